@@ -1,0 +1,77 @@
+"""Timing, and the line that each benchmark prints."""
+
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page
+
+from benchmarks.driving import ROOT, Server, serving, settle
+
+
+def best_time(work: Callable[[], object], repeats: int = 5) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def record(
+    what: str,
+    value: float,
+    unit: str,
+    *,
+    at_most: float | None = None,
+    at_least: float | None = None,
+    detail: str = "",
+) -> None:
+    """One row of the table in docs/benchmarks.md."""
+    target = f"≤ {at_most:g}{unit}" if at_most is not None else f"≥ {at_least:g}{unit}" if at_least else ""
+    missed = (at_most is not None and value > at_most) or (at_least is not None and value < at_least)
+    figure = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    print(f"| {what} | {figure}{unit}{' **missed**' if missed else ''} | {target} | {detail} |", flush=True)
+
+
+@contextmanager
+def bare_server() -> Iterator[Server]:
+    """One slider and one chart, under the dashboard's own settings: the floor for a repaint."""
+    command = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))]
+    # Streamlit reads .streamlit/config.toml from the folder that it starts in.
+    with serving(
+        [*command, "--server.headless=true"], port_flag="--server.port", cwd=ROOT / "dashboard"
+    ) as server:
+        yield server
+
+
+def open_page(browser: Browser, url: str) -> Page:
+    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    page.goto(url)
+    settle(page)
+    return page
+
+
+def repaint_time(page: Page, slider: str, moves: int = 9) -> float:
+    """Median seconds from releasing a slider, at a value not seen before, to the last chart's repaint."""
+    page.evaluate(
+        """() => {
+            addEventListener('keydown', () => window.moved = performance.now(), true);
+            new MutationObserver(changes => {
+                if (changes.some(change => change.target.closest?.('.js-plotly-plot')))
+                    window.painted = performance.now();
+            }).observe(document.body, {subtree: true, childList: true, attributes: true});
+        }"""
+    )
+    page.get_by_role("slider", name=slider).first.focus()
+    times = []
+    for _ in range(moves):
+        page.keyboard.press("ArrowRight")
+        settle(page)
+        times.append(page.evaluate("(window.painted - window.moved) / 1000"))
+    if not all(seconds > 0 for seconds in times):
+        raise RuntimeError(f"Moving the slider {slider!r} repainted no chart.")
+    return statistics.median(times)

@@ -1,0 +1,1 @@
+"""The Streamlit dashboard. It asks and shows; `fairness_core` computes."""

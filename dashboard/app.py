@@ -1,0 +1,33 @@
+"""The router."""
+
+import sys
+from pathlib import Path
+
+import streamlit as st
+
+HERE = Path(__file__).resolve().parent
+if str(HERE.parent) not in sys.path:  # `streamlit run` in a clone, with nothing installed
+    sys.path.insert(0, str(HERE.parent))
+
+PAGES = {
+    "": {"home": "Home"},
+    "Audit": {"audit": "Audit a model", "history": "History windows"},
+    "Safe learning": {"bandits": "Bandits and the safe learner", "tutor": "The tutor"},
+    "Search and rescue": {"rescue": "The three tiers"},
+    "Lessons": {"lessons": "Lessons"},
+}
+
+st.set_page_config(page_icon=str(HERE / "icon.svg"), layout="wide")
+st.logo(str(HERE / "icon.svg"))
+st.html(HERE / "style.css")
+st.navigation(
+    {
+        section: [
+            st.Page(f"views/{name}.py", title=title, default=name == "home")
+            for name, title in pages.items()
+            if (HERE / f"views/{name}.py").exists()
+        ]
+        for section, pages in PAGES.items()
+    },
+    position="top",
+).run()

@@ -1,0 +1,62 @@
+"""The `evenhand` command: a subcommand, or else the dashboard."""
+
+import argparse
+import ipaddress
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from fairness_core import __version__
+from fairness_core.cli import main as commands
+
+APP = Path(__file__).with_name("app.py")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments and arguments[0] in commands.COMMANDS:
+        return commands.main(arguments)
+    options = _parser().parse_args(arguments)
+    from streamlit.web import cli
+
+    cli.main(["run", str(APP), *streamlit_flags(options)], prog_name="evenhand")
+    return 0
+
+
+def streamlit_flags(options: argparse.Namespace) -> list[str]:
+    """The address is always given: without one, Streamlit asks an outside service for the machine's."""
+    flags = [f"--server.address={options.host}"]
+    if options.port is not None:
+        flags.append(f"--server.port={options.port}")
+    if options.no_browser:
+        flags.append("--server.headless=true")
+    if not _is_loopback(options.host):
+        flags.append("--server.allowedHosts=*")
+    return flags
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _parser() -> argparse.ArgumentParser:
+    listing = "\n".join(f"  {name:<10} {purpose}" for name, purpose in commands.COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        "evenhand",
+        usage="evenhand [options]\n       evenhand COMMAND ...",
+        description="Without a command, starts the dashboard.",
+        epilog=f"commands (each has --help):\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"evenhand {__version__}")
+    parser.add_argument("--host", default="127.0.0.1", help="the address to serve on (default: this machine)")
+    parser.add_argument("--port", type=int, help="default: 8501, or the next that is free")
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    return parser
+
+
+if __name__ == "__main__":
+    sys.exit(main())

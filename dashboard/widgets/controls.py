@@ -1,0 +1,72 @@
+"""Where a page's settings live: in the URL on a sample, in the visitor's session alone on an upload."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+
+@dataclass(frozen=True)
+class Controls:
+    """A page's widgets. `private` is the digest of the visitor's upload, or empty on a sample."""
+
+    page: str
+    private: str = ""
+
+    def key(self, name: str) -> str:
+        return f"{self.page}.{self.private[:12]}.{name}" if self.private else f"{self.page}.{name}"
+
+    def within(self, name: str) -> "Controls":
+        """For widgets whose defaults or options depend on `name`, such as the chosen sample."""
+        return Controls(f"{self.page}.{name}", self.private)
+
+    def ask(
+        self,
+        widget: Callable[..., Any],
+        name: str,
+        label: str,
+        default: Any,
+        *,
+        linked: bool = True,
+        **options: Any,
+    ) -> Any:
+        """Draws `widget` so that its value survives a visit elsewhere and Reset restores `default`.
+
+        `linked=False` keeps it out of the URL on a sample too, as free text should be.
+        """
+        key = self.key(name)
+        st.session_state.setdefault("defaults", {})[key] = default
+        if widget.__name__ in ("selectbox", "radio"):
+            choices = list(options["options"])
+            options["index"] = choices.index(default) if default in choices else None
+        else:
+            takes_default = widget.__name__ in ("multiselect", "segmented_control", "pills")
+            options["default" if takes_default else "value"] = default
+        bind = "query-params" if linked and not self.private else None
+        return widget(label, key=key, persist_state="session", bind=bind, **options)
+
+
+def page_title(title: str, page: str) -> None:
+    """The title, and the button that returns every setting of `page` to its default."""
+    st.set_page_config(page_title=f"{title} · Evenhand")
+    with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
+        st.title(title, anchor=False)
+        st.button(
+            "Reset",
+            on_click=_reset,
+            args=(page,),
+            type="tertiary",
+            icon=":material/restart_alt:",
+            help="Return this page's settings to their defaults. An upload is kept.",
+        )
+
+
+def _reset(page: str) -> None:
+    # A widget's key is assigned, never deleted: the browser would go on showing the old value.
+    defaults = st.session_state.get("defaults", {})
+    for key in {*defaults, *map(str, st.session_state)}:
+        if key in defaults and key.startswith(f"{page}."):
+            st.session_state[key] = defaults[key]
+        elif key.startswith(f"{page}."):
+            del st.session_state[key]

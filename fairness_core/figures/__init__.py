@@ -1,0 +1,1 @@
+"""Results as plotly figures, in one theme."""

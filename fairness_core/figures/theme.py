@@ -1,0 +1,67 @@
+"""One look for every chart. Each colour is legible on both a light and a dark page."""
+
+import html
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+# After Okabe and Ito's colour-blind-safe set, with the lightest and darkest drawn to the middle.
+BLUE, ORANGE, GREEN, PINK, SKY, RED, OLIVE, VIOLET = PALETTE = (
+    "#1F83C3",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#A39B1C",
+    "#8A6FD1",
+)
+GREY = "#848B96"
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "star", "cross", "pentagon")
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+FONT = '"Source Sans", "Source Sans Pro", system-ui, sans-serif'
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+_AXIS = {"automargin": True, "gridcolor": translucent(GREY, 0.22), "zeroline": False}
+TEMPLATE = {
+    "layout": {
+        "colorway": PALETTE,
+        "font": {"family": FONT, "size": 14},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
+}
+
+
+def figure(traces: Sequence[Any] = (), *, height: int = 340, **layout: Any) -> go.Figure:
+    """A figure in the theme. Text takes the page's colour; give every trace a colour of its own."""
+    defaults = {
+        "template": TEMPLATE,
+        "height": height,
+        "margin": {"l": 8, "r": 16, "t": 32, "b": 8},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 13}},
+    }
+    return go.Figure(data=list(traces), layout=defaults | layout)
+
+
+def axis(title: str = "", **options: Any) -> dict[str, Any]:
+    """An axis whose text is large enough for a projector."""
+    return {"title": {"text": title, "font": {"size": 14}}, "tickfont": {"size": 13}, **options}
+
+
+def literal(text: object) -> str:
+    """Users' text, safe from plotly's markup. Put it in `text` or `customdata`, never in a template."""
+    return html.escape(str(text), quote=False)
+
+
+def colours(names: Iterable[str]) -> dict[str, str]:
+    """A colour for each name. Pass all the groups, shown or not, so that each keeps its own."""
+    return {name: PALETTE[place % len(PALETTE)] for place, name in enumerate(names)}

@@ -1,0 +1,85 @@
+"""Blocks that a page, a terminal and an HTML report can each show. All their text is plain text."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+import pandas as pd
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+UNDEFINED = "undefined"
+Tone = Literal["good", "bad", "unsure", "neutral"]
+
+
+def shown(value: Any, spec: str = "") -> str:
+    """A cell as people read it, by a format such as ".1%". What is undefined says so."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return UNDEFINED
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if value == math.inf:
+        return "no limit"
+    return format(value, spec or ("," if isinstance(value, int) else ".3f"))
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 2
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """An answer in one sentence, then its evidence."""
+
+    headline: str
+    detail: str = ""
+    tone: Tone = "neutral"
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A table with headers in words. It keeps its numbers whole for download; `formats` rounds for show."""
+
+    title: str
+    frame: pd.DataFrame
+    formats: Mapping[str, str] = field(default_factory=dict)
+    note: str = ""
+
+    def as_text(self, most: int | None = None) -> pd.DataFrame:
+        frame = self.frame if most is None else self.frame.head(most)
+        return pd.DataFrame(
+            {name: [shown(v, self.formats.get(name, "")) for v in frame[name].tolist()] for name in frame}
+        )
+
+    @property
+    def numeric(self) -> list[bool]:
+        return [name in self.formats or self.frame[name].dtype.kind in "iuf" for name in self.frame]
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """A figure with its title, and the alternative text that says what it shows."""
+
+    title: str
+    figure: "go.Figure"
+    alt: str
+    note: str = ""
+
+
+Block = Heading | Paragraph | Bullets | Finding | Sheet | Chart

@@ -1,0 +1,1 @@
+"""Intervals, confidence bounds and tests."""
