@@ -1,0 +1,163 @@
+"""Columns as they come from a file: each distinct text once, and a small code for each row."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fairness_core.tables.spelling import as_text, tidy
+
+_SLICE = 2**16  # NumPy widens narrow codes to 64 bits before it uses them, so they go through in slices
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What is known of a file's decimal mark, for a column whose own values (1,234) do not tell."""
+
+    given: str | None = None
+    seen: str | None = None  # in other columns
+    doubt_point: bool = False  # a file with semicolons is from a place where 1.234 may be over a thousand
+
+
+class Column:
+    """Row `i` holds the text `values[codes[i]]`. Every value occurs, and "" is blank.
+
+    `codes` has the narrowest type that will do: widen it before any arithmetic.
+    """
+
+    marks = Marks()
+
+    def __init__(self, name: str, codes: np.ndarray, distinct: pa.Array) -> None:
+        self.name = name
+        self.size = len(codes)
+        self._encoded = narrow(codes, len(distinct)), distinct
+
+    @classmethod
+    def from_arrow(cls, name: str, texts: pa.Array | pa.ChunkedArray) -> "Column":
+        encoded = pc.dictionary_encode(texts.fill_null("") if texts.null_count else texts)
+        if isinstance(encoded, pa.ChunkedArray):
+            encoded = encoded.chunk(0) if encoded.num_chunks == 1 else encoded.combine_chunks()
+        return Column(name, encoded.indices.to_numpy(), encoded.dictionary.cast(pa.large_string()))
+
+    @classmethod
+    def from_texts(cls, name: str, texts: Sequence[str]) -> "Column":
+        return cls.from_arrow(name, pa.array(texts, pa.large_string()))
+
+    @property
+    def codes(self) -> np.ndarray:
+        return self._encoded[0]
+
+    @property
+    def distinct(self) -> pa.Array:
+        """`values` as an Arrow array, which is far cheaper where there are millions."""
+        return self._encoded[1]
+
+    @cached_property
+    def values(self) -> tuple[str, ...]:
+        return tuple(self.distinct.to_pylist())
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """How many rows hold each value."""
+        return tally(self.codes, len(self.distinct))
+
+    def spread(self, per_value: np.ndarray) -> np.ndarray:
+        """For each row, the entry of `per_value` that belongs to its value."""
+        return look_up(per_value, self.codes)
+
+    def texts(self) -> list[str]:
+        return [self.values[code] for code in self.codes.tolist()]
+
+    def rows_with(self, text: str) -> np.ndarray | None:
+        """A mask of the rows that hold `text`, give or take case and spaces; None where there are none."""
+        found = pc.equal(pc.utf8_lower(pc.utf8_trim_whitespace(self.distinct)), tidy(text).lower())
+        return self.spread(found.to_numpy(zero_copy_only=False)) if found.true_count else None
+
+    def take(self, index: np.ndarray | slice) -> "Column":
+        """The rows at `index`: positions, a mask or a slice."""
+        codes, distinct = self.codes[index], self.distinct
+        occurs = tally(codes, len(distinct)) > 0
+        if not occurs.all():
+            codes = look_up(narrow(np.cumsum(occurs) - 1, len(occurs)), codes)
+            distinct = distinct.filter(occurs)
+        taken = Column(self.name, codes, distinct)
+        taken.marks = self.marks
+        return taken
+
+
+class NumberColumn(Column):
+    """A column that is known to hold numbers, whose text is worked out only if it is asked for.
+
+    In `floats`, NaN is a blank and an infinity is a value that is not a number.
+    """
+
+    def __init__(self, name: str, floats: np.ndarray) -> None:
+        self.name = name
+        self.size = len(floats)
+        self.floats = floats
+
+    @cached_property
+    def _encoded(self) -> tuple[np.ndarray, pa.Array]:  # type: ignore[override]
+        encoded = pc.dictionary_encode(pa.array(self.floats + 0.0, from_pandas=True), null_encoding="encode")
+        texts = pa.array(map(as_text, encoded.dictionary.to_pylist()), pa.large_string())
+        return narrow(encoded.indices.to_numpy(), len(texts)), texts
+
+    def rows_with(self, text: str) -> np.ndarray | None:
+        found = np.isinf(self.floats) if text else np.isnan(self.floats)
+        return found if found.any() else None
+
+    def take(self, index: np.ndarray | slice) -> "NumberColumn":
+        return NumberColumn(self.name, self.floats[index])
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Some columns of a table. `left_out` counts, by reason, the rows that are not among the `size`."""
+
+    columns: Mapping[str, Column]
+    size: int
+    left_out: Mapping[str, int] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    def __getitem__(self, name: str) -> Column:
+        return self.columns[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.columns
+
+
+def joined(parts: Sequence[Column]) -> Column:
+    """One column from its consecutive parts."""
+    if len(parts) == 1:
+        return parts[0]
+    name = parts[0].name
+    floats = [part.floats for part in parts if isinstance(part, NumberColumn)]
+    if len(floats) == len(parts):
+        return NumberColumn(name, np.concatenate(floats))
+    merged = Column.from_arrow(name, pa.concat_arrays([part.distinct for part in parts]))
+    recodings = np.split(merged.codes, np.cumsum([len(part.distinct) for part in parts])[:-1])
+    codes = [part.spread(recoding) for part, recoding in zip(parts, recodings, strict=True)]
+    return Column(name, np.concatenate(codes), merged.distinct)
+
+
+def narrow(codes: np.ndarray, count: int) -> np.ndarray:
+    return codes.astype(np.int8 if count < 2**7 else np.int16 if count < 2**15 else np.int32, copy=False)
+
+
+def look_up(table: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """`table[codes]`, several times faster for narrow codes."""
+    result = np.empty(len(codes), table.dtype)
+    for start in range(0, len(codes), _SLICE):
+        table.take(codes[start : start + _SLICE], out=result[start : start + _SLICE], mode="wrap")
+    return result
+
+
+def tally(codes: np.ndarray, count: int) -> np.ndarray:
+    total = np.zeros(count, np.int64)
+    step = max(_SLICE, count)
+    for start in range(0, len(codes), step):
+        total += np.bincount(codes[start : start + step], minlength=count)
+    return total

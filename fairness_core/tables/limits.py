@@ -1,0 +1,31 @@
+"""What the reader refuses at once."""
+
+from fairness_core.errors import InputError
+
+MAX_BYTES = 8 * 2**30  # of text, after decompression
+MAX_WORKBOOK_BYTES = 2**30  # of a workbook, after decompression
+MAX_SHEET_CELLS = 50_000_000
+MAX_ROW_BYTES = 8 * 2**20
+MAX_ROWS = 200_000_000
+MAX_COLUMNS = 5_000
+MAX_GROUPS = 500
+
+REDUCE = "Reduce it to counts where it is kept: `evenhand query` writes the SQL."
+
+
+def check_bytes(name: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{name} holds more than {MAX_BYTES / 2**30:g} GB, which is the limit.", REDUCE)
+
+
+def check_rows(name: str, rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise InputError(f"{name} has more than {MAX_ROWS:,} rows, which is the limit.", REDUCE)
+
+
+def check_columns(name: str, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"{name} has {columns:,} columns, and the limit is {MAX_COLUMNS:,}.",
+            "Save it again with only the columns that you need.",
+        )

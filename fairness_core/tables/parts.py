@@ -1,0 +1,150 @@
+"""Puts a table together from consecutive parts, leaving out the rows that are not data."""
+
+import os
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from fairness_core.errors import InputError, listed
+from fairness_core.progress import Progress
+from fairness_core.tables import extras, limits
+from fairness_core.tables.columns import Column, Rows, joined
+from fairness_core.tables.layout import Layout
+from fairness_core.tables.spelling import counted
+
+_WHOLE_CELLS = 500_000  # a table up to this size is searched for totals in every cell
+_WORKERS = min(os.cpu_count() or 1, 8)
+
+
+@dataclass(frozen=True)
+class Part:
+    """Consecutive rows: the `columns` that were asked for, and a way to get `every_cell` of some rows."""
+
+    columns: list[Column]
+    every_cell: Callable[[np.ndarray], list[Column]]
+    done: float = 1.0
+    first: bool = True
+    last: bool = True
+    ragged: dict[int, str] = field(default_factory=dict)  # for each such row, what is wrong with it
+    notes: Sequence[str] = ()
+
+
+class Reader(Protocol):
+    """One kind of source."""
+
+    header: Sequence[str]
+    layout: Layout
+    notes: Sequence[str]
+
+    def parts(self, wanted: Sequence[int], numeric: Collection[int]) -> Iterator[Callable[[], Part]]:
+        """For each part, the work of reading the columns at `wanted`. It may be run on any thread."""
+
+    def start(self, rows: int) -> Part:
+        """Every column of about so many rows."""
+
+
+@dataclass(frozen=True)
+class _Sifted:
+    columns: list[Column]
+    done: float
+    left_out: dict[str, int]
+    examples: dict[str, str]
+    notes: Sequence[str]
+
+
+def assemble(
+    name: str,
+    header: Sequence[str],
+    wanted: dict[str, int],
+    work: Iterable[Callable[[], Part]],
+    progress: Progress,
+) -> Rows:
+    pieces: dict[str, list[Column]] = {column: [] for column in wanted}
+    left_out: Counter[str] = Counter()
+    examples: dict[str, str] = {}
+    notes: list[str] = []
+    size, titles = 0, [header[index] for index in wanted.values()]
+    for part in _in_order(lambda read: _sift(read(), header, titles), work):
+        for collected, column in zip(pieces.values(), part.columns, strict=True):
+            collected.append(column)
+        size += part.columns[0].size
+        limits.check_rows(name, size)
+        left_out.update(part.left_out)
+        examples = part.examples | examples
+        notes += part.notes
+        progress(part.done, f"Reading {name}")
+    columns = {column: joined(pieces.pop(column)) for column in wanted}
+    for title, column in columns.items():
+        column.name = title
+    notes += [
+        f"Left out: {counted(left_out[why])} ({why}), such as {text}." for why, text in examples.items()
+    ]
+    if left_out[extras.RAGGED] > max(size / 4, 1):
+        raise InputError(
+            f"In {name}, {counted(left_out[extras.RAGGED])} of {size + left_out.total():,} do not match the "
+            f"header, such as {examples[extras.RAGGED]}.",
+            "Check the separator and the header row. A value that holds the separator, such as a number with "
+            "a decimal comma, must be in quotation marks.",
+        )
+    return Rows(columns, size, dict(left_out), tuple(dict.fromkeys(notes)))
+
+
+def _in_order(
+    function: Callable[[Callable[[], Part]], _Sifted], work: Iterable[Callable[[], Part]]
+) -> Iterator[_Sifted]:
+    """`map`, on threads, with only a few parts in memory at a time."""
+    waiting: deque[Future[_Sifted]] = deque()
+    with ThreadPoolExecutor(_WORKERS) as pool:
+        for item in work:
+            waiting.append(pool.submit(function, item))
+            if len(waiting) > _WORKERS + 1:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+
+
+def _sift(part: Part, header: Sequence[str], titles: Sequence[str]) -> _Sifted:
+    size = part.columns[0].size
+    whole = part.first and part.last and size * len(header) <= _WHOLE_CELLS
+    rows = np.arange(size) if whole else _suspects(part, titles)
+    if not len(rows):
+        return _Sifted(part.columns, part.done, {}, {}, part.notes)
+    cells = part.every_cell(rows)
+    ragged = np.isin(rows, list(part.ragged))
+    found = extras.find_extras(cells, header, ragged, whole=whole, at_end=part.last)
+    columns, examples = part.columns, {}
+    if found:
+        keep = np.ones(size, dtype=bool)
+        keep[rows[np.any(list(found.values()), axis=0)]] = False
+        columns = [column.take(keep) for column in columns]
+    for reason, mask in found.items():
+        row = int(mask.argmax())
+        if reason == extras.RAGGED:
+            examples[reason] = part.ragged[int(rows[row])]
+        elif reason in (extras.TOTAL, extras.FOOTER):
+            texts = (column.take(slice(row, row + 1)).values[0].strip() for column in cells)
+            examples[reason] = listed([", ".join(filter(None, texts))])
+    return _Sifted(
+        columns, part.done, {why: int(mask.sum()) for why, mask in found.items()}, examples, part.notes
+    )
+
+
+def _suspects(part: Part, titles: Sequence[str]) -> np.ndarray:
+    """The rows that may not be data, as far as the wanted columns tell."""
+    size = part.columns[0].size
+    found = [np.array(list(part.ragged), dtype=np.intp)]
+    if part.last:
+        found.append(np.arange(max(0, size - 2 * extras.TAIL_ROWS), size))
+    for texts in ([""] * len(titles), titles):
+        matching = None
+        for column, text in zip(part.columns, texts, strict=True):
+            if (mask := column.rows_with(text)) is None:
+                break
+            matching = mask if matching is None else matching & mask
+        else:
+            found.append(np.flatnonzero(matching))  # type: ignore[arg-type]
+    return np.unique(np.concatenate(found))

@@ -1,0 +1,84 @@
+"""When two spellings are the same value, and which spellings stand for no value."""
+
+import datetime
+import re
+import unicodedata
+from typing import Any
+
+import numpy as np
+
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff\x00\x1a"))
+_LOOKALIKES = str.maketrans("‘’“”‐‑–—−", "''\"\"-----")
+_PLAIN_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?", re.ASCII)
+_NUMBER_LIKE = re.compile(r"[-+−($€£¥ ]*[.,]?\d[\d.,'’\s:/-]*([eE][+-]?\d+)?[\s%)$€£¥]*")
+
+SPREADSHEET_ERRORS = frozenset(["#n/a", "#value!", "#div/0!", "#ref!", "#name?", "#num!", "#null!", "#nv"])
+# Any of these can also be a real group: North America, Namibia, no religion.
+MAY_MEAN_MISSING = frozenset(
+    ["na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "(null)", "none", "nil", "\\n", "?", "-", "--", "."]
+)
+NOT_GIVEN = SPREADSHEET_ERRORS | {
+    *("", "(blank)", "unknown", "not known", "missing", "unspecified", "not specified", "not available"),
+    *("not stated", "not given", "not provided", "not reported", "not recorded", "not answered"),
+    *("undisclosed", "not disclosed", "unreported", "no answer", "no response", "declined", "refused"),
+    *(
+        f"{refusal} to {verb}"
+        for refusal in ("decline", "declined", "declines", "i decline", "refuse", "refused", "prefer not",
+                        "i prefer not", "choose not", "chose not", "i choose not", "do not wish",
+                        "i do not wish", "i don't wish")
+        for verb in ("state", "say", "answer", "disclose", "identify", "self-identify", "self identify")
+    ),
+}  # fmt: skip
+# As a decision, "Declined" and "Refused" are answers.
+NO_VALUE = (NOT_GIVEN | MAY_MEAN_MISSING) - {"declined", "refused"}
+
+
+def tidy(text: str) -> str:
+    """`text` without stray spaces and invisible marks."""
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+    return " ".join(text.split())
+
+
+def fold(text: str) -> str:
+    """The same for all spellings that differ only in case, spaces or the style of dashes and quotes."""
+    text = tidy(text).casefold()
+    return text if text.isascii() else text.translate(_LOOKALIKES)
+
+
+def fold_number(text: str) -> str:
+    """As `fold`, and the same for 1, 1.0, 1,0 and +1."""
+    folded = fold(text)
+    return as_text(float(folded.replace(",", "."))) if _PLAIN_NUMBER.fullmatch(folded) else folded
+
+
+def looks_numeric(text: str) -> bool:
+    """Whether `text` is a number or a date, in any spelling, rather than a name."""
+    return _NUMBER_LIKE.fullmatch(text) is not None
+
+
+def as_text(value: Any) -> str:
+    """A typed cell as a person would have written it."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float | np.floating):
+        return "" if value != value else str(value + 0).removesuffix(".0")
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return "" if value is None else str(value)
+
+
+def natural_order(text: str) -> tuple[int, float, list[tuple[float, str]], str]:
+    """Numbers by size, then names, in which "band 9" comes before "band 10" and "<25" before "25-34"."""
+    folded = fold(text)
+    if _PLAIN_NUMBER.fullmatch(folded):
+        return 0, float(folded.replace(",", ".")), [], text
+    parts = re.findall(r"([0-9]+)|([^0-9]+)", folded.lstrip("<>=≤≥$€£ "))
+    key = [(float(digits), "") if digits else (np.inf, letters) for digits, letters in parts]
+    return 1, 0.0, [(-1.0, ""), *key] if folded.startswith(("<", "≤")) else key, text
+
+
+def counted(count: int, noun: str = "row") -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

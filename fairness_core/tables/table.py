@@ -1,0 +1,195 @@
+"""Opens any source as a table."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, replace
+from difflib import get_close_matches
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeAlias, Unpack
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from fairness_core.checks import as_list
+from fairness_core.errors import InputError, listed
+from fairness_core.progress import Progress, silent
+from fairness_core.tables import limits, workbooks
+from fairness_core.tables.columns import Column, Marks, NumberColumn, Rows
+from fairness_core.tables.delimited import DelimitedReader
+from fairness_core.tables.files import File, Upload
+from fairness_core.tables.layout import Layout, LayoutOptions, asked_layout
+from fairness_core.tables.numeric import decimal_evidence
+from fairness_core.tables.parts import Reader, assemble
+from fairness_core.tables.sniffing import column_names
+from fairness_core.tables.spelling import as_text, fold, looks_numeric
+from fairness_core.tables.typed import FrameReader, ParquetReader
+
+HEAD_ROWS = 2000
+
+
+class Table:
+    """A source whose layout is known. Its rows are read only when they are asked for."""
+
+    def __init__(self, origin: File | pd.DataFrame, asked: Layout) -> None:
+        self._origin, self._asked = origin, asked
+        self.name = origin.name if isinstance(origin, File) else "DataFrame"
+        self._quoted = origin.quoted if isinstance(origin, File) else "the DataFrame"
+        self.sheets: tuple[str, ...] = ()
+        self._reader = self._open()
+        self.columns, self._repeated = column_names(self._reader.header)
+        limits.check_columns(self._quoted, len(self.columns))
+        if not self.columns:
+            raise InputError(f"There are no columns in {self._quoted}.", "Give a table with some data.")
+        self.notes = tuple(dict.fromkeys(self._notes()))
+
+    @cached_property
+    def layout(self) -> Layout:
+        """As the user gave it, and else as it was found."""
+        return replace(self._reader.layout, decimal=self._marks.given or self._marks.seen)
+
+    @cached_property
+    def digest(self) -> str:
+        """The SHA-256 of the file. For a DataFrame, that of its names and cells."""
+        if isinstance(self._origin, File):
+            return self._origin.digest()
+        digest = hashlib.sha256(repr(self.columns).encode())
+        for column in self._reader.start(len(self._origin)).columns:
+            dense = isinstance(column, NumberColumn)
+            digest.update(np.ascontiguousarray(column.floats if dense else column.codes).data)  # type: ignore[attr-defined]
+            digest.update(b"" if dense else repr(column.values).encode())
+        return digest.hexdigest()
+
+    @cached_property
+    def key(self) -> str:
+        """Differs, from its first characters on, whenever the content or the way it is read does."""
+        return hashlib.sha256(repr((self.digest, astuple(self._reader.layout))).encode()).hexdigest()
+
+    def resolve(self, name: Any, role: str = "") -> str:
+        """The column that a user means by `name`. `role` says what it is wanted for."""
+        text = as_text(name)
+        for same in (str, fold, _bare):
+            found = [column for column in self.columns if same(column) == same(text)]
+            if len(found) == 1:
+                return found[0]
+            if found and same(text):
+                raise InputError(f"{listed([text])} could be any of {listed(found)}.", "Spell it exactly.")
+        close = get_close_matches(fold(text), {fold(column): column for column in self.columns}, n=1)
+        hints = [f"Did you mean {listed([self.resolve(match)])}?" for match in close if self._is_one(match)]
+        hints.append(f"The columns are {listed(self.columns, most=30)}.")
+        if len(self.columns) == 1 and self._reader.layout.kind == "text":
+            hints.append("If that is several columns, set the separator (--delimiter).")
+        raise InputError(
+            f"There is no column {listed([text])}{f' for the {role}' if role else ''} in {self._quoted}.",
+            " ".join([*hints, *self.notes]),
+        )
+
+    def preview(self, rows: int = 8) -> pd.DataFrame:
+        head = self.head(max(rows, HEAD_ROWS))
+        return pd.DataFrame(
+            {name: head[name].take(slice(rows)).texts() for name in self.columns}, dtype="str"
+        )
+
+    def head(self, rows: int = HEAD_ROWS) -> Rows:
+        """Every column of the first rows."""
+        head = self._head if rows <= HEAD_ROWS else self._start(rows)
+        columns = {name: column.take(slice(rows)) for name, column in head.columns.items()}
+        return self._finished(replace(head, columns=columns, size=min(head.size, rows)))
+
+    def read(
+        self, columns: Iterable[Any], *, numeric: Iterable[Any] = (), progress: Progress = silent
+    ) -> Rows:
+        """`numeric` names columns that may hold millions of different numbers, whose spelling is not needed."""
+        names = {name: self.resolve(name) for name in [*as_list(columns), *as_list(numeric)]}
+        wanted = {name: self.columns.index(name) for name in names.values() or self.columns[:1]}
+        work = self._reader.parts(list(wanted.values()), {wanted[names[name]] for name in as_list(numeric)})
+        rows = self._finished(assemble(self._quoted, self._reader.header, wanted, work, progress))
+        return replace(rows, columns={**rows.columns, **{asked: rows[name] for asked, name in names.items()}})
+
+    def _open(self) -> Reader:
+        origin, asked = self._origin, self._asked
+        if not isinstance(origin, File):
+            return FrameReader(origin, asked)
+        kind = origin.kind()
+        if kind != "workbook":
+            return ParquetReader(origin, asked) if kind == "parquet" else DelimitedReader(origin, asked)
+        self.sheets = workbooks.sheet_names(origin)
+        sheet, text = workbooks.sheet_as_text(origin, asked.sheet)
+        cells = File(Upload(origin.name, text))
+        cells.quoted = self._quoted = f"sheet {listed([sheet])} of {origin.quoted}"
+        reader = DelimitedReader(cells, replace(asked, encoding="utf-8", delimiter=","))
+        reader.layout = replace(reader.layout, kind=kind, sheet=sheet, encoding=None, delimiter=None)
+        return reader
+
+    def _notes(self) -> Sequence[str]:
+        notes = list(self._reader.notes)
+        if len(self.sheets) > 1 and self._asked.sheet is None:
+            sheet = self._reader.layout.sheet
+            others = listed(name for name in self.sheets if name != sheet)
+            notes.append(f"Sheet {listed([sheet])} is read. The workbook also has {others}.")
+        if self._repeated:
+            notes.append(
+                f"More than one column is named {listed(self._repeated)}. The name means the first of them; "
+                f"the next is {listed([self._repeated[0] + ' (2)'])}."
+            )
+        return notes
+
+    def _is_one(self, folded: str) -> bool:
+        return sum(fold(column) == folded for column in self.columns) == 1
+
+    def _start(self, rows: int) -> Rows:
+        wanted = {name: index for index, name in enumerate(self.columns)}
+        return assemble(self._quoted, self._reader.header, wanted, [lambda: self._reader.start(rows)], silent)
+
+    @cached_property
+    def _head(self) -> Rows:
+        return self._start(HEAD_ROWS)
+
+    @cached_property
+    def _marks(self) -> Marks:
+        if self._asked.decimal or self._reader.layout.kind != "text":
+            return Marks(self._asked.decimal)
+        numeric = [column.distinct for column in self._head.columns.values() if _holds_numbers(column)]
+        seen = decimal_evidence(pa.concat_arrays(numeric)) if numeric else set()
+        doubt = self._reader.layout.delimiter == ";" or "," in seen
+        return Marks(seen=seen.pop() if len(seen) == 1 else None, doubt_point=doubt)
+
+    def _finished(self, rows: Rows) -> Rows:
+        if not rows.size:
+            raise InputError(
+                f"There are no rows of data in {self._quoted}, only the header {listed(self.columns)}.",
+                " ".join(["Give a table with data under its header.", *self.notes, *rows.notes]),
+            )
+        for column in rows.columns.values():
+            column.marks = self._marks
+        return replace(rows, notes=tuple(dict.fromkeys([*self.notes, *rows.notes])))
+
+
+Source: TypeAlias = str | os.PathLike | pd.DataFrame | Upload | Table
+
+
+def open_table(source: Source, **layout: Unpack[LayoutOptions]) -> Table:
+    """Whatever `layout` leaves unsaid is found from the file. A Table passes through."""
+    asked = asked_layout(layout)
+    if isinstance(source, Table):
+        changes = {name: value for name, value in vars(asked).items() if value not in (None, "")}
+        return Table(source._origin, replace(source._asked, **changes)) if changes else source
+    if isinstance(source, pd.DataFrame):
+        return Table(source, asked)
+    if isinstance(source, Upload):
+        return Table(File(source), asked)
+    if isinstance(source, str | os.PathLike):
+        return Table(File(Path(os.path.expanduser(source))), asked)  # noqa: PTH111 - never raises
+    raise InputError(f"The source is a {type(source).__name__}.", "Give a file's path or a pandas DataFrame.")
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\s_.-]", "", fold(name))
+
+
+def _holds_numbers(column: Column) -> bool:
+    texts = [text.strip() for text in column.distinct[:50].to_pylist()]
+    return sum(map(looks_numeric, texts)) > 0.8 * sum(map(bool, texts))
