@@ -19,6 +19,16 @@ class Part(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
+    def replaced(self, options: Mapping[str, Any]) -> Self:
+        """A checked copy with those of `options` that are its fields."""
+        changes = {name: value for name, value in options.items() if name in type(self).model_fields}
+        try:
+            return self.model_validate(dict(self) | changes) if changes else self
+        except ValidationError as error:
+            fault = error.errors()[0]
+            cause = fault.get("ctx", {}).get("error")
+            raise cause if isinstance(cause, InputError) else InputError(f"{_describe(fault)}.") from None
+
 
 class Stored(Part):
     format: Literal[1] = 1

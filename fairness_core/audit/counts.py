@@ -1,0 +1,203 @@
+"""The expensive step, done once: from people to a confusion matrix for each group."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from fairness_core.audit.metrics import Metric, Share
+from fairness_core.audit.people import People
+from fairness_core.errors import InputError, listed
+from fairness_core.stats.intervals import divide
+from fairness_core.tables import Categories
+
+MAX_INTERSECTIONS = 10_000
+_DENSE_CELLS = 1 << 16
+
+
+class Sums(NamedTuple):
+    """For each cell and each of the four outcomes: people, their weights, and their squared weights."""
+
+    people: np.ndarray
+    weights: np.ndarray
+    squares: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """The confusion matrix of each group of one attribute, or of an intersection.
+
+    `places` ranks each group among all that the file has, so that it keeps its colour when others are
+    dropped. `moments` sums, over individuals, the outer product of each one's weights in the four cells;
+    it is None where each person has one row. `strata` holds the weights by group and stratum.
+    """
+
+    by: tuple[str, ...]
+    keys: tuple[tuple[str, ...], ...]
+    places: np.ndarray
+    unknown: int
+    people: np.ndarray
+    weights: np.ndarray
+    squares: np.ndarray
+    moments: np.ndarray | None = None
+    strata: np.ndarray | None = None
+
+    def sizes(self, metric: Metric) -> np.ndarray:
+        """The effective sample size behind each of a metric's shares, for each group."""
+        return np.array([self._size(share) for share in metric.shares])
+
+    def _size(self, share: Share) -> np.ndarray:
+        total = self.weights @ share.among
+        size = total * divide(total, self.squares @ share.among)  # Kish's; the count itself without weights
+        if self.moments is None:
+            return size
+        # The size at which independent rows would vary as much as these individuals do.
+        value = share.value(self.weights)
+        residual = share.of - value[:, None] * share.among
+        individuals = divide(total**2, np.einsum("i,gij,j->g", share.among, self.moments, share.among))
+        variance = divide(np.einsum("gi,gij,gj->g", residual, self.moments, residual), total**2)
+        clustered = divide(value * (1 - value) * (1 - 1 / individuals), np.maximum(variance, 0))
+        return np.minimum(size, np.fmax(clustered, individuals))
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """A tally for each attribute, then for their intersection; `overall` takes in unknown groups too."""
+
+    tallies: tuple[Tally, ...]
+    overall: Tally
+    people: People
+
+
+def combine(columns: Sequence[np.ndarray], sizes: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+    """Numbers the combinations of codes (each from -1): every row's number, and every number's codes."""
+    cell: np.ndarray = np.zeros(len(columns[0]), dtype=np.uint16)
+    keys = np.zeros((1, 0), dtype=np.int64)
+    for codes, size in zip(columns, sizes, strict=True):
+        width = size + 1
+        is_dense = len(keys) * width < _DENSE_CELLS
+        cell = cell.astype(np.uint16 if is_dense else np.int64, copy=False)
+        cell *= width
+        np.add(cell, codes, out=cell, casting="unsafe")
+        cell += 1
+        if is_dense:
+            present = np.arange(len(keys) * width)
+        else:
+            cell, present = pd.factorize(cell, sort=True)
+        keys = np.column_stack([keys[present // width], present % width - 1])
+    return cell, keys
+
+
+class Grid:
+    """Places each row in a cell: one combination of its groups, stratum and person."""
+
+    def __init__(self, people: People) -> None:
+        self.people = people
+        described = [*people.attributes, *([people.stratum] if people.stratum else [])]
+        columns, sizes = [c.codes for c in described], [len(c.names) for c in described]
+        if people.person is not None:
+            columns, sizes = [*columns, people.person], [*sizes, int(people.person.max()) + 1]
+        self.cell, self.keys = combine(columns, sizes)
+
+    @property
+    def groupings(self) -> list[tuple[int, ...]]:
+        every = tuple(range(len(self.people.attributes)))
+        return [(place,) for place in every] + ([every] if len(every) > 1 else [])
+
+    def slots(self) -> np.ndarray:
+        """Each row's cell and label, as 2 * cell + label."""
+        slots: np.ndarray = self.cell.astype(np.uint16 if len(self.keys) < _DENSE_CELLS // 4 else np.int64)
+        slots *= 2
+        if self.people.label is not None:
+            np.add(slots, self.people.label, out=slots, casting="unsafe")
+        return slots
+
+    def amounts(self) -> list[np.ndarray | None]:
+        """What each row adds to the three `Sums`: one array where they are all the same."""
+        count, weight, mass = self.people.count, self.people.weight, self.people.mass
+        return [count] if weight is None or mass is None else [count, mass, mass * weight]
+
+    def count(self, decision: np.ndarray) -> Counts:
+        slots = self.slots()
+        slots *= 2
+        np.add(slots, decision, out=slots, casting="unsafe")
+        return self.counts([_add_up(slots, amount, 4 * len(self.keys)) for amount in self.amounts()])
+
+    def counts(self, sums: Sequence[np.ndarray]) -> Counts:
+        """From a flat array of cells by outcomes for each of `amounts`."""
+        shaped = [np.reshape(part, (-1, 4)).astype(float) for part in sums]
+        occupied = shaped[0].any(axis=1)
+        cells = Sums(*[part[occupied] for part in shaped] * (3 // len(shaped)))
+        keys = self.keys[occupied]
+        tallies = tuple(self._tally(by, keys, cells) for by in self.groupings)
+        return Counts(tallies, self._tally((), keys, cells), self.people)
+
+    def group_of_rows(self, tally: Tally, by: tuple[int, ...]) -> np.ndarray:
+        """Each row's place in `tally`, which is of the attributes `by`; -1 where its group is unknown."""
+        names = [self.people.attributes[place].names for place in by]
+        place_of = {key: place for place, key in enumerate(tally.keys)}
+        distinct, inverse = np.unique(self.keys[:, by], axis=0, return_inverse=True)
+        places = [place_of.get(_key(names, codes), -1) if min(codes) >= 0 else -1 for codes in distinct]
+        return np.array(places)[inverse][self.cell]
+
+    def _tally(self, by: tuple[int, ...], keys: np.ndarray, cells: Sums) -> Tally:
+        attributes: list[Categories] = [self.people.attributes[place] for place in by]
+        known = (keys[:, by] >= 0).all(axis=1)
+        unknown = int(cells.people[~known].sum())
+        keys, cells = keys[known], Sums(*(part[known] for part in cells))
+        sizes = [len(attribute.names) for attribute in attributes]
+        numbered, possible = combine(
+            [keys[:, place] for place in by] or [np.zeros(len(keys), int)], sizes or [1]
+        )
+        present, group = np.unique(numbered, return_inverse=True)
+        codes = possible[present][:, : len(by)]
+        if len(codes) > MAX_INTERSECTIONS:
+            raise InputError(
+                f"Together {listed(a.name for a in attributes)} make {len(codes):,} groups; the limit is "
+                f"{MAX_INTERSECTIONS:,}.",
+                "Choose fewer group columns, or merge their values or cut them into bands.",
+            )
+        moments = strata = None
+        if self.people.person is not None:
+            individual, owners = combine(
+                [group, keys[:, -1]], [len(codes), int(keys[:, -1].max(initial=0)) + 1]
+            )
+            vectors = _by(individual, cells.weights, len(owners))
+            products = (vectors[:, :, None] * vectors[:, None, :]).reshape(-1, 16)
+            moments = _by(np.maximum(owners[:, 0], 0), products, len(codes) or 1)[: len(codes)].reshape(
+                -1, 4, 4
+            )
+        if self.people.stratum and by:
+            stratum, width = keys[:, len(self.people.attributes)], len(self.people.stratum.names)
+            placed = (group * width + stratum)[stratum >= 0]
+            strata = _by(placed, cells.weights[stratum >= 0], len(codes) * width).reshape(
+                len(codes), width, 4
+            )
+        return Tally(
+            tuple(attribute.name for attribute in attributes),
+            tuple(_key([attribute.names for attribute in attributes], row) for row in codes.tolist()),
+            codes @ np.cumprod([1, *sizes[:0:-1]], dtype=float)[::-1][: len(by)],
+            unknown,
+            *Sums(*(_by(group, part, len(codes)) for part in cells)),
+            moments=moments,
+            strata=strata,
+        )
+
+
+def _key(names: Sequence[Sequence[str]], codes: Sequence[int]) -> tuple[str, ...]:
+    return tuple(options[code] for options, code in zip(names, codes, strict=True))
+
+
+def _by(index: np.ndarray, rows: np.ndarray, size: int) -> np.ndarray:
+    return np.column_stack([np.bincount(index, column, size) for column in rows.T]).astype(float)
+
+
+def _add_up(slots: np.ndarray, amount: np.ndarray | None, size: int) -> np.ndarray:
+    """`bincount` in pieces, since it widens its whole input to 64 bits."""
+    step = max(1 << 18, size)
+    pieces = (slice(start, start + step) for start in range(0, len(slots), step))
+    return sum(
+        (np.bincount(slots[p], None if amount is None else amount[p], size) for p in pieces), np.zeros(size)
+    )

@@ -1,0 +1,181 @@
+"""The metrics: each is one entry in `METRICS`, over the four cells of a confusion matrix."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairness_core import checks
+from fairness_core.stats.intervals import Limits, clopper_pearson, divide, mean_of_two, odds
+
+CELLS = ("tn", "fp", "fn", "tp")
+"""The order of the last axis of every array of counts: 2 * label + decision. No labels reads as label 0."""
+TN, FP, FN, TP = np.eye(4)
+EVERYONE = TN + FP + FN + TP
+
+
+@dataclass(frozen=True, eq=False)
+class Share:
+    """The people in the cells `of`, among those in the cells `among`."""
+
+    of: np.ndarray
+    among: np.ndarray
+
+    def value(self, counts: np.ndarray) -> np.ndarray:
+        return np.minimum(divide(counts @ self.of, counts @ self.among), 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Metric:
+    name: str
+    short: str
+    shares: tuple[Share, ...]
+    meaning: str
+    matters_when: str
+    undefined_when: str = "the group has no weight"
+    combine: Callable[..., Limits] = lambda share: share
+    spec: str = ".1%"
+
+    @property
+    def title(self) -> str:
+        name = self.name.capitalize()
+        return name if self.short.lower() == self.name else f"{name} ({self.short})"
+
+    @property
+    def in_text(self) -> str:
+        """The short name, for the middle of a sentence."""
+        return self.short if self.short.isupper() else self.name
+
+    def value(self, counts: np.ndarray) -> np.ndarray:
+        """For counts of any shape that ends in the four cells."""
+        values = (share.value(counts) for share in self.shares)
+        return self.combine(*(Limits(value, value, value) for value in values)).value
+
+    def limits(self, counts: np.ndarray, tail: float, sizes: np.ndarray | None = None) -> Limits:
+        """`sizes` holds each share's effective sample size, where the counts are not independent people."""
+        if sizes is None:
+            sizes = np.array([counts @ share.among for share in self.shares])
+        parts = zip(self.shares, sizes, strict=True)
+        return self.combine(*(clopper_pearson(share.value(counts), size, tail) for share, size in parts))
+
+
+_FPR, _FNR = Share(FP, FP + TN), Share(FN, FN + TP)
+_NO_POSITIVES = "nobody in the group is truly positive"
+_NO_NEGATIVES = "nobody in the group is truly negative"
+_NONE_SELECTED = "nobody in the group was predicted positive"
+_ALL_SELECTED = "nobody in the group was predicted negative"
+
+METRICS = {
+    "accuracy": Metric(
+        "accuracy",
+        "Accuracy",
+        (Share(TP + TN, EVERYONE),),
+        "the share of decisions that are right",
+        "both kinds of error cost about the same, as in speech or face recognition",
+    ),
+    "selection_rate": Metric(
+        "selection rate",
+        "Selection rate",
+        (Share(TP + FP, EVERYONE),),
+        "the share who get a positive decision",
+        "access is the issue, as in hiring, or the true labels are missing or themselves biased",
+    ),
+    "base_rate": Metric(
+        "base rate",
+        "Base rate",
+        (Share(TP + FN, EVERYONE),),
+        "the share who are truly positive",
+        "you want context: it describes the data, and no model can change it",
+    ),
+    "tpr": Metric(
+        "true positive rate",
+        "TPR",
+        (Share(TP, TP + FN),),
+        "of those truly positive, the share found",
+        "a positive decision is a benefit that the deserving should get alike (equal opportunity)",
+        _NO_POSITIVES,
+    ),
+    "tnr": Metric(
+        "true negative rate",
+        "TNR",
+        (Share(TN, TN + FP),),
+        "of those truly negative, the share cleared",
+        "being cleared is the benefit; it counts the same errors as FPR, and its ratio looks milder",
+        _NO_NEGATIVES,
+    ),
+    "fpr": Metric(
+        "false positive rate",
+        "FPR",
+        (_FPR,),
+        "of those truly negative, the share wrongly predicted positive",
+        "a positive decision punishes, as in bail or fraud checks",
+        _NO_NEGATIVES,
+    ),
+    "fnr": Metric(
+        "false negative rate",
+        "FNR",
+        (_FNR,),
+        "of those truly positive, the share missed",
+        "a miss withholds help, as in screening for illness or granting a loan",
+        _NO_POSITIVES,
+    ),
+    "ppv": Metric(
+        "positive predictive value",
+        "PPV",
+        (Share(TP, TP + FP),),
+        "of positive decisions, the share that are right",
+        "a positive decision should mean the same whoever gets it (predictive parity)",
+        _NONE_SELECTED,
+    ),
+    "npv": Metric(
+        "negative predictive value",
+        "NPV",
+        (Share(TN, TN + FN),),
+        "of negative decisions, the share that are right",
+        "an all-clear should mean the same whoever gets it",
+        _ALL_SELECTED,
+    ),
+    "fdr": Metric(
+        "false discovery rate",
+        "FDR",
+        (Share(FP, TP + FP),),
+        "of positive decisions, the share that are wrong",
+        "few are picked for something unwelcome, such as an inspection",
+        _NONE_SELECTED,
+    ),
+    "for": Metric(
+        "false omission rate",
+        "FOR",
+        (Share(FN, TN + FN),),
+        "of negative decisions, the share that are wrong",
+        "help is scarce, and those passed over should be no needier in one group",
+        _ALL_SELECTED,
+    ),
+    "treatment_equality": Metric(
+        "treatment equality",
+        "FN/FP",
+        (Share(FN, FN + FP),),
+        "false negatives for each false positive",
+        "errors should lean the same way in every group",
+        "the group has no false positives",
+        odds,
+        ".3f",
+    ),
+    "balanced_error_rate": Metric(
+        "balanced error rate",
+        "BER",
+        (_FPR, _FNR),
+        "the mean of the false positive and false negative rates",
+        "one outcome is rare, so that accuracy flatters",
+        "the group lacks either true positives or true negatives",
+        mean_of_two,
+    ),
+}
+
+
+def available(labelled: bool) -> list[str]:
+    return list(METRICS) if labelled else ["selection_rate"]
+
+
+def metric_key(name: str, option: str = "The metric") -> str:
+    return checks.choice(option, str(name).strip().lower().replace("-", "_").replace(" ", "_"), METRICS)

@@ -1,0 +1,243 @@
+"""From a table and the roles of its columns to the people that an audit is about."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from fairness_core.audit.joining import JoinAccount, read_joined
+from fairness_core.audit.settings import Roles
+from fairness_core.errors import InputError, listed
+from fairness_core.progress import Progress, silent
+from fairness_core.tables import Categories, Column, Ledger, Numbers, RowAccount, Rows, Table, bands, binary
+from fairness_core.tables import categories as categories_of
+from fairness_core.tables import numbers as numbers_of
+
+MAX_ATTRIBUTES = 12
+MAX_PEOPLE = 10**13
+SELECTED = "selected"
+
+
+@dataclass(frozen=True, eq=False)
+class People:
+    """The rows that are used. A row stands for `count` people, each of the survey weight `weight`.
+
+    A group's code is -1 where it is unknown. `person` marks rows that are about the same individual.
+    """
+
+    attributes: tuple[Categories, ...]
+    decisions: Mapping[str, np.ndarray] = field(default_factory=dict)
+    scores: Mapping[str, np.ndarray] = field(default_factory=dict)
+    label: np.ndarray | None = None
+    count: np.ndarray | None = None
+    weight: np.ndarray | None = None
+    person: np.ndarray | None = None
+    tier: Categories | None = None
+    stratum: Categories | None = None
+    fold: Categories | None = None
+    rows: RowAccount | None = None
+    join: JoinAccount | None = None
+    positives: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.attributes[0].codes)
+
+    @property
+    def mass(self) -> np.ndarray | None:
+        """Each row's total weight; None where every row is one."""
+        if self.count is None or self.weight is None:
+            return self.weight if self.count is None else self.count
+        return self.count * self.weight
+
+    def take(self, index: np.ndarray) -> Self:
+        def part(value: Any) -> Any:
+            if isinstance(value, Categories):
+                return replace(value, codes=value.codes[index])
+            return None if value is None else value[index]
+
+        by_row = ("label", "count", "weight", "person", "tier", "stratum", "fold")
+        return replace(
+            self,
+            attributes=tuple(map(part, self.attributes)),
+            decisions={name: part(values) for name, values in self.decisions.items()},
+            scores={name: part(values) for name, values in self.scores.items()},
+            **{name: part(getattr(self, name)) for name in by_row},
+        )
+
+
+def read_people(
+    table: Table, roles: Roles, *, join: Table | None = None, progress: Progress = silent
+) -> People:
+    check_roles(roles)
+    rows, columns, joined, warnings = read_joined(table, join, roles, progress)
+    reader = _Reader(rows, columns, roles, warnings)
+    reader.apply_keep()
+    people = People(
+        attributes=tuple(map(reader.categories, roles.group)),
+        label=reader.binary(roles.label) if roles.label else None,
+        decisions={columns[name].name: reader.binary(name) for name in roles.prediction},
+        scores={columns[name].name: reader.numbers(name) for name in roles.score},
+        count=reader.amounts(size, whole=True) if (size := roles.count or roles.total) else None,
+        weight=reader.amounts(roles.weight, whole=False) if roles.weight else None,
+        person=reader.persons(roles.person) if roles.person else None,
+        tier=reader.categories(roles.tier) if roles.tier else None,
+        stratum=reader.categories(roles.stratum) if roles.stratum else None,
+        fold=reader.categories(roles.fold) if roles.fold else None,
+    )
+    selected = reader.selected(roles.selected, people.count) if roles.selected else None
+    account, keep = reader.ledger.account(), reader.ledger.keep
+    if account.used < rows.size:
+        people = people.take(keep)
+    if selected is not None:
+        people = _split_totals(people, selected[keep])
+    if people.count is not None:
+        people = people.take(people.count > 0)
+    if not len(people):
+        reasons = "; ".join(f"{count:,} with {reason}" for reason, count in account.left_out.items())
+        raise InputError(
+            f"Nobody is left to audit in the {account.read:,} rows read{': ' + reasons if reasons else ''}.",
+            "Check the choice of columns and of groups.",
+        )
+    warnings = [*rows.notes, *reader.warnings, *_about_gaps(account, reader.gaps)]
+    unique = tuple(dict.fromkeys(warnings))
+    return replace(people, rows=account, join=joined, positives=reader.positives, warnings=unique)
+
+
+def check_roles(roles: Roles) -> None:
+    if not roles.group:
+        raise InputError("No group column is chosen.", "Choose at least one (--group), such as sex or race.")
+    if len(roles.group) > MAX_ATTRIBUTES:
+        raise InputError(f"{len(roles.group)} group columns are chosen.", f"Choose {MAX_ATTRIBUTES} at most.")
+    if bool(roles.selected) != bool(roles.total):
+        raise InputError("Only one of selected and total is given.", "Give both --selected and --total.")
+    if roles.total and (roles.prediction or roles.score or roles.count or roles.label):
+        raise InputError(
+            "Selected and total already give the decisions and the counts, and cannot be split by label.",
+            "Leave out prediction, score, count and label, or give a count column instead.",
+        )
+    if not (roles.prediction or roles.score or roles.total):
+        raise InputError(
+            "No column holds the decisions.",
+            "Give --prediction, or --score with --threshold, or --selected with --total.",
+        )
+    if clash := {*roles.prediction, *roles.score, roles.label} & set(roles.group):
+        raise InputError(f"{listed(clash)} is both a group and an outcome.", "Give each column one role.")
+    if roles.label in (*roles.prediction, *roles.score):
+        raise InputError(
+            f"{listed([roles.label])} is both the decision and the true label.",
+            "Choose another column for one of them, or go without true labels.",
+        )
+
+
+class _Reader:
+    """Interprets columns, and notes in the ledger each row that one of them rules out."""
+
+    def __init__(self, rows: Rows, columns: Mapping[str, Column], roles: Roles, warnings: list[str]) -> None:
+        self.columns, self.roles, self.warnings = columns, roles, warnings
+        self.ledger = Ledger(rows)
+        self.positives: dict[str, tuple[str, ...]] = {}
+        self.negatives: list[str] = []
+        self.gaps: list[str] = []
+
+    def _option(self, options: Mapping[str, Any], name: str) -> Any:
+        return next(
+            (v for key, v in options.items() if self.columns[key].name == self.columns[name].name), None
+        )
+
+    def _leave_out_gaps(self, mask: np.ndarray, reason: str) -> None:
+        self.ledger.leave_out(mask, reason)
+        self.gaps.append(reason)
+
+    def categories(self, name: str) -> Categories:
+        column, roles = self.columns[name], self.roles
+        if edges := self._option(roles.bands, name):
+            found = bands(_without(numbers_of(column), roles.unknown), edges)
+        else:
+            rename = self._option(roles.rename, name)
+            found = categories_of(column, unknown=roles.unknown, known=roles.known, rename=rename)
+        self.warnings += found.notes
+        return found
+
+    def apply_keep(self) -> None:
+        for name, values in self.roles.keep.items():
+            found = self.categories(name)
+            chosen = np.isin(found.codes, [found.find(value) for value in values])
+            self.ledger.leave_out(~chosen, f"a value of '{found.name}' that was not chosen")
+
+    def binary(self, name: str) -> np.ndarray:
+        found = binary(self.columns[name], positive=self.roles.positive, negative=self.negatives)
+        self.negatives += found.negative
+        self.warnings += found.notes
+        self.positives[found.name] = tuple(found.positive)
+        self._leave_out_gaps(found.codes < 0, f"no value in '{found.name}'")
+        return found.codes
+
+    def numbers(self, name: str) -> np.ndarray:
+        found = numbers_of(self.columns[name])
+        self.warnings += found.notes
+        self._leave_out_gaps(found.blank, f"no value in '{found.name}'")
+        self._leave_out_gaps(~np.isfinite(found.values), f"something other than a number in '{found.name}'")
+        return found.values
+
+    def amounts(self, name: str, *, whole: bool) -> np.ndarray:
+        values = self.numbers(name)
+        values = np.where(self.ledger.keep, values, 0.0)
+        column = listed([self.columns[name].name])
+        if (values < 0).any():
+            raise InputError(f"{column} holds {values.min():g}.", "Counts and weights cannot be negative.")
+        if whole and (broken := values[values != np.round(values)]).size:
+            raise InputError(
+                f"{column} holds {broken[0]:g}, which is not a count of people.",
+                "If these are survey weights, give the column as the weight.",
+            )
+        if values.max(initial=0) > MAX_PEOPLE or values.sum() > MAX_PEOPLE:
+            raise InputError(
+                f"{column} adds up to more than {MAX_PEOPLE:,}.", "Check that it is the right column."
+            )
+        if not whole:
+            self.ledger.leave_out(values == 0, f"a weight of zero in {column}")
+        return values
+
+    def selected(self, name: str, totals: Any) -> np.ndarray:
+        selected = self.amounts(name, whole=True)
+        if (over := np.flatnonzero(selected > totals)).size:
+            raise InputError(
+                f"A row has {selected[over[0]]:,.0f} selected out of a total of {totals[over[0]]:,.0f}.",
+                "Check that the selected and total columns are not swapped.",
+            )
+        return selected
+
+    def persons(self, name: str) -> np.ndarray:
+        column = self.columns[name]
+        distinct, codes = np.unique(np.char.strip(np.asarray(column.values, dtype=str)), return_inverse=True)
+        self._leave_out_gaps((distinct == "")[codes][column.codes], f"no value in '{column.name}'")
+        return codes[column.codes]
+
+
+def _without(found: Numbers, unknown: tuple[str, ...]) -> Numbers:
+    """A code such as -9 is no age."""
+    coded = np.isin(found.values, pd.to_numeric(list(unknown), errors="coerce"))
+    return replace(found, values=np.where(coded, np.nan, found.values), blank=found.blank | coded)
+
+
+def _split_totals(people: People, selected: np.ndarray) -> People:
+    """Each row of selected and total as two rows of counts."""
+    assert people.count is not None
+    size = len(people)
+    return replace(
+        people.take(np.tile(np.arange(size), 2)),
+        decisions={SELECTED: np.repeat(np.array([1, 0], np.int8), size)},
+        count=np.concatenate([selected, people.count - selected]),
+    )
+
+
+def _about_gaps(account: RowAccount, gaps: list[str]) -> list[str]:
+    return [
+        f"{count:,} of {account.read:,} rows are left out for {reason}. If those people differ from the "
+        "rest, every rate is biased."
+        for reason, count in account.left_out.items()
+        if reason in gaps and count > 0.05 * account.read
+    ]

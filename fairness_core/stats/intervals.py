@@ -1,0 +1,81 @@
+"""Intervals for proportions, and for the lowest of several estimates over the highest."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betaincinv
+
+_ALL_PAIRS_UP_TO = 40
+
+
+class Limits(NamedTuple):
+    """Estimates with their confidence limits, NaN where undefined."""
+
+    value: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+    def pick(self, index: np.ndarray | slice) -> "Limits":
+        return Limits(self.value[index], self.low[index], self.high[index])
+
+
+def divide(numerator: np.ndarray | float, denominator: np.ndarray | float) -> np.ndarray:
+    """The quotient, or NaN where the denominator is zero."""
+    return np.divide(numerator, np.where(np.equal(denominator, 0), np.nan, denominator))
+
+
+def clopper_pearson(share: np.ndarray, size: np.ndarray, tail: float) -> Limits:
+    """Exact limits that each miss with chance at most `tail`. `size` may be an effective sample size."""
+    hits, misses = share * size, (1 - share) * size
+    low = np.where(hits == 0, 0.0, betaincinv(hits, misses + 1, tail))
+    high = np.where(misses == 0, 1.0, 1 - betaincinv(misses, hits + 1, tail))
+    return Limits(share, low, high)
+
+
+def mean_of_two(first: Limits, second: Limits) -> Limits:
+    """MOVER limits for the mean of two independent estimates."""
+    value = (first.value + second.value) / 2
+    down = np.hypot(first.value - first.low, second.value - second.low) / 2
+    up = np.hypot(first.high - first.value, second.high - second.value) / 2
+    return Limits(value, np.maximum(value - down, 0), np.minimum(value + up, 1))
+
+
+def odds(share: Limits) -> Limits:
+    value = divide(share.value, 1 - share.value)
+    low, high = (np.where(np.isnan(value), np.nan, divide(limit, 1 - limit)) for limit in share[1:])
+    return Limits(value, low, high)
+
+
+def ratio_lower_limit(top: Limits, bottom: Limits) -> np.ndarray:
+    """The MOVER lower limit of top / bottom (Donner and Zou). The arguments broadcast."""
+    b = top.value * bottom.value
+    c = top.low * (2 * top.value - top.low)
+    a = bottom.high * (2 * bottom.value - bottom.high)
+    return np.where(c == 0, 0.0, divide(c, b + np.sqrt(np.maximum(b * b - a * c, 0))))
+
+
+def pair_tail(alpha: float, groups: int) -> float:
+    """Each limit's share of `alpha`, when every ordered pair of groups is compared."""
+    return alpha / (groups * (groups - 1))
+
+
+def parity_interval(groups: Limits) -> tuple[float, float]:
+    """Simultaneous limits for lowest / highest, from limits taken at `pair_tail`."""
+    if len(groups.value) <= _ALL_PAIRS_UP_TO:
+        pairs = _pairs(groups, np.arange(len(groups.value)), np.arange(len(groups.value)))
+        return float(np.nanmin(pairs, initial=1)), float(1 / np.nanmax(pairs, initial=1))
+    # Since low / high <= a pair's limit <= min(low / value, value / high), one good pair rules out most.
+    value, low, high = groups
+    least = np.nanmin(_pairs(groups, np.argsort(low)[:2], np.argsort(high)[-2:]), initial=1)
+    most = np.nanmax(_pairs(groups, np.argsort(low)[-2:], np.argsort(high)[:2]), initial=1)
+    tops, bottoms = low < least * high.max(), low.min() < least * high
+    least = np.nanmin(_pairs(groups, np.flatnonzero(tops), np.flatnonzero(bottoms)), initial=least)
+    tops = (value > most * high.min()) & (low > most * value.min())
+    bottoms = (low.max() > most * value) & (value.max() > most * high)
+    most = np.nanmax(_pairs(groups, np.flatnonzero(tops), np.flatnonzero(bottoms)), initial=most)
+    return float(least), float(1 / most)
+
+
+def _pairs(groups: Limits, tops: np.ndarray, bottoms: np.ndarray) -> np.ndarray:
+    limits = ratio_lower_limit(groups.pick(tops[:, None]), groups.pick(bottoms))
+    return np.where(tops[:, None] == bottoms, np.nan, limits)
