@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,37 +16,38 @@ _QUOTE = ord('"')
 class Block:
     text: bytes
     line: int  # the number of its first line in the file
+    lines: int
     done: float
-    last: bool
+    last: bool = False
 
 
 def blocks(name: str, pieces: Iterable[tuple[bytes, float]], delimiter: str, skip: int) -> Iterator[Block]:
     """The rows after the first `skip` lines. There is always a last block, and it is not a mere remnant."""
-    rest, line, held = b"", skip + 1, None
+    rest, line = b"", skip + 1
+    held = Block(b"", line, 0, 0.0)
     for piece, done in _after_lines(pieces, skip):
-        text = rest + piece
-        whole, rest = _whole_rows(name, text, delimiter.encode(), line)
-        if len(rest) > MAX_ROW_BYTES:
-            raise _unfinished(name, rest, line + whole.count(b"\n"))
-        if held and len(whole) < len(held.text) / 2:
-            held = Block(held.text + whole, held.line, done, last=False)
+        whole, rest = _whole_rows(name, rest + piece, delimiter.encode(), line)
+        lines = int(np.count_nonzero(np.frombuffer(whole, np.uint8) == ord("\n")))
+        if len(whole) < len(held.text) / 2 or not held.text:
+            held = Block(held.text + whole, held.line, held.lines + lines, done)
         else:
-            if held and held.text:
-                yield held
-            held = Block(whole, line, done, last=False)
-        line += int(np.count_nonzero(np.frombuffer(whole, np.uint8) == ord("\n")))
+            yield held
+            held = Block(whole, line, lines, done)
+        line += lines
+        if len(rest) > MAX_ROW_BYTES:
+            break
     if rest:
         raise _unfinished(name, rest, line)
-    yield Block(held.text, held.line, 1.0, last=True) if held else Block(b"", line, 1.0, last=True)
+    yield replace(held, done=1.0, last=True)
 
 
-def unix_lines(pieces: Iterable[tuple[bytes, float]]) -> Iterator[tuple[bytes, float]]:
-    """Every line, the last included, ends in LF or in CR LF."""
-    ends_in_cr = None
+def plain_lines(pieces: Iterable[tuple[bytes, float]]) -> Iterator[tuple[bytes, float]]:
+    """Lines end in LF or CR LF, even where they ended in CR alone; and the last line is ended."""
+    bare_returns = None
     for piece, done in pieces:
-        if ends_in_cr is None:
-            ends_in_cr = piece.count(b"\r", 0, 2**16) > 2 * piece.count(b"\n", 0, 2**16)
-        yield piece.replace(b"\r", b"\n") if ends_in_cr else piece, done
+        if bare_returns is None:
+            bare_returns = re.search(rb"\r[^\r\n]", piece[: 2**14]) is not None
+        yield piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if bare_returns else piece, done
     yield b"\n", 1.0
 
 

@@ -28,7 +28,7 @@ class PositiveNeeded(InputError):
         doubt = f"none of them is {listed(given)}" if given else "it is not clear which is positive"
         super().__init__(
             f"Column {listed([column])} holds {listed(values)}, and {doubt}.",
-            "Name the positive value (--positive). If these are scores, give them as a score with a threshold.",
+            "Name the positive value (--positive). If these are scores, give a score and a threshold.",
         )
         self.column, self.values = column, tuple(values)
         self.args = (column, self.values, tuple(given))

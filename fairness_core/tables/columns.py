@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fairness_core.tables.spelling import as_text, tidy
+from fairness_core.tables.spelling import as_text
 
+_PADDING = ' \t\r\n\u00a0\u202f\u3000\ufeff"\x1a'
 _SLICE = 2**16  # NumPy widens narrow codes to 64 bits before it uses them, so they go through in slices
 
 
@@ -71,9 +72,14 @@ class Column:
     def texts(self) -> list[str]:
         return [self.values[code] for code in self.codes.tolist()]
 
+    def text_at(self, row: int) -> str:
+        return self.distinct[int(self.codes[row])].as_py()
+
     def rows_with(self, text: str) -> np.ndarray | None:
         """A mask of the rows that hold `text`, give or take case and spaces; None where there are none."""
-        found = pc.equal(pc.utf8_lower(pc.utf8_trim_whitespace(self.distinct)), tidy(text).lower())
+        # A header that is repeated where two files were joined still has the second's byte-order mark.
+        trimmed = pc.utf8_trim(self.distinct, _PADDING)
+        found = pc.equal(pc.utf8_lower(trimmed), text.strip(_PADDING).lower())
         return self.spread(found.to_numpy(zero_copy_only=False)) if found.true_count else None
 
     def take(self, index: np.ndarray | slice) -> "Column":
@@ -105,7 +111,11 @@ class NumberColumn(Column):
         texts = pa.array(map(as_text, encoded.dictionary.to_pylist()), pa.large_string())
         return narrow(encoded.indices.to_numpy(), len(texts)), texts
 
+    def text_at(self, row: int) -> str:
+        return as_text(self.floats[row])
+
     def rows_with(self, text: str) -> np.ndarray | None:
+        """Any `text` that is not blank may be behind an infinity."""
         found = np.isinf(self.floats) if text else np.isnan(self.floats)
         return found if found.any() else None
 

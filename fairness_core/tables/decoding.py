@@ -37,7 +37,9 @@ def detect_encoding(file: File, start: bytes) -> str:
         return "utf-16-be" if even > odd else "utf-16-le"
     if len(re.findall(rb"[\x00-\x08\x0e-\x19]", start[:2000])) > 2 + len(start[:2000]) / 50:
         raise InputError(f"{file.quoted} is not text, nor any kind of table that is read.", SAVE_AS)
-    return "utf-8" if start.isascii() or not start.decode(errors="ignore").isascii() else "cp1252"
+    text = codecs.getincrementaldecoder("utf-8")("replace").decode(start)
+    invalid, beyond_ascii = text.count("\ufffd"), len(text) - len(text.encode("ascii", "ignore"))
+    return "cp1252" if invalid > 0.9 * beyond_ascii and b"\xef\xbf\xbd" not in start else "utf-8"
 
 
 def utf8_pieces(

@@ -1,11 +1,8 @@
 """Reads delimited text a block at a time, every cell as text."""
 
-import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -14,17 +11,18 @@ import pyarrow.csv
 
 from fairness_core.errors import InputError
 from fairness_core.tables import limits, sniffing
-from fairness_core.tables.blocks import Block, blocks, unix_lines
+from fairness_core.tables.blocks import Block, blocks, plain_lines
 from fairness_core.tables.columns import Column, Marks, NumberColumn
 from fairness_core.tables.decoding import WESTERN_NOTE, detect_encoding, utf8_pieces
 from fairness_core.tables.files import File
 from fairness_core.tables.layout import Layout
 from fairness_core.tables.numeric import decimal_evidence, parse_values
 from fairness_core.tables.parts import Part
-from fairness_core.tables.spelling import counted
+from fairness_core.tables.shape import Squared, measure, squared, swallowed_rows
+from fairness_core.tables.sniffing import Record
 
 BLOCK_BYTES = 2**21
-_START_BYTES = 2**20
+_START_BYTES = 2**17
 _TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
@@ -34,6 +32,7 @@ class DelimitedReader:
         self._encoding = asked.encoding or detect_encoding(file, file.start(_START_BYTES))
         self.notes = [WESTERN_NOTE] if self._encoding == "cp1252" and not asked.encoding else []
         lines = self._first_lines()
+        self._row_bytes = sum(map(len, lines)) // len(lines)
         declared = sniffing.declared_delimiter(lines)
         start = asked.header_row - 1 if asked.header_row else int(bool(declared))
         self._delimiter = asked.delimiter or declared or sniffing.detect_delimiter(lines, start)
@@ -41,100 +40,62 @@ class DelimitedReader:
         limits.check_columns(file.quoted, max((row.width for row in rows), default=0))
         header, body = self._split_header(rows)
         self._skip = header.last_line if header else body[0].first_line - 1
-        self._measure(header.cells if header else [], body)
-        self.layout = replace(
-            asked,
-            kind="text",
-            sheet=None,
-            encoding=self._encoding,
-            delimiter=self._delimiter,
-            header_row=header.first_line if header else 0,
-        )
+        self._shape = measure(header.cells if header else [], body)
+        self.header = self._shape.header
+        header_row = header.first_line if header else 0
+        self.layout = Layout("text", None, self._encoding, self._delimiter, header_row, asked.decimal)
 
     def parts(self, wanted: Sequence[int], numeric: Collection[int]) -> Iterator[Callable[[], Part]]:
         notes: list[str] = []
         floats: dict[int, str] = {}
-        for index, block in enumerate(self._blocks(BLOCK_BYTES, notes)):
-            if index == 0 and not block.last:
+        for index, block in enumerate(self._blocks(BLOCK_BYTES, notes, self._skip)):
+            if index == 0 and numeric and not block.last:
                 floats = self._plain_number_columns(numeric)
-            yield partial(self._part, block, index == 0, wanted, floats, notes)
+            yield partial(self._part, block, wanted, floats, first=index == 0, notes=tuple(notes))
 
     def start(self, rows: int) -> Part:
-        size = min(max(2**16, 4 * rows * self._row_bytes), 8 * BLOCK_BYTES)
-        return self._part(next(self._blocks(size, [])), True, range(len(self.header)), {}, [])
+        size = min(max(_START_BYTES, 2 * rows * self._row_bytes), 2**24)
+        return self._part(next(self._blocks(size, [], self._skip)), range(len(self.header)), {})
 
-    def _blocks(self, size: int, notes: list[str]) -> Iterator[Block]:
-        return blocks(self._file.quoted, self._pieces(size, notes), self._delimiter, self._skip)
+    def _blocks(self, size: int, notes: list[str], skip: int) -> Iterator[Block]:
+        return blocks(self._file.quoted, self._pieces(size, notes), self._delimiter, skip)
 
     def _pieces(self, size: int, notes: list[str]) -> Iterator[tuple[bytes, float]]:
-        return unix_lines(
-            utf8_pieces(self._file, self._encoding, size, None if self._asked.encoding else notes)
-        )
+        guessed = not self._asked.encoding
+        return plain_lines(utf8_pieces(self._file, self._encoding, size, notes if guessed else None))
 
     def _first_lines(self) -> list[str]:
         text = b""
-        for piece, _ in self._pieces(2**17, self.notes):
+        for piece, _ in self._pieces(_START_BYTES, self.notes):
             text += piece
             if text.count(b"\n") > 50 + (self._asked.header_row or 0) or len(text) > limits.MAX_ROW_BYTES:
                 break
         whole = text[: text.rfind(b"\n") + 1] or text
-        lines = io.StringIO(whole.decode(errors="replace").replace("\r", ""), newline="\n").readlines()
-        self._row_bytes = len(whole) // len(lines)
-        return lines
+        return io.StringIO(whole.decode(errors="replace").replace("\r", ""), newline="\n").readlines()
 
-    def _split_header(
-        self, rows: list[sniffing.Record]
-    ) -> tuple[sniffing.Record | None, list[sniffing.Record]]:
+    def _split_header(self, rows: list[Record]) -> tuple[Record | None, list[Record]]:
         name, asked = self._file.quoted, self._asked.header_row
         if asked and (not rows or rows[0].first_line != asked):
-            raise InputError(
-                f"Row {asked:,} of {name} is empty.", "Give the row that holds the columns' names."
-            )
-        index, is_header = (
-            (0, bool(asked)) if asked is not None and rows else sniffing.find_header(name, rows)
-        )
-        if asked is None and not is_header:
+            raise InputError(f"Row {asked:,} of {name} is empty.", "Give the row that names the columns.")
+        if not rows:
+            raise InputError(f"There is nothing in {name}.", "Give a table with a header and rows of data.")
+        index, is_header = sniffing.find_header(rows) if asked is None else (0, asked > 0)
+        first = rows[index]
+        if index:
+            self.notes.append(f"The table starts at row {first.first_line}. What is above it is not read.")
+        if not is_header and asked is None:
             self.notes.append(
-                "The first row looks like data, so the columns are numbered. If it names them, set the header row."
+                f"Row {first.first_line} looks like data, so the columns are numbered. If it names them, set "
+                f"the header row (--header-row {first.first_line})."
             )
-        if asked is None and index:
-            self.notes.append(
-                f"The table starts at row {rows[index].first_line}; what is above it is not read."
-            )
-        if not is_header:
-            return None, rows[index:]
-        if (
-            rows[index].last_line > rows[index].first_line + 10
-            or not rows[index + 1 :]
-            and rows[index].last_line > rows[index].first_line
-        ):
-            next(blocks(name, self._pieces(_START_BYTES, []), self._delimiter, rows[index].first_line - 1))
-        return rows[index], rows[index + 1 :]
-
-    def _measure(self, header: list[str], body: list[sniffing.Record]) -> None:
-        """Settles the header, the usual number of cells in a row, and the fewest that a row may have."""
-        lengths = Counter(len(row.cells) for row in body)
-        usual = lengths.most_common(1)[0][0] if body else len(header)
-        width = sniffing.Record(0, 0, header).width
-        if (
-            usual == width + 1 == len(header) + 1
-            and all(row.cells[0] == str(n) for n, row in enumerate(body, 1))
-            and any(row.width == usual for row in body)
-        ):
-            header, width = ["", *header], usual  # R writes no name above its row numbers
-        # A column with no name counts if it holds something, and the header has a place for it.
-        reach = len(header) or usual
-        width = max([width, 1, *(row.width for row in body if row.width <= reach)]) if header else usual
-        self.header = [*header, *[""] * width][:width]
-        self._cells = max(width, usual) if len(header) <= usual or usual >= width else width
-        self._fewest = width
-        while self._fewest > 2 and _is_optional(body, self._fewest - 1):
-            self._fewest -= 1
+        if first.last_line > first.first_line:  # refuses a quotation mark that is not closed
+            next(self._blocks(_START_BYTES, [], first.first_line - 1))
+        return (first, rows[index + 1 :]) if is_header else (None, rows[index:])
 
     def _plain_number_columns(self, numeric: Collection[int]) -> dict[int, str]:
         """Those of `numeric` that Arrow can turn straight into floats, each with its decimal mark."""
         found = {}
-        sample = self.start(2000).columns if numeric else []
+        sample = self.start(2000).columns
         for index in numeric:
             column = sample[index]
             marks = {self._asked.decimal} if self._asked.decimal else decimal_evidence(column.distinct)
@@ -143,94 +104,72 @@ class DelimitedReader:
                 plain = re.compile(rf"\s*[+-]?\d*[{mark}]?\d*([eE][+-]?\d+)?\s*")
                 if sum(not plain.fullmatch(text) for text in column.values) <= 5:
                     found[index] = mark
-        return found
+        return found if len(set(found.values())) == 1 else {}
 
     def _part(
-        self, block: Block, first: bool, wanted: Sequence[int], floats: dict[int, str], notes: list[str]
+        self,
+        block: Block,
+        wanted: Sequence[int],
+        floats: Mapping[int, str],
+        *,
+        first: bool = True,
+        notes: Sequence[str] = (),
     ) -> Part:
-        text, ragged = block.text, dict[int, str]()
-        columns = self._parse(text, wanted, floats) or (self._parse(text, wanted, {}) if floats else None)
-        if columns is None:
-            text, ragged, padded = self._squared(block)
-            columns = self._parse(text, wanted, {})
-            notes = [*notes, *["Some rows stop short of the last columns, which are read as blank."] * padded]
-        assert columns is not None
-        columns = [
-            _as_floats(c, floats[i]) if i in floats else c for i, c in zip(wanted, columns, strict=True)
-        ]
+        """Tries the fastest way first: Arrow's own floats, then text, then text with its rows squared."""
+        even = Squared(block.text, {}, [])
+        columns = self._try(even.text, wanted, floats) or (floats and self._try(even.text, wanted, {}))
+        if not columns:
+            even = squared(block, self._shape, self._delimiter)
+            columns = self._parse(even.text, wanted, {})
+        if columns[0].size < block.lines - block.last and b'"' in block.text:
+            notes = [*notes, *swallowed_rows(block, self._shape, self._delimiter)]
+        return Part(
+            [_as_floats(c, floats[i]) if i in floats else c for i, c in zip(wanted, columns, strict=True)],
+            partial(self._parse, even.text, range(len(self.header)), {}),
+            done=block.done,
+            first=first,
+            last=block.last,
+            ragged=even.ragged,
+            notes=[*notes, *even.notes],
+        )
 
-        def every_cell(rows: np.ndarray) -> list[Column]:
-            cells = self._parse(text, range(len(self.header)), {}, rows)
-            assert cells is not None
-            return cells
-
-        return Part(columns, every_cell, block.done, first, block.last, ragged, list(notes))
-
-    def _parse(
-        self, text: bytes, wanted: Sequence[int], floats: dict[int, str], rows: np.ndarray | None = None
-    ) -> list[Column] | None:
-        """None if some row has another number of cells, or one of `floats` holds something else."""
-        if len(set(floats.values())) > 1:
-            return None
-        beyond = range(len(self.header), self._cells)
-        text_type = _TEXT if rows is None else pa.string()
-        types = {str(index): pa.float64() if index in floats else text_type for index in [*wanted, *beyond]}
+    def _try(self, text: bytes, wanted: Sequence[int], floats: Mapping[int, str]) -> list[Column] | None:
+        """None if a row does not fit the header, or one of `floats` holds something else."""
         try:
-            table = pyarrow.csv.read_csv(
-                pa.BufferReader(text or b"\n"),
-                pyarrow.csv.ReadOptions(
-                    use_threads=False,
-                    block_size=len(text) + 1,
-                    column_names=list(map(str, range(self._cells))),
-                ),
-                pyarrow.csv.ParseOptions(delimiter=self._delimiter, newlines_in_values=True),
-                pyarrow.csv.ConvertOptions(
-                    check_utf8=False,
-                    column_types=types,
-                    include_columns=list(types),
-                    null_values=["", "NA", "N/A", "NULL", "null"],
-                    decimal_point=next(iter(floats.values()), "."),
-                ),
-            )
+            columns = self._parse(text, [*wanted, *range(len(self.header), self._shape.cells)], floats)
         except pa.ArrowInvalid:
             return None
-        columns = [
+        overflows = any(value.strip() for column in columns[len(wanted) :] for value in column.values)
+        return None if overflows or self._delimiter == " " else columns[: len(wanted)]
+
+    def _parse(
+        self, text: bytes, wanted: Sequence[int], floats: Mapping[int, str], rows: np.ndarray | None = None
+    ) -> list[Column]:
+        text_type = _TEXT if rows is None else pa.string()
+        types = {str(index): pa.float64() if index in floats else text_type for index in wanted}
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(text or b"\n"),
+            pyarrow.csv.ReadOptions(
+                use_threads=False,
+                block_size=len(text) + 1,
+                column_names=list(map(str, range(self._shape.cells))),
+            ),
+            pyarrow.csv.ParseOptions(delimiter=self._delimiter),
+            pyarrow.csv.ConvertOptions(
+                check_utf8=False,
+                column_types=types,
+                include_columns=list(types),
+                null_values=["", "NA", "N/A", "NULL", "null"],  # of floats alone
+                decimal_point=next(iter(floats.values()), "."),
+            ),
+        )
+        return [
             NumberColumn("", cells.to_numpy()) if cells.type == pa.float64() else Column.from_arrow("", cells)
             for cells in (table if rows is None else table.take(rows)).columns
         ]
-        if any(value.strip() for column in columns[len(wanted) :] for value in column.values):
-            return None
-        return columns[: len(wanted)]
-
-    def _squared(self, block: Block) -> tuple[bytes, dict[int, str], bool]:
-        """The block with every row at the usual length, the rows that do not fit, and whether any was padded."""
-        width, ragged, padded = len(self.header), {}, False
-        source = io.StringIO(block.text.decode(), newline="")
-        reader = csv.reader(source, delimiter=self._delimiter, skipinitialspace=self._delimiter == " ")
-        squared = io.StringIO()
-        writer = csv.writer(squared, delimiter=self._delimiter)
-        for index, cells in enumerate(
-            row for row in reader if len(row) > 1 or (row and row[0].strip(" \t\x1a\0"))
-        ):
-            if len(cells) < self._fewest or "".join(cells[width:]).strip():
-                line = block.line + reader.line_num - 1
-                ragged[index] = (
-                    f"line {line:,}, which has {counted(len(cells), 'cell')} for {width:,} columns"
-                )
-            elif len(cells) < width:
-                padded = True
-            writer.writerow(cells[:width] + [""] * (self._cells - min(len(cells), width)))
-        return squared.getvalue().encode(), ragged, padded
-
-
-def _is_optional(body: Sequence[sniffing.Record], column: int) -> bool:
-    """Whether rows may leave off this column, as some programs do with a blank at the end of a row."""
-    absent = sum(len(row.cells) <= column for row in body)
-    return absent > len(body) / 2 or any(len(row.cells) > column >= row.width > 2 for row in body[:-3])
 
 
 def _as_floats(column: Column, mark: str) -> NumberColumn:
     if isinstance(column, NumberColumn):
         return column
-    column.marks = Marks(given=mark)
-    return NumberColumn(column.name, column.spread(parse_values(column)[0]))
+    return NumberColumn(column.name, column.spread(parse_values(column, Marks(given=mark))[0]))

@@ -2,55 +2,120 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
 
-from fairness_core.errors import InputError
-from fairness_core.tables.columns import Column, NumberColumn
+from fairness_core.errors import InputError, listed
+from fairness_core.tables.columns import Column, Marks, NumberColumn
+from fairness_core.tables.limits import MAX_GROUPS
 from fairness_core.tables.numeric import parse_values
-from fairness_core.tables.spelling import fold, looks_numeric
+from fairness_core.tables.spelling import counted, fold, looks_numeric
 
 EMPTY, HEADER, TOTAL, FOOTER = "empty row", "repeated header", "totals row", "footer"
 RAGGED = "wrong number of cells"
 TAIL_ROWS = 60
 
 _WORDS = "(?:grand |sub[ -]?)?totals?|totale?s?|totaal|totaux|gesamt(?:summe|ergebnis)?|insgesamt|summe|sum"
-_TOTAL = rf"(?:{_WORDS})(?: ?[:(].*| (?:of|for|all|general|général|rows|records|count)\b.*)?|.+ (?:sub)?total"
+_TOTAL = rf"(?:{_WORDS})(?: ?[:(].*| (?:of|for|all|general|général|rows|records|count).*)?|.+ (?:sub)?total"
+_SUMMARY = re.compile(rf"{_TOTAL}|total .*|(?:all|overall|average|mean|median|count):?")
+_LIKELY_TOTAL = rf"(?i)^\s*(?:{_TOTAL}|all|overall)\s*$"
 # These are as often real values, so only arithmetic can show that they mark totals.
-_PERHAPS_TOTAL = rf"(?i)^\s*(?:{_TOTAL}|total .*|(?:all|both)(?: .*)?|overall|everyone|combined)\s*$"
+_PERHAPS_TOTAL = rf"{_LIKELY_TOTAL}|^\s*(?:(?:total|all|both) .*|both|everyone|combined)\s*$"
 _REMARK = re.compile(
     r"[#*†©]\D|\(?\d+ (rows?|records?)\b|(source|notes?)\b.*:|(generated|exported|printed|created|end of)\b"
 )
+_DATE = re.compile(r"\d+[-./]\d+[-./]\d+|\w \d{4}\b")
 
 
-def is_total_label(folded: str) -> bool:
-    return re.fullmatch(_TOTAL, folded) is not None
+@dataclass(frozen=True)
+class Extras:
+    """For each reason, a mask of the rows that it leaves out. No row has two."""
+
+    masks: dict[str, np.ndarray]
+    notes: list[str]
 
 
 def find_extras(
     columns: Sequence[Column], header: Sequence[str], ragged: np.ndarray, *, whole: bool, at_end: bool
-) -> dict[str, np.ndarray]:
-    """A mask for each reason. `columns` holds every cell of the rows in question.
-
-    The rows are the `whole` table or a part, which is `at_end` if it finishes with the table's last rows.
-    """
-    size = columns[0].size
-    blank = np.array([_or_none(column.rows_with(""), size) for column in columns])
-    found = {EMPTY: blank.all(axis=0), HEADER: _repeats_header(columns, header)}
-    data = ~(found[EMPTY] | found[HEADER])
-    found[FOOTER], found[TOTAL] = np.zeros((2, size), dtype=bool)
-    if at_end:
-        _mark_tail(columns, blank, ragged, data, found)
+) -> Extras:
+    """`columns` holds every cell of the `whole` table or of some rows, the last of which may be `at_end`."""
+    cells = _Cells(columns)
+    found = {EMPTY: cells.blank.all(axis=0), HEADER: _repeats_header(columns, header)}
+    data = ~found[EMPTY] & ~found[HEADER]
+    found[TOTAL], found[FOOTER] = np.zeros((2, len(data)), dtype=bool)
+    if at_end and data.any():
+        usual = float(np.median((~cells.blank[:, data][:, :1000]).sum(axis=0)))
+        for row in np.flatnonzero(data)[:0:-1][:TAIL_ROWS].tolist():
+            reason = _closing_row(cells, row, usual, ragged[row])
+            if reason is None:
+                break
+            found[reason][row], data[row] = True, False
     found[RAGGED] = ragged & data
-    data &= ~ragged
+    notes = []
     if whole:
-        found[TOTAL] |= _summing_rows(columns, blank, data)
-    return {reason: mask for reason, mask in found.items() if mask.any()}
+        found[TOTAL] |= _summing_rows(cells, data & ~ragged, found[TOTAL])
+        notes = _doubtful_totals(cells, header, data & ~ragged & ~found[TOTAL])
+    return Extras({reason: mask for reason, mask in found.items() if mask.any()}, notes)
 
 
-def _or_none(mask: np.ndarray | None, size: int) -> np.ndarray:
-    return np.zeros(size, dtype=bool) if mask is None else mask
+def unchecked_totals(columns: Sequence[Column], titles: Sequence[str]) -> list[str]:
+    """For a table too long to add up, a note on each value of these columns that sounds like a total."""
+    return [
+        f"Column {listed([title])} has the value {listed([value])}, which is kept as data. "
+        "If it marks totals, remove those rows, or people will be counted twice."
+        for column, title in zip(columns, titles, strict=True)
+        if not isinstance(column, NumberColumn) and len(column.distinct) <= MAX_GROUPS
+        for value in column.values
+        if re.fullmatch(_TOTAL, fold(value))
+    ]
+
+
+class _Cells:
+    def __init__(self, columns: Sequence[Column]) -> None:
+        self.columns = columns
+        self.blank = np.array([_rows_with(column, "") for column in columns])
+
+    @cached_property
+    def amounts(self) -> list[np.ndarray]:
+        """The columns that could be added up, with 0 for whatever is not a number."""
+        readings = [values for column in filter(_is_numeric, self.columns) for values in _readings(column)]
+        return [np.where(np.abs(values) < 1e100, values, 0.0) for values in readings]
+
+    def towering(self, rows: np.ndarray, others: np.ndarray) -> list[np.ndarray]:
+        """Those of the amounts in which one of `rows` is above all the `others`, as a sum would be."""
+        return [v for v in self.amounts if v[rows].max(initial=0) > v[others].max(initial=1)]
+
+
+def _rows_with(column: Column, text: str) -> np.ndarray:
+    mask = column.rows_with(text)
+    return np.zeros(column.size, dtype=bool) if mask is None else mask
+
+
+def _rows_matching(column: Column, pattern: str) -> np.ndarray:
+    if isinstance(column, NumberColumn):
+        return np.zeros(column.size, dtype=bool)
+    return column.spread(pc.match_substring_regex(column.distinct, pattern).to_numpy(zero_copy_only=False))
+
+
+def _is_numeric(column: Column) -> bool:
+    start = column.take(slice(200))
+    rows = {text.strip(): count for text, count in zip(start.values, start.counts, strict=True)}
+    return sum(rows[text] for text in rows if looks_numeric(text)) > 0.6 * (start.size - rows.get("", 0))
+
+
+def _readings(column: Column) -> list[np.ndarray]:
+    """The column's numbers: twice, where the decimal mark is in doubt."""
+    if isinstance(column, NumberColumn):
+        return [column.floats]
+    for attempts in ([Marks()], [Marks(given="."), Marks(given=",")]):
+        try:
+            return [column.spread(parse_values(column, marks)[0]) for marks in attempts]
+        except InputError:
+            continue
+    return []
 
 
 def _repeats_header(columns: Sequence[Column], header: Sequence[str]) -> np.ndarray:
@@ -58,111 +123,69 @@ def _repeats_header(columns: Sequence[Column], header: Sequence[str]) -> np.ndar
     repeats = np.full(columns[0].size, not all(looks_numeric(name) for _, name in named))
     for column, name in named:
         if repeats.any():
-            repeats &= _or_none(column.rows_with(name), column.size)
+            repeats &= _rows_with(column, name) & (not isinstance(column, NumberColumn))
     return repeats
 
 
-def _mark_tail(
-    columns: Sequence[Column], blank: np.ndarray, ragged: np.ndarray, data: np.ndarray, found: dict
-) -> None:
-    """Walks up from the last row, moving rows from `data` to `found`, until one looks like data."""
-    usual = np.median((~blank[:, data][:, :1000]).sum(axis=0)) if data.any() else 0
-    for row in np.flatnonzero(data)[:0:-1][:TAIL_ROWS]:
-        filled = [columns[index] for index in np.flatnonzero(~blank[:, row])]
-        cells = [fold(column.take(slice(row, row + 1)).values[0]) for column in filled]
-        words = [index for index, cell in enumerate(cells) if not looks_numeric(cell)]
-        if not words or not _is_rare(filled[words[0]], row):
-            return
-        sparse = len(cells) <= max(1, min(usual / 2, 3)) and len(cells) < usual
-        prose = words[0] == 0 and (ragged[row] or re.search(r"[ :]|^\W", cells[0]) or _is_numeric(filled[0]))
-        if (
-            is_total_label(cells[words[0]])
-            and len(words) == 1
-            and (ragged[row] or _is_summary(columns, blank, row))
-        ):
-            found[TOTAL][row] = True
-        elif (sparse and prose) or (
-            _REMARK.match(cells[0])
-            and (
-                ragged[row]
-                or len(words) == len(cells) > 1
-                and any(map(_is_numeric, filled))
-                or len(cells) < usual
-            )
-        ):
-            found[FOOTER][row] = True
-        else:
-            return
-        data[row] = False
+def _closing_row(cells: _Cells, row: int, usual: float, ragged: bool) -> str | None:
+    """Why a row at the foot of a table is not data, if it is not. A `usual` row has so many cells filled."""
+    filled = [column for column, blank in zip(cells.columns, cells.blank[:, row], strict=True) if not blank]
+    texts = [fold(column.text_at(row)) for column in filled]
+    words = [place for place, text in enumerate(texts) if not looks_numeric(text)]
+    if not words:
+        return None
+    label = filled[words[0]]
+    if isinstance(label, NumberColumn) or label.counts[label.codes[row]] > 1:
+        return None
+    incomplete = ragged or len(texts) < usual
+    if len(words) == 1 and _SUMMARY.fullmatch(texts[words[0]]):
+        own = np.arange(label.size) == row
+        could_be_group = texts[words[0]] in ("all", "overall")
+        if (incomplete and not could_be_group) or _is_numeric(label) or cells.towering(own, ~own):
+            return TOTAL
+    if words[0] > 0:
+        return None
+    out_of_place = any(_is_numeric(filled[place]) for place in words[:3])
+    dated = len(texts) == 2 and _DATE.search(texts[1])
+    if _REMARK.match(texts[0]) and (incomplete or out_of_place or dated):
+        return FOOTER
+    sparse = incomplete and len(texts) <= max(1, min(usual / 2, 2))
+    prose = re.search(r"[ :]|^\W", texts[0]) and (len(texts) == 1 or ":" in texts[0])
+    return FOOTER if sparse and (prose or out_of_place or (ragged and len(texts) == 1)) else None
 
 
-def _is_rare(column: Column, row: int) -> bool:
-    return not isinstance(column, NumberColumn) and column.counts[column.codes[row]] == 1
-
-
-def _is_numeric(column: Column) -> bool:
-    start = column.take(slice(200))
-    return bool(start.counts[[looks_numeric(text) for text in start.values]].sum() > 0.7 * start.size)
-
-
-def _is_summary(columns: Sequence[Column], blank: np.ndarray, row: int) -> bool:
-    """Whether a row that says "Total" has gaps, or a number above any other in its column."""
-    if (blank[:, row] & (blank.mean(axis=1) < 0.5)).any():
-        return True
-    for amounts in _amounts(columns):
-        others = np.delete(amounts, row)
-        if amounts[row] > max(others.max(), 1):
-            return True
-    return False
-
-
-def _amounts(columns: Sequence[Column]) -> list[np.ndarray]:
-    """The columns that could be added up, with 0 for whatever is not a number."""
-    found = []
-    for column in filter(_is_numeric, columns):
-        try:
-            values = (
-                column.floats if isinstance(column, NumberColumn) else column.spread(parse_values(column)[0])
-            )
-        except InputError:
-            continue
-        found.append(np.where(np.abs(values) < 1e100, values, 0.0))
-    return found
-
-
-def _summing_rows(columns: Sequence[Column], blank: np.ndarray, data: np.ndarray) -> np.ndarray:
+def _summing_rows(cells: _Cells, data: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Rows labelled as totals, or a last row with no label, whose numbers are the sum of the others'."""
-    totals = np.zeros_like(data)
-    labelled = []
-    for column in columns:
-        if not isinstance(column, NumberColumn):
-            hits = pc.match_substring_regex(column.distinct, _PERHAPS_TOTAL)
-            if hits.true_count:
-                labelled.append(column.spread(hits.to_numpy(zero_copy_only=False)) & data)
+    labelled = [_rows_matching(column, _PERHAPS_TOTAL) & (data | known) for column in cells.columns]
     rows = np.flatnonzero(data)
-    if len(rows) > 2 and blank[:, rows[-1]].any():
-        named = [index for index, column in enumerate(columns) if not _is_numeric(column.take(rows[:200]))]
-        if named and blank[named, rows[-1]].all():
+    if len(rows) > 2 and cells.blank[:, rows[-1]].any():
+        named = [not _is_numeric(column) for column in cells.columns]
+        if cells.blank[named, rows[-1]].all():
             labelled.append(np.arange(len(data)) == rows[-1])
-    if not labelled:
-        return totals
-    amounts, marked = _amounts(columns), np.sum(labelled, axis=0)
-    for mask in labelled:
-        if _adds_up(amounts, mask & (marked == 1), data & (marked == 0)) or _adds_up(
-            amounts, mask, data & ~mask
-        ):
+    labels, totals = np.sum(labelled, axis=0), np.zeros_like(data)
+    for mask in filter(np.any, labelled):
+        if _adds_up(cells, mask & (labels == 1), data & (labels == 0)) or _adds_up(cells, mask, data & ~mask):
             totals |= mask
     return totals
 
 
-def _adds_up(amounts: Sequence[np.ndarray], sums: np.ndarray, parts: np.ndarray) -> bool:
+def _adds_up(cells: _Cells, sums: np.ndarray, parts: np.ndarray) -> bool:
     """Subtotals with a grand total under them come to twice the sum of the parts."""
-    if not sums.any() or parts.sum() <= sums.sum():
-        return False
-    return any(
-        values[sums].max() > max(values[parts].max(), 1)
-        and np.isclose(
-            values[sums].sum(), values[parts].sum() * np.array([1, 2][: sums.sum()]), rtol=1e-9
-        ).any()
-        for values in amounts
+    times = np.array([1, 2][: sums.sum()])
+    return parts.sum() > sums.sum() and any(
+        np.isclose(values[sums].sum(), times * values[parts].sum(), rtol=1e-9).any()
+        for values in cells.towering(sums, parts)
     )
+
+
+def _doubtful_totals(cells: _Cells, header: Sequence[str], data: np.ndarray) -> list[str]:
+    notes = []
+    for column, name in zip(cells.columns, header, strict=True):
+        rows = _rows_matching(column, _LIKELY_TOTAL) & data
+        if rows.any() and cells.towering(rows, data & ~rows):
+            notes.append(
+                f"Column {listed([name])} says {listed([column.text_at(int(rows.argmax()))])} in "
+                f"{counted(int(rows.sum()))}, kept as data because the other rows do not add up to that. "
+                "If it is a total, remove it, or people will be counted twice."
+            )
+    return notes

@@ -9,7 +9,6 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
 
 from fairness_core.errors import InputError, listed
 from fairness_core.tables import limits
@@ -53,7 +52,7 @@ class File:
             self.size = raw.seek(0, io.SEEK_END)
         limits.check_bytes(self.quoted, self.size)
 
-    def open(self) -> BinaryIO:
+    def open(self) -> io.BytesIO | io.BufferedReader:
         if isinstance(self._source, bytes):
             return io.BytesIO(self._source)
         try:
@@ -103,7 +102,7 @@ class File:
 
     def digest(self) -> str:
         with self.open() as raw:
-            return hashlib.file_digest(raw, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(raw, "sha256").hexdigest()
 
     def damaged(self, what: str) -> InputError:
         return InputError(
@@ -119,7 +118,7 @@ class File:
         names = [member.filename for member in members]
         if not any(name.lower().startswith("xl/") or name == "content.xml" for name in names):
             raise InputError(
-                f"{self.quoted} is a zip archive, not a workbook. It holds {listed(names, most=4) or 'nothing'}.",
+                f"{self.quoted} is a zip archive of {listed(names, most=4) or 'nothing'}, not a workbook.",
                 f"Unpack it and give the table inside. {SAVE_AS}",
             )
         if sum(member.file_size for member in members) > limits.MAX_WORKBOOK_BYTES:

@@ -11,7 +11,6 @@ import numpy as np
 from fairness_core import checks
 from fairness_core.errors import InputError, listed
 from fairness_core.tables.columns import Column, NumberColumn, look_up, tally
-from fairness_core.tables.extras import is_total_label
 from fairness_core.tables.limits import MAX_GROUPS
 from fairness_core.tables.numeric import Numbers
 from fairness_core.tables.spelling import (
@@ -154,8 +153,6 @@ def _notes(
             f"{where} {listed(doubtful)} may mean missing, but {'each' if doubtful[1:] else 'it'} is kept as "
             "a group. Mark it as unknown if it does."
         )
-    if totals := [name for key, name in name_of.items() if is_total_label(key) and key not in known]:
-        notes.append(f"{where} {listed(totals)} is kept as a group. If it sums other rows, remove it.")
     by_number = defaultdict(list)
     for name in filter(looks_numeric, name_of.values()):
         by_number[fold_number(name)].append(name)

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fairness_core.errors import InputError, listed
-from fairness_core.tables.columns import Column, NumberColumn
+from fairness_core.tables.columns import Column, Marks, NumberColumn
 from fairness_core.tables.spelling import NO_VALUE, counted
 
 _CURRENCY = r"(?:us|ca|au|nz|hk|[acrs])?\p{Sc}|usd|eur|gbp|chf|cad|aud|jpy|inr|sek|nok|dkk|pln|kr\.?|zł"
@@ -21,16 +21,14 @@ _CLEANING = (
     (r"^ ?\((.*)\)$|^([\d.,' ]+)-$", r"-\1\2"),
     (r"^([+-]) ", r"\1"),
     (r" ?%$", "e-2"),
-    (r"(\d)[ '’](\d{3})\b", r"\1\2"),
-    (r"(\d)[ '’](\d{3})\b", r"\1\2"),  # matches cannot overlap, so one pass takes every other gap
+    (r"(\d)[ '’](\d)", r"\1_\2"),
 )
 
 
 def _written_with(decimal: str, thousands: str) -> str:
-    whole = (
-        rf"(?:\d+|[1-9]\d{{0,2}}(?:[{thousands}]\d{{3}})+|[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}})"
-    )
-    return rf"^[+-]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[+-]?\d+)?$"
+    grouped = "|".join(rf"[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+" for mark in (thousands, "_"))
+    lakhs = rf"[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}}"
+    return rf"^[+-]?(?:(?:\d+|{grouped}|{lakhs})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[+-]?\d+)?$"
 
 
 _PATTERNS = {".": _written_with(".", ","), ",": _written_with(",", ".")}
@@ -49,7 +47,7 @@ class Numbers:
 def numbers(column: Column) -> Numbers:
     if isinstance(column, NumberColumn):
         return _from_floats(column)
-    parsed, notes = parse_values(column)
+    parsed, notes = parse_values(column, column.marks)
     unreadable = np.isinf(parsed)
     if unreadable.any():
         rows, examples = int(column.counts[unreadable].sum()), _examples(column, unreadable)
@@ -69,18 +67,19 @@ def numbers(column: Column) -> Numbers:
     )
 
 
-def parse_values(column: Column) -> tuple[np.ndarray, list[str]]:
+def parse_values(column: Column, marks: Marks) -> tuple[np.ndarray, list[str]]:
     """The number of each distinct value (NaN if blank, infinite if unreadable), and notes on the reading."""
     written = pc.utf8_lower(pc.utf8_trim_whitespace(column.distinct))
     blank = _mask(pc.is_in(written, pa.array(sorted(NO_VALUE), written.type)))
     texts = _cleaned(written)
     fits = {mark: _matches(texts, pattern) for mark, pattern in _PATTERNS.items()}
-    mark = column.marks.given or _decimal_mark(column, texts, fits)
-    texts = pc.replace_substring(texts, "," if mark == "." else ".", "")
+    mark, notes = (marks.given, []) if marks.given else _decimal_mark(column, texts, fits, marks)
+    for thousands in ("," if mark == "." else ".", "_"):
+        texts = pc.replace_substring(texts, thousands, "")
     parsed = np.where(blank, np.nan, np.inf)
     readable = pc.replace_substring(texts.filter(fits[mark]), ",", ".")
     parsed[fits[mark]] = readable.cast(pa.float64()).to_numpy()
-    return parsed, _check_units(column, written, parsed)
+    return parsed, notes + _check_units(column, written, parsed)
 
 
 def decimal_evidence(texts: pa.Array) -> set[str]:
@@ -100,7 +99,9 @@ def _cleaned(texts: pa.Array) -> pa.Array:
     return pc.replace_with_mask(texts, dressed, cleaned)
 
 
-def _decimal_mark(column: Column, texts: pa.Array, fits: dict[str, np.ndarray]) -> str:
+def _decimal_mark(
+    column: Column, texts: pa.Array, fits: dict[str, np.ndarray], marks: Marks
+) -> tuple[str, list[str]]:
     point, comma = fits["."] & ~fits[","], fits[","] & ~fits["."]
     if point.any() and comma.any():
         raise InputError(
@@ -109,19 +110,17 @@ def _decimal_mark(column: Column, texts: pa.Array, fits: dict[str, np.ndarray]) 
             "Write them all one way.",
         )
     if point.any() or comma.any():
-        return "." if point.any() else ","
+        return "." if point.any() else ",", []
     either = fits["."] & _matches(texts, "[.,]")
-    if not either.any():
-        return "."
-    if column.marks.seen:
-        return column.marks.seen
-    if not column.marks.doubt_point and not (either & _matches(texts, ",")).any():
-        return "."
+    if not either.any() or not (marks.doubt_point or (either & _matches(texts, ",")).any()):
+        return ".", []
+    where = f"Column {listed([column.name])} holds {_examples(column, either, 3)}"
+    if marks.seen:
+        return marks.seen, [f"{where}, read with {marks.seen!r} as the decimal mark, as in other columns."]
     raise InputError(
-        f"Column {listed([column.name])} holds {_examples(column, either, 3)}, where the mark could "
-        "separate either thousands or decimals.",
-        "Set the decimal mark: with --decimal . the number 1,234 is over a thousand; with --decimal , it is "
-        "1.234 that is.",
+        f"{where}, where the mark could separate either thousands or decimals.",
+        "Set the decimal mark: point if the file is written like 1,234.5 (--decimal point), or comma if "
+        "like 1.234,5 (--decimal comma).",
     )
 
 

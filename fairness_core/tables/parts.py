@@ -36,9 +36,9 @@ class Part:
 class Reader(Protocol):
     """One kind of source."""
 
-    header: Sequence[str]
+    header: list[str]
     layout: Layout
-    notes: Sequence[str]
+    notes: list[str]
 
     def parts(self, wanted: Sequence[int], numeric: Collection[int]) -> Iterator[Callable[[], Part]]:
         """For each part, the work of reading the columns at `wanted`. It may be run on any thread."""
@@ -54,6 +54,7 @@ class _Sifted:
     left_out: dict[str, int]
     examples: dict[str, str]
     notes: Sequence[str]
+    whole: bool = False
 
 
 def assemble(
@@ -67,7 +68,7 @@ def assemble(
     left_out: Counter[str] = Counter()
     examples: dict[str, str] = {}
     notes: list[str] = []
-    size, titles = 0, [header[index] for index in wanted.values()]
+    size, whole, titles = 0, False, [header[index] for index in wanted.values()]
     for part in _in_order(lambda read: _sift(read(), header, titles), work):
         for collected, column in zip(pieces.values(), part.columns, strict=True):
             collected.append(column)
@@ -76,10 +77,13 @@ def assemble(
         left_out.update(part.left_out)
         examples = part.examples | examples
         notes += part.notes
+        whole = part.whole
         progress(part.done, f"Reading {name}")
     columns = {column: joined(pieces.pop(column)) for column in wanted}
     for title, column in columns.items():
         column.name = title
+    if not whole:
+        notes += extras.unchecked_totals(list(columns.values()), list(columns))
     notes += [
         f"Left out: {counted(left_out[why])} ({why}), such as {text}." for why, text in examples.items()
     ]
@@ -115,7 +119,8 @@ def _sift(part: Part, header: Sequence[str], titles: Sequence[str]) -> _Sifted:
         return _Sifted(part.columns, part.done, {}, {}, part.notes)
     cells = part.every_cell(rows)
     ragged = np.isin(rows, list(part.ragged))
-    found = extras.find_extras(cells, header, ragged, whole=whole, at_end=part.last)
+    extra = extras.find_extras(cells, header, ragged, whole=whole, at_end=part.last)
+    found = extra.masks
     columns, examples = part.columns, {}
     if found:
         keep = np.ones(size, dtype=bool)
@@ -126,11 +131,10 @@ def _sift(part: Part, header: Sequence[str], titles: Sequence[str]) -> _Sifted:
         if reason == extras.RAGGED:
             examples[reason] = part.ragged[int(rows[row])]
         elif reason in (extras.TOTAL, extras.FOOTER):
-            texts = (column.take(slice(row, row + 1)).values[0].strip() for column in cells)
+            texts = (column.text_at(row).strip() for column in cells)
             examples[reason] = listed([", ".join(filter(None, texts))])
-    return _Sifted(
-        columns, part.done, {why: int(mask.sum()) for why, mask in found.items()}, examples, part.notes
-    )
+    left_out = {reason: int(mask.sum()) for reason, mask in found.items()}
+    return _Sifted(columns, part.done, left_out, examples, [*part.notes, *extra.notes], whole)
 
 
 def _suspects(part: Part, titles: Sequence[str]) -> np.ndarray:

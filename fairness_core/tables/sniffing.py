@@ -5,16 +5,15 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from statistics import median_high
 
-from fairness_core.errors import InputError
 from fairness_core.tables.layout import DELIMITERS
 from fairness_core.tables.limits import MAX_ROW_BYTES
 from fairness_core.tables.spelling import NO_VALUE, fold, looks_numeric, tidy
 
 _SAMPLE_ROWS = 300
 _TITLE_ROWS = 100
+_RIVAL_ROWS = 20
 _TELLING_COLUMNS = 50
 
 csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW_BYTES))
@@ -82,27 +81,19 @@ def _regularity(rows: Sequence[Record]) -> tuple[float, int]:
     return (sum(table) - 0.5 * early * min(4, sum(table) / 3)) * (2 * sum(table) >= len(table)), width
 
 
-def find_header(name: str, rows: Sequence[Record]) -> tuple[int, bool]:
+def find_header(rows: Sequence[Record]) -> tuple[int, bool]:
     """The index of the table's first row, and whether that row names the columns."""
-    if not rows:
-        raise InputError(f"{name} is empty.", "Give a table with a header row and some rows of data.")
     usual = median_high(row.filled for row in rows[len(rows) // 3 :])
     wide = [i for i, row in enumerate(rows[:_TITLE_ROWS]) if row.filled > usual / 2 or row.filled > 2]
     uncommented = [i for i in wide if not rows[i].cells[0].startswith("#") or rows[i].filled >= usual]
     first, *later = uncommented or wide or [0]
-    seen = _Sample(rows)
-    for index in later:
-        labels = seen.labels(index)
-        if labels < 0.75 * min(rows[index].filled, _TELLING_COLUMNS):
-            if seen.is_data(index) and rows[index].filled >= usual:
-                break
-        elif labels > seen.labels(first) and (
-            seen.heads_numbers(index) or rows[first].width < rows[index].width
-        ):
+    sample = _Sample(rows)
+    for index in later[:_RIVAL_ROWS]:
+        if sample.is_better_header(index, first):
             first = index
-        elif labels == seen.labels(first) and seen.heads_numbers(index) and seen.is_title(first, index):
-            first = index
-    return first, not seen.is_data(first)
+        elif rows[index].filled >= usual and sample.is_data(index):
+            break
+    return first, not sample.is_data(first)
 
 
 class _Sample:
@@ -123,39 +114,50 @@ class _Sample:
             if cell
         ]
 
-    def labels(self, index: int) -> int:
+    def _names(self, index: int) -> int:
         return sum(not looks_numeric(cell) and cell not in below for cell, below in self._under(index))
 
-    def heads_numbers(self, index: int) -> bool:
+    def _heads_numbers(self, index: int) -> bool:
         return any(
-            cell not in NO_VALUE
-            and not looks_numeric(cell)
-            and sum(map(looks_numeric, islice(below, 30))) > 0.7 * min(len(below), 30)
+            cell not in NO_VALUE and not looks_numeric(cell) and _are_numbers(below)
             for cell, below in self._under(index)
         )
 
-    def is_title(self, index: int, header: int) -> bool:
-        """Whether a row as wide as the header is set apart from it, by a gap, a colon or a comment mark."""
-        first = self.cells[index][0]
-        apart = self.rows[header].first_line > self.rows[header - 1].last_line + 1
-        return self.cells[index] != self.cells[header] and (apart or first.startswith("#") or ":" in first)
+    def is_better_header(self, index: int, earlier: int) -> bool:
+        """Whether the `earlier` row, though it is about as wide as the table, is only a title above this."""
+        row, title = self.rows[index], self.rows[earlier]
+        names, rival = self._names(index), self._names(earlier)
+        if names < 0.75 * min(row.filled, _TELLING_COLUMNS) or self.cells[index] == self.cells[earlier]:
+            return False
+        if names > rival and len(title.cells) < row.width:
+            return True
+        opening = self.cells[earlier][0]
+        marked = opening.startswith("#") or opening.endswith(":") or ": " in opening
+        set_apart = row.first_line > self.rows[index - 1].last_line + 1
+        if self._heads_numbers(index):
+            return names > rival or (names == rival and (marked or set_apart))
+        heads_groups = any(0 < len(set(below)) <= len(below) / 2 for _, below in self._under(index))
+        return heads_groups and (names > rival or (names == rival and marked))
 
     def is_data(self, index: int) -> bool:
         cells = self._under(index)
-        numbers = [cell for cell, _ in cells if looks_numeric(cell)]
-        counts_columns = len(cells) > 1 and numbers == [str(n) for n in range(len(cells))] and len(cells) > 2
-        years = all(re.fullmatch(r"(19|20)\d\d", cell) for cell in numbers)
-        if counts_columns or self.heads_numbers(index):
-            return False
-        return 2 * sum(cell in below or (cell in numbers and not years) for cell, below in cells) >= len(
-            cells
-        )
+        if self._heads_numbers(index) or [cell for cell, _ in cells[:4]] in (list("012"), list("0123")):
+            return False  # pandas numbers the columns that have no names
+        numbers = [cell for cell, below in cells if looks_numeric(cell) and _are_numbers(below)]
+        if all(re.fullmatch(r"(19|20)\d\d", cell) for cell in numbers):
+            numbers = []  # years make good names
+        like_data = sum(cell in below or cell in numbers for cell, below in cells)
+        return 2 * like_data + bool(numbers) > len(cells)
 
 
-def column_names(header: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:
-    """A different name for each column, and the names that the header has more than once."""
+def _are_numbers(cells: Sequence[str]) -> bool:
+    return sum(map(looks_numeric, cells[:30])) > 0.6 * len(cells[:30])
+
+
+def column_names(header: Sequence[str]) -> tuple[tuple[str, ...], dict[str, str]]:
+    """A different name for each column, and for each name that comes twice, what the second is called."""
     given = [tidy(cell) for cell in header]
-    taken, names, repeated = set(given), dict[str, None](), dict[str, None]()
+    taken, names, repeated = set(given), dict[str, None](), dict[str, str]()
     for position, text in enumerate(given, start=1):
         name = stem = text or f"Column {position}"
         copy = 1
@@ -164,5 +166,5 @@ def column_names(header: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:
             name = f"{stem} ({copy})"
         names[name] = None
         if text and name != text:
-            repeated[text] = None
-    return tuple(names), list(repeated)
+            repeated.setdefault(text, name)
+    return tuple(names), repeated

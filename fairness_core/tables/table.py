@@ -102,7 +102,7 @@ class Table:
     def read(
         self, columns: Iterable[Any], *, numeric: Iterable[Any] = (), progress: Progress = silent
     ) -> Rows:
-        """`numeric` names columns that may hold millions of different numbers, whose spelling is not needed."""
+        """`numeric` names columns that may hold millions of different numbers. Their spelling may be lost."""
         names = {name: self.resolve(name) for name in [*as_list(columns), *as_list(numeric)]}
         wanted = {name: self.columns.index(name) for name in names.values() or self.columns[:1]}
         work = self._reader.parts(list(wanted.values()), {wanted[names[name]] for name in as_list(numeric)})
@@ -117,7 +117,7 @@ class Table:
         if kind != "workbook":
             return ParquetReader(origin, asked) if kind == "parquet" else DelimitedReader(origin, asked)
         self.sheets = workbooks.sheet_names(origin)
-        sheet, text = workbooks.sheet_as_text(origin, asked.sheet)
+        sheet, text = workbooks.sheet_as_text(origin, asked)
         cells = File(Upload(origin.name, text))
         cells.quoted = self._quoted = f"sheet {listed([sheet])} of {origin.quoted}"
         reader = DelimitedReader(cells, replace(asked, encoding="utf-8", delimiter=","))
@@ -133,7 +133,7 @@ class Table:
         if self._repeated:
             notes.append(
                 f"More than one column is named {listed(self._repeated)}. The name means the first of them; "
-                f"the next is {listed([self._repeated[0] + ' (2)'])}."
+                f"the next is {listed(self._repeated.values())}."
             )
         return notes
 
@@ -154,8 +154,10 @@ class Table:
             return Marks(self._asked.decimal)
         numeric = [column.distinct for column in self._head.columns.values() if _holds_numbers(column)]
         seen = decimal_evidence(pa.concat_arrays(numeric)) if numeric else set()
-        doubt = self._reader.layout.delimiter == ";" or "," in seen
-        return Marks(seen=seen.pop() if len(seen) == 1 else None, doubt_point=doubt)
+        delimiter = self._reader.layout.delimiter
+        # Between commas, "1,5" is as likely to be a list as a number, and says little about other columns.
+        telling = len(seen) == 1 and delimiter not in seen
+        return Marks(seen=min(seen) if telling else None, doubt_point=delimiter == ";" or "," in seen)
 
     def _finished(self, rows: Rows) -> Rows:
         if not rows.size:

@@ -18,13 +18,12 @@ from fairness_core.tables.spelling import as_text
 
 
 class FrameReader:
-    notes: Sequence[str] = ()
-
     def __init__(self, frame: pd.DataFrame, asked: Layout) -> None:
         levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
         # pandas copies on write, so later edits of the caller's frame do not reach this one.
         self.frame = frame.reset_index(level=levels) if levels else frame.copy(deep=False)
         self.header = [_title(name) for name in self.frame.columns]
+        self.notes: list[str] = []
         self.layout = Layout("frame", decimal=asked.decimal)
 
     def parts(self, wanted: Sequence[int], numeric: Collection[int]) -> Iterator[Callable[[], Part]]:
@@ -40,8 +39,6 @@ class FrameReader:
 
 
 class ParquetReader:
-    notes: Sequence[str] = ()
-
     def __init__(self, file: File, asked: Layout) -> None:
         self._file = file
         self.header, self._sizes = self._read(
@@ -51,6 +48,7 @@ class ParquetReader:
             )
         )
         limits.check_rows(file.quoted, sum(self._sizes))
+        self.notes: list[str] = []
         self.layout = Layout("parquet", decimal=asked.decimal)
 
     def parts(self, wanted: Sequence[int], numeric: Collection[int]) -> Iterator[Callable[[], Part]]:
@@ -123,7 +121,9 @@ def _from_series(series: pd.Series) -> Column:
         if int(high) - int(low) <= 1:  # decisions and labels need no hashing
             texts = pa.array(dict.fromkeys((str(low), str(high))), pa.large_string())
             return Column("", (cells != low).view(np.int8), texts)
-    if dtype == object and pd.api.types.infer_dtype(series) != "string":  # True and 1 are equal as keys
+    if (
+        pd.api.types.is_object_dtype(dtype) and pd.api.types.infer_dtype(series) != "string"
+    ):  # True and 1 are equal as keys
         return Column.from_texts(
             "", ["" if gap else _storable(cell) for cell, gap in zip(series, series.isna(), strict=True)]
         )

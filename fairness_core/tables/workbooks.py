@@ -2,6 +2,10 @@
 
 import csv
 import io
+import re
+import zipfile
+import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -11,6 +15,7 @@ import python_calamine as calamine
 from fairness_core.errors import InputError, listed
 from fairness_core.tables import limits
 from fairness_core.tables.files import File
+from fairness_core.tables.layout import Layout
 from fairness_core.tables.spelling import as_text, fold
 
 
@@ -19,29 +24,79 @@ def sheet_names(file: File) -> tuple[str, ...]:
         return tuple(_worksheets(book))
 
 
-def sheet_as_text(file: File, asked: str | None) -> tuple[str, bytes]:
+def sheet_as_text(file: File, asked: Layout) -> tuple[str, bytes]:
     """The name and cells of the sheet `asked` for, or else of the first that looks like a table."""
+    _check_extent(file)
     with _opened(file) as book:
         names = _worksheets(book)
-        name = _first_table(book, names) if asked is None else _find(file, asked, names)
+        name = _first_table(book, names) if asked.sheet is None else _find(file, asked.sheet, names)
         sheet = book.get_sheet_by_name(name)
-        rows, columns = (last + 1 for last in sheet.end or (-1, -1))
-        limits.check_columns(file.quoted, columns)
-        if rows * columns > limits.MAX_SHEET_CELLS:
-            raise InputError(
-                f"Sheet {listed([name])} spans {rows * columns:,} cells, and the limit is "
-                f"{limits.MAX_SHEET_CELLS:,}.",
-                "Save it as CSV.",
-            )
         text = io.StringIO()
-        # Calamine leaves out the empty columns at the left, but keeps the empty rows at the top.
-        csv.writer(text).writerows(map(_cell, row) for row in (sheet.iter_rows() if rows else ()))
+        csv.writer(text).writerows([_cell(value, asked.decimal) for value in row] for row in _rows(sheet))
         return name, text.getvalue().encode()
 
 
-def _cell(value: Any) -> str:
+def _rows(sheet: calamine.CalamineSheet) -> Iterator[list[Any]]:
+    """From the sheet's first row. A name that is merged over several rows belongs to each of them."""
+    if sheet.start is None:
+        return
+    merged = defaultdict(list)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left == right:
+            merged[top].append((left - sheet.start[1], bottom))
+    running: list[tuple[int, int, Any]] = []
+    for index, row in enumerate(sheet.iter_rows()):
+        running = [span for span in running if span[1] >= index]
+        for column, _, value in running:
+            row[column] = value
+        if index in merged and not all(isinstance(value, str) for value in row):  # a header is all text
+            spans = [(column, bottom) for column, bottom in merged[index] if 0 <= column < len(row)]
+            running += [(column, end, row[column]) for column, end in spans if isinstance(row[column], str)]
+        yield row
+
+
+def _cell(value: Any, decimal: str | None) -> str:
+    if not isinstance(value, float):
+        return as_text(value)
     # Spreadsheets show and export 15 digits, so a computed 0.30000000000000004 is 0.3 to their users.
-    return as_text(float(f"{value:.15g}") if isinstance(value, float) else value)
+    return as_text(float(f"{value:.15g}")).replace(".", decimal or ".")
+
+
+def _check_extent(file: File) -> None:
+    """Calamine sets aside memory for the whole rectangle, so one stray cell far away could exhaust it."""
+    with file.open() as raw:
+        if not zipfile.is_zipfile(raw):
+            return
+        try:
+            with zipfile.ZipFile(raw) as archive:
+                parts = [name for name in archive.namelist() if re.match(r"xl/worksheets/\w+\.xml$", name)]
+                extents = [_extent(archive, name) for name in parts]
+        except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
+            raise file.damaged("workbook") from None
+    for rows, columns in extents:
+        if rows * columns > limits.MAX_SHEET_CELLS:
+            raise InputError(
+                f"A sheet of {file.quoted} spans {rows:,} rows and {columns:,} columns, and the limit is "
+                f"{limits.MAX_SHEET_CELLS:,} cells.",
+                "Delete any stray cell far from the table, or save the sheet as CSV.",
+            )
+
+
+def _extent(archive: zipfile.ZipFile, name: str) -> tuple[int, int]:
+    """As declared, if that is modest. Formatting alone can make it vast, so then the cells decide."""
+    with archive.open(name) as part:
+        declared = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
+    if declared and int(declared[2]) * _column_number(declared[1]) <= limits.MAX_SHEET_CELLS:
+        return int(declared[2]), _column_number(declared[1])
+    rows, letters = 0, {b"A"}
+    for cell in re.finditer(rb'c r="([A-Z]+)(\d+)"[^>/]*>', archive.read(name)):
+        rows = max(rows, int(cell[2]))
+        letters.add(cell[1])
+    return rows, max(map(_column_number, letters))
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 @contextmanager
