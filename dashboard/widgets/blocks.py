@@ -9,7 +9,7 @@ import streamlit as st
 
 from dashboard.widgets.text import literal
 from fairness_core.errors import InputError
-from fairness_core.report.document import Block, Bullets, Chart, Finding, Heading, Paragraph, Sheet
+from fairness_core.report.document import Block, Bullets, Chart, Code, Finding, Heading, Paragraph, Sheet
 from fairness_core.report.spreadsheets import to_csv
 
 MAX_ROWS_SHOWN = 2_000
@@ -25,6 +25,8 @@ def show(*blocks: Block, key: str = "") -> None:
                 st.markdown(literal(block.text))
             case Bullets():
                 st.markdown("\n".join(f"- {literal(item)}" for item in block.items))
+            case Code():
+                st.code(block.text, block.language, wrap_lines=True)
             case Finding():
                 _finding(block)
             case Sheet():

@@ -9,11 +9,13 @@ from fairness_core.audit.comparison import Comparison, Contender, compare_models
 from fairness_core.audit.counts import Grid
 from fairness_core.audit.model import AuditResult, Model
 from fairness_core.audit.people import read_people
-from fairness_core.audit.settings import Roles, Settings, settings_from
+from fairness_core.audit.settings import Criteria, Roles, Settings, settings_from
 from fairness_core.errors import InputError, listed
 from fairness_core.progress import Progress, silent
-from fairness_core.tables import LayoutOptions, Source, Table, open_table
+from fairness_core.saving import Destination, check_destination, write_file
+from fairness_core.tables import LayoutOptions, Source, Table, Upload, open_table
 
+REPORT_SUFFIXES = (".html", ".htm", ".xlsx")
 Names = str | Sequence[str] | None
 StoredSettings = Settings | Mapping[str, Any] | str | os.PathLike[str] | None
 
@@ -64,7 +66,8 @@ def audit(
     *,
     join: Source | None = None,
     settings: StoredSettings = None,
-    report: str | os.PathLike[str] | None = None,
+    report: Destination = None,
+    save_settings: Destination = None,
     progress: Progress = silent,
     **options: Unpack[AuditOptions],
 ) -> AuditResult:
@@ -76,17 +79,22 @@ def audit(
     chosen = settings_from(settings, options)
     if len(named := (*chosen.roles.prediction, *chosen.roles.score)) > 1:
         raise InputError(f"An audit is of one model, and {listed(named)} are {len(named)}.", "Use compare.")
-    if chosen.criteria.threshold is not None and not chosen.roles.score:
-        raise InputError(
-            "A threshold is given, but no score.", "Give the column as --score, or drop --threshold."
-        )
+    if options.get("threshold") is not None and not chosen.roles.score:
+        raise InputError("A threshold is given, but no score.", "Give the column as --score, or drop it.")
+    check_destination(report, REPORT_SUFFIXES, inputs=[source, join, settings])
+    check_destination(save_settings, [".json"], inputs=[source, join])
     table, second, grid = load(source, join, chosen, progress)
-    model = Model(grid, next(iter({**grid.people.decisions, **grid.people.scores})))
-    result = model.audit(chosen.criteria.replaced({"selection": wants_selection(chosen)}))
+    model = only_model(grid)
+    result = model.audit(with_selection(chosen))
     if report is not None:
-        from fairness_core.report.audit.dossier import write_audit
+        from fairness_core.report.audit.dossier import audit_dossier
 
-        write_audit(report, model, chosen, table, second)
+        def read(roles: Roles) -> Grid:
+            return Grid(read_people(table, roles, join=second, progress=progress))
+
+        audit_dossier(model, chosen, [table, *filter(None, [second])], read).save(report)
+    if save_settings is not None:
+        write_file(save_settings, chosen.to_json().encode())
     return result
 
 
@@ -95,7 +103,7 @@ def compare(
     *,
     join: Source | None = None,
     settings: StoredSettings = None,
-    report: str | os.PathLike[str] | None = None,
+    report: Destination = None,
     progress: Progress = silent,
     **options: Unpack[CompareOptions],
 ) -> Comparison:
@@ -104,26 +112,23 @@ def compare(
     Each `prediction` or `score` column of each source is a model. A dict of sources gives their names.
     """
     chosen = settings_from(settings, options)
-    sources = list(
-        source.values()
-        if isinstance(source, Mapping)
-        else source
-        if isinstance(source, list | tuple)
-        else [source]
-    )
+    if chosen.compare and not (options.get("prediction") or options.get("score")):
+        chosen = chosen.model_copy(update={"roles": chosen.compare.beside(chosen.roles)})
+    sources: list[Any] = [source]
+    if isinstance(source, Mapping | list | tuple) and not isinstance(source, Upload):
+        sources = list(source.values() if isinstance(source, Mapping) else source)
     if not sources:
         raise InputError("No file is given.", "Give one file with several models' columns, or several files.")
-    loaded = [load(one, join, chosen, progress) for one in sources]
-    tables = [table for table, _, _ in loaded]
-    prefixes = list(map(str, source)) if isinstance(source, Mapping) else file_names(tables)
-    models: list[Contender] = []
-    for prefix, (_, _, grid) in zip(prefixes, loaded, strict=True):
-        models += contenders(grid, prefix=prefix if len(loaded) > 1 else "")
-    result = compare_models(models, chosen.criteria, chosen.ranking)
+    check_destination(report, REPORT_SUFFIXES, inputs=[*sources, join, settings])
+    tables, seconds, grids = zip(*(load(one, join, chosen, progress) for one in sources), strict=True)
+    names = list(map(str, source)) if isinstance(source, Mapping) else file_names(tables)
+    result = compare_models(
+        contenders_of(dict(zip(names, grids, strict=True))), chosen.criteria, chosen.ranking
+    )
     if report is not None:
-        from fairness_core.report.audit.dossier import write_comparison
+        from fairness_core.report.audit.dossier import comparison_dossier
 
-        write_comparison(report, result, chosen, tables)
+        comparison_dossier(result, chosen, [*tables, *filter(None, seconds[:1])]).save(report)
     return result
 
 
@@ -135,9 +140,24 @@ def load(
     return table, second, Grid(read_people(table, _with_tier(settings.roles), join=second, progress=progress))
 
 
-def wants_selection(settings: Settings) -> bool:
+def only_model(grid: Grid, *, sweeping: bool = False) -> Model:
+    return Model(grid, next(iter([*grid.people.decisions, *grid.people.scores])), sweeping=sweeping)
+
+
+def contenders_of(grids: Mapping[str, Grid], *, sweeping: bool = False) -> list[Contender]:
+    """The models of each named file."""
+    return [
+        contender
+        for name, grid in grids.items()
+        for contender in contenders(grid, prefix=name if len(grids) > 1 else "", sweeping=sweeping)
+    ]
+
+
+def with_selection(settings: Settings) -> Criteria:
+    """The selection audit comes unasked where there are no true labels, or where a setting implies it."""
     roles, criteria = settings.roles, settings.criteria
-    return criteria.selection or criteria.adverse or not roles.label or bool(roles.stratum or roles.tier)
+    is_implied = criteria.adverse or not roles.label or roles.stratum or roles.tier
+    return criteria.replaced({"selection": True}) if is_implied else criteria
 
 
 def file_names(tables: Sequence[Table]) -> list[str]:

@@ -119,6 +119,18 @@ class Ranking(Part):
     tolerance: Annotated[float, _within(0, 1)] = 0.02
 
 
+class Rivals(Part):
+    """Other columns of the same file to compare the audited model with, and the column of their folds."""
+
+    prediction: Texts = ()
+    score: Texts = ()
+    fold: Text = None
+
+    def beside(self, roles: Roles) -> Roles:
+        both = {"prediction": roles.prediction + self.prediction, "score": roles.score + self.score}
+        return roles.replaced(both | {"fold": self.fold or roles.fold})
+
+
 class Certifying(Part):
     """How a threshold is certified. Without `require`, the criteria's is used."""
 
@@ -164,6 +176,7 @@ class Settings(Stored):
     ranking: Ranking = Ranking()
     layout: Layout = Layout()
     details: Details = Details()
+    compare: Rivals | None = None
     certify: Certifying | None = None
     subgroups: Searching | None = None
 

@@ -44,6 +44,14 @@ class Bullets:
 
 
 @dataclass(frozen=True)
+class Code:
+    """Text whose lines and spaces matter."""
+
+    text: str
+    language: str = "text"
+
+
+@dataclass(frozen=True)
 class Finding:
     """An answer in one sentence, then its evidence."""
 
@@ -82,4 +90,4 @@ class Chart:
     note: str = ""
 
 
-Block = Heading | Paragraph | Bullets | Finding | Sheet | Chart
+Block = Heading | Paragraph | Bullets | Code | Finding | Sheet | Chart

@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterable
 
-from fairness_core.report.document import Block, Bullets, Finding, Heading, Paragraph, Sheet
+from fairness_core.report.document import Block, Bullets, Code, Finding, Heading, Paragraph, Sheet
 
 _WIDTH = 100
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -28,6 +28,8 @@ def _text(block: Block) -> str:
             return _wrapped(block.text)
         case Bullets():
             return "\n".join(_wrapped(f"- {item}", indent="  ") for item in block.items)
+        case Code():
+            return "\n".join(map(printable, block.text.splitlines()))
         case Finding():
             return _wrapped(f"{block.headline} {block.detail}")
         case Sheet():

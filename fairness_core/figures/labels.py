@@ -1,0 +1,40 @@
+"""The names that charts and prose share."""
+
+import textwrap
+from collections.abc import Sequence
+
+from fairness_core.figures.theme import literal
+
+VERDICTS = {
+    "below": "Below target",
+    "meets": "Meets target",
+    "inconclusive": "Inconclusive",
+    "undefined": "Undefined",
+}
+
+
+def group_name(key: Sequence[str]) -> str:
+    """Parts are quoted where that tells ("a & b", "c") from ("a", "b & c")."""
+    if len(key) > 1 and any("&" in part for part in key):
+        return " & ".join(f"“{part}”" for part in key)
+    return " & ".join(key) or "Everyone"
+
+
+def by_name(by: Sequence[str]) -> str:
+    return group_name(by)
+
+
+def confidence(alpha: float) -> str:
+    return f"{100 * (1 - alpha):.10g}%"
+
+
+def against(value: float, target: float, decimals: int = 1) -> str:
+    """Rounded, but never onto or across the target that it is judged by."""
+    while decimals < 8 and (round(value, decimals) >= target) != (value >= target):
+        decimals += 1
+    return f"{value:.{decimals}f}"
+
+
+def tick(text: str, width: int = 30) -> str:
+    """Users' text as an axis label of at most two lines."""
+    return "<br>".join(map(literal, textwrap.wrap(text, width, max_lines=2, placeholder="…")))

@@ -1,0 +1,1 @@
+"""Audits in words and tables."""

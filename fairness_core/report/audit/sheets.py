@@ -1,0 +1,176 @@
+"""An audit's tables."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from fairness_core.audit.assessing import Audit, Group, Rate
+from fairness_core.audit.joining import JoinAccount
+from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.model import AuditResult
+from fairness_core.audit.parity import Parity
+from fairness_core.figures.labels import VERDICTS, by_name, confidence, group_name
+from fairness_core.report.audit.words import group_names, joined
+from fairness_core.report.document import UNDEFINED, Sheet, shown
+from fairness_core.tables import RowAccount
+
+_CELLS = {
+    "tp": "TP",
+    "fp": "FP",
+    "fn": "FN",
+    "tn": "TN",
+    "selected": "Selected",
+    "not_selected": "Not selected",
+}
+_METRICS_IN_A_TABLE = 4
+
+
+def parity_sheet(audit: Audit, alpha: float) -> Sheet:
+    frame = pd.DataFrame(
+        {
+            "Metric": METRICS[name].short,
+            "BPS": parity.bps,
+            "Low": parity.low,
+            "High": parity.high,
+            "Target": parity.target,
+            "Verdict": _verdict(parity),
+            "Lowest": group_name(parity.lowest) if parity.lowest else UNDEFINED,
+            "Highest": group_name(parity.highest) if parity.highest else UNDEFINED,
+            "Gap": parity.difference,
+            "Differ": parity.differs,
+        }
+        for name, parity in audit.parity.items()
+    )
+    notes = [
+        f"Low and High hold with {confidence(alpha)} confidence over all pairs of groups. Gap is highest less "
+        "lowest. Differ says whether the groups are shown to differ at all."
+    ]
+    if "fpr" in audit.parity:
+        gaps = (shown(gap) for gap in (audit.equalised_odds_gap, audit.dfpr, audit.dfnr))
+        notes.append("Equalised-odds gap {}; DFPR {}; DFNR {}.".format(*gaps))
+    for name, parity in audit.parity.items():
+        if parity.verdict == "undefined":
+            notes.append(f"{METRICS[name].short} BPS is undefined: {parity.reason}.")
+        elif parity.missing:
+            notes.append(f"{METRICS[name].short} is undefined for {group_names(parity.missing)}.")
+    formats = {"Target": "g", "Gap": ".3f"} | dict.fromkeys(["BPS", "Low", "High"], ".1f")
+    return Sheet(f"Parity by {by_name(audit.by)}", frame, formats, " ".join(notes))
+
+
+def counts_sheet(audit: Audit) -> Sheet:
+    cells = [cell for cell in _CELLS if audit.groups and cell in audit.groups[0].counts]
+    rows = [(_label(group), group.n, *(group.counts[cell] for cell in cells)) for group in audit.groups]
+    frame = pd.DataFrame(rows, columns=["Group", "People", *(_CELLS[cell] for cell in cells)])
+    is_weighted = any(isinstance(value, float) for row in rows for value in row)
+    notes = [
+        f"People of unknown group: {audit.unknown:,}.",
+        *(["Counts are weighted."] if is_weighted else []),
+    ]
+    formats = {_CELLS[cell]: ",.1f" for cell in cells if is_weighted}
+    return Sheet(f"Counts by {by_name(audit.by)}", frame, formats, " ".join([*notes, *_small(audit)]))
+
+
+def rates_sheet(audit: Audit, alpha: float, metrics: Sequence[str] = ()) -> Sheet:
+    """A row for each group and metric, in numbers."""
+    names = metrics or list(audit.parity)
+    rows = [
+        (METRICS[name].short, _label(group), group.n, r.value, r.low, r.high, *_to_reference(group, r))
+        for name in names
+        for group in audit.groups
+        for r in [group.metrics[name]]
+    ]
+    columns = ["Metric", "Group", "People", "Value", "Low", "High", "Ratio", "Difference"]
+    reference = group_name(audit.reference) if audit.reference else "the highest group on each metric"
+    notes = [f"{confidence(alpha)} intervals, each taken by itself. Ratio and difference are to {reference}."]
+    subject = METRICS[names[0]].title if len(names) == 1 else "Every metric"
+    formats = dict.fromkeys(columns[3:], ".3f")
+    note = " ".join([*notes, *_small(audit), *_why_undefined(audit, names)])
+    return Sheet(f"{subject} by {by_name(audit.by)}", pd.DataFrame(rows, columns=columns), formats, note)
+
+
+def printed_rates_sheets(audit: Audit, alpha: float) -> list[Sheet]:
+    """A row for each group, in tables narrow enough for paper."""
+    names, sheets = list(audit.parity), []
+    parts = -(-len(names) // _METRICS_IN_A_TABLE)
+    for part in range(parts):
+        some = names[part * len(names) // parts : (part + 1) * len(names) // parts]
+        rows = [
+            (_label(g), *(_with_interval(g.metrics[m], METRICS[m].spec) for m in some)) for g in audit.groups
+        ]
+        frame = pd.DataFrame(rows, columns=["Group", *(METRICS[name].short for name in some)])
+        title = f"{joined([METRICS[name].short for name in some])} by {by_name(audit.by)}"
+        sheets.append(
+            Sheet(
+                f"{title}, with {confidence(alpha)} intervals",
+                frame,
+                note=" ".join(_why_undefined(audit, some)),
+            )
+        )
+    return sheets
+
+
+def account_sheets(result: AuditResult) -> list[Sheet]:
+    return [rows_sheet(result.rows), *([_join_sheet(result.join)] if result.join else [])]
+
+
+def rows_sheet(rows: RowAccount, title: str = "The account of rows") -> Sheet:
+    lines = [("Read", rows.read), ("Used", rows.used)]
+    lines += [(f"Left out: {reason}", count) for reason, count in rows.left_out.items()]
+    return Sheet(title, pd.DataFrame(lines, columns=["Rows", "Number"]))
+
+
+def guide_sheet() -> Sheet:
+    rows = [
+        (metric.title, metric.meaning.capitalize(), metric.matters_when.capitalize())
+        for metric in METRICS.values()
+    ]
+    note = "Where base rates differ, no imperfect model can equalise both error rates and predictive values."
+    return Sheet(
+        "Which metric fits which harm",
+        pd.DataFrame(rows, columns=["Metric", "What it is", "Use it when"]),
+        note=note,
+    )
+
+
+def _join_sheet(join: JoinAccount) -> Sheet:
+    lines = [
+        ("Rows matched in the second file", join.matched),
+        ("Rows with no match, counted as unknown", join.unmatched),
+        ("Rows whose ID has conflicting answers, counted as unknown where they conflict", join.conflicting),
+        ("IDs repeated in the main file", join.repeated_in_main),
+        ("IDs repeated in the second file", join.repeated_in_second),
+        ("IDs in the second file alone", join.unused_in_second),
+    ]
+    return Sheet("The account of the join", pd.DataFrame(lines, columns=["What", "Number"]))
+
+
+def _label(group: Group) -> str:
+    return group_name(group.key) + ("" if group.compared else " †")
+
+
+def _small(audit: Audit) -> list[str]:
+    is_any = not all(group.compared for group in audit.groups)
+    return ["† Under the minimum size: shown, but left out of ratios and the BPS."] if is_any else []
+
+
+def _why_undefined(audit: Audit, names: Sequence[str]) -> list[str]:
+    return [
+        f"{METRICS[name].short} is undefined where {METRICS[name].undefined_when}."
+        for name in names
+        if any(group.metrics[name].value is None for group in audit.groups)
+    ]
+
+
+def _to_reference(group: Group, rate: Rate) -> tuple[float | str | None, float | str | None]:
+    return (rate.ratio, rate.difference) if group.compared else ("left out", "left out")
+
+
+def _with_interval(rate: Rate, spec: str) -> str:
+    if rate.value is None:
+        return UNDEFINED
+    return f"{rate.value:{spec}} ({shown(rate.low, spec).rstrip('%')}–{shown(rate.high, spec).rstrip('%')})"
+
+
+def _verdict(parity: Parity) -> str:
+    more = f": needs about {parity.more_rows:,} more people" if parity.more_rows else ""
+    return VERDICTS[parity.verdict] + more
