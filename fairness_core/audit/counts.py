@@ -119,11 +119,15 @@ class Grid:
         count, weight, mass = self.people.count, self.people.weight, self.people.mass
         return [count] if weight is None or mass is None else [count, mass, mass * weight]
 
-    def count(self, decision: np.ndarray) -> Counts:
+    def sums(self, decision: np.ndarray) -> list[np.ndarray]:
+        """For each of `amounts`, a flat array of cells by outcomes."""
         slots = self.slots()
         slots *= 2
         np.add(slots, decision, out=slots, casting="unsafe")
-        return self.counts([_add_up(slots, amount, 4 * len(self.keys)) for amount in self.amounts()])
+        return [_add_up(slots, amount, 4 * len(self.keys)) for amount in self.amounts()]
+
+    def count(self, decision: np.ndarray) -> Counts:
+        return self.counts(self.sums(decision))
 
     def counts(self, sums: Sequence[np.ndarray]) -> Counts:
         """From a flat array of cells by outcomes for each of `amounts`."""
@@ -135,12 +139,15 @@ class Grid:
         return Counts(tallies, self._tally((), keys, cells), self.people)
 
     def group_of_rows(self, tally: Tally, by: tuple[int, ...]) -> np.ndarray:
-        """Each row's place in `tally`, which is of the attributes `by`; -1 where its group is unknown."""
+        return self.group_of_cells(tally, by)[self.cell]
+
+    def group_of_cells(self, tally: Tally, by: tuple[int, ...]) -> np.ndarray:
+        """Each cell's place in `tally`, which is of the attributes `by`; -1 where its group is unknown."""
         names = [self.people.attributes[place].names for place in by]
         place_of = {key: place for place, key in enumerate(tally.keys)}
         distinct, inverse = np.unique(self.keys[:, by], axis=0, return_inverse=True)
         places = [place_of.get(_key(names, codes), -1) if min(codes) >= 0 else -1 for codes in distinct]
-        return np.array(places)[inverse][self.cell]
+        return np.array(places)[inverse]
 
     def _tally(self, by: tuple[int, ...], keys: np.ndarray, cells: Sums) -> Tally:
         attributes: list[Categories] = [self.people.attributes[place] for place in by]

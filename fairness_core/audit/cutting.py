@@ -31,20 +31,24 @@ def no_threshold(score: np.ndarray) -> InputError:
 
 
 class SortedScores:
-    """Sorts the scores once. The counts at any threshold then cost one binary search for each cell."""
+    """Sorts the scores once. The counts at any threshold then cost one binary search for each cell.
+
+    `scores`, `slots` and `amounts` hold the rows in order of score.
+    """
 
     def __init__(self, grid: Grid, score: np.ndarray) -> None:
         self.grid = grid
         order = np.argsort(score)
         self.scores = score[order]
-        slots = grid.slots()[order]
+        self.slots = slots = grid.slots()[order]
+        self.amounts = [None if amount is None else amount[order] for amount in grid.amounts()]
         ranks = np.argsort(slots, kind="stable")
         self._marks = slots[ranks].astype(np.int64) * len(score) + ranks
         self._origins = np.arange(2 * len(grid.keys) + 1) * len(score)
         self._bounds = np.searchsorted(self._marks, self._origins)
         self._running = [
-            None if amount is None else np.concatenate([[0], np.cumsum(amount[order[ranks]])])
-            for amount in grid.amounts()
+            None if amount is None else np.concatenate([[0], np.cumsum(amount[ranks])])
+            for amount in self.amounts
         ]
 
     def sums(self, thresholds: float | np.ndarray) -> list[np.ndarray]:

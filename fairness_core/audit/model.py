@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from fairness_core.audit import local_law_144
 from fairness_core.audit.assessing import Audit, Group, assess, everyone
 from fairness_core.audit.counts import Counts, Grid
@@ -70,16 +72,20 @@ class Model:
             raise no_threshold(self.score)
         return self._median_cut if isinstance(threshold, str) else threshold
 
+    def decisions(self, threshold: float | str | None) -> np.ndarray:
+        return self.people.decisions[self.name] if self.score is None else self.score >= self.cut(threshold)
+
+    def sums(self, threshold: float | str | None) -> list[np.ndarray]:
+        """For each of the grid's amounts, its cells by the four outcomes."""
+        cut = self.cut(threshold)
+        if cut is not None and self._sweeping:
+            return self.sorted_scores.sums(cut)
+        return self.grid.sums(self.decisions(cut))
+
     def counts(self, threshold: float | str | None) -> Counts:
         cut, latest = self.cut(threshold), self._latest
         if latest is None or latest[0] != cut:
-            if self.score is None or cut is None:
-                counts = self.grid.count(self.people.decisions[self.name])
-            else:
-                counts = (
-                    self.sorted_scores.count(cut) if self._sweeping else self.grid.count(self.score >= cut)
-                )
-            self._latest = latest = (cut, counts)
+            self._latest = latest = (cut, self.grid.counts(self.sums(cut)))
         return latest[1]
 
     def audit(self, criteria: Criteria) -> AuditResult:

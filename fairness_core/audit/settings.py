@@ -132,8 +132,12 @@ class Rivals(Part):
 
 
 class Certifying(Part):
-    """How a threshold is certified. Without `require`, the criteria's is used."""
+    """How a threshold is certified. Without `require`, the criteria's is used.
 
+    The groups are those of the columns `by` together; by default, of all the group columns.
+    """
+
+    by: Texts = ()
     require: Required = {}
     delta: Chance = 0.05
     per_group: bool = False
@@ -144,8 +148,13 @@ class Searching(Part):
     """How hidden subgroups are sought. Without `attributes`, the group columns are searched."""
 
     attributes: Texts = ()
+    bands: Annotated[dict[str, tuple[float, ...]], BeforeValidator(_bands)] = {}
     metric: Annotated[str | None, BeforeValidator(lambda v: None if v is None else metric_key(v))] = None
     seed: Whole = 0
+
+    def applied_to(self, roles: Roles) -> Roles:
+        """The roles under which to read the people who are searched."""
+        return roles.replaced({"group": self.attributes or roles.group, "bands": roles.bands | self.bands})
 
 
 class Layout(Part):
