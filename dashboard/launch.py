@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from fairness_core import __version__
+from fairness_core import InputError, __version__
 from fairness_core.cli import main as commands
 
 APP = Path(__file__).with_name("app.py")
@@ -16,7 +16,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments and arguments[0] in commands.COMMANDS:
         return commands.main(arguments)
-    options = _parser().parse_args(arguments)
+    parser = _parser()
+    options = parser.parse_args(arguments)
+    from dashboard.tutor_page import room
+
+    try:
+        room.set_up(options.class_log, options.tutor_policy, options.tutor_minority)
+    except InputError as error:
+        parser.exit(2, f"evenhand: {error.problem}\n{error.cure}\n")
     from streamlit.web import cli
 
     cli.main(["run", str(APP), *streamlit_flags(options)], prog_name="evenhand")
@@ -55,6 +62,15 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--host", default="127.0.0.1", help="the address to serve on (default: this machine)")
     parser.add_argument("--port", type=int, help="default: 8501, or the next that is free")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    tutor = parser.add_argument_group("the tutor").add_argument
+    tutor("--class-log", metavar="FILE", help="record attempts in this SQLite file (default: record nothing)")
+    tutor(
+        "--tutor-policy",
+        action="append",
+        metavar="TUTORIAL=P",
+        help="the chance of code, discriminatory or math; may repeat (default: a third each)",
+    )
+    tutor("--tutor-minority", default=0.25, metavar="P", help="the chance of the minority's role (0.25)")
     return parser
 
 

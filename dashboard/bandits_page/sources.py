@@ -1,0 +1,184 @@
+"""Where the log comes from: the synthetic study, an upload, or the class that took the tutor."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+import sample_data
+from dashboard.tutor_page import room
+from dashboard.widgets.controls import Controls
+from dashboard.widgets.memory import remembered
+from dashboard.widgets.text import literal
+from dashboard.widgets.upload import ask_for_table
+from dashboard.widgets.waiting import progress_bar
+from fairness_core.bandit import read_log
+from fairness_core.bandit.log import Log
+from fairness_core.bandit.reading import likely_unknown
+from fairness_core.bandit.roles import group_names, guess_reward_range, guess_roles
+from fairness_core.errors import InputError
+from fairness_core.tables import Table, open_table
+from fairness_core.tutor import class_log
+from fairness_core.tutor.material import MINORITY
+from sample_data import tutoring
+
+PAGE = "bandits"
+STUDY, UPLOAD, CLASS = "Synthetic study", "Your own log", "This class"
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """`key` stands for the log in caches. `minority` is set where the source itself names one."""
+
+    log: Log
+    key: str
+    name: str
+    controls: Controls
+    minority: str | None = None
+
+    @property
+    def is_study(self) -> bool:
+        return not self.controls.private
+
+
+def ask_for_source() -> str:
+    options = [STUDY, UPLOAD, *([CLASS] if room.current.log else [])]
+    help = "The study is a synthetic copy of a real one, in which three tutorials taught men and women."
+    # Outside the page's own settings, so that Reset stays on the chosen log.
+    return Controls("log").ask(st.selectbox, "source", "Data", STUDY, options=options, help=help)
+
+
+def load(source: str) -> Loaded | None:
+    """Draws whatever the source needs to ask. None until there is a log."""
+    if source == STUDY:
+        file = sample_data.path(tutoring.FILE)
+        log = remembered("bandit log", STUDY, lambda: read_log(file, **tutoring.ROLES), private=False)
+        return Loaded(log, STUDY, "the synthetic tutoring study", Controls(PAGE), "women")
+    return _class() if source == CLASS else _upload()
+
+
+def _class() -> Loaded | None:
+    assert room.current.log
+    with st.container(horizontal=True, vertical_alignment="center"):
+        # Held still between clicks, so that moving δ does not also change the rows.
+        if (
+            st.button("Load the latest attempts", icon=":material/refresh:")
+            or "class" not in st.session_state
+        ):
+            st.session_state["class"] = class_log.read(room.current.log)
+        attempts = st.session_state["class"]
+        st.caption(f"Attempts loaded: {len(attempts):,}.")
+    if attempts.empty:
+        st.info("Nobody has finished the tutor yet.")
+        return None
+    table = open_table(attempts)
+    try:
+        log = remembered("bandit log", table.key, lambda: read_log(table, **class_log.ROLES), private=True)
+    except InputError as error:
+        st.info(
+            f"There are too few attempts so far: ask the class to go round again. {literal(error.problem)}"
+        )
+        return None
+    minority = MINORITY if MINORITY in log.about.groups else None
+    return Loaded(log, table.key, "the class log", Controls(PAGE, "class"), minority)
+
+
+def _upload() -> Loaded | None:
+    table = ask_for_table(
+        PAGE,
+        "An experiment's log",
+        help="A row for each person: their group, the arm (option) they were given, and the reward.",
+    )
+    if table is None:
+        return None
+    controls = Controls(PAGE, table.key)
+    with st.expander("Columns", expanded=True):
+        roles = _ask_for_roles(table, controls)
+    if roles is None:
+        return None
+    key = repr((table.key, roles))
+    with progress_bar() as progress:
+        log = remembered(
+            "bandit log", key, lambda: read_log(table, **roles, progress=progress), private=True, most=1
+        )
+    return Loaded(log, key, table.name, controls)
+
+
+def _ask_for_roles(table: Table, controls: Controls) -> dict[str, Any] | None:
+    guesses, roles = guess_roles(table), {}
+    questions = {
+        "group": ("Group", "The groups that must not be harmed."),
+        "action": ("Arm", "The option that each person was given."),
+        "reward": ("Reward", "The result. More is better."),
+        "propensity": ("Propensity", "The probability with which that arm was chosen for that person."),
+    }
+    for place, (role, (label, help)) in zip(st.columns(4), questions.items(), strict=True):
+        # A box that starts with a choice cannot be emptied, so none is a choice of its own.
+        options = [*(("",) if role == "propensity" else ()), *table.columns]
+        default = guesses[role] or ("" if role == "propensity" else None)
+        with place:
+            roles[role] = (
+                controls.ask(
+                    st.selectbox,
+                    role,
+                    label,
+                    default,
+                    options=options,
+                    format_func=lambda name: name or "None: taken as uniform",
+                    help=help,
+                )
+                or None
+            )
+    if not (roles["group"] and roles["action"] and roles["reward"]):
+        st.info("Choose the columns that hold the group, the arm and the reward.")
+        st.dataframe(table.preview(5), hide_index=True, alt="The first rows of the file")
+        return None
+    unknown, low, high, floor = st.columns(4)
+    with unknown:
+        roles["unknown"] = _ask_for_unknown(table, roles["group"], controls)
+    roles["reward_range"] = _ask_for_range(table, roles["reward"], controls, (low, high))
+    if roles["propensity"]:
+        with floor:
+            roles["min_propensity"] = controls.ask(
+                st.number_input,
+                "min_propensity",
+                "Lowest possible propensity",
+                None,
+                min_value=0.0,
+                max_value=1.0,
+                format="%g",
+                placeholder="Not known",
+                help="Of use where propensities vary by row: the floor that the experiment kept every arm above.",
+            )
+    left_out = f"Rows whose group is {', '.join(roles['unknown'])} are left out. " if roles["unknown"] else ""
+    st.caption(
+        literal(f"{left_out}The guarantee needs the rewards that were possible: check the guessed range.")
+    )
+    return roles
+
+
+def _ask_for_unknown(table: Table, column: str, controls: Controls) -> list[str]:
+    names = remembered("bandit groups", (table.key, column), lambda: group_names(table, column), private=True)
+    return controls.within(column).ask(
+        st.multiselect,
+        "unknown",
+        "Means “group not given”",
+        likely_unknown(names),
+        options=names,
+        placeholder="None but blanks",
+        help="Such rows are counted and left out. A code such as -9 is chosen for you: remove it if it is a group.",
+    )
+
+
+def _ask_for_range(
+    table: Table, column: str, controls: Controls, places: tuple[Any, Any]
+) -> tuple[float, ...]:
+    guess = remembered(
+        "bandit range", (table.key, column), lambda: guess_reward_range(table, column), private=True
+    )
+    return tuple(
+        controls.within(column).ask(
+            place.number_input, end, f"{end} possible reward", value, step=1.0, format="%g"
+        )
+        for place, end, value in zip(places, ("Lowest", "Highest"), guess, strict=True)
+    )

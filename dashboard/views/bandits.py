@@ -1,0 +1,37 @@
+"""Ordinary bandits beside the safe learner."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from dashboard.bandits_page.settings import ask_for_settings
+from dashboard.bandits_page.sources import PAGE, ask_for_source, load
+from dashboard.bandits_page.tabs import show_tabs
+from dashboard.bandits_page.work import Work
+from dashboard.widgets.blocks import explained, show
+from dashboard.widgets.controls import page_title
+from dashboard.widgets.text import literal
+from dashboard.widgets.waiting import progress_bar
+from fairness_core.report.bandit.words import comparison_finding
+
+page_title("Bandits and the safe learner", PAGE)
+finding_place = st.container()
+side, main = st.columns([1, 3.5], gap="medium")
+
+with side:
+    source = ask_for_source()
+with main, explained():
+    loaded = load(source)
+if loaded is None:
+    st.stop()
+with side:
+    settings = ask_for_settings(loaded)
+
+with main, explained(), progress_bar() as progress:
+    work = Work(loaded, settings, progress)
+    finding = comparison_finding(work.comparison())
+    with finding_place:
+        show(replace(finding, detail=f"Synthetic study. {finding.detail}") if loaded.is_study else finding)
+        for warning in work.log.warnings:
+            st.warning(literal(warning))
+    show_tabs(work)

@@ -1,0 +1,137 @@
+"""Judges each learner's policy on rows that it did not learn from."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from fairness_core.bandit.deck import Deck, held_out
+from fairness_core.bandit.estimates import Estimate, estimate
+from fairness_core.bandit.experiments import Trials, affordable_trials, run_trials
+from fairness_core.bandit.learners import LEARNERS
+from fairness_core.bandit.log import Log
+from fairness_core.bandit.replay import Replays
+from fairness_core.bandit.safe import SafeResult
+from fairness_core.bandit.worlds import World
+from fairness_core.results import Result
+from fairness_core.stats.intervals import divide
+from fairness_core.tables import RowAccount
+
+SAFE = "safe"
+
+
+@dataclass(frozen=True)
+class Effect(Estimate):
+    """`harm_share` is the share of runs whose policy cost the group more than the margin."""
+
+    harm_share: float
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """An ordinary learner's `policy` is the mean over its runs, which took `steps` steps at the median."""
+
+    key: str
+    name: str
+    setting: float | None
+    policy: Any
+    gain: float
+    groups: dict[str, Effect]
+    steps: float | None = None
+    replays: Replays | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison(Result):
+    """The safe learner comes last in `learners`. Each interval is at the level 1 - `alpha`."""
+
+    learners: tuple[Outcome, ...]
+    safe: SafeResult
+    safe_trials: Trials | None
+    runs: int
+    with_replacement: bool
+    estimator: str
+    interval: str
+    alpha: float
+    rows: RowAccount
+    warnings: tuple[str, ...]
+
+
+def compare(
+    deck: Deck | None,
+    replays: Sequence[Replays],
+    safe: SafeResult,
+    *,
+    trials: Trials | None = None,
+    estimator: str = "self-normalised",
+    interval: str = "paired",
+) -> Comparison:
+    """Cheap, and replays nothing. Without `trials`, the safe learner's share of harmful runs is undefined."""
+    shares = np.array([test.share for test in safe.groups.values()])
+    alpha = safe.safety.delta / shares.size  # the groups' intervals are shown together
+    options: dict[str, Any] = {"alpha": alpha, "estimator": estimator, "interval": interval}
+
+    def effects(estimates: list[Estimate], harm: Sequence[float]) -> tuple[float, dict[str, Effect]]:
+        named = zip(safe.groups, estimates, harm, strict=True)
+        gain = float(shares @ [each.change for each in estimates])
+        return gain, {name: Effect(**asdict(each), harm_share=float(share)) for name, each, share in named}
+
+    learners = []
+    for runs in replays:
+        assert deck is not None
+        # A slice of the rows is judged under the mean policy of the runs that held it out.
+        judges = held_out(len(runs.policies)).T
+        by_slice = judges @ runs.policies / judges.sum(axis=1, keepdims=True)
+        estimates = estimate(deck.sums, by_slice[:, None], **options)
+        policy = dict(zip(safe.log.actions, runs.policies.mean(axis=0).tolist(), strict=True))
+        judged = effects(estimates, _harm_shares(deck, runs.policies, safe.safety.margin))
+        name, steps = LEARNERS[runs.learner].name, float(np.median(runs.steps))
+        learners.append(Outcome(runs.learner, name, runs.setting, policy, *judged, steps, runs))
+
+    tried = estimate(safe.safety_sums, safe.candidates, **options)
+    estimates = [
+        each if served else Estimate(test.baseline, 0.0, 0.0, 0.0, test.rows)
+        for each, served, test in zip(tried, safe.served, safe.groups.values(), strict=True)
+    ]
+    judged = effects(estimates, trials.harm_by_group if trials else [np.nan] * shares.size)
+    learners.append(Outcome(SAFE, "Safe learner", None, safe.policy, *judged))
+    count, with_replacement = (
+        (len(replays[0].policies), replays[0].with_replacement) if replays else (0, False)
+    )
+    return Comparison(
+        tuple(learners),
+        safe,
+        trials,
+        count,
+        with_replacement,
+        estimator,
+        interval,
+        alpha,
+        safe.rows,
+        safe.warnings,
+    )
+
+
+def repeat_safely(log: Log, safe: SafeResult) -> Trials | None:
+    """The safe learner on fresh logs of this size, drawn from this one. None where that would take long."""
+    trials = affordable_trials(log.shape, safe.safety, log.size)
+    if not trials:
+        return None
+    shares = np.array([test.share for test in safe.groups.values()])
+    world = World.of_log(log, shares, logged_shares=log.shares())
+    tested = tuple(name for name, test in safe.groups.items() if test.passed is not None)
+    safety = replace(safe.safety, protect=tested) if safe.safety.is_thesis else safe.safety
+    return run_trials(world, log.size, safety, trials=trials, seed=safe.seed)
+
+
+def _harm_shares(deck: Deck, policies: np.ndarray, margin: float) -> np.ndarray:
+    """Each run is judged by the cell means of its own held-out rows. A run that lacks a cell is not counted."""
+    mask = held_out(len(policies)).astype(float)
+    (rows, reward), (weight, total) = np.moveaxis(np.tensordot(mask, deck.sums[:2, :2], (1, 2)), 0, 2)
+    means, design = divide(total, weight), deck.log.design
+    baseline = (
+        divide(reward.sum(axis=2), rows.sum(axis=2)) if design is None else (means * design).sum(axis=2)
+    )
+    change = (means * policies[:, None]).sum(axis=2) - baseline
+    return divide((change < -margin - 1e-12).sum(axis=0), np.isfinite(change).sum(axis=0))

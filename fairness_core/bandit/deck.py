@@ -1,0 +1,114 @@
+"""A log dealt out for replay, so that each run has rows to learn from and other rows to be judged on.
+
+Each cell (a group and an arm) is shuffled and cut into twenty slices. A run holds out four adjacent ones.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairness_core import checks
+from fairness_core.bandit.log import Log, require_every_arm_tried
+
+SLICES, HELD_OUT = 20, 4
+FEWEST_RUNS = SLICES // HELD_OUT
+Draw = Callable[[np.ndarray, np.random.Generator], tuple[np.ndarray, np.ndarray | None]]
+"""(each run's cell, rng) -> a reward for each run, and a mask of the runs that have now emptied a cell."""
+
+
+@dataclass(frozen=True, eq=False)
+class Deck:
+    """`rows` are sorted by cell. `edges[cell, slice]` counts the cell's rows before that slice."""
+
+    log: Log
+    seed: int
+    rows: Log
+    edges: np.ndarray
+    sums: np.ndarray  # as Log.sums_by, for the slices
+
+    def drawer(self, runs: int, *, replace: bool, rng: np.random.Generator) -> Draw:
+        """Deals each run rewards from the rows that it may learn from."""
+        offset = _offsets(runs)[:, None]
+        sizes = self.edges[:, -1]
+        twice_round = np.hstack([self.edges[:, :-1], self.edges + sizes[:, None]])
+        cells = np.arange(sizes.size)
+        # All are [run, cell], flattened. A run's rows go from `first` round the end of the cell.
+        first = twice_round[cells, offset + HELD_OUT].ravel()
+        count = twice_round[cells, offset + SLICES].ravel() - first
+        row_of_run = np.arange(runs) * sizes.size
+        # Each cell is laid out twice over, so that going round its end needs no arithmetic.
+        starts = np.cumsum(sizes) - sizes
+        layout = np.concatenate(
+            [np.tile(np.arange(at, at + n), 2) for at, n in zip(starts, sizes, strict=True)]
+        )
+        first += np.tile(2 * starts, runs)
+        rewards = self.rows.reward[layout]
+
+        if self.rows.propensity is not None:
+            return _weighted(rewards, 1 / self.rows.propensity[layout], first, count, row_of_run)
+        if replace:
+            return _with_replacement(rewards, first, count, row_of_run)
+        return _without_replacement(rewards, first, count, row_of_run, rng)
+
+
+def deal(log: Log, seed: int = 0) -> Deck:
+    require_every_arm_tried(log, times=2)
+    seed = checks.whole("seed", seed)
+    order = np.random.default_rng([seed, 2]).permutation(log.size)
+    rows = log.take(order[np.argsort(log.cell.astype(np.int16)[order], kind="stable")])
+    sizes = log.counts.astype(np.intp).ravel()
+    edges = -(-sizes[:, None] * np.arange(SLICES + 1) // SLICES)
+    part = np.repeat(np.tile(np.arange(SLICES), sizes.size), np.diff(edges).ravel())
+    return Deck(log, seed, rows, edges, rows.sums_by(part, SLICES))
+
+
+def held_out(runs: int) -> np.ndarray:
+    """A mask, [run, slice]. The first five runs hold out every slice between them."""
+    return (np.arange(SLICES) - _offsets(runs)[:, None]) % SLICES < HELD_OUT
+
+
+def _offsets(runs: int) -> np.ndarray:
+    run = np.arange(runs)
+    return (run * HELD_OUT + run // FEWEST_RUNS) % SLICES
+
+
+def _with_replacement(rewards: np.ndarray, first: np.ndarray, count: np.ndarray, run: np.ndarray) -> Draw:
+    def draw(cell: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, None]:
+        at = run + cell
+        return rewards[first[at] + (rng.random(at.size) * count[at]).astype(np.intp)], None
+
+    return draw
+
+
+def _weighted(
+    rewards: np.ndarray, weights: np.ndarray, first: np.ndarray, count: np.ndarray, run: np.ndarray
+) -> Draw:
+    """A row that was unlikely to be logged stands for more people, and is drawn that much more often."""
+    before = np.concatenate(([0.0], np.cumsum(weights)))
+
+    def draw(cell: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, None]:
+        start = first[run + cell]
+        end = start + count[run + cell]
+        point = before[start] + rng.random(start.size) * (before[end] - before[start])
+        return rewards[np.clip(before.searchsorted(point, "right") - 1, start, end - 1)], None
+
+    return draw
+
+
+def _without_replacement(
+    rewards: np.ndarray, first: np.ndarray, count: np.ndarray, run: np.ndarray, rng: np.random.Generator
+) -> Draw:
+    """A stride that shares no factor with the count meets each shuffled row once, and takes no memory."""
+    place, stride = rng.integers(count), rng.integers(count) + 1
+    while (repeats := np.gcd(stride, count) > 1).any():
+        stride[repeats] = rng.integers(count[repeats]) + 1
+    left = count.copy()
+
+    def draw(cell: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        at = run + cell
+        place[at] = here = (place[at] + stride[at]) % count[at]
+        left[at] = remaining = left[at] - 1
+        return rewards[first[at] + here], remaining == 0
+
+    return draw

@@ -1,0 +1,100 @@
+"""Importance-weighted returns in each group, and each group's change from the baseline with an interval.
+
+Every estimator is the mean over rows of v = w (r - m) + d, for its own w, m and d. So the sums of a log
+(`Log.sums_by`) give its variance too, and no row is read again. Arrays are [part, group, arm]; each part
+of the rows may be judged under a policy of its own.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairness_core import checks
+from fairness_core.stats.bounds import t_quantile
+from fairness_core.stats.intervals import divide
+
+Terms = tuple[np.ndarray, np.ndarray | float, np.ndarray | float]
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """`terms(sums, policies)` gives w times the propensity, m and d."""
+
+    name: str
+    terms: Callable[[np.ndarray, np.ndarray], Terms]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A group's return under a policy, its `change` from the mean logged reward, and that change's limits."""
+
+    value: float
+    change: float
+    low: float
+    high: float
+    effective_rows: float
+
+
+def _total(values: np.ndarray) -> np.ndarray:
+    return values.sum(axis=(0, 2), keepdims=True)
+
+
+def _plain(sums: np.ndarray, policies: np.ndarray) -> Terms:
+    return policies, 0.0, 0.0
+
+
+def _self_normalised(sums: np.ndarray, policies: np.ndarray) -> Terms:
+    weight = _total(policies * sums[1, 0])
+    value = divide(_total(policies * sums[1, 1]), weight)
+    return policies * divide(_total(sums[0, 0]), weight), value, value
+
+
+def _doubly_robust(sums: np.ndarray, policies: np.ndarray) -> Terms:
+    """The model of the reward is each cell's mean, on the other parts' rows where there are any."""
+    weight, total = sums[1, :2].sum(axis=1, keepdims=True)
+    others = weight - sums[1, 0]
+    model = np.where(others > 0.5, divide(total - sums[1, 1], others), divide(total, weight))
+    model = np.where(policies > 0, model, np.nan_to_num(model))
+    return policies, model, (policies * model).sum(axis=2, keepdims=True)
+
+
+ESTIMATORS = {
+    "self-normalised": Estimator("Self-normalised", _self_normalised),
+    "plain": Estimator("Plain", _plain),
+    "doubly-robust": Estimator("Doubly robust", _doubly_robust),
+}
+INTERVALS = {"paired": "Paired t", "pooled": "Pooled t, as in the thesis"}
+
+
+def estimate(
+    sums: np.ndarray,
+    policies: np.ndarray,
+    *,
+    alpha: float = 0.05,
+    estimator: str = "self-normalised",
+    interval: str = "paired",
+) -> list[Estimate]:
+    """One for each group, with a two-sided t interval that misses with probability about `alpha`."""
+    terms = ESTIMATORS[checks.choice("estimator", estimator, ESTIMATORS)].terms
+    s = sums if sums.ndim == 5 else sums[:, :, None]
+    policies = np.broadcast_to(policies, s.shape[2:])
+    w, m, d = terms(s, policies)
+    rows, reward, reward_squared = (_total(s[0, j]) for j in range(3))
+    residual = w * (s[1, 1] - m * s[1, 0])
+    value = divide(_total(residual + d * s[0, 0]), rows)
+    squares = _total(w**2 * (s[2, 2] - 2 * m * s[2, 1] + m**2 * s[2, 0]) + 2 * d * residual + d**2 * s[0, 0])
+    products = _total(w * (s[1, 2] - m * s[1, 1]) + d * s[0, 1])
+    baseline = divide(reward, rows)
+    change = np.round(value - baseline, 14) + 0.0
+
+    scatter = squares - rows * value**2 + reward_squared - rows * baseline**2
+    if checks.choice("interval", interval, INTERVALS) == "paired":
+        scatter, freedom = scatter - 2 * (products - rows * value * baseline), rows - 1
+    else:
+        freedom = 2 * rows - 2
+    scatter = np.where(scatter < 1e-12 * squares, 0, scatter)
+    reach = t_quantile(freedom + 1, alpha / 2) * np.sqrt(divide(scatter, rows * np.maximum(rows - 1, 0)))
+    effective = divide(_total(policies * s[1, 0]) ** 2, _total(policies**2 * s[2, 0]))
+    table = np.stack([value, change, change - reach, change + reach, np.nan_to_num(effective)])
+    return [Estimate(*figures) for figures in table[:, 0, :, 0].T.tolist()]

@@ -1,0 +1,103 @@
+"""Runs the safe learner on fresh logs from a known world, and counts what it does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairness_core import checks
+from fairness_core.bandit.safety import decide, split
+from fairness_core.bandit.settings import Safety
+from fairness_core.bandit.thesis import run_thesis
+from fairness_core.bandit.worlds import World
+from fairness_core.progress import Progress, silent
+from fairness_core.results import Result
+from fairness_core.stats.intervals import clopper_pearson
+
+SIZES = (100, 200, 500, 1000, 1784, 5000, 20_000)
+_MOST_TRIALS, _FEWEST_TRIALS, _BUDGET = 200, 20, 8_000_000
+
+
+@dataclass(frozen=True)
+class Trials:
+    """Over logs of `rows` rows. No Solution Found counts as no gain and no harm.
+
+    `harm` is the share of logs that gave a policy costing some group more than the margin, with its 95%
+    limits. `harm_by_group` is that share for each group.
+    """
+
+    rows: int
+    trials: int
+    solution: float
+    gain: float
+    harm: float
+    harm_low: float
+    harm_high: float
+    harm_by_group: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Curves(Result):
+    safety: Safety
+    best_safe_gain: float
+    best_gain: float
+    points: tuple[Trials, ...]
+
+
+def affordable_trials(shape: tuple[int, int], safety: Safety, rows: int = max(SIZES)) -> int:
+    """How many trials fit in a second or so, for these groups and arms; 0 if too few to be of use."""
+    groups, arms = shape
+    searches = groups if safety.per_group else 1
+    # Each part of a trial's cost, as the number of rows that would take as long.
+    cost = rows + 3_000 * groups + (0 if arms <= 3 else searches * (100_000 + 5_000 * arms))
+    trials = min(_MOST_TRIALS, _BUDGET // cost)
+    return trials if trials >= _FEWEST_TRIALS else 0
+
+
+def run_trials(world: World, rows: int, safety: Safety, *, trials: int = 200, seed: int = 0) -> Trials:
+    """The same seed gives the same logs, whatever is asked of the learner."""
+    rows, trials = checks.whole("rows", rows, 1, 10**8), checks.whole("trials", trials, 1, 10**6)
+    rng = np.random.default_rng([checks.whole("seed", seed), 4, rows])
+    hurdle = safety.hurdle(world.shares.size)
+    protected = safety.protected(
+        world.outcomes, dict(zip(world.outcomes.about.groups, world.shares, strict=True))
+    )
+    served, changes = np.zeros(trials, dtype=bool), np.zeros((trials, world.shares.size))
+    for trial in range(trials):
+        log, split_seed = world.draw(rows, rng), int(rng.integers(2**62))
+        if safety.is_thesis:
+            run = run_thesis(log, protected, safety.delta, split_seed)
+            policies, serve = run.candidate, run.predicted_to_pass & (run.bound[protected] >= 0).all()
+        else:
+            policies, _, serve = decide(split(log, split_seed), hurdle, world.shares, safety.per_group)
+        served[trial], changes[trial] = serve.any(), world.change(policies) * serve
+    harmed = changes < -safety.margin - 1e-12
+    harm = harmed.any(axis=1).mean()
+    limits = clopper_pearson(np.array(harm), np.array(trials), 0.025)
+    return Trials(
+        rows,
+        trials,
+        solution=float(served.mean()),
+        gain=float((changes @ world.shares).mean()),
+        harm=float(harm),
+        harm_low=float(limits.low),
+        harm_high=float(limits.high),
+        harm_by_group=tuple(harmed.mean(axis=0).tolist()),
+    )
+
+
+def against_data_size(
+    world: World,
+    safety: Safety,
+    *,
+    sizes: Sequence[int] = SIZES,
+    trials: int = 200,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Curves:
+    points = []
+    for done, rows in enumerate(sizes):
+        progress(done / len(sizes), f"Running the safe learner on logs of {rows:,} rows")
+        points.append(run_trials(world, rows, safety, trials=trials, seed=seed))
+    best_safe = world.best_gain(margin=safety.margin, per_group=safety.per_group)
+    return Curves(safety, best_safe, world.best_gain(margin=None, per_group=safety.per_group), tuple(points))

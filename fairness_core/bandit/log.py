@@ -1,0 +1,148 @@
+"""An experiment's log, as arrays: who was served, with which arm, how likely that was, and the reward."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from fairness_core import checks
+from fairness_core.errors import InputError, listed
+from fairness_core.tables import RowAccount
+
+MAX_ARMS = 50
+Propensities = Literal["assumed uniform", "fixed", "varying"]
+
+
+@dataclass(frozen=True)
+class About:
+    """What a log is, apart from its rows.
+
+    Propensities are "fixed" when each group has one for each arm, and "varying" when they depend on
+    something else as well. `consistent` is false when the arm counts contradict them.
+    """
+
+    groups: tuple[str, ...]
+    actions: tuple[str, ...]
+    group_column: str = "group"
+    action_column: str = "arm"
+    reward_range: tuple[float, float] = (0.0, 1.0)
+    propensities: Propensities = "fixed"
+    min_propensity: float | None = None
+    consistent: bool = True
+
+    def group_label(self, name: str) -> str:
+        """A name that can stand in a sentence: a bare code such as 1 takes its column's name."""
+        return _label(self.group_column, name)
+
+    def action_label(self, name: str) -> str:
+        return _label(self.action_column, name)
+
+    def find_group(self, option: str, name: object) -> int:
+        for spell in (str, lambda text: " ".join(str(text).split()).casefold()):
+            spellings = [spell(group) for group in self.groups]
+            if spell(name) in spellings:
+                return spellings.index(spell(name))
+        raise InputError(
+            f"{option} names the group {listed([name])}, which is not in the log.",
+            f"The groups are {listed(self.groups)}.",
+        )
+
+
+def _label(column: str, name: str) -> str:
+    return name if sum(map(str.isalpha, name)) > 1 else f"{column} {name}"
+
+
+@dataclass(frozen=True, eq=False)
+class Log:
+    """Rewards are scaled to [0, 1]. Either `design[group, arm]` or the rows' own `propensity` is set."""
+
+    about: About
+    group: np.ndarray
+    action: np.ndarray
+    reward: np.ndarray
+    design: np.ndarray | None
+    propensity: np.ndarray | None = None
+    rows: RowAccount | None = None
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return self.reward.size
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.about.groups), len(self.about.actions)
+
+    @property
+    def cell(self) -> np.ndarray:
+        return self.group.astype(np.intp) * self.shape[1] + self.action
+
+    @cached_property
+    def sums(self) -> np.ndarray:
+        """`sums[i, j, group, arm]` adds up rewardʲ / propensityⁱ. Every estimate is made from these."""
+        return self.sums_by(0, 1)[:, :, 0]
+
+    @property
+    def counts(self) -> np.ndarray:
+        return self.sums[0, 0]
+
+    def sums_by(self, part: np.ndarray | int, parts: int) -> np.ndarray:
+        """`sums[i, j, part, group, arm]`, for rows that are dealt into `parts`."""
+        cells = self.shape[0] * self.shape[1]
+        index = self.cell + part * cells
+
+        def totals(weights: np.ndarray | None) -> np.ndarray:
+            first = self.reward if weights is None else weights * self.reward
+            sums = [np.bincount(index, w, parts * cells) for w in (weights, first, first * self.reward)]
+            return np.array(sums, dtype=float).reshape(3, parts, *self.shape)
+
+        plain = totals(None)
+        if self.design is not None:
+            return np.array([plain, plain / self.design, plain / self.design**2])
+        inverse = 1 / self.propensities()
+        return np.array([plain, totals(inverse), totals(inverse**2)])
+
+    def propensities(self) -> np.ndarray:
+        if self.design is not None:
+            return self.design[self.group, self.action]
+        assert self.propensity is not None
+        return self.propensity
+
+    def take(self, index: np.ndarray | slice) -> "Log":
+        propensity = None if self.propensity is None else self.propensity[index]
+        return replace(
+            self,
+            group=self.group[index],
+            action=self.action[index],
+            reward=self.reward[index],
+            propensity=propensity,
+        )
+
+    def shares(self, share: Any = None) -> np.ndarray:
+        """Each group's share of those to be served. Groups not named divide the rest as in the log."""
+        shares = np.zeros(self.shape[0])
+        for name, value in checks.as_dict("share", share).items():
+            place = self.about.find_group("share", name)
+            shares[place] = checks.number(f"The share of {listed([name])}", value, 0, 1)
+            if not shares[place]:
+                raise InputError(f"The share of {listed([name])} is 0.", "Give a share above 0.")
+        rest = np.where(shares > 0, 0, self.counts.sum(axis=1))
+        named = shares.sum()
+        if named >= 1 if rest.any() else abs(named - 1) > 0.011:
+            wanted = "less than 1, to leave some for the other groups" if rest.any() else "1"
+            raise InputError(f"The shares add up to {named:g}.", f"Make them add up to {wanted}.")
+        return shares + (1 - named) * rest / rest.sum() if rest.any() else shares / named
+
+
+def require_every_arm_tried(log: Log, times: int = 1) -> None:
+    short = np.argwhere(log.counts < times)
+    if not short.size:
+        return
+    about, fault = log.about, "never tried" if times == 1 else f"tried under {times} times"
+    pairs = [f"{listed([about.actions[a]])} in the group {listed([about.groups[g]])}" for g, a in short[:4]]
+    more = f", and {len(short) - 4:,} more" if len(short) > 4 else ""
+    raise InputError(
+        f"An arm was {fault} in a group, so its effect there cannot be judged: {'; '.join(pairs)}{more}.",
+        "Collect more rows, merge that group with another, or mark it as unknown to leave it out.",
+    )

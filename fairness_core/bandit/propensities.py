@@ -1,0 +1,85 @@
+"""Tells a fixed design from propensities that vary by row, and checks either against the arm counts."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import bdtr, bdtrc, ndtr
+
+from fairness_core.bandit.log import Log
+from fairness_core.errors import InputError, listed
+
+_FALSE_ALARMS = 0.001
+_ROUNDING = 0.02
+
+
+def with_propensities(log: Log, propensity: np.ndarray, floor: float | None) -> Log:
+    """`log` with these in place of uniform ones. Every arm must have been tried in every group."""
+    cell, design = log.cell, np.zeros(log.shape)
+    design.reshape(-1)[cell] = propensity
+    totals = design.sum(axis=1)
+    if np.allclose(design.reshape(-1)[cell], propensity, rtol=1e-6, atol=0):
+        if np.abs(totals - 1).max() <= _ROUNDING:
+            about = replace(log.about, propensities="fixed")
+            return replace(log, about=about, design=design / totals[:, None])
+        if totals.min() < 1 - _ROUNDING and log.counts.min() > 1:
+            raise InputError(
+                f"In the group {listed([log.about.groups[totals.argmin()]])}, the arms' propensities add up "
+                f"to {totals.min():.3g}, not 1.",
+                "If an arm's rows were removed, put them back or divide the propensities by that total. "
+                "If they were rounded, give more digits.",
+            )
+    about = replace(log.about, propensities="varying", min_propensity=floor)
+    advice = (
+        "Propensities vary from row to row, so the test uses a form that holds however small they can be, "
+        "and needs more rows. If the experiment had a lowest propensity, give it (--min-propensity)."
+    )
+    warnings = (advice,) if floor is None else ()
+    return replace(log, about=about, design=None, propensity=propensity, warnings=warnings)
+
+
+def check_against_counts(log: Log) -> Log:
+    """Marks a log whose arms were not chosen as often as its propensities say."""
+    fault = _weights_fault(log) if log.design is None else _counts_fault(log, log.design)
+    if not fault:
+        return log
+    if log.about.propensities == "assumed uniform":
+        claim, cure = "the assumption that arms were chosen uniformly", "Give the propensity column."
+    else:
+        claim, cure = "the propensities", "Check that they are the ones used, and that no rows were removed."
+    warning = f"The arm counts contradict {claim}: {fault}. The guarantee does not hold without true ones."
+    return replace(
+        log, about=replace(log.about, consistent=False), warnings=(f"{warning} {cure}", *log.warnings)
+    )
+
+
+def _counts_fault(log: Log, design: np.ndarray) -> str:
+    counts = log.counts.astype(np.int64)
+    places = [f"in the group {listed([name])}" for name in log.about.groups]
+    if np.allclose(design, design[0]):
+        counts, design = np.vstack([counts, counts.sum(axis=0)]), np.vstack([design, design[0]])
+        places.append("overall")
+    rows = counts.sum(axis=1, keepdims=True)
+    tail = np.minimum(bdtr(counts, rows, design), bdtrc(counts - 1, rows, design))
+    if 2 * tail.min() * tail.size > _FALSE_ALARMS:
+        return ""
+    g, a = np.unravel_index(tail.argmin(), tail.shape)
+    return (
+        f"{listed([log.about.actions[a]])} has {counts[g, a]:,} of the {rows[g, 0]:,} rows {places[g]}, "
+        f"where about {rows[g, 0] * design[g, a]:,.0f} were due"
+    )
+
+
+def _weights_fault(log: Log) -> str:
+    """Weighted by 1 / propensity, an arm's rows should stand for the whole of their group."""
+    rows = log.counts.sum(axis=1, keepdims=True)
+    weight, weight_squared = log.sums[1, 0], log.sums[2, 0]
+    # An arm that falls short by chance shows too little spread as well, which the first factor restores.
+    variance = np.maximum(rows / weight, 1) * np.maximum(weight_squared - weight**2 / rows, rows)
+    tail = ndtr(-np.abs(weight - rows) / np.sqrt(variance))
+    if 2 * tail.min() * tail.size > _FALSE_ALARMS:
+        return ""
+    g, a = np.unravel_index(tail.argmin(), tail.shape)
+    return (
+        f"weighted by them, the rows of {listed([log.about.actions[a]])} stand for {weight[g, a]:,.0f} people "
+        f"in the group {listed([log.about.groups[g]])}, which has {rows[g, 0]:,.0f}"
+    )

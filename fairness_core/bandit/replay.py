@@ -1,0 +1,117 @@
+"""Replays a learner on a log many times at once."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairness_core import checks
+from fairness_core.bandit.deck import FEWEST_RUNS, Deck
+from fairness_core.bandit.learners import LEARNERS
+from fairness_core.errors import InputError
+from fairness_core.progress import Progress, silent
+
+MAX_RUNS, MAX_HORIZON, MAX_DRAWS = 10_000, 100_000, 2_000_000_000
+LONGEST_UNASKED = 5_000
+DEFAULT_SETTINGS = {"epsilon": 0.1, "tau": 0.1}
+_PERIODS = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Replays:
+    """A run's policy, [run, arm], is how often it chose each arm.
+
+    `choices[period, arm]` is the share of choices in the period that ends at step `times[period]`. The
+    periods stop where half of the runs have.
+    """
+
+    learner: str
+    setting: float | None
+    with_replacement: bool
+    policies: np.ndarray
+    steps: np.ndarray
+    times: np.ndarray
+    choices: np.ndarray
+
+
+def checked_setting(name: str, value: float) -> float:
+    return checks.number(name, value, 0, 1 if name == "epsilon" else np.inf)
+
+
+def checked_size(arms: int, runs: int | None, horizon: int | None) -> tuple[int, int | None]:
+    runs = checks.whole("runs", (500 if arms <= 10 else 100) if runs is None else runs, FEWEST_RUNS, MAX_RUNS)
+    if horizon is not None:
+        horizon = checks.whole("horizon", horizon, arms, MAX_HORIZON)
+    if runs * arms * (horizon or LONGEST_UNASKED) > MAX_DRAWS:
+        raise InputError(
+            f"Runs times horizon times arms is over the limit of {MAX_DRAWS:,}.",
+            "Ask for fewer runs or steps.",
+        )
+    return runs, horizon
+
+
+def replay(
+    deck: Deck,
+    learner: str,
+    shares: np.ndarray,
+    *,
+    setting: float | None = None,
+    runs: int | None = None,
+    horizon: int | None = None,
+    progress: Progress = silent,
+) -> Replays:
+    """Without a `horizon`, rows are drawn without replacement until a cell is empty, as in the thesis.
+
+    With one, or where propensities vary by row, they are drawn with replacement.
+    """
+    rule = LEARNERS[checks.choice("learner", learner, LEARNERS)]
+    if rule.setting:
+        setting = checked_setting(
+            rule.setting, DEFAULT_SETTINGS[rule.setting] if setting is None else setting
+        )
+    arms = deck.log.shape[1]
+    runs, horizon = checked_size(arms, runs, horizon)
+    with_replacement = horizon is not None or deck.log.design is None
+    horizon = horizon or min(deck.log.size, LONGEST_UNASKED)
+    rng = np.random.default_rng([deck.seed, 3])
+    draw = deck.drawer(runs, replace=with_replacement, rng=rng)
+
+    total, pulls = np.zeros((2, arms, runs))
+    flat_total, flat_pulls, run = total.reshape(-1), pulls.reshape(-1), np.arange(runs)
+    final, live = pulls.copy(), np.ones(runs, dtype=bool)
+    chosen = np.zeros((horizon, arms))
+    for step, first_cell in enumerate(_arrivals(shares, horizon, runs, arms, rng)):
+        arm = (run + step) % arms if step < arms else rule.choose(total, pulls, step, setting or 0.0, rng)
+        reward, emptied = draw(first_cell + arm, rng)
+        at = arm * runs + run
+        flat_total[at] += reward
+        flat_pulls[at] += 1
+        chosen[step] = np.bincount(arm if emptied is None else arm[live], minlength=arms)
+        # A run that has ended goes on being stepped, which is cheaper than removing it, but is not counted.
+        if emptied is not None and (ended := emptied & live).any():
+            final[:, ended] = pulls[:, ended]
+            live &= ~ended
+            if not live.any():
+                break
+        if step % 256 == 0:
+            progress(step / horizon, f"Replaying {rule.name}")
+    final[:, live] = pulls[:, live]
+
+    steps = final.sum(axis=0)
+    policies = (final / steps).T if rule.learns else np.full((runs, arms), 1 / arms)
+    ends = np.unique(np.ceil(np.linspace(0, 1, _PERIODS + 1)[1:] ** 2 * int(np.median(steps))).astype(int))
+    periods = np.add.reduceat(chosen[: ends[-1]], np.concatenate(([0], ends[:-1])))
+    choices = periods / periods.sum(axis=1, keepdims=True)
+    return Replays(
+        learner, setting if rule.setting else None, with_replacement, policies, steps, ends, choices
+    )
+
+
+def _arrivals(
+    shares: np.ndarray, steps: int, runs: int, arms: int, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
+    """For each step, the first cell of the group that each run's next person belongs to."""
+    cuts = np.cumsum(shares)[:-1]
+    for done in range(0, steps, 64):
+        lots = rng.random((min(64, steps - done), runs))
+        yield from arms * (lots >= cuts[0] if cuts.size == 1 else cuts.searchsorted(lots, "right"))

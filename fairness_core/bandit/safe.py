@@ -1,0 +1,151 @@
+"""A run of the safe learner, with the evidence for its answer."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from fairness_core.bandit.log import About, Log
+from fairness_core.bandit.outlook import rows_needed
+from fairness_core.bandit.safety import Split, decide, evidence
+from fairness_core.bandit.settings import Safety
+from fairness_core.bandit.thesis import run_thesis
+from fairness_core.results import Result
+from fairness_core.tables import RowAccount
+
+Policy = dict[str, float]
+
+
+@dataclass(frozen=True)
+class GroupTest:
+    """The candidate's `change` from `baseline` and its lower `bound`, on the group's safety rows.
+
+    `passed` is None where the group was not tested. `rows_needed` is set for a group that failed, unless
+    no number of rows looks enough.
+    """
+
+    share: float
+    candidate_rows: int
+    safety_rows: int
+    baseline: float
+    change: float
+    bound: float
+    passed: bool | None
+    rows_needed: int | None
+
+    @property
+    def rows(self) -> int:
+        return self.candidate_rows + self.safety_rows
+
+
+@dataclass(frozen=True, eq=False)
+class SafeResult(Result):
+    """`policy` is None for No Solution Found. Changes are on the scale of 0 to 1.
+
+    With a policy for each group, a group that is `kept` has its logging probabilities, or None where they
+    vary by row. `gain` is the estimated change overall; the guarantee does not cover it.
+    """
+
+    policy: Policy | dict[str, Policy | None] | None
+    groups: dict[str, GroupTest]
+    blocked_by: tuple[str, ...]
+    kept: tuple[str, ...]
+    candidate: Policy | dict[str, Policy]
+    gain: float | None
+    safety: Safety
+    seed: int
+    log: About
+    rows: RowAccount
+    warnings: tuple[str, ...]
+    candidates: np.ndarray = field(repr=False)  # [group, arm]
+    safety_sums: np.ndarray = field(repr=False)
+
+    @property
+    def served(self) -> np.ndarray:
+        """A mask of the groups that are to be served their candidate."""
+        return np.array([self.policy is not None and name not in self.kept for name in self.groups])
+
+
+@dataclass(frozen=True, eq=False)
+class _Run:
+    candidates: np.ndarray
+    change: np.ndarray
+    bound: np.ndarray
+    passed: np.ndarray
+    served: np.ndarray
+    safety_sums: np.ndarray
+
+
+def learn_safely(parts: Split, safety: Safety, share: Any = None) -> SafeResult:
+    """`share` gives groups' shares of those to be served, which weigh the gain. They move no test."""
+    log, about = parts.log, parts.log.about
+    shares, protected = log.shares(share), safety.protected(log, share)
+    run = _thesis(parts, safety, protected) if safety.is_thesis else _default(parts, safety, shares)
+    failed = protected & ~run.passed
+    needed = rows_needed(log, safety, shares, protected) if failed.any() else np.full(failed.size, np.nan)
+    rows, total, _ = log.sums[0].sum(axis=2)
+    tested = run.safety_sums[0, 0].sum(axis=1)
+    groups = {
+        name: GroupTest(
+            share=float(shares[g]),
+            candidate_rows=int(rows[g] - tested[g]),
+            safety_rows=int(tested[g]),
+            baseline=float(total[g] / rows[g]),
+            change=float(run.change[g]),
+            bound=float(run.bound[g]),
+            passed=bool(run.passed[g]) if protected[g] else None,
+            rows_needed=_two_figures(needed[g]) if failed[g] else None,
+        )
+        for g, name in enumerate(about.groups)
+    }
+    solved = run.served.any()
+    return SafeResult(
+        policy=_named(log, run.candidates, run.served, safety.per_group) if solved else None,
+        groups=groups,
+        blocked_by=tuple(name for name, test in groups.items() if test.passed is False),
+        kept=tuple(name for name, served in zip(groups, run.served, strict=True) if solved and not served),
+        candidate=_named(log, run.candidates, np.ones_like(run.served), safety.per_group),
+        gain=float(shares @ np.where(run.served, run.change, 0)) if solved else None,
+        safety=safety,
+        seed=parts.seed,
+        log=about,
+        rows=log.rows or RowAccount(log.size, log.size, {}),
+        warnings=log.warnings,
+        candidates=run.candidates,
+        safety_sums=run.safety_sums,
+    )
+
+
+def _default(parts: Split, safety: Safety, shares: np.ndarray) -> _Run:
+    hurdle = safety.hurdle(shares.size)
+    policies, passed, served = decide(parts, hurdle, shares, safety.per_group)
+    change, bound = np.full((2, shares.size), np.nan)
+    for group, policy in enumerate(policies):
+        values, known = evidence(parts, group, policy)
+        change[group] = values.mean()
+        bound[group] = hurdle.bound.lower(values, known, hurdle.delta, -hurdle.margin)
+    return _Run(policies, change, bound, passed, served, parts.safety_sums)
+
+
+def _thesis(parts: Split, safety: Safety, protected: np.ndarray) -> _Run:
+    run = run_thesis(parts.log, protected, safety.delta, parts.seed)
+    passed = run.bound >= 0
+    served = np.full(passed.size, run.predicted_to_pass and passed[protected].all())
+    policies = np.tile(run.candidate, (passed.size, 1))
+    return _Run(policies, run.change, run.bound, passed, served, run.safety_rows.sums)
+
+
+def _named(log: Log, policies: np.ndarray, served: np.ndarray, per_group: bool) -> Any:
+    def policy(group: int) -> Policy | None:
+        chosen = policies if served[group] else log.design
+        return None if chosen is None else dict(zip(log.about.actions, chosen[group].tolist(), strict=True))
+
+    return {name: policy(group) for group, name in enumerate(log.about.groups)} if per_group else policy(0)
+
+
+def _two_figures(rows: float) -> int | None:
+    if math.isnan(rows):
+        return None
+    unit = 10 ** max(int(math.log10(rows)) - 1, 0)
+    return math.ceil(rows / unit) * unit

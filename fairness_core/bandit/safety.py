@@ -1,0 +1,91 @@
+"""The safe learner's three steps: split the rows, choose a candidate on one part, test it on the other."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fairness_core import checks
+from fairness_core.bandit.forecast import Forecast, Hurdle, forecast
+from fairness_core.bandit.log import Log
+from fairness_core.bandit.search import choose_candidate
+from fairness_core.stats.bounds import Known
+
+CANDIDATE_SHARE = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """`safety` holds each group's rows in a random order, which the bet needs. No slider changes a split."""
+
+    log: Log
+    seed: int
+    candidate: Log
+    forecast: Forecast
+    safety: tuple[Log, ...]
+
+    @property
+    def tested(self) -> np.ndarray:
+        return np.array([rows.size for rows in self.safety])
+
+    @cached_property
+    def safety_sums(self) -> np.ndarray:
+        return self.log.sums - self.candidate.sums
+
+
+def split(log: Log, seed: int = 0) -> Split:
+    """A quarter of each group's rows, at random, for the candidate. Arms and rewards play no part in it."""
+    seed = checks.whole("seed", seed)
+    rng = np.random.default_rng(seed)
+    sizes = np.bincount(log.group, minlength=log.shape[0])
+    candidate, safety = [], []
+    for rows in np.split(np.argsort(log.group, kind="stable"), np.cumsum(sizes)[:-1]):
+        rng.shuffle(rows)
+        cut = round(CANDIDATE_SHARE * rows.size)
+        candidate.append(rows[:cut])
+        safety.append(log.take(rows[cut:]))
+    first = log.take(np.concatenate(candidate))
+    return Split(log, seed, first, forecast(first), tuple(safety))
+
+
+def candidates(
+    forecast: Forecast, hurdle: Hurdle, shares: np.ndarray, tested: np.ndarray, per_group: bool
+) -> np.ndarray:
+    """The candidate that each group would be served, [group, arm]."""
+    if not per_group:
+        return np.tile(choose_candidate(forecast, hurdle, shares, tested), (shares.size, 1))
+    alone = np.ones(1)
+    return np.array(
+        [choose_candidate(forecast.of_group(g), hurdle, alone, tested[g : g + 1]) for g in range(shares.size)]
+    )
+
+
+def evidence(parts: Split, group: int, policy: np.ndarray) -> tuple[np.ndarray, Known]:
+    """A value for each of the group's safety rows, whose mean estimates its change from the baseline."""
+    rows, guess, column = parts.safety[group], parts.forecast.of_group(group), policy[:, None]
+    if rows.design is not None:
+        excess = (policy / rows.design[group] - 1)[rows.action]
+    else:
+        excess = policy[rows.action] / rows.propensities() - 1
+    low, high = guess.limits(column)
+    figures = (low, high, guess.change(column), guess.sd(column), guess.rows + 1)
+    return excess * (rows.reward - guess.centre.item()), Known(*(figure.item() for figure in figures))
+
+
+def decide(
+    parts: Split, hurdle: Hurdle, shares: np.ndarray, per_group: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each group's candidate, whether the group passed its test, and whether it is to be served that."""
+    policies = candidates(parts.forecast, hurdle, shares, parts.tested, per_group)
+    passed = np.array(
+        [
+            hurdle.bound.clears(*evidence(parts, group, policy), hurdle.delta, -hurdle.margin)
+            for group, policy in enumerate(policies)
+        ]
+    )
+    # Within a margin, a policy can be safe and yet be no improvement.
+    expected = (parts.forecast.mean * policies).sum(axis=1) - parts.forecast.baseline[:, 0]
+    if per_group:
+        return policies, passed, passed & ((expected > 0) | (hurdle.margin == 0))
+    worthwhile = shares @ expected > 0 or hurdle.margin == 0
+    return policies, passed, np.full(passed.size, passed.all() and worthwhile)
