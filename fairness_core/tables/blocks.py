@@ -26,7 +26,12 @@ def blocks(name: str, pieces: Iterable[tuple[bytes, float]], delimiter: str, ski
     rest, line = b"", skip + 1
     held = Block(b"", line, 0, 0.0)
     for piece, done in _after_lines(pieces, skip):
-        whole, rest = _whole_rows(name, rest + piece, delimiter.encode(), line)
+        end = piece.rfind(b"\n") + 1
+        if end:
+            whole, rest = _whole_rows(name, rest + memoryview(piece)[:end], delimiter.encode(), line)
+        else:
+            whole = b""
+        rest += piece[end:]
         lines = int(np.count_nonzero(np.frombuffer(whole, np.uint8) == ord("\n")))
         if len(whole) < len(held.text) / 2 or not held.text:
             held = Block(held.text + whole, held.line, held.lines + lines, done)
@@ -61,15 +66,14 @@ def _after_lines(pieces: Iterable[tuple[bytes, float]], skip: int) -> Iterator[t
 
 
 def _whole_rows(name: str, text: bytes, delimiter: bytes, line: int) -> tuple[bytes, bytes]:
-    """The complete rows at the start of `text`, and what follows them."""
-    end = text.rfind(b"\n") + 1
-    if b'"' not in text or _is_well_quoted(np.frombuffer(text, np.uint8, end), delimiter):
-        return text[:end], text[end:]
+    """The complete rows at the start of `text`, and what follows them. `text` ends in a line feed."""
+    if b'"' not in text or _is_well_quoted(np.frombuffer(text, np.uint8), delimiter):
+        return text, b""
     mark = re.escape(delimiter)
     padding = b"" if delimiter == b" " else b" *+"
     quoted = re.compile(rb'(?<![^%s\n])%s("(?:[^"]++|"")*+("?))%s' % (mark, padding, padding))
     parts, position, row_start = [], 0, (0, 0)
-    for match in quoted.finditer(text, 0, end):
+    for match in quoted.finditer(text):
         before = text[position : match.start()]
         if (cut := before.rfind(b"\n") + 1) > 0:
             parts.append(before[:cut])
@@ -81,11 +85,11 @@ def _whole_rows(name: str, text: bytes, delimiter: bytes, line: int) -> tuple[by
             raise _unclosed(name, line + text.count(b"\n", 0, match.start()))
         parts += [before[cut:], match[1] if ends_cell else match[0]]
         position = match.end()
-    return b"".join([*parts, text[position:end]]), text[end:]
+    return b"".join([*parts, text[position:]]), b""
 
 
 def _is_well_quoted(text: np.ndarray, delimiter: bytes) -> bool:
-    """Whether the quotation marks pair off, each pair at the edges of a cell. `text` ends in a line feed."""
+    """Whether the quotation marks pair off, each pair at the edges of a cell."""
     marks = np.flatnonzero(text == _QUOTE)
     is_edge = np.zeros(256, dtype=bool)
     is_edge[list(delimiter + b'"\r\n')] = True

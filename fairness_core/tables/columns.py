@@ -38,9 +38,14 @@ class Column:
 
     @classmethod
     def from_arrow(cls, name: str, texts: pa.Array | pa.ChunkedArray) -> "Column":
-        encoded = pc.dictionary_encode(texts.fill_null("") if texts.null_count else texts)
+        texts = texts.fill_null("") if texts.null_count else texts
+        if isinstance(texts, pa.ChunkedArray) and texts.num_chunks == 1:
+            texts = texts.chunk(0)
+        if isinstance(texts, pa.Array) and (letters := _single_letters(texts)) is not None:
+            return Column(name, *letters)
+        encoded = pc.dictionary_encode(texts)
         if isinstance(encoded, pa.ChunkedArray):
-            encoded = encoded.chunk(0) if encoded.num_chunks == 1 else encoded.combine_chunks()
+            encoded = encoded.combine_chunks()
         return Column(name, encoded.indices.to_numpy(), encoded.dictionary.cast(pa.large_string()))
 
     @classmethod
@@ -157,12 +162,32 @@ def narrow(codes: np.ndarray, count: int) -> np.ndarray:
     return codes.astype(np.int8 if count < 2**7 else np.int16 if count < 2**15 else np.int32, copy=False)
 
 
+def _single_letters(texts: pa.Array) -> tuple[np.ndarray, pa.Array] | None:
+    """Codes and values without hashing, if each text is one of two characters, as in 0/1, Y/N and F/M."""
+    if len(texts) < 1000 or len(texts[0].as_py()) != 1:
+        return None
+    _, offsets, data = texts.buffers()
+    width = np.int32 if texts.type == pa.string() else np.int64
+    ends = np.frombuffer(offsets, width)[texts.offset :][: len(texts) + 1]
+    if ends[-1] - ends[0] != len(texts) or (ends[1:] == ends[:-1]).any():
+        return None
+    letters = np.frombuffer(data, np.uint8)[ends[0] : ends[-1]]
+    low, high = letters.min(), letters.max()
+    is_other = letters != low
+    if (is_other & (letters != high)).any():
+        return None
+    return is_other.view(np.int8), pa.array(dict.fromkeys((chr(low), chr(high))), pa.large_string())
+
+
 def look_up(table: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """`table[codes]`, several times faster for narrow codes."""
-    result = np.empty(len(codes), table.dtype)
-    for start in range(0, len(codes), _SLICE):
-        table.take(codes[start : start + _SLICE], out=result[start : start + _SLICE], mode="wrap")
-    return result
+    """`table[codes]` for codes from 0, several times faster where they are narrow."""
+    if table.dtype.kind == "i" and len(table) < 1000 and (table == np.arange(len(table))).all():
+        return codes.astype(table.dtype)
+    if len(codes) < 1000:
+        return table[codes]
+    plain = table.view(np.uint8) if table.dtype == bool else table
+    taken = pc.take(pa.array(plain), pa.array(codes), boundscheck=False, memory_pool=pa.system_memory_pool())
+    return np.frombuffer(taken.buffers()[1], table.dtype, len(codes))
 
 
 def tally(codes: np.ndarray, count: int) -> np.ndarray:

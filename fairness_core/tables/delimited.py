@@ -23,7 +23,6 @@ from fairness_core.tables.sniffing import Record
 
 BLOCK_BYTES = 2**21
 _START_BYTES = 2**17
-_TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
 class DelimitedReader:
@@ -145,8 +144,7 @@ class DelimitedReader:
     def _parse(
         self, text: bytes, wanted: Sequence[int], floats: Mapping[int, str], rows: np.ndarray | None = None
     ) -> list[Column]:
-        text_type = _TEXT if rows is None else pa.string()
-        types = {str(index): pa.float64() if index in floats else text_type for index in wanted}
+        types = {str(index): pa.float64() if index in floats else pa.string() for index in wanted}
         table = pyarrow.csv.read_csv(
             pa.BufferReader(text or b"\n"),
             pyarrow.csv.ReadOptions(

@@ -43,7 +43,7 @@ def find_extras(
 ) -> Extras:
     """`columns` holds every cell of the `whole` table or of some rows, the last of which may be `at_end`."""
     cells = _Cells(columns)
-    found = {EMPTY: cells.blank.all(axis=0), HEADER: _repeats_header(columns, header)}
+    found = {EMPTY: np.asarray(cells.blank.all(axis=0)), HEADER: _repeats_header(columns, header)}
     data = ~found[EMPTY] & ~found[HEADER]
     found[TOTAL], found[FOOTER] = np.zeros((2, len(data)), dtype=bool)
     if at_end and data.any():

@@ -60,7 +60,7 @@ def _may_be_left_off(body: Sequence[Record], column: int) -> bool:
 
 
 def squared(block: Block, shape: Shape, delimiter: str) -> Squared:
-    width, ragged, notes = len(shape.header), {}, []
+    width, ragged, notes = len(shape.header), dict[int, str](), list[str]()
     source, target = io.StringIO(block.text.decode(), newline=""), io.StringIO()
     reader = csv.reader(source, delimiter=delimiter, skipinitialspace=delimiter == " ")
     writer = csv.writer(target, delimiter=delimiter)
@@ -84,7 +84,7 @@ def swallowed_rows(block: Block, shape: Shape, delimiter: str) -> list[str]:
         if breaks and match[0].count(mark) == breaks * (shape.cells - 1):
             line = block.line + block.text.count(b"\n", 0, match.start())
             return [
-                f"Lines {line:,} to {line + breaks:,} are read as one row, because quotation marks join them. "
+                f"Lines {line:,} to {line + breaks:,} are read as one row, as quotation marks join them. "
                 "If they are separate rows, remove the marks."
             ]
     return []

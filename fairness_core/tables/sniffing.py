@@ -137,7 +137,7 @@ class _Sample:
         if self._heads_numbers(index):
             return names > rival or (names == rival and (marked or set_apart))
         heads_groups = any(0 < len(set(below)) <= len(below) / 2 for _, below in self._under(index))
-        return heads_groups and (names > rival or (names == rival and marked))
+        return (marked or heads_groups) if names > rival else (names == rival and marked and heads_groups)
 
     def is_data(self, index: int) -> bool:
         cells = self._under(index)

@@ -103,9 +103,10 @@ class Table:
         self, columns: Iterable[Any], *, numeric: Iterable[Any] = (), progress: Progress = silent
     ) -> Rows:
         """`numeric` names columns that may hold millions of different numbers. Their spelling may be lost."""
-        names = {name: self.resolve(name) for name in [*as_list(columns), *as_list(numeric)]}
+        numeric = as_list(numeric)
+        names = {name: self.resolve(name) for name in [*as_list(columns), *numeric]}
         wanted = {name: self.columns.index(name) for name in names.values() or self.columns[:1]}
-        work = self._reader.parts(list(wanted.values()), {wanted[names[name]] for name in as_list(numeric)})
+        work = self._reader.parts(list(wanted.values()), {wanted[names[name]] for name in numeric})
         rows = self._finished(assemble(self._quoted, self._reader.header, wanted, work, progress))
         return replace(rows, columns={**rows.columns, **{asked: rows[name] for asked, name in names.items()}})
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from fairness_core.tables import limits
-from fairness_core.tables.columns import Column, NumberColumn, look_up
+from fairness_core.tables.columns import Column, NumberColumn, look_up, narrow
 from fairness_core.tables.files import File
 from fairness_core.tables.layout import Layout
 from fairness_core.tables.parts import Part
@@ -135,7 +135,9 @@ def _from_series(series: pd.Series) -> Column:
 
 def _from_codes(codes: np.ndarray, distinct: pd.Index) -> Column:
     """-1 is a missing value."""
-    texts = [_storable(value) for value in distinct] + [""] * bool(codes.min(initial=0) < 0)
+    texts = [_storable(value) for value in distinct]
+    if codes.min(initial=0) < 0:
+        codes, texts = narrow(codes, len(texts) + 1) + 1, ["", *texts]
     merged = Column.from_texts("", texts)
     return Column("", look_up(merged.codes, codes), merged.distinct)
 

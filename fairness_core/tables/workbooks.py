@@ -83,7 +83,7 @@ def _check_extent(file: File) -> None:
 
 
 def _extent(archive: zipfile.ZipFile, name: str) -> tuple[int, int]:
-    """As declared, if that is modest. Formatting alone can make it vast, so then the cells decide."""
+    """As declared, if that is modest. Formatting alone can make it vast: then the cells decide."""
     with archive.open(name) as part:
         declared = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
     if declared and int(declared[2]) * _column_number(declared[1]) <= limits.MAX_SHEET_CELLS:
@@ -106,8 +106,8 @@ def _opened(file: File) -> Iterator[calamine.CalamineWorkbook]:
             yield book
     except calamine.CalamineError:
         raise InputError(
-            f"{file.quoted} cannot be opened as a workbook: it is damaged, protected by a password, or another "
-            "kind of document.",
+            f"{file.quoted} cannot be opened as a workbook: it is damaged, protected by a password, or "
+            "another kind of document.",
             "Save it again as xlsx or CSV, without a password.",
         ) from None
 
