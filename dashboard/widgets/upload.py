@@ -54,9 +54,7 @@ def ask_for_table(slot: str, label: str, *, help: str = "") -> Table | None:
         st.file_uploader(label, key=key, help=help or None, on_change=_receive, args=(slot, key))
         st.caption("CSV, TSV, gzip, xlsx or Parquet. It is held in memory for your session alone.")
         return None
-    if held.table is None and held.error is None:
-        with st.spinner("Opening the file"):
-            _open(held)
+    table = held_table(slot)
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         st.markdown(f":material/description: **{literal(held.upload.name)}**", width="content")
         if held.kind:
@@ -72,7 +70,21 @@ def ask_for_table(slot: str, label: str, *, help: str = "") -> Table | None:
         )
     if held.error:
         st.error(literal(held.error))
-    return held.table
+    return table
+
+
+def held_table(slot: str) -> Table | None:
+    """What `ask_for_table` will give, for a page that needs it before the widget is drawn."""
+    held = _uploads().get(slot)
+    if held and held.table is None and held.error is None:
+        with st.spinner("Opening the file"):
+            _open(held)
+    return held.table if held else None
+
+
+def hand_over(slot: str, upload: Upload) -> None:
+    """As if the visitor had uploaded it."""
+    _uploads()[slot] = _Held(upload)
 
 
 def _uploads() -> dict[str, _Held]:

@@ -35,7 +35,7 @@ class Table:
     """A source whose layout is known. Its rows are read only when they are asked for."""
 
     def __init__(self, origin: File | pd.DataFrame, asked: Layout) -> None:
-        self._origin, self._asked = origin, asked
+        self._origin, self.asked = origin, asked
         self.name = origin.name if isinstance(origin, File) else "DataFrame"
         self._quoted = origin.quoted if isinstance(origin, File) else "the DataFrame"
         self.sheets: tuple[str, ...] = ()
@@ -87,6 +87,13 @@ class Table:
             " ".join([*hints, *self.notes]),
         )
 
+    def has(self, name: Any) -> bool:
+        try:
+            self.resolve(name)
+        except InputError:
+            return False
+        return True
+
     def preview(self, rows: int = 8) -> pd.DataFrame:
         head = self.head(max(rows, HEAD_ROWS))
         return pd.DataFrame(
@@ -111,7 +118,7 @@ class Table:
         return replace(rows, columns={**rows.columns, **{asked: rows[name] for asked, name in names.items()}})
 
     def _open(self) -> Reader:
-        origin, asked = self._origin, self._asked
+        origin, asked = self._origin, self.asked
         if not isinstance(origin, File):
             return FrameReader(origin, asked)
         kind = origin.kind()
@@ -127,7 +134,7 @@ class Table:
 
     def _notes(self) -> Sequence[str]:
         notes = list(self._reader.notes)
-        if len(self.sheets) > 1 and self._asked.sheet is None:
+        if len(self.sheets) > 1 and self.asked.sheet is None:
             sheet = self._reader.layout.sheet
             others = listed(name for name in self.sheets if name != sheet)
             notes.append(f"Sheet {listed([sheet])} is read. The workbook also has {others}.")
@@ -151,8 +158,8 @@ class Table:
 
     @cached_property
     def _marks(self) -> Marks:
-        if self._asked.decimal or self._reader.layout.kind != "text":
-            return Marks(self._asked.decimal)
+        if self.asked.decimal or self._reader.layout.kind != "text":
+            return Marks(self.asked.decimal)
         numeric = [column.distinct for column in self._head.columns.values() if _holds_numbers(column)]
         seen = decimal_evidence(pa.concat_arrays(numeric)) if numeric else set()
         delimiter = self._reader.layout.delimiter
@@ -179,7 +186,7 @@ def open_table(source: Source, **layout: Unpack[LayoutOptions]) -> Table:
     asked = asked_layout(layout)
     if isinstance(source, Table):
         changes = {name: value for name, value in vars(asked).items() if value not in (None, "")}
-        return Table(source._origin, replace(source._asked, **changes)) if changes else source
+        return Table(source._origin, replace(source.asked, **changes)) if changes else source
     if isinstance(source, pd.DataFrame):
         return Table(source, asked)
     if isinstance(source, Upload):
