@@ -1,0 +1,75 @@
+"""The models: each is one entry in `MODELS`. scikit-learn is imported only when one is trained."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+_ENOUGH_TO_VALIDATE = 50  # records of the rarer outcome, a tenth of which are held back
+
+
+@dataclass(frozen=True)
+class Learner:
+    """`build` takes a seed and the training outcomes. `cost` is the rough time of a fit, logistic's being 1."""
+
+    title: str
+    build: Callable[[int, np.ndarray], Any]
+    cost: float
+
+
+def _logistic(seed: int, outcomes: np.ndarray) -> Any:
+    from sklearn.linear_model import LogisticRegression
+
+    return LogisticRegression(max_iter=1000)
+
+
+def _boosting(seed: int, outcomes: np.ndarray) -> Any:
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    return HistGradientBoostingClassifier(early_stopping=_can_validate(outcomes), random_state=seed)
+
+
+def _network(seed: int, outcomes: np.ndarray) -> Any:
+    from sklearn.neural_network import MLPClassifier
+
+    return MLPClassifier(
+        (127, 127),
+        solver="adam",
+        batch_size=min(256, len(outcomes)),
+        max_iter=80,
+        early_stopping=_can_validate(outcomes),
+        validation_fraction=0.1,
+        random_state=seed,
+    )
+
+
+MODELS = {
+    "logistic": Learner("logistic regression", _logistic, 1),
+    "boosting": Learner("gradient boosting", _boosting, 20),
+    "network": Learner("the paper's neural network", _network, 100),
+}
+
+
+def fit_and_score(
+    model: str, seed: int, train: np.ndarray, outcomes: np.ndarray, test: np.ndarray
+) -> np.ndarray:
+    """Each test record's chance of a positive outcome. Both matrices are overwritten.
+
+    Features are standardised on the training records alone, and a missing one takes their mean.
+    """
+    from sklearn.preprocessing import StandardScaler
+
+    if outcomes.min() == outcomes.max():
+        return np.full(len(test), outcomes[0], np.float32)
+    # A feature that is never given has no mean, and the network's limit of 80 epochs is meant.
+    with warnings.catch_warnings(action="ignore"):
+        scaler = StandardScaler(copy=False).fit(train)
+        train, test = (np.nan_to_num(scaler.transform(part), copy=False) for part in (train, test))
+        fitted = MODELS[model].build(seed, outcomes).fit(train, outcomes)
+        return fitted.predict_proba(test)[:, 1].astype(np.float32)
+
+
+def _can_validate(outcomes: np.ndarray) -> bool:
+    return bool(np.bincount(outcomes).min() >= _ENOUGH_TO_VALIDATE)

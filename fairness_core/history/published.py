@@ -1,0 +1,80 @@
+"""The BPS paper's results, from its printed tables: the choice of window, and what the tables imply."""
+
+import os
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.parity import bias_parity_score
+from fairness_core.audit.ranking import Candidate, Choice, Score, choose
+from fairness_core.audit.settings import Criteria, Ranking
+
+TABLES = ("accuracy", "selection_rate", "fpr", "tnr", "fnr", "tpr")
+"""The metrics of Tables 1 to 6."""
+FIGURES = {
+    1: {"Group 1": ("accuracy", "npv", "for"), "Group 2": ("fnr", "tpr", "treatment_equality")},
+    2: {"Group 3": ("fpr", "tnr", "ppv", "fdr")},
+}
+_RACES = ("caucasian", "african_american")
+_ROUNDING = 0.0005
+
+
+@dataclass(frozen=True, eq=False)
+class Published:
+    """`tables` has, for each metric, a row for each window. `rivals` is Table 7."""
+
+    tables: dict[str, pd.DataFrame]
+    rivals: pd.DataFrame
+
+    @property
+    def windows(self) -> list[int]:
+        return self.tables["accuracy"].index.tolist()
+
+    def choice(self, criteria: Criteria, ranking: Ranking) -> Choice:
+        """On the printed scores, which have no intervals."""
+        candidates = [
+            Candidate(
+                str(window),
+                float(self.tables["accuracy"].loc[window, "overall"]),
+                {
+                    metric: Score(*[float(table.loc[window, "bps"])] * 3)
+                    for metric, table in self.tables.items()
+                },
+            )
+            for window in self.windows
+        ]
+        return choose(
+            candidates, metrics=ranking.metric, require=criteria.require, tolerance=ranking.tolerance
+        )
+
+    def scores(self, metric: str) -> list[Score]:
+        """As printed, or else worked out, with the limits that rounding in the tables allows.
+
+        A group's selection rate, FPR and TPR fix its base rate, and so its whole confusion matrix.
+        """
+        if metric in self.tables:
+            return [Score(bps, bps, bps) for bps in self.tables[metric]["bps"].tolist()]
+        rates = np.array([self.tables[name][list(_RACES)] for name in ("selection_rate", "fpr", "tpr")])
+        corners = np.reshape(list(product((-_ROUNDING, _ROUNDING), repeat=6)), (-1, 3, 1, 2))
+        values = [METRICS[metric].value(_cells(*moved)) for moved in rates + corners]
+        bps, reach = (
+            bias_parity_score(METRICS[metric].value(_cells(*rates))),
+            bias_parity_score(np.array(values)),
+        )
+        signs = np.sign(np.diff(values)[..., 0])
+        highs = np.where(signs.min(axis=0) != signs.max(axis=0), 100, reach.max(axis=0))
+        return [Score(*map(float, limits)) for limits in zip(bps, reach.min(axis=0), highs, strict=True)]
+
+
+def read_published(tables: os.PathLike[str], rivals: os.PathLike[str]) -> Published:
+    rows = pd.read_csv(tables).replace({"measure": {"positive_prediction_rate": "selection_rate"}})
+    by_metric = rows.set_index(["measure", "history_cycles"]).sort_index()
+    return Published({metric: by_metric.loc[metric] for metric in TABLES}, pd.read_csv(rivals))
+
+
+def _cells(selected: np.ndarray, fpr: np.ndarray, tpr: np.ndarray) -> np.ndarray:
+    base = (selected - fpr) / (tpr - fpr)
+    return np.stack([(1 - base) * (1 - fpr), (1 - base) * fpr, base * (1 - tpr), base * tpr], axis=-1)

@@ -1,0 +1,221 @@
+"""From events to records: one for each decision whose outcome is known."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from fairness_core.audit.people import MAX_ATTRIBUTES
+from fairness_core.errors import InputError, listed
+from fairness_core.history.encoding import Encoded, Unfit, encode, restates
+from fairness_core.history.events import Events, read_events
+from fairness_core.history.settings import Design
+from fairness_core.history.timeline import Timeline
+from fairness_core.progress import Progress, silent
+from fairness_core.tables import Categories, Column, Ledger, RowAccount, Table, binary, categories
+from fairness_core.tables.dates import times
+from fairness_core.tables.spelling import NO_VALUE, counted, fold, fold_number, tidy
+
+MAX_CELLS = 100_000_000
+MAX_INPUTS = 1_000
+MIN_PEOPLE = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """`timeline` and `own` (the features) cover every event. The rest cover those that are records.
+
+    `events` is each record's place in the timeline. `who` and `when` are as the file spells them.
+    """
+
+    design: Design
+    timeline: Timeline
+    own: np.ndarray
+    events: np.ndarray
+    outcome: np.ndarray
+    groups: tuple[Categories, ...]
+    who: Column
+    when: Column
+    rows: RowAccount
+    warnings: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.events)
+
+    @property
+    def person(self) -> np.ndarray:
+        return self.timeline.person[self.events]
+
+    @property
+    def people(self) -> int:
+        return int(np.count_nonzero(np.diff(self.person, prepend=-1)))
+
+    @property
+    def longest(self) -> int:
+        """The most steps of history that any record has."""
+        return int(self.timeline.earlier_steps[self.timeline.step[self.events]].max())
+
+
+def read_records(table: Table, design: Design, progress: Progress = silent) -> Records:
+    if len(design.group) > MAX_ATTRIBUTES:
+        raise InputError(
+            f"{len(design.group)} group columns are chosen.", f"Choose {MAX_ATTRIBUTES} at most."
+        )
+    events = read_events(table, design, progress)
+    rows, ledger, named, design = events.rows, Ledger(events.rows), bool(design.feature), events.design
+    person, time = _persons(events.person), times(events.time, order=design.dates)
+    ledger.leave_out(person < 0, f"no value in '{events.person.name}'")
+    ledger.leave_out(time.blank, f"no value in '{time.name}'")
+    ledger.leave_out(np.isnan(time.values), f"something other than a time in '{time.name}'")
+    groups = [categories(rows[name], unknown=design.unknown, known=design.known) for name in design.group]
+    flag = binary(rows[design.label], positive=design.positive) if design.label else None
+    flags = flag.codes if flag else np.ones(rows.size, np.int8)
+    features, about_features = _features(events, groups, named)
+
+    _check_size(ledger, int(ledger.keep.sum()), "events")
+    ties = [flags, *(group.codes for group in groups), *(feature.values for feature in features)]
+    order = _in_order(np.flatnonzero(ledger.keep), person, time.values, ties)
+    timeline = Timeline(person[order], time.values[order])
+    outcome = _outcomes(timeline, flags[order], design, ledger, order)
+    used = np.flatnonzero(ledger.keep[order])
+    source = order[used]
+    _check_size(ledger, len(np.unique(person[source])), "people")
+    if outcome[used].min() == outcome[used].max():
+        raise InputError(
+            f"The outcome is {'positive' if outcome[used[0]] else 'negative'} in all {len(used):,} records, "
+            "so there is nothing to predict.",
+            "Check the label, its positive value, and how the outcome is derived from it.",
+        )
+    notes = [*rows.notes, *events.notes, *time.notes, *(flag.notes if flag else ()), *about_features]
+    notes += [note for group in groups for note in group.notes] + _about_order(timeline, design)
+    return Records(
+        design.replaced({"feature": [feature.name for feature in features]}),
+        timeline,
+        _matrix(features, order),
+        used,
+        outcome[used],
+        tuple(replace(group, codes=group.codes[source], notes=()) for group in groups),
+        events.person.take(source),
+        events.time.take(source),
+        ledger.account(),
+        tuple(dict.fromkeys(notes)),
+    )
+
+
+def _persons(column: Column) -> np.ndarray:
+    """Codes that do not depend on the order of the rows; -1 where nobody is named."""
+    names = [None if fold(value) in NO_VALUE else _identifier(value) for value in column.values]
+    return column.spread(pd.factorize(np.array(names, dtype=object), sort=True)[0])
+
+
+def _identifier(text: str) -> str:
+    """A spreadsheet may write 17 as 17.0."""
+    text = tidy(text)
+    return fold_number(text) if text.endswith((".0", ",0")) and len(text) < 16 else text
+
+
+def _in_order(rows: np.ndarray, person: np.ndarray, time: np.ndarray, ties: list[np.ndarray]) -> np.ndarray:
+    """Ties are put in order of their content, so that shuffling a file changes no result."""
+    rows = rows[np.lexsort((time[rows], person[rows]))]
+    timeline = Timeline(person[rows], time[rows])
+    tied = np.flatnonzero(timeline.is_tied)
+    rows[tied] = rows[tied][np.lexsort([*(key[rows[tied]] for key in ties), timeline.step[tied]])]
+    return rows
+
+
+def _outcomes(
+    timeline: Timeline, flags: np.ndarray, design: Design, ledger: Ledger, order: np.ndarray
+) -> np.ndarray:
+    def leave_out(events: np.ndarray, reason: str) -> None:
+        mask = np.zeros_like(ledger.keep)
+        mask[order[events]] = True
+        ledger.leave_out(mask, f"{reason} (still used as history)" if events is not last else reason)
+
+    last = timeline.is_last
+    if design.outcome == "column":
+        leave_out(flags < 0, f"no value in '{design.label}'")
+        return flags
+    outcome = timeline.ahead(flags, any_later=design.outcome == "later")
+    if design.last == "drop":
+        leave_out(last, "a person's last event, whose future is unknown")
+    where = "the next event" if design.outcome == "next" else "a later event"
+    leave_out(outcome < 0, f"no value in '{design.label}' at {where}")
+    return outcome
+
+
+def _features(events: Events, groups: list[Categories], named: bool) -> tuple[list[Encoded], list[str]]:
+    """A column that cannot serve is an error where the user named it, and else is passed over."""
+    design, features, notes, gaps = events.design, [], [], []
+    for name in design.feature:
+        try:
+            feature = encode(events.rows[name], as_category=name in design.category)
+            if twins := [group.name for group in groups if restates(feature, group)]:
+                raise Unfit(
+                    f"Column {listed([name])} is the protected attribute {listed(twins)} under another name.",
+                    "Leave it out of the features.",
+                )
+        except Unfit as error:
+            if named or name in design.category:
+                raise
+            notes.append(f"{error.problem} It is not used as a feature.")
+        else:
+            features.append(feature)
+            notes += feature.notes
+            if missing := int(np.isnan(feature.values).sum()):
+                gaps.append(f"{listed([name])} in {counted(missing)}")
+    if gaps:
+        notes.append(
+            f"Rows that lack a feature are kept, and the model is told of the gap: {', '.join(gaps)}."
+        )
+    if not features:
+        raise InputError(" ".join([*notes, "No column is left to be a feature."]), "Give --feature.")
+    if not named:
+        notes.append(
+            f"No features are named, so these are used: {listed((f.name for f in features), most=40)}. "
+            "Check that each was known at the time of its event."
+        )
+    return features, notes
+
+
+def _matrix(features: list[Encoded], order: np.ndarray) -> np.ndarray:
+    edges = np.cumsum([0, *(feature.width for feature in features)])
+    if edges[-1] > MAX_INPUTS or edges[-1] * len(order) > MAX_CELLS:
+        raise InputError(
+            f"The features make {edges[-1]:,} columns, counting one for each category, for {len(order):,} "
+            f"events. The limits are {MAX_INPUTS:,} columns and {MAX_CELLS:,} cells.",
+            "Choose fewer features, merge categories, or take a sample of the people.",
+        )
+    matrix = np.empty((len(order), edges[-1]), np.float32)
+    for feature, start, end in zip(features, edges, edges[1:], strict=False):
+        feature.write(order, matrix[:, start:end])
+    return matrix
+
+
+def _check_size(ledger: Ledger, count: int, what: str) -> None:
+    if count < MIN_PEOPLE:
+        account = ledger.account()
+        reasons = "; ".join(f"{rows:,} for {reason}" for reason, rows in account.left_out.items())
+        raise InputError(
+            f"Of the {account.read:,} rows read, {account.used:,} can be used, which is too few {what} to "
+            f"train on and test.{f' Left out: {reasons}.' if reasons else ''}",
+            f"Check the choice of columns. At least {MIN_PEOPLE} people are needed, and hundreds to learn much.",
+        )
+
+
+def _about_order(timeline: Timeline, design: Design) -> list[str]:
+    notes = []
+    if not timeline.earlier_steps.any():
+        notes.append(
+            "Nobody has events at two different times, so there is no history. Check the person column."
+        )
+    if tied := int(timeline.is_tied.sum()):
+        notes.append(
+            f"{tied:,} events share their time with another of the same person. Such events do not see each "
+            "other, and count as one step of a later event's window."
+        )
+    if design.outcome != "column" and design.last == "negative":
+        notes.append(
+            f"The {int(timeline.is_last.sum()):,} last events count as negative. That is wrong for anyone whose "
+            "next event came after the records end."
+        )
+    return notes

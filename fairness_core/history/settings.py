@@ -1,0 +1,72 @@
+"""What defines the experiment apart from its data: what the columns mean, and how models are trained."""
+
+from collections.abc import Collection
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from fairness_core import checks
+from fairness_core.audit.settings import Text, Texts, Whole
+from fairness_core.errors import InputError
+from fairness_core.history.models import MODELS
+from fairness_core.stored import Part
+from fairness_core.tables.dates import DATE_ORDERS
+
+PAPER_WINDOWS = (0, 1, 3, 5, 7, 10, 15, 20, 40, 60, 80, 100)
+MAX_WINDOWS = 30
+MAX_WINDOW = 10_000
+MAX_REPEATS = 100
+
+OUTCOMES = {
+    "column": "The label is this event's outcome",
+    "next": "The label is set in the next event",
+    "later": "The label is set in any later event",
+}
+LAST_EVENTS = {"drop": "Leave them out", "negative": "Count them as negative"}
+SPLITS = {"person": "By person", "record": "By record, as in the paper"}
+
+
+def _one_of(options: Collection[str]) -> BeforeValidator:
+    return BeforeValidator(lambda value, info: checks.choice(info.field_name, value, options))
+
+
+def _windows(value: Any) -> tuple[int, ...]:
+    pieces = [piece for item in checks.as_list(value) for piece in str(item).replace(",", " ").split()]
+    windows = sorted({checks.whole("A window", piece, 0, MAX_WINDOW) for piece in pieces})
+    if len(windows) > MAX_WINDOWS:
+        raise InputError(f"There are {len(windows):,} windows; the limit is {MAX_WINDOWS}.", "Try fewer.")
+    return tuple(windows)
+
+
+class Design(Part):
+    """How events become records. Without `feature`, every column that has no other role and can serve."""
+
+    person: Text = None
+    time: Text = None
+    group: Texts = ()
+    label: Text = None
+    positive: Texts = ()
+    outcome: Annotated[str, _one_of(OUTCOMES)] = "column"
+    last: Annotated[str, _one_of(LAST_EVENTS)] = "drop"
+    feature: Texts = ()
+    category: Texts = ()
+    wide: bool = False
+    dates: Annotated[str, _one_of(DATE_ORDERS)] | None = None
+    unknown: Texts = ()
+    known: Texts = ()
+
+
+class Training(Part):
+    """Without `window`, the paper's, as far as the first that holds the longest history."""
+
+    window: Annotated[tuple[int, ...], BeforeValidator(_windows)] = ()
+    model: Annotated[str, _one_of(MODELS)] = "logistic"
+    repeats: Annotated[int, BeforeValidator(lambda value: checks.whole("repeats", value, 1, MAX_REPEATS))] = (
+        10
+    )
+    split: Annotated[str, _one_of(SPLITS)] = "person"
+    seed: Whole = 0
+
+    def windows(self, longest: int) -> tuple[int, ...]:
+        enough = next((window for window in PAPER_WINDOWS if window >= longest), PAPER_WINDOWS[-1])
+        return self.window or tuple(window for window in PAPER_WINDOWS if window <= enough)

@@ -1,0 +1,192 @@
+"""The held-out predictions of every window, put through the audit and the model comparison."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairness_core.audit.comparison import Comparison, Contender, compare_models, contenders
+from fairness_core.audit.counts import Grid
+from fairness_core.audit.people import People
+from fairness_core.audit.settings import Criteria, Ranking, Roles
+from fairness_core.errors import InputError, listed
+from fairness_core.history.records import Records
+from fairness_core.history.settings import Training
+from fairness_core.history.training import held_out
+from fairness_core.tables import Categories, RowAccount
+from fairness_core.tables.spelling import fold
+
+THRESHOLD = 0.5
+RECORD_SPLIT_NOTE = (
+    "The split is by record, so a model is tested on people whose other records it was trained on. That "
+    "flatters it: expect less on new people."
+)
+_SUSPICIOUS_ERRORS = 0.02  # of those that the commoner outcome would make
+_SMALL_GROUP = 100
+
+Keep = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class WindowComparison(Comparison):
+    """A model's name is its window's length. Its counts are of test records, summed over the repeats.
+
+    `rows` accounts for the events: those `used` are the records. `baseline` is the accuracy of giving
+    everyone the commoner outcome.
+    """
+
+    rows: RowAccount
+    people: int
+    longest_history: int
+    baseline: float
+    settings: Mapping[str, Any]
+    trial: "Trial" = field(repr=False, compare=False)
+
+    def predictions(self) -> pd.DataFrame:
+        """One row for each test record of each repeat, with each window's decision and score."""
+        return self.trial.predictions()
+
+
+class Trial:
+    """`scores` has the windows that are finished. Only the groups in `keep` are compared; all were trained on."""
+
+    def __init__(
+        self, records: Records, training: Training, scores: Mapping[int, np.ndarray], keep: Keep
+    ) -> None:
+        self.records, self.training, self.keep = records, training, keep
+        person = records.person
+        tests = [np.flatnonzero(held_out(person, training, repeat)) for repeat in range(training.repeats)]
+        tested, self._is_kept = np.concatenate(tests), kept(records, keep)
+        chosen = self._is_kept[tested]
+        if not chosen.any():
+            raise InputError("No record of the chosen groups was held out to test.", "Compare more groups.")
+        self._tested = tested[chosen]
+        self._repeat = np.repeat(np.arange(training.repeats), [len(test) for test in tests])[chosen]
+        self._scores = {window: scores[window][chosen] for window in sorted(scores)}
+
+    @cached_property
+    def _contenders(self) -> list[Contender]:
+        records, tested = self.records, self._tested
+        repeats = tuple(str(repeat + 1) for repeat in range(self.training.repeats))
+        people = People(
+            tuple(replace(group, codes=group.codes[tested]) for group in records.groups),
+            decisions={f"window {window}": _decisions(scores) for window, scores in self._scores.items()},
+            label=records.outcome[tested],
+            person=records.person[tested],
+            fold=Categories("repeat", repeats, self._repeat),
+        )
+        return [replace(one, name=one.name.removeprefix("window ")) for one in contenders(Grid(people))]
+
+    def compare(self, criteria: Criteria, ranking: Ranking) -> WindowComparison:
+        records = self.records
+        comparison = compare_models(self._contenders, criteria, ranking)
+        base = float(records.outcome[self._tested].mean())
+        baseline = max(base, 1 - base)
+        warnings = (*records.warnings, *self._doubts(comparison, baseline), *comparison.warnings)
+        settings = {
+            **dict(records.design),
+            **dict(self.training),
+            "window": [*self._scores],
+            "keep": self.keep,
+        }
+        return WindowComparison(
+            **vars(comparison) | {"warnings": warnings},
+            rows=records.rows,
+            people=records.people,
+            longest_history=records.longest,
+            baseline=baseline,
+            settings=settings,
+            trial=self,
+        )
+
+    def predictions(self) -> pd.DataFrame:
+        records, tested = self.records, self._tested
+        columns: dict[str, Any] = {
+            column.name: np.array(column.values, dtype=object)[column.codes[tested]]
+            for column in (records.who, records.when)
+        }
+        columns |= {g.name: np.array([*g.names, ""], dtype=object)[g.codes[tested]] for g in records.groups}
+        columns |= {self._own("repeat"): self._repeat + 1, self._own("outcome"): records.outcome[tested]}
+        columns |= {self._own(f"window_{w}"): _decisions(scores) for w, scores in self._scores.items()}
+        # Rounded down, so that a score and its decision agree at the threshold.
+        columns |= {
+            self._own(f"score_{w}"): np.floor(s.astype(float) * 1e4) / 1e4 for w, s in self._scores.items()
+        }
+        return pd.DataFrame(columns)
+
+    def roles(self, windows: Sequence[int | str]) -> Roles:
+        """What the audit needs to know of `predictions` to give the same numbers."""
+        return Roles(
+            group=tuple(group.name for group in self.records.groups),
+            prediction=tuple(self._own(f"window_{window}") for window in windows),
+            label=self._own("outcome"),
+            person=self.records.who.name,
+            fold=self._own("repeat"),
+            known=self.records.design.known,
+        )
+
+    def _own(self, name: str) -> str:
+        """A name for a column of ours that none of the user's has."""
+        theirs = {fold(column.name) for column in (self.records.who, self.records.when, *self.records.groups)}
+        return self._own(f"test_{name}") if name in theirs else name
+
+    def _doubts(self, comparison: Comparison, baseline: float) -> list[str]:
+        records, doubts = self.records, []
+        if self.training.split == "record":
+            doubts.append(RECORD_SPLIT_NOTE)
+        if others := int((~self._is_kept).sum()):
+            doubts.append(
+                f"{others:,} records of groups that were not chosen are trained on, but not compared."
+            )
+        if len(alike := [window for window in self._scores if window >= records.longest]) > 1:
+            doubts.append(
+                f"The longest history is {records.longest:,}, so windows {listed(alike)} are the same."
+            )
+        best = max(model.accuracy or 0 for model in comparison.models)
+        if 1 - best < _SUSPICIOUS_ERRORS * (1 - baseline):
+            doubts.append(
+                f"An accuracy of {best:.1%} is suspicious: check that no feature gives the outcome away."
+            )
+        return doubts + self._small_groups
+
+    @cached_property
+    def _small_groups(self) -> list[str]:
+        doubts, person = [], self.records.person[self._is_kept]
+        for group in self.records.groups:
+            pairs = np.unique(person * (len(group.names) + 1) + group.codes[self._is_kept] + 1)
+            sizes = np.bincount(pairs % (len(group.names) + 1), minlength=len(group.names) + 1)[1:]
+            small = [name for name, size in zip(group.names, sizes, strict=True) if 0 < size < _SMALL_GROUP]
+            if small and sizes.max() >= 10 * _SMALL_GROUP:
+                doubts.append(
+                    f"In {listed([group.name])}, {listed(small)} has fewer than {_SMALL_GROUP} people, and so may "
+                    "set the scores by chance. You can compare the larger groups alone (--keep)."
+                )
+        return doubts
+
+
+def kept(records: Records, keep: Keep) -> np.ndarray:
+    """A mask of the records in the groups that are to be compared."""
+    groups = {fold(group.name): group for group in records.groups}
+    mask = np.ones(len(records), dtype=bool)
+    for name, values in keep.items():
+        if (group := groups.get(fold(name))) is None:
+            raise InputError(
+                f"keep names {listed([name])}, which is not a group column.",
+                f"Use one of {listed(group.name for group in records.groups)}.",
+            )
+        mask &= np.isin(group.codes, [group.find(value) for value in values])
+    for group in records.groups:
+        if len(present := np.unique(group.codes[mask & (group.codes >= 0)])) < 2:
+            only = f"only {listed([group.names[present[0]]])}" if len(present) else "no group"
+            raise InputError(
+                f"The records to compare have {only} in {listed([group.name])}.",
+                "Compare two groups or more.",
+            )
+    return mask
+
+
+def _decisions(scores: np.ndarray) -> np.ndarray:
+    return (scores >= THRESHOLD).astype(np.int8)

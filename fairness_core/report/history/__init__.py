@@ -1,0 +1,1 @@
+"""History windows in words, tables and charts."""
