@@ -105,10 +105,11 @@ class NumberColumn(Column):
     In `floats`, NaN is a blank and an infinity is a value that is not a number.
     """
 
-    def __init__(self, name: str, floats: np.ndarray) -> None:
+    def __init__(self, name: str, floats: np.ndarray, mark: str = ".") -> None:
         self.name = name
         self.size = len(floats)
         self.floats = floats
+        self.marks = Marks(given=mark)
 
     @cached_property
     def _encoded(self) -> tuple[np.ndarray, pa.Array]:  # type: ignore[override]
@@ -125,7 +126,7 @@ class NumberColumn(Column):
         return found if found.any() else None
 
     def take(self, index: np.ndarray | slice) -> "NumberColumn":
-        return NumberColumn(self.name, self.floats[index])
+        return NumberColumn(self.name, self.floats[index], self.marks.given or ".")
 
 
 @dataclass(frozen=True)
@@ -142,20 +143,6 @@ class Rows:
 
     def __contains__(self, name: str) -> bool:
         return name in self.columns
-
-
-def joined(parts: Sequence[Column]) -> Column:
-    """One column from its consecutive parts."""
-    if len(parts) == 1:
-        return parts[0]
-    name = parts[0].name
-    floats = [part.floats for part in parts if isinstance(part, NumberColumn)]
-    if len(floats) == len(parts):
-        return NumberColumn(name, np.concatenate(floats))
-    merged = Column.from_arrow(name, pa.concat_arrays([part.distinct for part in parts]))
-    recodings = np.split(merged.codes, np.cumsum([len(part.distinct) for part in parts])[:-1])
-    codes = [part.spread(recoding) for part, recoding in zip(parts, recodings, strict=True)]
-    return Column(name, np.concatenate(codes), merged.distinct)
 
 
 def narrow(codes: np.ndarray, count: int) -> np.ndarray:

@@ -1,7 +1,6 @@
 """Reads delimited text a block at a time, every cell as text."""
 
 import io
-import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 
@@ -12,11 +11,11 @@ import pyarrow.csv
 from fairness_core.errors import InputError
 from fairness_core.tables import limits, sniffing
 from fairness_core.tables.blocks import Block, blocks, plain_lines
-from fairness_core.tables.columns import Column, Marks, NumberColumn
+from fairness_core.tables.columns import Column, NumberColumn
 from fairness_core.tables.decoding import WESTERN_NOTE, detect_encoding, utf8_pieces
 from fairness_core.tables.files import File
 from fairness_core.tables.layout import Layout
-from fairness_core.tables.numeric import decimal_evidence, parse_values
+from fairness_core.tables.numeric import as_floats, plain_decimal_mark
 from fairness_core.tables.parts import Part
 from fairness_core.tables.shape import Squared, measure, squared, swallowed_rows
 from fairness_core.tables.sniffing import Record
@@ -46,11 +45,19 @@ class DelimitedReader:
 
     def parts(self, wanted: Sequence[int], numeric: Collection[int]) -> Iterator[Callable[[], Part]]:
         notes: list[str] = []
-        floats: dict[int, str] = {}
+        floats: dict[int, str] = {}  # what the first blocks show to be plain numbers, later ones read as such
+
+        def part(block: Block, first: bool, notes: Sequence[str]) -> Part:
+            found = self._part(block, wanted, floats.copy(), first=first, notes=notes)
+            for place, index in enumerate(() if first and block.last else wanted):
+                if index in numeric and not isinstance(column := found.columns[place], NumberColumn):
+                    mark = plain_decimal_mark(column, self._asked.decimal)
+                    if mark and {*floats.values()} <= {mark}:  # Arrow takes one mark for all columns
+                        floats[index], found.columns[place] = mark, as_floats(column, mark)
+            return found
+
         for index, block in enumerate(self._blocks(BLOCK_BYTES, notes, self._skip)):
-            if index == 0 and numeric and not block.last:
-                floats = self._plain_number_columns(numeric)
-            yield partial(self._part, block, wanted, floats, first=index == 0, notes=tuple(notes))
+            yield partial(part, block, index == 0, tuple(notes))
 
     def start(self, rows: int) -> Part:
         size = min(max(_START_BYTES, 2 * rows * self._row_bytes), 2**24)
@@ -91,20 +98,6 @@ class DelimitedReader:
             next(self._blocks(_START_BYTES, [], first.first_line - 1))
         return (first, rows[index + 1 :]) if is_header else (None, rows[index:])
 
-    def _plain_number_columns(self, numeric: Collection[int]) -> dict[int, str]:
-        """Those of `numeric` that Arrow can turn straight into floats, each with its decimal mark."""
-        found = {}
-        sample = self.start(2000).columns
-        for index in numeric:
-            column = sample[index]
-            marks = {self._asked.decimal} if self._asked.decimal else decimal_evidence(column.distinct)
-            if len(marks) == 1 and len(column.values) > min(column.size / 4, 1000):
-                mark = marks.pop()
-                plain = re.compile(rf"\s*[+-]?\d*[{mark}]?\d*([eE][+-]?\d+)?\s*")
-                if sum(not plain.fullmatch(text) for text in column.values) <= 5:
-                    found[index] = mark
-        return found if len(set(found.values())) == 1 else {}
-
     def _part(
         self,
         block: Block,
@@ -123,7 +116,7 @@ class DelimitedReader:
         if columns[0].size < block.lines - block.last and b'"' in block.text:
             notes = [*notes, *swallowed_rows(block, self._shape, self._delimiter)]
         return Part(
-            [_as_floats(c, floats[i]) if i in floats else c for i, c in zip(wanted, columns, strict=True)],
+            [as_floats(c, floats[i]) if i in floats else c for i, c in zip(wanted, columns, strict=True)],
             partial(self._parse, even.text, range(len(self.header)), {}),
             done=block.done,
             first=first,
@@ -144,6 +137,7 @@ class DelimitedReader:
     def _parse(
         self, text: bytes, wanted: Sequence[int], floats: Mapping[int, str], rows: np.ndarray | None = None
     ) -> list[Column]:
+        mark = next(iter(floats.values()), ".")
         types = {str(index): pa.float64() if index in floats else pa.string() for index in wanted}
         table = pyarrow.csv.read_csv(
             pa.BufferReader(text or b"\n"),
@@ -158,16 +152,12 @@ class DelimitedReader:
                 column_types=types,
                 include_columns=list(types),
                 null_values=["", "NA", "N/A", "NULL", "null"],  # of floats alone
-                decimal_point=next(iter(floats.values()), "."),
+                decimal_point=mark,
             ),
         )
         return [
-            NumberColumn("", cells.to_numpy()) if cells.type == pa.float64() else Column.from_arrow("", cells)
+            NumberColumn("", cells.to_numpy(), mark)
+            if cells.type == pa.float64()
+            else Column.from_arrow("", cells)
             for cells in (table if rows is None else table.take(rows)).columns
         ]
-
-
-def _as_floats(column: Column, mark: str) -> NumberColumn:
-    if isinstance(column, NumberColumn):
-        return column
-    return NumberColumn(column.name, column.spread(parse_values(column, Marks(given=mark))[0]))

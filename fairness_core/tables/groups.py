@@ -1,5 +1,6 @@
 """A column as named groups."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -57,7 +58,7 @@ def categories(
     most: int = MAX_GROUPS,
 ) -> Categories:
     """`unknown` adds to the spellings that mean "not given", and `known` takes from them."""
-    _refuse_early(column, most)
+    refuse_identifier(column, most)
     spellings: dict[str, list[int]] = defaultdict(list)
     for code, value in enumerate(column.values):
         spellings[fold(value)].append(code)
@@ -153,20 +154,21 @@ def _notes(
             f"{where} {listed(doubtful)} may mean missing, but {'each' if doubtful[1:] else 'it'} is kept as "
             "a group. Mark it as unknown if it does."
         )
-    by_number = defaultdict(list)
-    for name in filter(looks_numeric, name_of.values()):
-        by_number[fold_number(name)].append(name)
-    if alike := next((sorted(names) for names in by_number.values() if len(names) > 1), None):
+    lookalikes = defaultdict(list)
+    for name in name_of.values():
+        lookalikes[re.sub(r"(?<=[a-z])[ _./-]+(?=[a-z])", "", fold_number(name))].append(name)
+    if alike := next((sorted(names) for names in lookalikes.values() if len(names) > 1), None):
         notes.append(f"{where} {listed(alike)} are spelled differently, so they are separate groups.")
     return notes
 
 
-def _refuse_early(column: Column, most: int) -> None:
-    bound = most * _SPELLINGS_PER_GROUP + len(NOT_GIVEN)
-    if isinstance(column, NumberColumn) and len(np.unique(column.floats[: 4 * bound])) > bound:
-        raise _too_many(column.take(slice(bound)), f"over {bound:,}", most)
+def refuse_identifier(column: Column, most: int = MAX_GROUPS) -> None:
+    """Refuses, without looking at each value, a column or part of one that is far from being groups."""
+    bound = max(most, MAX_GROUPS) * _SPELLINGS_PER_GROUP
+    if isinstance(column, NumberColumn) and len((start := column.take(slice(4 * bound))).distinct) > bound:
+        column = start
     if len(column.distinct) > bound:
-        raise _too_many(column, f"{len(column.distinct):,}", most)
+        raise _too_many(column, f"over {bound:,}", most)
 
 
 def _too_many(column: Column, count: str, most: int) -> InputError:

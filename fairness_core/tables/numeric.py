@@ -10,6 +10,7 @@ from fairness_core.errors import InputError, listed
 from fairness_core.tables.columns import Column, Marks, NumberColumn
 from fairness_core.tables.spelling import NO_VALUE, counted
 
+_MANY = 2000
 _CURRENCY = r"(?:us|ca|au|nz|hk|[acrs])?\p{Sc}|usd|eur|gbp|chf|cad|aud|jpy|inr|sek|nok|dkk|pln|kr\.?|zł"
 # Each is a pattern and what it becomes, in this order.
 _CLEANING = (
@@ -82,6 +83,21 @@ def parse_values(column: Column, marks: Marks) -> tuple[np.ndarray, list[str]]:
     return parsed, notes + _check_units(column, written, parsed)
 
 
+def as_floats(column: Column, mark: str) -> NumberColumn:
+    if isinstance(column, NumberColumn):
+        return column
+    return NumberColumn(column.name, column.spread(parse_values(column, Marks(given=mark))[0]), mark)
+
+
+def plain_decimal_mark(column: Column, given: str | None) -> str | None:
+    """The mark of a column of many different, plainly written numbers: one that is best kept as floats."""
+    sample = column.distinct[:_MANY]
+    if len(sample) < _MANY or len(marks := {given} if given else decimal_evidence(sample)) != 1:
+        return None
+    mark = marks.pop()
+    return mark if _matches(sample, rf"^ *[+-]?\d*[{mark}]?\d*([eE][+-]?\d+)? *$").mean() > 0.99 else None
+
+
 def decimal_evidence(texts: pa.Array) -> set[str]:
     """The decimal marks without which some of `texts` would not be a number."""
     texts = _cleaned(pc.utf8_lower(pc.utf8_trim_whitespace(texts)))
@@ -94,6 +110,9 @@ def _cleaned(texts: pa.Array) -> pa.Array:
     if not dressed.true_count:
         return texts
     cleaned = texts.filter(dressed)
+    wide = pc.match_substring_regex(cleaned, "^[！-～]+$")
+    if wide.true_count:  # only these, since it would also make 10² into 102
+        cleaned = pc.if_else(wide, pc.utf8_normalize(cleaned, "NFKC"), cleaned)
     for pattern, replacement in _CLEANING:
         cleaned = pc.replace_substring_regex(cleaned, pattern, replacement)
     return pc.replace_with_mask(texts, dressed, cleaned)

@@ -8,12 +8,15 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
+import pyarrow as pa
 
 from fairness_core.errors import InputError, listed
 from fairness_core.progress import Progress
 from fairness_core.tables import extras, limits
-from fairness_core.tables.columns import Column, Rows, joined
+from fairness_core.tables.columns import Column, NumberColumn, Rows
+from fairness_core.tables.groups import refuse_identifier
 from fairness_core.tables.layout import Layout
+from fairness_core.tables.numeric import as_floats
 from fairness_core.tables.spelling import counted
 
 _WHOLE_CELLS = 500_000  # a table up to this size is searched for totals in every cell
@@ -63,15 +66,20 @@ def assemble(
     wanted: dict[str, int],
     work: Iterable[Callable[[], Part]],
     progress: Progress,
+    groups: Collection[str] = (),
 ) -> Rows:
+    """`wanted` gives each column's place in the header. Those in `groups` must have few values."""
     pieces: dict[str, list[Column]] = {column: [] for column in wanted}
     left_out: Counter[str] = Counter()
     examples: dict[str, str] = {}
     notes: list[str] = []
     size, whole, titles = 0, False, [header[index] for index in wanted.values()]
     for part in _in_order(lambda read: _sift(read(), header, titles), work):
-        for collected, column in zip(pieces.values(), part.columns, strict=True):
-            collected.append(column)
+        for title, column in zip(wanted, part.columns, strict=True):
+            column.name = title
+            pieces[title].append(column)
+            if title in groups:
+                refuse_identifier(column)
         size += part.columns[0].size
         limits.check_rows(name, size)
         left_out.update(part.left_out)
@@ -79,9 +87,9 @@ def assemble(
         notes += part.notes
         whole = part.whole
         progress(part.done, f"Reading {name}")
-    columns = {column: joined(pieces.pop(column)) for column in wanted}
-    for title, column in columns.items():
-        column.name = title
+    columns = {title: _joined(pieces.pop(title)) for title in wanted}
+    if len(wanted) * size > _WHOLE_CELLS:
+        pa.default_memory_pool().release_unused()
     if not whole:
         notes += extras.unchecked_totals(list(columns.values()), list(columns))
     notes += [
@@ -95,6 +103,18 @@ def assemble(
             "a decimal comma, must be in quotation marks.",
         )
     return Rows(columns, size, dict(left_out), tuple(dict.fromkeys(notes)))
+
+
+def _joined(parts: Sequence[Column]) -> Column:
+    if len(parts) == 1:
+        return parts[0]
+    name = parts[0].name
+    if mark := next((part.marks.given for part in parts if isinstance(part, NumberColumn)), None):
+        return NumberColumn(name, np.concatenate([as_floats(part, mark).floats for part in parts]))
+    merged = Column.from_arrow(name, pa.concat_arrays([part.distinct for part in parts]))
+    recodings = np.split(merged.codes, np.cumsum([len(part.distinct) for part in parts])[:-1])
+    codes = [part.spread(recoding) for part, recoding in zip(parts, recodings, strict=True)]
+    return Column(name, np.concatenate(codes), merged.distinct)
 
 
 def _in_order(

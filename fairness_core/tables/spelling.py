@@ -9,13 +9,31 @@ import numpy as np
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff\x00\x1a"))
 _LOOKALIKES = str.maketrans("‘’“”‐‑–—−", "''\"\"-----")
+_LOOKALIKES |= {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}  # full-width letters and digits
 _PLAIN_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?", re.ASCII)
 _NUMBER_LIKE = re.compile(r"[-+−($€£¥ ]*[.,]?\d[\d.,'’\s:/-]*([eE][+-]?\d+)?[\s%)$€£¥]*")
 
 SPREADSHEET_ERRORS = frozenset(["#n/a", "#value!", "#div/0!", "#ref!", "#name?", "#num!", "#null!", "#nv"])
 # Any of these can also be a real group: North America, Namibia, no religion.
 MAY_MEAN_MISSING = frozenset(
-    ["na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "(null)", "none", "nil", "\\n", "?", "-", "--", "."]
+    [
+        "na",
+        "n/a",
+        "n.a.",
+        "n.a",
+        "nan",
+        "nat",
+        "<na>",
+        "null",
+        "(null)",
+        "none",
+        "nil",
+        "\\n",
+        "?",
+        "-",
+        "--",
+        ".",
+    ]
 )
 NOT_GIVEN = SPREADSHEET_ERRORS | {
     *("", "(blank)", "unknown", "not known", "missing", "unspecified", "not specified", "not available"),
@@ -41,9 +59,10 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """The same for all spellings that differ only in case, spaces or the style of dashes and quotes."""
+    """The same for all spellings that differ only in case, spaces, typography or a closing full stop."""
     text = tidy(text).casefold()
-    return text if text.isascii() else text.translate(_LOOKALIKES)
+    text = text if text.isascii() else text.translate(_LOOKALIKES)
+    return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
 
 
 def fold_number(text: str) -> str:

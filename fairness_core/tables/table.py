@@ -107,14 +107,23 @@ class Table:
         return self._finished(replace(head, columns=columns, size=min(head.size, rows)))
 
     def read(
-        self, columns: Iterable[Any], *, numeric: Iterable[Any] = (), progress: Progress = silent
+        self,
+        columns: Iterable[Any],
+        *,
+        numeric: Iterable[Any] = (),
+        groups: Iterable[Any] = (),
+        progress: Progress = silent,
     ) -> Rows:
-        """`numeric` names columns that may hold millions of different numbers. Their spelling may be lost."""
+        """`numeric` names columns that may hold millions of different numbers. Their spelling may be lost.
+
+        `groups` names those meant for `categories`, so that an identifier is refused before all is read.
+        """
         numeric = as_list(numeric)
         names = {name: self.resolve(name) for name in [*as_list(columns), *numeric]}
         wanted = {name: self.columns.index(name) for name in names.values() or self.columns[:1]}
         work = self._reader.parts(list(wanted.values()), {wanted[names[name]] for name in numeric})
-        rows = self._finished(assemble(self._quoted, self._reader.header, wanted, work, progress))
+        few = set(map(self.resolve, as_list(groups)))
+        rows = self._finished(assemble(self._quoted, self._reader.header, wanted, work, progress, few))
         return replace(rows, columns={**rows.columns, **{asked: rows[name] for asked, name in names.items()}})
 
     def _open(self) -> Reader:

@@ -159,9 +159,12 @@ def test_the_first_accent_may_come_late():
 
 
 @pytest.mark.parametrize(("delimiter", "mark"), [(",", "."), (";", ",")])
-def test_many_different_scores_read_the_same_with_and_without_the_hint(delimiter, mark, small_blocks):
-    scores = [str(score).replace(".", mark) for score in np.random.default_rng(0).random(9000)]
-    scores[8000:8006] = ["", "NA", "n/a", "pending", "1", "−1"]
+def test_many_different_scores_read_the_same_with_and_without_the_hint(delimiter, mark, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 2**16)
+    scores = ["0"] * 20_000 + [
+        str(score).replace(".", mark) for score in np.random.default_rng(0).random(40_000)
+    ]
+    scores[55_000:55_006] = ["", "NA", "n/a", "pending", "1", "−1"]
     lines = [
         "g;score",
         *(f"a;{score}" for score in scores),
@@ -186,3 +189,10 @@ def test_many_different_scores_read_the_same_with_and_without_the_hint(delimiter
 def test_a_subtotal_in_a_long_file_gets_a_note(small_blocks):
     rows = read("g,p\n" + "a,1\n" * 500 + "a Total,500\n" + "b,0\n" * 500)
     assert "'a Total', which is kept as data" in rows.notes[0]
+
+
+def test_an_identifier_is_refused_before_the_file_is_read(monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 2**16)
+    opened = table("id,p\n" + "".join(f"P{n},1\n" for n in range(50_000)))
+    with pytest.raises(InputError, match="'id' has over 4,000 different values"):
+        opened.read(["id", "p"], groups=["id"], progress=pytest.fail)
