@@ -1,0 +1,141 @@
+"""Certifying a threshold for the attribute in view."""
+
+import streamlit as st
+
+from dashboard.audit_page.scores import NEEDS_LABELS, NEEDS_SCORES
+from dashboard.audit_page.workspace import Workspace
+from dashboard.widgets.blocks import explained, show
+from dashboard.widgets.text import literal
+from fairness_core.audit.certifying import PER_GROUP_NOTE, Certificate, certify_model
+from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.settings import Certifying
+from fairness_core.report.audit import certificate, scores
+from fairness_core.report.document import Finding
+
+_LARGEST_SEED = 2**53 - 1  # what a browser's number field holds
+
+
+def draw(work: Workspace) -> None:
+    work.taken()["certify"] = None
+    if work.model.score is None:
+        show(Finding("Certifying a threshold needs scores.", NEEDS_SCORES))
+        return
+    if not work.result.labelled:
+        show(Finding("Finding the most accurate threshold needs true labels.", NEEDS_LABELS))
+        return
+    top, criteria = st.container(), work.settings.criteria
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    results, foot = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
+    start = work.data.start.certify or Certifying()
+    with foot:
+        seed = ask_for_seed(work, "certify", start.seed)
+    with row:
+        certifying = _ask(work, start, seed)
+    if not certifying.require:
+        with top:
+            show(Finding("Choose a metric to require.", "A certificate shows that its BPS is high enough."))
+        return
+    result = None
+    with top, explained(stop=False):
+        key = (certifying.model_dump_json(), criteria.min_size, criteria.min_share, criteria.adverse)
+        with st.spinner("Choosing and testing a threshold"):
+            result = work.remember(
+                "certificate", key, lambda: certify_model(work.model, criteria, certifying)
+            )
+        show(certificate.finding(result))
+    if result is None:
+        return
+    work.taken()["certify"] = certifying
+    with results:
+        _evidence(work, result)
+
+
+def ask_for_seed(work: Workspace, step: str, start: int) -> int:
+    return work.controls.ask(
+        st.number_input,
+        f"{step}.seed",
+        "Seed of the split",
+        min(start, _LARGEST_SEED),
+        min_value=0,
+        step=1,
+        width=180,
+        help="It decides who is held out. Fix it beforehand: trying seeds until one suits voids the "
+        "guarantee.",
+    )
+
+
+def _ask(work: Workspace, start: Certifying, seed: int) -> Certifying:
+    ask, criteria = work.controls.ask, work.settings.criteria
+    options = scores.movable(work.model.people)
+    usual = start.require or criteria.require or [scores.first_metric(work.model, criteria)]
+    metrics = ask(
+        st.multiselect,
+        "certify.metrics",
+        "Require parity of",
+        [metric for metric in usual if metric in options],
+        options=options,
+        format_func=lambda metric: METRICS[metric].short,
+        placeholder="Choose metrics",
+        select_all=False,
+        width=270,
+    )
+    require = {}
+    for metric in metrics:
+        bps = start.require.get(metric, criteria.target_for(metric))
+        # The default is in the name, so that the field follows the target until it is typed over.
+        require[metric] = ask(
+            st.number_input,
+            f"certify.{metric}.{bps:g}",
+            f"{METRICS[metric].short} BPS at least",
+            float(bps),
+            min_value=0.0,
+            max_value=100.0,
+            step=1.0,
+            format="%g",
+            width=175,
+        )
+    delta = ask(
+        st.number_input,
+        "certify.delta",
+        "δ, the risk accepted",
+        start.delta,
+        min_value=min(0.001, start.delta),
+        max_value=max(0.5, start.delta),
+        step=0.01,
+        format="%g",
+        width=165,
+        help="The chance of certifying a threshold that truly misses a requirement.",
+    )
+    per_group = ask(
+        st.toggle, "certify.per_group", "A cut for each group", start.per_group, help=PER_GROUP_NOTE
+    )
+    return Certifying(by=work.audit.by, require=require, delta=delta, per_group=per_group, seed=seed)
+
+
+def _evidence(work: Workspace, result: Certificate) -> None:
+    if result.per_group:
+        st.warning(PER_GROUP_NOTE)
+    if charts := certificate.charts(result):
+        for place, (column, chart) in enumerate(zip(st.columns(len(charts)), charts, strict=True)):
+            with column:
+                show(chart, key=f"certify:{place}")
+    if result.thresholds and result.candidate and not result.per_group:
+        cut = result.candidate.others
+        st.button(
+            "Audit at this threshold",
+            on_click=_use_threshold,
+            args=(work, cut),
+            disabled=work.result.threshold == cut,
+            help="Sets the exact threshold, under More settings, for the other steps.",
+        )
+    show(*certificate.sheets(result), key="certify")
+    for note in certificate.notes(result, work.model):
+        if note != PER_GROUP_NOTE:
+            st.caption(literal(note))
+    st.caption(literal(certificate.method(result).text))
+
+
+def _use_threshold(work: Workspace, cut: float) -> None:
+    controls = work.controls.within(work.model.name)
+    st.session_state[controls.key("exact")] = cut
+    st.session_state[controls.key("median")] = False

@@ -1,0 +1,246 @@
+"""What a score does at every threshold. Nothing here depends on the threshold in use."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from fairness_core.audit.assessing import large_enough
+from fairness_core.audit.counts import Tally
+from fairness_core.audit.metrics import Metric
+from fairness_core.audit.model import Model
+from fairness_core.audit.parity import bias_parity_score
+from fairness_core.audit.settings import Criteria
+from fairness_core.errors import InputError
+from fairness_core.stats.auc import Area, delong
+from fairness_core.stats.intervals import Limits, clopper_pearson, divide, pair_tail, ratio_lower_limit
+
+MOST_THRESHOLDS = 300
+MOST_BANDED_GROUPS = 40
+_MOST_POINTS = 400_000
+_FEW_SCORES = 20
+_CALIBRATION_BANDS = 10
+_HISTOGRAM_BARS = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """Weighted confusion matrices: `counts[threshold, group]`, and `overall[threshold]` for everyone.
+
+    `tally` names the groups. `complete` says that every distinct score is among the thresholds.
+    """
+
+    tally: Tally
+    thresholds: np.ndarray
+    counts: np.ndarray
+    overall: np.ndarray
+    complete: bool
+
+    def bps(self, metric: Metric, compared: np.ndarray) -> np.ndarray:
+        return bias_parity_score(metric.value(self.counts[:, compared]))
+
+    def limits(self, metric: Metric, compared: np.ndarray, tail: float) -> Limits:
+        """By threshold and group. Weights and repeated persons shrink each size as they do in `tally`."""
+        counts, seen = self.counts[:, compared], self.tally.weights[compared]
+        fallback = divide(self.tally.people[compared].sum(axis=1), seen.sum(axis=1))
+        sizes = []
+        for share, size in zip(metric.shares, self.tally.sizes(metric)[:, compared], strict=True):
+            worth = divide(size, seen @ share.among)
+            sizes.append(counts @ share.among * np.where(np.isnan(worth), fallback, worth))
+        return metric.limits(counts, tail, np.array(sizes))
+
+    def band(self, metric: Metric, compared: np.ndarray, alpha: float) -> tuple[np.ndarray, np.ndarray]:
+        """The audit's interval for the BPS at each threshold; NaN where a group's value is undefined."""
+        groups = int(compared.sum())
+        if not 2 <= groups <= MOST_BANDED_GROUPS:
+            return np.full(len(self.thresholds), np.nan), np.full(len(self.thresholds), np.nan)
+        limits = self.limits(metric, compared, pair_tail(alpha, groups))
+        pairs = pair_limits(limits)
+        defined = np.where(np.isnan(limits.value).any(axis=1) | ~limits.value.any(axis=1), np.nan, 100)
+        return defined * pairs.min(axis=1, initial=1), defined / pairs.max(axis=1, initial=1)
+
+
+def pair_limits(limits: Limits) -> np.ndarray:
+    """From limits by threshold and group, the lower limit of each ordered pair's ratio at each threshold."""
+    tops, bottoms = np.nonzero(~np.eye(limits.value.shape[1], dtype=bool))
+    return ratio_lower_limit(*(Limits(*(part[:, side] for part in limits)) for side in (tops, bottoms)))
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """By band of score and group. `weights`, and `totals` of their scores, are also by true label.
+
+    `sizes` are effective sample sizes, and `pooled` is each band's outcome rate among everyone.
+    """
+
+    starts: np.ndarray
+    people: np.ndarray
+    totals: np.ndarray
+    weights: np.ndarray
+    sizes: np.ndarray
+    pooled: np.ndarray
+
+    def rates(self, alpha: float) -> Limits:
+        return clopper_pearson(divide(self.weights[..., 1], self.weights.sum(axis=2)), self.sizes, alpha / 2)
+
+    @property
+    def score(self) -> np.ndarray:
+        return divide(self.totals.sum(axis=2), self.weights.sum(axis=2))
+
+    @property
+    def mean_score(self) -> np.ndarray:
+        return divide(self.totals.sum(axis=(0, 2)), self.weights.sum(axis=(0, 2)))
+
+    @property
+    def expected(self) -> np.ndarray:
+        """Each group's outcome rate, had it that of everyone in the same bands."""
+        mass = self.weights.sum(axis=2)
+        return divide(self.pooled @ mass, mass.sum(axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    """Each group's share of people by bar. `edges` bound the bars, or are the scores when `discrete`."""
+
+    edges: np.ndarray
+    shares: np.ndarray
+    discrete: bool
+    trimmed: bool
+
+
+class Curves:
+    """One model's scores by the groups of the audit at `place`. Each part is worked out on first use."""
+
+    def __init__(self, model: Model, place: int) -> None:
+        if model.score is None:
+            raise InputError("This step needs scores, and these are decisions.", "Give a column of scores.")
+        self.people, self._grid, self._sorted = model.people, model.grid, model.sorted_scores
+        self.scores = self._sorted.scores
+        amounts = self._sorted.amounts
+        self._count, self._weights, self._squares = amounts * (3 // len(amounts))
+        self._running = None if self._count is None else np.cumsum(self._count)
+        self.tally = self._sorted.count(float(self.quantiles(np.array([0.5]))[0])).tallies[place]
+        self._groups = len(self.tally.keys)
+        # People of unknown group come after the last group.
+        group = model.grid.group_of_cells(self.tally, model.grid.groupings[place]) % (self._groups + 1)
+        self._kind = (2 * group[:, None] + [0, 1]).astype(np.uint16).ravel().take(self._sorted.slots)
+
+    @property
+    def are_probabilities(self) -> bool:
+        return bool(self.scores[0] >= 0 and self.scores[-1] <= 1)
+
+    def compared(self, criteria: Criteria) -> np.ndarray:
+        return large_enough(self.tally, criteria)
+
+    def quantiles(self, shares: np.ndarray) -> np.ndarray:
+        """Scores that somebody has, the same for rows as for their counts. Each share is under 1."""
+        if self._running is None:
+            return self.scores[(shares * len(self.scores)).astype(np.int64)]
+        return self.scores[np.searchsorted(self._running, np.floor(shares * self._running[-1]), side="right")]
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        return self.sweep_of(min(MOST_THRESHOLDS, max(_MOST_POINTS // (self._groups + 1), _FEW_SCORES)))
+
+    def sweep_of(self, most: int) -> Sweep:
+        """At every distinct score, or at `most` of them, spread over both the people and the range."""
+        thresholds = self._distinct(most)
+        complete = thresholds is not None
+        if thresholds is None:
+            even = np.linspace(self.scores[0], self.scores[-1], most // 3)
+            spread = np.linspace(0, 1, most - len(even), endpoint=False)
+            thresholds = np.union1d(self.quantiles(spread), self.scores[np.searchsorted(self.scores, even)])
+        bands = self._sums(thresholds, self._weights)
+        below = np.concatenate([np.zeros_like(bands[:1]), np.cumsum(bands[:-1], axis=0)])
+        counts = np.stack([below, np.cumsum(bands[::-1], axis=0)[::-1]], axis=-1).reshape(len(bands), -1, 4)
+        return Sweep(self.tally, thresholds, counts[:, :-1], counts.sum(axis=1), complete)
+
+    @cached_property
+    def areas(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each group's AUC and its standard error."""
+        group = self._kind >> 1
+        order = np.argsort(group, kind="stable")
+        ends = np.searchsorted(group[order], np.arange(self._groups + 1, dtype=group.dtype))
+        areas = [self._area(order[start:end]) for start, end in pairwise(ends)]
+        value, error = np.reshape(areas, (-1, 2)).T
+        return value, error
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        starts = self._distinct(_FEW_SCORES)
+        if starts is None:
+            starts = np.unique(self.quantiles(np.arange(_CALIBRATION_BANDS) / _CALIBRATION_BANDS))
+        weights = self._sums(starts, self._weights)
+        mass, pooled = weights.sum(axis=2), weights.sum(axis=1)
+        totals = self._sums(starts, self.scores if self._weights is None else self.scores * self._weights)
+        people, squares = (self._sums(starts, amount).sum(axis=2) for amount in (self._count, self._squares))
+        sizes = mass * divide(mass, squares)
+        if self.people.person is not None:
+            sizes = np.minimum(sizes, self._individuals(starts))
+        return Calibration(
+            starts,
+            people[:, :-1],
+            totals[:, :-1],
+            weights[:, :-1],
+            sizes[:, :-1],
+            pooled[:, 1] / pooled.sum(axis=1),
+        )
+
+    @cached_property
+    def histogram(self) -> Histogram:
+        edges = starts = self._distinct(_HISTOGRAM_BARS)
+        discrete, trimmed = edges is not None, False
+        if edges is None or starts is None:
+            low, high = self.quantiles(np.array([0.005, 0.995]))
+            trimmed = bool(0 < high - low < (self.scores[-1] - self.scores[0]) / 2)
+            edges = self._bar_edges(*((low, high) if trimmed else self.scores[[0, -1]]))
+            starts = np.concatenate([self.scores[:1], edges[1:-1]])
+        mass = self._sums(starts, self._weights).sum(axis=2)[:, :-1]
+        return Histogram(edges, divide(mass, mass.sum(axis=0)), discrete, trimmed)
+
+    def _bar_edges(self, low: float, high: float) -> np.ndarray:
+        """Round widths, so that rounded scores fall evenly among the bars."""
+        least = (high - low) / _HISTOGRAM_BARS
+        unit = 10.0 ** np.floor(np.log10(least))
+        width = next(step * unit for step in (1, 2, 5, 10) if step * unit >= least)
+        edges = np.arange(np.floor(low / width), np.ceil(high / width) + 1) * width
+        return np.array([float(f"{edge:.15g}") for edge in edges])
+
+    def _distinct(self, most: int) -> np.ndarray | None:
+        """The distinct scores, unless there are more than `most`."""
+        found: list[float] = []
+        rank = 0
+        while rank < len(self.scores) and len(found) <= most:
+            found.append(self.scores[rank])
+            rank = int(self.scores.searchsorted(found[-1], side="right"))
+        return np.array(found) if len(found) <= most else None
+
+    def _bands(self, starts: np.ndarray) -> list[slice]:
+        return [slice(*ends) for ends in pairwise([*np.searchsorted(self.scores, starts), len(self.scores)])]
+
+    def _sums(self, starts: np.ndarray, amount: np.ndarray | None) -> np.ndarray:
+        """By band of score, group and true label."""
+        size = 2 * (self._groups + 1)
+        sums = [
+            np.bincount(self._kind[band], None if amount is None else amount[band], size)
+            for band in self._bands(starts)
+        ]
+        return np.array(sums, dtype=float).reshape(len(starts), -1, 2)
+
+    def _persons(self, rows: np.ndarray | slice) -> np.ndarray:
+        return self._grid.keys[self._sorted.slots[rows] >> 1, -1]
+
+    def _individuals(self, starts: np.ndarray) -> np.ndarray:
+        width = self._groups + 1
+        pairs = (np.unique(self._persons(b) * width + (self._kind[b] >> 1)) for b in self._bands(starts))
+        return np.array([np.bincount(pair % width, minlength=width) for pair in pairs])
+
+    def _area(self, rows: np.ndarray) -> Area:
+        return delong(
+            self.scores[rows],
+            self._kind[rows] & 1,
+            None if self._weights is None else self._weights[rows],
+            None if self.people.weight is None or self._squares is None else self._squares[rows],
+            None if self.people.person is None else self._persons(rows),
+        )

@@ -1,0 +1,168 @@
+"""A certified threshold, or No Solution Found, in words, charts and tables."""
+
+import math
+
+import pandas as pd
+
+from fairness_core.audit.certifying import Candidate, Certificate, GroupCost, certify_model
+from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.model import Model
+from fairness_core.audit.settings import Certifying, Criteria
+from fairness_core.figures.certificate import choice_chart, cost_chart
+from fairness_core.report.audit.words import by_name, confidence, group_name, joined
+from fairness_core.report.document import Block, Bullets, Chart, Finding, Paragraph, Sheet
+
+_NOTICEABLE = 0.0005
+
+
+def section(model: Model, criteria: Criteria, certifying: Certifying) -> list[Block]:
+    result = certify_model(model, criteria, certifying)
+    own = notes(result, model)
+    return [
+        finding(result),
+        *([Bullets(own)] if own else []),
+        *charts(result),
+        *sheets(result),
+        method(result),
+    ]
+
+
+def in_words(result: Certificate) -> list[Block]:
+    return [finding(result), *sheets(result), method(result)]
+
+
+def notes(result: Certificate, model: Model) -> tuple[str, ...]:
+    """The warnings that the audit of the same people has not already given."""
+    return tuple(warning for warning in result.warnings if warning not in model.people.warnings)
+
+
+def finding(result: Certificate) -> Finding:
+    required = joined([f"{METRICS[m].in_text} BPS of {bps:g}" for m, bps in result.required.items()], 13)
+    required, candidate = f"{required} by {by_name(result.by)}", result.candidate
+    if result.thresholds is None or candidate is None:
+        return Finding(
+            f"No Solution Found: no threshold is shown to meet {required}.", result.reason or "", "unsure"
+        )
+    subject = (
+        "Thresholds for each group meet"
+        if result.per_group
+        else f"A threshold of {candidate.others:.15g} meets"
+    )
+    claim = f"{subject} {required}, with {'about ' * result.approximate}{confidence(result.delta)} confidence"
+    cost = f"{_accuracy(candidate)} {_losers(candidate.groups, result.adverse)}"
+    if candidate.useless:
+        constant = f"Giving everyone the commoner outcome is right for {candidate.constant_accuracy:.1%}."
+        return Finding(f"{claim}, but the decisions are useless.", f"{constant} {cost}", "bad")
+    return Finding(f"{claim}.", cost, "good")
+
+
+def _accuracy(candidate: Candidate) -> str:
+    accuracy, plain = candidate.accuracy, candidate.most_accurate
+    if all(group.threshold == plain for group in candidate.groups):
+        return f"That is also the most accurate threshold ({accuracy.after:.1%}), so it costs nothing."
+    change = 100 * (accuracy.by or 0)
+    return (
+        f"Accuracy is {accuracy.after:.1%}, against {accuracy.before:.1%} at the most accurate threshold "
+        f"({plain:.6g}): {'a cost' if change <= 0 else 'a gain'} of {abs(change):.1f} points."
+    )
+
+
+def _losses(group: GroupCost, adverse: bool) -> tuple[bool, bool]:
+    """Whether a group gets fewer right decisions, and fewer favourable ones."""
+    favourable = (group.selection_rate.by or 0) * (-1 if adverse else 1)
+    return (group.accuracy.by or 0) <= -_NOTICEABLE, favourable <= -_NOTICEABLE
+
+
+def _losers(groups: tuple[GroupCost, ...], adverse: bool) -> str:
+    sentences = []
+    for kind, loss in enumerate(("Accuracy falls", "Favourable decisions fall")):
+        if names := [group_name(group.key) for group in groups if _losses(group, adverse)[kind]]:
+            sentences.append(f"{loss} for {'every group' if len(names) == len(groups) else joined(names)}.")
+    return " ".join(sentences) or "No group loses."
+
+
+def charts(result: Certificate) -> list[Chart]:
+    candidate = result.candidate
+    if candidate is None:
+        return []
+    chosen = None if result.per_group else "certified" if result.thresholds else "tried"
+    choice = Chart(
+        "Accuracy and BPS on the candidate half",
+        choice_chart(candidate, chosen),
+        "Accuracy and each required BPS against the threshold, on the candidate half.",
+        "A threshold needs room above the requirement, to pass on the held-out half as well.",
+    )
+    if result.thresholds is None:
+        return [choice]
+    cost = Chart(
+        "Who gains and who loses",
+        cost_chart(candidate.groups),
+        _losers(candidate.groups, result.adverse),
+        "On the held-out half, against the most accurate threshold. A positive decision is taken to be "
+        f"the {'bad' if result.adverse else 'favourable'} outcome.",
+    )
+    return [choice, cost]
+
+
+def sheets(result: Certificate) -> list[Sheet]:
+    candidate = result.candidate
+    if candidate is None:
+        return []
+    tests = pd.DataFrame(
+        {
+            "Metric": METRICS[test.metric].short,
+            "Required": test.required,
+            "BPS before": test.before,
+            "BPS": test.bps,
+            "At least": None if test.low is None else math.floor(100 * test.low) / 100,
+            "Met": test.met,
+            "Weakest pair": f"{group_name(test.lowest)}, {group_name(test.highest)}"
+            if test.lowest and test.highest
+            else None,
+        }
+        for test in candidate.requirements
+    )
+    test = Sheet(
+        "The test on held-out people",
+        tests,
+        {"Required": "g", "BPS before": ".1f", "BPS": ".1f", "At least": ".2f"},
+        f"Before is at the most accurate threshold, {candidate.most_accurate:.6g}. At least is a lower bound "
+        f"with {confidence(result.delta)} confidence, set by the weakest pair of groups.",
+    )
+    return [test, _cost_sheet(result, candidate)] if result.thresholds else [test]
+
+
+def _cost_sheet(result: Certificate, candidate: Candidate) -> Sheet:
+    kinds = ("accuracy", "favourable decisions")
+    frame = pd.DataFrame(
+        {
+            "Group": group_name(group.key) + ("" if group.covered else " (not covered)"),
+            "People": group.n,
+            "Threshold": group.threshold,
+            "Accuracy before": group.accuracy.before,
+            "Accuracy": group.accuracy.after,
+            "Positive before": group.selection_rate.before,
+            "Positive": group.selection_rate.after,
+            "Loses": joined(
+                [kind for kind, lost in zip(kinds, _losses(group, result.adverse), strict=True) if lost]
+            )
+            or "nothing",
+        }
+        for group in candidate.groups
+    )
+    note = "On held-out people. A score at or above the threshold is positive."
+    if result.per_group:
+        note += f" People in no covered group get {candidate.others:.15g}."
+    rates = dict.fromkeys(["Accuracy before", "Accuracy", "Positive before", "Positive"], ".1%")
+    return Sheet("Thresholds and their cost", frame, rates | {"Threshold": ".15g"}, note)
+
+
+def method(result: Certificate) -> Paragraph:
+    return Paragraph(
+        f"People were split at random (seed {result.seed}): {result.candidate_people:,} to choose the most "
+        f"accurate candidate that was likely to pass, and {result.held_out_people:,} held out to test it "
+        "once, with exact binomial bounds on the ratio of every pair of groups. The chance of certifying "
+        f"something that truly misses a requirement is at most δ = {result.delta:g}, for new people drawn "
+        "like these. That is for one attempt: trying seeds or requirements until one passes adds up the "
+        "risks."
+    )

@@ -1,0 +1,106 @@
+"""A search for hidden subgroups in words, a chart and a table."""
+
+import pandas as pd
+
+from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.model import Model
+from fairness_core.audit.settings import Criteria, Searching
+from fairness_core.audit.subgroups import Search, search_model
+from fairness_core.audit.subgroups_scan import FEWEST_PEOPLE
+from fairness_core.figures.subgroups import STATUSES, described, subgroups_chart
+from fairness_core.report.audit.words import confidence, joined, people
+from fairness_core.report.document import Block, Bullets, Chart, Finding, Paragraph, Sheet
+
+
+def section(model: Model, criteria: Criteria, searching: Searching) -> list[Block]:
+    result = search_model(model, criteria, searching)
+    return [finding(result), *evidence(result), method(result)]
+
+
+def in_words(result: Search) -> list[Block]:
+    return [finding(result), *_sheets(result), method(result)]
+
+
+def evidence(result: Search) -> list[Block]:
+    notes = [Bullets(result.warnings)] if result.warnings else []
+    return [*_charts(result), *_sheets(result), *notes]
+
+
+def finding(result: Search) -> Finding:
+    metric, columns = METRICS[result.metric], joined(result.attributes, 12)
+    if not result.searched:
+        return Finding(
+            f"No subgroup of {columns} is large enough to search.",
+            f"One needs {FEWEST_PEOPLE} people behind its {metric.name} in half of the data, and others to "
+            "compare with.",
+            "unsure",
+        )
+    searched = f"{result.searched:,} subgroup{'s' * (result.searched != 1)} of {columns}"
+    if not result.subgroups:
+        return Finding(
+            f"No subgroup is confirmed to have a {result.worse} {metric.name} than everyone else.",
+            f"The search took in {searched}. That is no proof of fairness: a small subgroup or a slight gap "
+            "can be missed.",
+        )
+    worst, count = result.subgroups[0], len(result.subgroups)
+    headline = (
+        f"One subgroup is treated worse than everyone else ({described(worst)})."
+        if count == 1
+        else f"{count} subgroups are treated worse than everyone else, most of all {described(worst)}."
+    )
+    return Finding(
+        headline,
+        f"Its {metric.name} is {worst.value:{metric.spec}} ({people(worst.n)} held out), against "
+        f"{worst.others:{metric.spec}} for everyone else. That is confirmed with {confidence(result.alpha)} "
+        f"confidence after a search of {searched}.",
+        "bad",
+    )
+
+
+def _charts(result: Search) -> list[Block]:
+    tested = [s for s in (*result.subgroups, *result.unconfirmed) if s.value is not None]
+    if not tested:
+        return []
+    metric = METRICS[result.metric]
+    return [
+        Chart(
+            f"{metric.title} of each suspected subgroup, on held-out people",
+            subgroups_chart(tested, metric, result.worse),
+            finding(result).headline,
+            f"Whiskers are each subgroup's own {confidence(result.alpha)} interval; confirming asks for "
+            "more.",
+        )
+    ]
+
+
+def _sheets(result: Search) -> list[Block]:
+    metric = METRICS[result.metric]
+    rows = [
+        {
+            "Subgroup": described(subgroup),
+            "Result": STATUSES[subgroup.status],
+            "People": subgroup.n,
+            metric.short: subgroup.value,
+            "Everyone else": subgroup.others,
+            "BPS": subgroup.bps,
+            "BPS at most": subgroup.bps_at_most or 100.0,
+        }
+        for subgroup in (*result.subgroups, *result.unconfirmed)
+    ]
+    formats = {metric.short: metric.spec, "Everyone else": metric.spec, "BPS": ".1f", "BPS at most": ".1f"}
+    note = (
+        "On held-out people. BPS is between the subgroup and everyone else, unknown values included; its "
+        "bound is corrected for the number tested, and under 100 confirms the gap."
+    )
+    return [Sheet("Subgroups tested", pd.DataFrame(rows), formats, note)] if rows else []
+
+
+def method(result: Search) -> Paragraph:
+    return Paragraph(
+        f"People were split at random (seed {result.seed}). Combinations of up to three attributes were "
+        f"searched among {result.search_people:,} of them, each new suspect having to stand out beyond those "
+        f"before it. Only the suspects were tested on the other {result.held_out_people:,}, with exact "
+        "binomial bounds and Bonferroni's correction. The chance of confirming any subgroup that is no "
+        f"worse off than everyone else is at most α = {result.alpha:g}, for one metric and one attempt. A "
+        "gap does not show its cause."
+    )
