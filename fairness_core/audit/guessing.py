@@ -1,4 +1,4 @@
-"""A first guess at what the columns mean, from their names and their first rows. The user has the last word."""
+"""A first guess at what the columns mean, from their names and their first rows."""
 
 import math
 import re
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fairness_core.audit.joining import columns_named
 from fairness_core.audit.settings import Roles
 from fairness_core.errors import InputError
 from fairness_core.tables import Column, Table, binary, categories, numbers
@@ -25,6 +26,7 @@ _WORDS = {
 }
 _MOST_VALUES = 30
 _MOST_GROUPS_GUESSED = 2
+_MOST_RIVALS = 5
 _AGE_EDGES = (25.0, 45.0, 65.0)
 
 
@@ -103,6 +105,35 @@ def guess_roles(table: Table) -> Roles:
     others = [c for c in free if c.values is None and 2 <= c.distinct <= _MOST_VALUES]
     groups = sorted(named, key=lambda c: c.distinct > _MOST_VALUES)[:_MOST_GROUPS_GUESSED] or others[:1]
     return Roles().replaced(roles | {"group": [look.name for look in groups]})
+
+
+def guess_rivals(table: Table, roles: Roles) -> list[str]:
+    """Other models' columns: unused ones that look like the audited model's."""
+    head, used = table.head(), columns_named(roles)
+    looks = [_look(head[name]) for name in table.columns if name not in used]
+    if roles.score:
+        return [look.name for look in looks if look.values is not None and look.is_called("score")]
+    if not roles.prediction:
+        return []
+    own = _look(head[table.resolve(roles.prediction[0])])
+    alike = [look for look in looks if look.distinct == 2 and look.is_yes_or_no == own.is_yes_or_no]
+    is_named = own.is_called("prediction")
+    return [
+        look.name
+        for look in alike
+        if look.is_called("prediction") == is_named
+        and not look.is_called("group")
+        and not look.is_called("label")
+    ][:_MOST_RIVALS]
+
+
+def values_of(table: Table, name: str) -> tuple[str, ...]:
+    """A column's values, for a person to pick from; none where they are too many."""
+    try:
+        found = categories(table.read([name])[name])
+    except InputError:
+        return ()
+    return (*found.names, *filter(None, found.unknown))
 
 
 def guess_edges(column: Column) -> tuple[float, ...] | None:

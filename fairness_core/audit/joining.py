@@ -30,13 +30,13 @@ def read_joined(
     """The main file's rows, and every column under the name that the roles give it."""
     if (second is None) != (roles.join_on is None):
         raise InputError("A join needs a second file and an ID column.", "Give both --join and --join-on.")
-    wanted = _wanted(roles)
+    wanted = columns_named(roles)
     borrowed = {}
     if second is not None:
         describing = {*roles.group, *roles.keep, *roles.bands, *roles.rename, roles.stratum or ""} & set(
             wanted
         )
-        borrowed = {name: second.resolve(name, wanted[name]) for name in describing if not _has(table, name)}
+        borrowed = {name: second.resolve(name, wanted[name]) for name in describing if not table.has(name)}
     own = {name: table.resolve(name, role) for name, role in wanted.items() if name not in borrowed}
     if len({own.get(name, borrowed.get(name)) for name in roles.group}) < len(roles.group):
         raise InputError(f"The group columns {listed(roles.group)} repeat one another.", "Name each once.")
@@ -55,19 +55,12 @@ def read_joined(
     return rows, columns | joined, account, notes + _describe(account, repeats_declared=bool(roles.person))
 
 
-def _wanted(roles: Roles) -> dict[str, str]:
+def columns_named(roles: Roles) -> dict[str, str]:
+    """Each column with its role."""
     several = ("rename", "bands", "keep", "score", "prediction", "group")
     single = ("label", "count", "weight", "selected", "total", "tier", "stratum", "fold", "person", "join_on")
     named = {name: role for role in several for name in getattr(roles, role)}
     return named | {getattr(roles, role): role for role in single if getattr(roles, role)}
-
-
-def _has(table: Table, name: str) -> bool:
-    try:
-        table.resolve(name, "group")
-    except InputError:
-        return False
-    return True
 
 
 def _folded(column: Column) -> np.ndarray:

@@ -52,12 +52,18 @@ def counts_query(
     return query_for(table, chosen.roles, chosen.criteria, dialect)
 
 
-def query_for(table: str, roles: Roles, criteria: Criteria, dialect: str) -> Query:
+def query_for(
+    table: str, roles: Roles, criteria: Criteria, dialect: str, *, keep_scores: bool = False
+) -> Query:
     check_roles(roles)
     engine = DIALECTS[checks.choice("dialect", dialect, DIALECTS)]
     if roles.join_on:
         raise InputError("The query reads one table.", "Join the demographics in a view, and query that.")
-    cut = criteria.threshold if roles.score and isinstance(criteria.threshold, float) else None
+    cut = (
+        criteria.threshold
+        if roles.score and not keep_scores and isinstance(criteria.threshold, float)
+        else None
+    )
     singles = (roles.label, roles.stratum, roles.tier, roles.fold, roles.weight, roles.person)
     kept = [*roles.group, *roles.keep, *roles.prediction, *(() if cut is not None else roles.score), *singles]
     columns = {name: _quoted(name, engine) for name in kept if name}
@@ -82,7 +88,8 @@ def query_for(table: str, roles: Roles, criteria: Criteria, dialect: str) -> Que
     ]
     source = ".".join(_quoted(part, engine) for part in str(table).split("."))
     separator = ",\n  "
-    sql = f"SELECT\n  {separator.join(selected)}\nFROM {source}\nGROUP BY\n  {separator.join(columns.values())};"
+    grouping = separator.join(columns.values())
+    sql = f"SELECT\n  {separator.join(selected)}\nFROM {source}\nGROUP BY\n  {grouping};"
     criteria = criteria.model_copy(update={"threshold": None}) if cut is not None else criteria
     options = roles.replaced(changes).model_dump(exclude_defaults=True) | criteria.model_dump(
         exclude_defaults=True

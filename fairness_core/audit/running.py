@@ -89,10 +89,7 @@ def audit(
     if report is not None:
         from fairness_core.report.audit.dossier import audit_dossier
 
-        def read(roles: Roles) -> Grid:
-            return Grid(read_people(table, roles, join=second, progress=progress))
-
-        audit_dossier(model, chosen, [table, *filter(None, [second])], read).save(report)
+        audit_dossier(model, chosen, table, second=second).save(report)
     if save_settings is not None:
         write_file(save_settings, chosen.to_json().encode())
     return result

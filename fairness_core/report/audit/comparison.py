@@ -54,9 +54,11 @@ def standings_sheet(choice: Choice) -> Sheet:
     if frame["Low"].equals(frame["High"]):
         frame = frame.drop(columns=["Low", "High"])
     note = (
-        f"Worst and mean are over {joined([METRICS[metric].in_text for metric in choice.metrics], 13)}, each at "
+        f"Worst and mean are over {joined([METRICS[metric].in_text for metric in choice.metrics], 13)}, "
+        "each at "
         "its lowest over the attributes and their intersection. A model qualifies within "
-        f"{100 * choice.tolerance:.3g} points of the best accuracy, if it is shown to meet every required BPS."
+        f"{100 * choice.tolerance:.3g} points of the best accuracy, if it is shown to meet every required "
+        "BPS."
     )
     formats = {"Accuracy": ".1%"} | dict.fromkeys(["Worst BPS", "Low", "High", "Mean BPS"], ".1f")
     return Sheet("The models ranked", frame, formats, note)

@@ -6,17 +6,29 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from fairness_core import __version__
-from fairness_core.audit.comparison import Comparison, compare_models, contenders
+from fairness_core.audit.comparison import Comparison, compare_models
 from fairness_core.audit.counts import Grid
 from fairness_core.audit.model import AuditResult, Model
-from fairness_core.audit.running import with_selection
-from fairness_core.audit.settings import Details, Roles, Settings
+from fairness_core.audit.people import read_people
+from fairness_core.audit.running import contenders_of, file_names, only_model, with_selection
+from fairness_core.audit.settings import Details, Rivals, Roles, Searching, Settings
+from fairness_core.errors import InputError
+from fairness_core.report.audit import (
+    certificate,
+    methods,
+    overview,
+    scores,
+    selection,
+    sheets,
+    subgroups,
+    words,
+)
 from fairness_core.report.audit import comparison as ranking
-from fairness_core.report.audit import methods, overview, selection, sheets, words
 from fairness_core.report.audit.words import by_name, group_name
 from fairness_core.report.document import Block, Bullets, Code, Finding, Heading, Paragraph, Sheet
 from fairness_core.report.html import to_html
@@ -67,11 +79,12 @@ class Dossier:
 def audit_dossier(
     model: Model,
     settings: Settings,
-    files: Sequence[Table],
-    read: Callable[[Roles], Grid],
-    comparison: Comparison | None = None,
+    table: Table,
+    *,
+    second: Table | None = None,
+    others: Sequence[Table] = (),
 ) -> Dossier:
-    """`read` gives the same rows under other roles. `comparison` is one already made, as of other files."""
+    """`second` is the joined file, and `others` hold more models to compare."""
     result = model.audit(with_selection(settings))
     alpha = result.alpha
     blocks: list[Block] = [_details(settings.details), Heading("Findings"), Paragraph(words.reading(result))]
@@ -88,19 +101,10 @@ def audit_dossier(
     if result.selection:
         blocks += [Heading("Adverse impact"), *selection.section(result.selection, alpha)]
         blocks += [Heading("Local Law 144"), *map(selection.law_sheet, result.selection.local_law_144)]
-    if comparison is None and settings.compare:
-        rivals = contenders(read(settings.compare.beside(settings.roles)))
-        comparison = compare_models(rivals, settings.criteria, settings.ranking)
-    if comparison:
-        own = [warning for warning in comparison.warnings if warning not in result.warnings]
-        blocks += [
-            Heading("Models compared"),
-            *ranking.section(comparison),
-            *([Bullets(tuple(own))] if own else []),
-        ]
-    blocks += _score_sections(model, settings, read)
+    blocks += _further_steps(model, settings, [table, *others], second, result.warnings)
     blocks += [Heading("Rows and exclusions"), *sheets.account_sheets(result), *_exclusions(result, settings)]
     stated = methods.METHODS + (methods.SELECTION_METHODS if result.selection else ())
+    files = [table, *others, *filter(None, [second])]
     appendix = [sheets.rates_sheet(audit, alpha) for audit in result.audits]
     return Dossier(settings.details.title, [*blocks, *_closing(settings, files, stated)], appendix)
 
@@ -116,8 +120,38 @@ def comparison_dossier(comparison: Comparison, settings: Settings, files: Sequen
     return Dossier(settings.details.title, [*blocks, *_closing(settings, files, methods.METHODS)])
 
 
-def _score_sections(model: Model, settings: Settings, read: Callable[[Roles], Grid]) -> list[Block]:
-    return []
+def _further_steps(
+    model: Model, settings: Settings, tables: Sequence[Table], second: Table | None, said: tuple[str, ...]
+) -> list[Block]:
+    criteria = settings.criteria
+
+    def read(roles: Roles, table: Table = tables[0]) -> Grid:
+        return Grid(read_people(table, roles, join=second))
+
+    def compared(rivals: Rivals) -> list[Block]:
+        grids = [read(rivals.beside(settings.roles), table) for table in tables]
+        found = compare_models(
+            contenders_of(dict(zip(file_names(tables), grids, strict=True))), criteria, settings.ranking
+        )
+        unsaid = tuple(warning for warning in found.warnings if warning not in said)
+        return [*ranking.section(found), *([Bullets(unsaid)] if unsaid else [])]
+
+    def searched(searching: Searching) -> list[Block]:
+        return subgroups.section(only_model(read(searching.applied_to(settings.roles))), criteria, searching)
+
+    steps: list[tuple[str, Any, Callable[[Any], list[Block]]]] = [
+        ("Models compared", settings.compare, compared),
+        ("Scores", model.score is not None, lambda _: scores.section(model, criteria)),
+        ("A certified threshold", settings.certify, lambda how: certificate.section(model, criteria, how)),
+        ("Hidden subgroups", settings.subgroups, searched),
+    ]
+    blocks: list[Block] = []
+    for heading, wanted, section in steps:
+        try:
+            blocks += [Heading(heading), *section(wanted)] if wanted else []
+        except InputError as error:
+            blocks += [Heading(heading), Finding("This step could not be taken.", error.problem, "unsure")]
+    return blocks
 
 
 def _details(details: Details) -> Sheet:

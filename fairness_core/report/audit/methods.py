@@ -14,17 +14,24 @@ METHODS = (
 SELECTION_METHODS = (
     "An impact ratio is a group's rate of the good outcome over the reference group's. The four-fifths flag "
     "compares it with 0.8 in exact arithmetic and takes no account of chance; the tests do.",
-    "Where the reference is the highest group, it was picked after seeing the data, so the tests are corrected "
+    "Where the reference is the highest group, it was picked after seeing the data, so the tests are "
+    "corrected "
     "for every pair of groups.",
     "The Local Law 144 tables follow 6 RCNY 5-301: each ratio is to the highest rate, a scoring rate is the "
     "share above the whole sample's median, and a category under 2% may be left out of the ratios. The rule "
     "sets no pass mark.",
+)
+TRADE_OFF = (
+    "Where base rates differ, no imperfect model can equalise both its error rates and its predictive "
+    "values. "
+    "Choose the metric by the harm, before you look at the results."
 )
 LIMITS = (
     "Intervals describe chance in a sample of independent people. They say nothing of errors in the data, of "
     "people who are missing from it, or of a population that has since changed.",
     "Each interval holds for one metric and one grouping. Among many, a few may miss by chance.",
     "True labels are taken at face value. If they are themselves biased, so are the error rates.",
-    "A gap does not show its cause, and parity does not show that a model is useful or lawful. This report is "
+    "A gap does not show its cause, and parity does not show that a model is useful or lawful. This "
+    "report is "
     "not a legal opinion.",
 )

@@ -11,9 +11,11 @@ from fairness_core.report.document import Block, Chart, Heading, Paragraph
 
 def parity_chart(audit: Audit, alpha: float) -> Chart:
     return Chart(
-        f"BPS by {by_name(audit.by)}: the lowest group's rate as a share of the highest, with {confidence(alpha)} intervals",
+        f"BPS by {by_name(audit.by)}: the lowest group's rate as a share of the highest, with "
+        f"{confidence(alpha)} intervals",
         figures.parity_chart(audit),
-        f"Each metric's Bias Parity Score and interval against the target. {words.finding(audit, alpha).headline}",
+        "Each metric's Bias Parity Score and interval against the target. "
+        f"{words.finding(audit, alpha).headline}",
         "The base rate describes the data, not the model, and is not counted in the finding."
         * (len(audit.parity) > 1),
     )

@@ -34,10 +34,12 @@ def finding(impact: AdverseImpact, selection: Selection, alpha: float) -> Findin
         f"the gap is significant for {group_names(significant)}" if significant else "no gap is significant"
     )
     detail = (
-        f"{worst.rate:.1%} of {group_name(worst.key)} are {'spared' if selection.adverse else 'selected'}, against "
+        f"{worst.rate:.1%} of {group_name(worst.key)} are "
+        f"{'spared' if selection.adverse else 'selected'}, against "
         f"{reference.rate:.1%} of {group_name(reference.key)}: an impact ratio of "
         f"{against(worst.impact_ratio or 0, 0.8 - 1e-12, 3)}. At α = {alpha:g}"
-        f"{f', corrected for {impact.comparisons:,} comparisons' if impact.comparisons > 1 else ''}, {tested}."
+        f"{f', corrected for {impact.comparisons:,} comparisons' if impact.comparisons > 1 else ''}, "
+        f"{tested}."
     )
     tone: Tone = (
         "bad" if set(flagged) & set(significant) else "unsure" if flagged or significant else "neutral"
@@ -143,7 +145,8 @@ def _strata(groups: Sequence[Impact], title: str, alpha: float) -> Sheet:
         if (s := g.stratified)
     ]
     note = (
-        f"The Mantel-Haenszel ratio, with its {confidence(alpha)} interval. A small Breslow-Day p means that the "
+        f"The Mantel-Haenszel ratio, with its {confidence(alpha)} interval. A small Breslow-Day p means "
+        "that the "
         "strata differ, so that one ratio does not describe them all."
     )
     return Sheet(
@@ -154,11 +157,15 @@ def _strata(groups: Sequence[Impact], title: str, alpha: float) -> Sheet:
     )
 
 
+def law_subject(table: LawTable) -> str:
+    return f"Tier {table.tier}" if table.basis == "tier" else f"{table.basis.capitalize()} rates"
+
+
 def law_sheet(table: LawTable) -> Sheet:
-    count, rate, subject = {
-        "selection": ("Selected", "Selection rate", "selection rates"),
-        "scoring": ("Above median", "Scoring rate", "scoring rates"),
-        "tier": ("In tier", "Rate", f"tier {table.tier}"),
+    count, rate = {
+        "selection": ("Selected", "Selection rate"),
+        "scoring": ("Above median", "Scoring rate"),
+        "tier": ("In tier", "Rate"),
     }[table.basis]
     without = f"Ratio without those under {SMALL_PER_CENT}%"
     frame = pd.DataFrame(
@@ -179,7 +186,7 @@ def law_sheet(table: LawTable) -> Sheet:
     if table.median is not None:
         note += f" The whole sample's median score is {table.median:.10g}."
     formats = {rate: ".1%", "Impact ratio": ".3f", without: ".3f"}
-    return Sheet(f"Local Law 144: {subject} by {by_name(table.by)}", frame, formats, note)
+    return Sheet(f"Local Law 144: {law_subject(table)} by {by_name(table.by)}", frame, formats, note)
 
 
 def section(selection: Selection, alpha: float, *, charts: bool = True) -> list[Block]:

@@ -42,7 +42,8 @@ def parity_sheet(audit: Audit, alpha: float) -> Sheet:
         for name, parity in audit.parity.items()
     )
     notes = [
-        f"Low and High hold with {confidence(alpha)} confidence over all pairs of groups. Gap is highest less "
+        f"Low and High hold with {confidence(alpha)} confidence over all pairs of groups. Gap is highest "
+        "less "
         "lowest. Differ says whether the groups are shown to differ at all."
     ]
     if "fpr" in audit.parity:
@@ -117,19 +118,6 @@ def rows_sheet(rows: RowAccount, title: str = "The account of rows") -> Sheet:
     lines = [("Read", rows.read), ("Used", rows.used)]
     lines += [(f"Left out: {reason}", count) for reason, count in rows.left_out.items()]
     return Sheet(title, pd.DataFrame(lines, columns=["Rows", "Number"]))
-
-
-def guide_sheet() -> Sheet:
-    rows = [
-        (metric.title, metric.meaning.capitalize(), metric.matters_when.capitalize())
-        for metric in METRICS.values()
-    ]
-    note = "Where base rates differ, no imperfect model can equalise both error rates and predictive values."
-    return Sheet(
-        "Which metric fits which harm",
-        pd.DataFrame(rows, columns=["Metric", "What it is", "Use it when"]),
-        note=note,
-    )
 
 
 def _join_sheet(join: JoinAccount) -> Sheet:

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from fairness_core.audit.assessing import Audit
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.model import AuditResult
-from fairness_core.audit.parity import Key, Parity
+from fairness_core.audit.parity import Key, Parity, Verdict
 from fairness_core.figures.labels import VERDICTS, against, by_name, confidence, group_name
 from fairness_core.report.document import Finding, Tone
 
 __all__ = ["by_name", "confidence", "group_name"]
 
+_GRAVITY: tuple[Verdict, ...] = ("below", "inconclusive", "meets", "undefined")
 TONES: dict[str, Tone] = {"below": "bad", "meets": "good", "inconclusive": "unsure", "undefined": "neutral"}
 
 
@@ -30,12 +31,14 @@ def judged(audit: Audit) -> dict[str, Parity]:
 
 
 def clearest(audit: Audit) -> str:
-    """The rate whose interval reaches least far past its target."""
-    rates = {metric: parity for metric, parity in judged(audit).items() if len(METRICS[metric].shares) == 1}
-    rates.pop("treatment_equality", None)
-    return min(
-        rates, key=lambda m: (rates[m].high is None, (rates[m].high or 0) - rates[m].target, rates[m].bps)
-    )
+    """Of the metrics with the gravest verdict, the one whose interval is lowest; a plain rate if possible."""
+    parities = judged(audit)
+
+    def gravity(name: str) -> tuple[int, bool, float, float]:
+        parity, is_derived = parities[name], name in ("treatment_equality", "balanced_error_rate")
+        return _GRAVITY.index(parity.verdict), is_derived, (parity.high or 0) - parity.target, parity.bps or 0
+
+    return min(parities, key=gravity)
 
 
 def finding(audit: Audit, alpha: float, metric: str | None = None) -> Finding:
@@ -44,7 +47,7 @@ def finding(audit: Audit, alpha: float, metric: str | None = None) -> Finding:
     tally = Counter(parity.verdict for parity in parities.values())
     targets = {parity.target for parity in parities.values()}
     target = f"the target of {targets.pop():g}" if len(targets) == 1 else "their targets"
-    verdict = next(v for v in ("below", "inconclusive", "meets", "undefined") if tally[v])  # type: ignore[index]
+    verdict = next(verdict for verdict in _GRAVITY if tally[verdict])
     if verdict == "undefined":
         headline = f"By {by}, parity is undefined."
     elif len(parities) == 1:
@@ -57,7 +60,7 @@ def finding(audit: Audit, alpha: float, metric: str | None = None) -> Finding:
             }[verdict]
         )
     else:
-        count = tally[verdict]  # type: ignore[index]
+        count = tally[verdict]
         some, one = f"{count} of {len(parities)} metrics", count == 1
         headline = {
             "below": f"By {by}, {some} {'is' if one else 'are'} below {target}.",
@@ -79,7 +82,8 @@ def explanation(audit: Audit, name: str, alpha: float) -> str:
 
     bps, low, high = (against(value, parity.target) for value in (parity.bps, parity.low, parity.high))
     return (
-        f"The {metric.name} is {side(parity.highest)} and {side(parity.lowest)}: a Bias Parity Score (BPS) of "
+        f"The {metric.name} is {side(parity.highest)} and {side(parity.lowest)}: a Bias Parity Score "
+        "(BPS) of "
         f"{bps}, between {low} and {high} with {confidence(alpha)} confidence. {_verdict(parity)}"
     )
 

@@ -1,0 +1,156 @@
+"""The controls beside the findings."""
+
+from typing import Any
+
+import streamlit as st
+
+from dashboard.audit_page.workspace import Data
+from dashboard.widgets.text import literal
+from fairness_core.audit.counts import Grid
+from fairness_core.audit.guessing import score_scale
+from fairness_core.audit.metrics import METRICS, available
+from fairness_core.audit.people import People
+from fairness_core.audit.settings import Roles
+from fairness_core.figures.labels import by_name
+
+
+def ask_for_view(data: Data, grid: Grid) -> int:
+    names = [by_name([grid.people.attributes[place].name for place in by]) for by in grid.groupings]
+    if len(names) == 1:
+        return 0
+    return names.index(
+        data.controls.ask(st.selectbox, "by", "Compare by", names[0], options=names) or names[0]
+    )
+
+
+def ask_for_sliders(data: Data, roles: Roles, people: People, folded: Any) -> dict[str, Any]:
+    start, ask, answers = data.start.criteria, data.controls.ask, dict[str, Any](threshold=None)
+    if people.scores:
+        answers["threshold"] = _threshold(data, roles, people, folded)
+    answers["alpha"] = ask(
+        st.slider,
+        "alpha",
+        "α, the significance level",
+        start.alpha,
+        min_value=min(0.005, start.alpha),
+        max_value=max(0.25, start.alpha),
+        step=0.005,
+        format="%.3f",
+        help="The accepted chance that an interval misses the truth. 0.05 gives 95% confidence.",
+    )
+    help_text = "The parity that you ask for. 80 echoes the four-fifths rule; 100 is no gap at all."
+    answers["target"] = _bps_slider(data, "target", "BPS target", start.target, help=help_text)
+    return answers
+
+
+def ask_for_groups(data: Data, people: People) -> dict[str, list[str]]:
+    """Also any saved choice on another column, so that no filter is out of sight."""
+    names = {attribute.name: attribute.names for attribute in people.attributes}
+    for column in data.present(list(data.start.roles.keep)):
+        names.setdefault(column, tuple(data.values(column)))
+    keep = {}
+    for column, values in names.items():
+        start = list(data.saved_for(data.start.roles.keep, column) or ())
+        keep[column] = data.controls.ask(
+            st.multiselect,
+            f"keep.{column}",
+            f"Groups of {literal(column)}",
+            start,
+            options=list(dict.fromkeys([*values, *start])),
+            placeholder="All",
+            select_all=False,
+            help="Rows of other groups are left out of the whole audit.",
+        )
+    return {column: values for column, values in keep.items() if values}
+
+
+def ask_for_the_rest(data: Data, people: People) -> dict[str, Any]:
+    start, ask = data.start.criteria, data.controls.ask
+    help_text = "Smaller groups are still shown, but are left out of ratios and the BPS."
+    size = ask(
+        st.number_input,
+        "min_size",
+        "Minimum group size",
+        start.min_size,
+        min_value=0,
+        step=10,
+        help=help_text,
+    )
+    help_text = "The same, as a share of the people. Local Law 144 allows 2."
+    limits = {"min_value": 0.0, "max_value": 50.0, "step": 0.5, "help": help_text}
+    share = ask(st.number_input, "min_share", "Minimum share, %", round(100 * start.min_share, 10), **limits)
+    reference = {}
+    for attribute in people.attributes:
+        saved = data.saved_for(start.reference, attribute.name)
+        reference[attribute.name] = ask(
+            st.selectbox,
+            f"reference.{attribute.name}",
+            f"Reference group of {literal(attribute.name)}",
+            saved,
+            options=list(dict.fromkeys([*attribute.names, *([saved] if saved else [])])),
+            placeholder="The highest",
+        )
+    return {
+        "min_size": size,
+        "min_share": round(share / 100, 12),
+        "reference": {column: group for column, group in reference.items() if group is not None},
+        "require": _required(data, people),
+    }
+
+
+def _required(data: Data, people: People) -> dict[str, float]:
+    start = data.start.criteria
+    metrics = data.controls.ask(
+        st.multiselect,
+        "require",
+        "Metrics with a required BPS",
+        list(start.require),
+        options=list(dict.fromkeys([*available(people.label is not None), *start.require])),
+        format_func=lambda metric: METRICS[metric].short,
+        placeholder="None",
+        select_all=False,
+        help="Each gets a target of its own, which a model must be shown to meet.",
+    )
+    return {
+        metric: _bps_slider(
+            data, f"require.{metric}", f"Required {METRICS[metric].in_text} BPS", start.target_for(metric)
+        )
+        for metric in metrics
+    }
+
+
+def _bps_slider(data: Data, name: str, label: str, start: float, **options: Any) -> float:
+    stops = {"min_value": 0.0, "max_value": 100.0, "step": 1.0, "format": "%g"}
+    return data.controls.ask(st.slider, name, label, float(start), **stops, **options)
+
+
+def _threshold(data: Data, roles: Roles, people: People, folded: Any) -> float | str:
+    name, score = next(iter(people.scores.items()))
+    scale = data.remember("scale", roles.model_dump_json(), lambda: score_scale(score))
+    start, controls = data.start.criteria.threshold, data.controls.within(name)
+    at = start if isinstance(start, float) and scale.low <= start <= scale.high else scale.start
+    is_typed = isinstance(start, float) and round(round(at / scale.step) * scale.step, 12) != start
+    with folded:
+        exact = controls.ask(
+            st.number_input,
+            "exact",
+            "Exact threshold",
+            start if is_typed else None,
+            step=scale.step,
+            format="%g",
+            placeholder="Use the slider",
+        )
+        by_median = controls.ask(st.toggle, "median", "Cut above the median", start == "median")
+    slid = controls.ask(
+        st.slider,
+        "threshold",
+        "Score threshold",
+        at,
+        min_value=scale.low,
+        max_value=scale.high,
+        step=scale.step,
+        format="%g",
+        disabled=by_median or exact is not None,
+        help="A score at or above it is a positive decision. More settings takes an exact one.",
+    )
+    return "median" if by_median else float(f"{slid:.12g}") if exact is None else exact

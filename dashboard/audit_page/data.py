@@ -1,0 +1,96 @@
+"""The choice of data: a sample, or the visitor's file with any second file and saved settings."""
+
+import hashlib
+
+import streamlit as st
+
+from dashboard.audit_page.samples import SAMPLES
+from dashboard.audit_page.workspace import Data
+from dashboard.widgets.blocks import explained
+from dashboard.widgets.controls import Controls
+from dashboard.widgets.memory import remembered
+from dashboard.widgets.text import literal
+from dashboard.widgets.upload import ask_for_table, hand_over, held_table
+from fairness_core.audit.guessing import guess_roles
+from fairness_core.audit.settings import Settings
+from fairness_core.tables import Table, Upload, open_table
+from sample_data import path
+
+PAGE = "audit"
+OWN = "Your file"
+SECOND = "audit-second"
+_SAVED = "audit-saved-settings"
+_CHOICE = Controls("choice")  # outside the page's own settings, so that Reset keeps the data in view
+
+
+def ask_for_data() -> Data | None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        names = [*SAMPLES, OWN]
+        options = {"options": names, "required": True, "label_visibility": "collapsed"}
+        name = _CHOICE.ask(st.segmented_control, "data", "Data", names[0], **options)
+        if name != OWN:
+            st.caption(literal(SAMPLES[name].credit))
+    return _own() if name == OWN else _sample(name)
+
+
+def open_in_audit(upload: Upload, settings: Settings) -> None:
+    """Shows another page's predictions here, in place of any earlier upload."""
+    hand_over(PAGE, upload)
+    st.session_state[_SAVED] = ("the roles that came with these predictions", settings)
+    st.session_state[_CHOICE.key("data")] = OWN
+    st.switch_page("views/audit.py", query_params={_CHOICE.key("data"): OWN})
+
+
+def _sample(name: str) -> Data:
+    sample = SAMPLES[name]
+    table = remembered("audit:sample", name, lambda: open_table(sample.source()), private=False)
+    return Data(table, sample.settings, Controls(PAGE).within(name.split()[0].lower()))
+
+
+def _own() -> Data | None:
+    table = ask_for_table(PAGE, "Upload a classifier's predictions")
+    if table is None:
+        st.markdown(
+            "Give one row for each person, or a table of counts. It needs a **group** such as sex or "
+            "race, and the "
+            "**decision** or **score**. With the **true outcome** too, you get error rates as well as "
+            "selection rates."
+        )
+        template = path("audit_template.csv")
+        st.download_button(
+            "Download a template", template.read_bytes(), template.name, "text/csv", on_click="ignore"
+        )
+        return None
+    saved, second = _saved_settings(), held_table(SECOND)
+    if saved:
+        with explained():
+            table = remembered(
+                "audit:laid out", (table.key, saved.layout), lambda: _laid_out(table, saved), private=True
+            )
+    start = saved or remembered(
+        "audit:guess", table.key, lambda: Settings(roles=guess_roles(table)), private=True
+    )
+    identity = hashlib.sha256(f"{table.key}{saved}".encode()).hexdigest()
+    return Data(table, start, Controls(PAGE, identity), second, is_saved=saved is not None)
+
+
+def ask_for_saved_settings() -> None:
+    if _SAVED in st.session_state:
+        st.caption(f"Started from {literal(st.session_state[_SAVED][0])}.")
+        st.button("Guess the columns instead", on_click=st.session_state.pop, args=(_SAVED,))
+        return
+    file = st.file_uploader("Settings saved from an earlier audit", type="json", max_upload_size=5)
+    if file:
+        with explained(stop=False):
+            st.session_state[_SAVED] = (file.name, Settings.load(file.getvalue(), "settings file"))
+            st.rerun()
+
+
+def _saved_settings() -> Settings | None:
+    return st.session_state[_SAVED][1] if _SAVED in st.session_state else None
+
+
+def _laid_out(table: Table, saved: Settings) -> Table:
+    """What the visitor has said of this file's layout comes before what was saved."""
+    unsaid = {name: value for name, value in saved.layout if getattr(table.asked, name) is None}
+    return open_table(table, **unsaid)

@@ -1,0 +1,122 @@
+"""Compares the audited model with other columns, and with other files."""
+
+import streamlit as st
+
+from dashboard.audit_page.roles import ask_for_column
+from dashboard.audit_page.workspace import Workspace
+from dashboard.widgets.blocks import explained, show
+from dashboard.widgets.text import literal
+from dashboard.widgets.upload import ask_for_table, held_table
+from fairness_core.audit.comparison import compare_models
+from fairness_core.audit.guessing import guess_rivals
+from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.running import contenders_of, file_names
+from fairness_core.audit.settings import Ranking, Rivals
+from fairness_core.report.audit import comparison as told
+from fairness_core.report.document import Finding
+from fairness_core.tables import Table
+
+_SLOTS = [f"audit-model-{place}" for place in range(8)]
+
+
+def draw(work: Workspace) -> None:
+    top, data = st.container(), work.data
+    rivals, ranking = _ask(work)
+    pictures = st.container()
+    tables = [data.table, *(_other_files() if work.controls.private else [])]
+    taken = work.taken()
+    taken.pop("compare", None)
+    if len(tables) == 1 and not (rivals.prediction or rivals.score or rivals.fold):
+        with top:
+            how = "Choose other models' columns" + (
+                ", or add their files below." if work.controls.private else "."
+            )
+            show(Finding("There is one model so far.", how))
+        return
+    roles = rivals.beside(work.settings.roles)
+    with top, explained(stop=False):
+        contenders = work.remember(
+            "contenders",
+            (rivals, tuple(table.key for table in tables)),
+            lambda: contenders_of(
+                {
+                    name: data.grid(roles, table)
+                    for name, table in zip(file_names(tables), tables, strict=True)
+                },
+                sweeping=True,
+            ),
+        )
+        comparison = compare_models(contenders, work.settings.criteria, ranking)
+        taken["compare"] = (rivals, ranking, tables[1:])
+        show(told.finding(comparison.choice))
+        with pictures:
+            show(*told.charts(comparison.choice))
+            if own := [warning for warning in comparison.warnings if warning not in work.result.warnings]:
+                st.warning("\n".join(f"- {literal(warning)}" for warning in own))
+            show(*told.sheets(comparison))
+
+
+def _ask(work: Workspace) -> tuple[Rivals, Ranking]:
+    data, ask, roles = work.data, work.controls.ask, work.settings.roles
+    role = "score" if roles.score else "prediction"
+    saved = data.start.compare
+    guessed = (
+        getattr(saved, role)
+        if saved
+        else work.remember("rivals", None, lambda: guess_rivals(data.table, roles))
+    )
+    others = [
+        name for name in data.table.columns if name not in (*getattr(roles, role), *roles.group, roles.label)
+    ]
+    first, second, third, fourth = st.columns([3, 3, 3, 2])
+    with first:
+        columns = work.controls.within(work.model.name).ask(
+            st.multiselect,
+            "rivals",
+            "Other models' columns",
+            [name for name in data.present(guessed) if name in others],
+            options=others,
+            placeholder="None",
+            select_all=False,
+            disabled=bool(roles.total),
+            help="Scores are all cut at the same threshold.",
+        )
+    with second:
+        metrics = ask(
+            st.multiselect,
+            "rank",
+            "Rank on",
+            [metric for metric in data.start.ranking.metric if metric in work.audit.parity],
+            options=list(work.audit.parity),
+            format_func=lambda metric: METRICS[metric].short,
+            placeholder="The required metrics" if work.result.required else "The usual metrics",
+            select_all=False,
+            help="The model whose lowest BPS over these is highest wins. Require a BPS under More settings.",
+        )
+    with third:
+        start = round(100 * data.start.ranking.tolerance, 10)
+        points = ask(
+            st.slider,
+            "tolerance",
+            "Accuracy tolerance, points",
+            start,
+            min_value=0.0,
+            max_value=max(20.0, start),
+            step=0.5,
+            format="%g",
+            disabled=not work.result.labelled,
+            help="How much less accurate than the best a model may be.",
+        )
+    with fourth:
+        fold = ask_for_column(data, "fold", "Fold column", (saved and saved.fold) or data.start.roles.fold)
+    return Rivals().replaced({role: columns, "fold": fold}), Ranking(
+        metric=metrics, tolerance=round(points / 100, 12)
+    )
+
+
+def _other_files() -> list[Table]:
+    st.markdown("**Models in other files**")
+    held = [slot for slot in _SLOTS if held_table(slot)]
+    free = [slot for slot in _SLOTS if slot not in held][:1]
+    tables = [ask_for_table(slot, "Add a file with the same columns") for slot in held + free]
+    return [table for table in tables if table]

@@ -1,0 +1,133 @@
+"""The report to sign, the settings that repeat it, and the query for data too big to move."""
+
+from collections.abc import Callable
+from datetime import date
+
+import streamlit as st
+
+from dashboard.audit_page.workspace import Workspace
+from dashboard.widgets.blocks import explained, file_name, show
+from fairness_core.audit.query import DIALECTS, query_for
+from fairness_core.audit.settings import Details, Settings
+from fairness_core.report.audit.dossier import FIELDS, Dossier, audit_dossier
+from fairness_core.report.document import Code, Finding, Heading
+from fairness_core.tables import Table
+
+_STEPS = {"selection": "Selection", "compare": "Models", "certify": "Certify", "subgroups": "Subgroups"}
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+def draw(work: Workspace) -> None:
+    show(
+        Finding(
+            "One file holds the whole audit, ready to print and sign.",
+            "It has the findings, charts and tables for every attribute, the account of rows, the methods "
+            "and their "
+            "limits, the file's hash and these settings. It needs no network.",
+        )
+    )
+    downloads = st.container()
+    settings, others = _with_steps(work, _details(work))
+    with downloads, explained(stop=False):
+        dossier = _dossier(work, settings, others)
+        name = file_name(settings.details.title)
+        with st.container(horizontal=True):
+            _offer("Download the report", lambda: dossier().html(), f"{name}.html", "text/html", primary=True)
+            _offer("Download its tables", lambda: dossier().xlsx(), f"{name}.xlsx", _XLSX)
+            _offer(
+                "Save these settings",
+                lambda: settings.to_json().encode(),
+                f"{name}-settings.json",
+                "application/json",
+            )
+        st.caption(
+            "To repeat this audit on new data, upload it and open Saved settings, or run `evenhand audit "
+            "FILE --settings SETTINGS`."
+        )
+    _query(work)
+
+
+def _offer(label: str, content: Callable[[], bytes], name: str, mime: str, *, primary: bool = False) -> None:
+    kind = {"type": "primary"} if primary else {}
+    st.download_button(label, content, name, mime, on_click="ignore", icon=":material/download:", **kind)
+
+
+def _details(work: Workspace) -> Details:
+    start, answers = work.data.start.details, {}
+    defaults = dict(start) | {"audit_date": start.audit_date or date.today().isoformat()}
+    short = {"title": "Title"} | {name: label for name, label in FIELDS.items() if name != "data_source"}
+    long = {
+        "data_source": FIELDS["data_source"],
+        "exclusion_reason": "Reason for any groups left out",
+        "remarks": "Remarks",
+    }
+    names = list(short)
+    for widget, labels in (
+        (st.text_input, names[:3]),
+        (st.text_input, names[3:]),
+        (st.text_area, list(long)),
+    ):
+        for cell, name in zip(st.columns(3), labels, strict=True):
+            with cell:
+                answers[name] = work.controls.ask(
+                    widget, f"report.{name}", (short | long)[name], defaults[name], linked=False
+                )
+    return Details(**answers | {"title": answers["title"].strip() or Details().title})
+
+
+def _with_steps(work: Workspace, details: Details) -> tuple[Settings, list[Table]]:
+    """The settings with the further steps that the auditor wants in, and the other models' files."""
+    start = work.data.start
+    saved = {
+        "selection": start.criteria.selection,
+        "compare": start.compare and (start.compare, start.ranking, []),
+        "certify": start.certify,
+        "subgroups": start.subgroups,
+    }
+    steps = {name: step for name, step in (saved | work.taken()).items() if step}
+    st.caption("Each further step that you have opened can go in too.")
+    with st.container(horizontal=True):
+        for name, label in _STEPS.items():
+            if name in steps and not work.controls.ask(
+                st.checkbox, f"include.{name}", label, True, linked=False
+            ):
+                del steps[name]
+    rivals, ranking, others = steps.get("compare", (None, start.ranking, []))
+    changes = {
+        "details": details,
+        "criteria": work.settings.criteria.replaced({"selection": "selection" in steps}),
+        "compare": rivals,
+        "ranking": ranking,
+        "certify": steps.get("certify"),
+        "subgroups": steps.get("subgroups"),
+    }
+    return work.settings.model_copy(update=changes), others
+
+
+def _dossier(work: Workspace, settings: Settings, others: list[Table]) -> Callable[[], Dossier]:
+    """Built when a download is asked for, away from the session, so it reads for itself."""
+    return lambda: audit_dossier(
+        work.model, settings, work.data.table, second=work.data.second, others=others
+    )
+
+
+def _query(work: Workspace) -> None:
+    show(Heading("Data too big to move"))
+    st.caption("Run this where the data lives. Its few rows of counts give the same audit as all the people.")
+    first, second, third = st.columns([2, 3, 2], vertical_alignment="bottom")
+    ask, criteria = work.controls.ask, work.settings.criteria
+    with first:
+        table = ask(st.text_input, "sql.table", "Table", "decisions", linked=False)
+    with second:
+        engines = {"options": list(DIALECTS), "format_func": lambda name: DIALECTS[name].engines}
+        dialect = ask(st.selectbox, "sql.dialect", "Database", "standard", linked=False, **engines)
+    with third:
+        keeps = False
+        if isinstance(criteria.threshold, float):
+            help_text = "More rows come back, but the threshold can still move."
+            keeps = ask(st.checkbox, "sql.scores", "Keep each score", False, linked=False, help=help_text)
+    with explained(stop=False):
+        query = query_for(table, work.settings.roles, criteria, dialect, keep_scores=keeps)
+        show(Code(query.sql, "sql"))
+        st.caption("Upload the result here, or save it as counts.csv and run:")
+        show(Code(query.command, "bash"))

@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+from scipy.optimize import brentq
+from scipy.stats import binomtest
+
+from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.parity import bps_interval
+from fairness_core.stats.intervals import clopper_pearson, pair_tail, parity_interval, ratio_lower_limit
+
+
+def selection_counts(*groups):
+    return np.array([[size - hits, hits, 0, 0] for hits, size in groups], dtype=float)
+
+
+@pytest.mark.parametrize(("hits", "size"), [(0, 20), (3, 3), (12, 40), (1, 1), (80_000, 160_000), (1, 10**9)])
+def test_clopper_pearson_is_scipys(hits, size):
+    _, low, high = clopper_pearson(np.array(hits / size), np.array(size), 0.025)
+    assert (low, high) == pytest.approx(tuple(binomtest(hits, size).proportion_ci(0.95)), rel=1e-6, abs=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ((12, 40), (48, 80), (27.08, 81.74)),
+        ((555, 1181), (667, 1390), (90.12, 100)),
+        ((805, 1795), (349, 1488), (46.95, 58.12)),
+        ((0, 20), (5, 20), (0, 89.03)),
+    ],
+)
+def test_known_bps_intervals(first, second, expected):
+    found = bps_interval(METRICS["selection_rate"], selection_counts(first, second), 0.05)
+    assert found == pytest.approx(expected, abs=0.005)
+
+
+def test_the_ratio_limit_solves_the_mover_equation():
+    top, bottom = (clopper_pearson(np.array(p), np.array(n), 0.025) for p, n in [(0.3, 40), (0.6, 80)])
+
+    def gap(ratio):
+        return (
+            top.value
+            - ratio * bottom.value
+            - np.hypot(top.value - top.low, ratio * (bottom.high - bottom.value))
+        )
+
+    assert ratio_lower_limit(top, bottom) == pytest.approx(brentq(gap, 0, 0.5))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_passing_over_pairs_changes_nothing(seed):
+    random = np.random.default_rng(seed)
+    sizes = random.integers(1, 10 ** random.integers(1, 7), 90)
+    shares = random.binomial(sizes, random.uniform(random.choice([0, 0.3, 0.49]), 0.5, 90)) / sizes
+    limits = clopper_pearson(shares, sizes, pair_tail(0.05, 90))
+    pairs = ratio_lower_limit(limits.pick(np.arange(90)[:, None]), limits)[~np.eye(90, dtype=bool)]
+    assert parity_interval(limits) == pytest.approx((min(1, pairs.min()), 1 / max(1, pairs.max())))
+
+
+@pytest.mark.parametrize("metric", ["selection_rate", "fpr", "treatment_equality", "balanced_error_rate"])
+@pytest.mark.parametrize(
+    ("sizes", "tilts"),
+    [
+        ([200] * 6, [0] * 6),
+        ([60, 3000], [0, 0.1]),
+        ([2000, 2000], [0, 0.1]),
+        ([80, 400, 2000], [0.1, 0, 0.05]),
+    ],
+)
+def test_the_bps_interval_covers_the_truth(metric, sizes, tilts):
+    random, trials = np.random.default_rng(0), 500
+    cells = np.array([[0.35 - tilt, 0.15 + tilt, 0.15, 0.35] for tilt in tilts])
+    truth = METRICS[metric].value(cells)
+    samples = random.multinomial(sizes, cells, (trials, len(sizes))).astype(float)
+    low, high = np.array([bps_interval(METRICS[metric], sample, 0.05) for sample in samples]).T
+    bps = 100 * truth.min() / truth.max()
+    misses = int((~((low <= bps) & (bps <= high + 1e-9))).sum())
+    assert binomtest(misses, trials, 0.05, alternative="greater").pvalue > 0.01
