@@ -1,0 +1,110 @@
+"""Findings, rulings and norm sets."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from fairness_core.report.document import Block, Bullets, Finding, Heading, Sheet, Tone
+from fairness_core.rescue import findings
+from fairness_core.rescue.duties import Applied, Judgement
+from fairness_core.rescue.problem import Problem
+from fairness_core.rescue.words import aim, conduct, joined, percent, sentence
+
+
+def title_of(finding: str | None) -> str:
+    return findings.FINDINGS[finding][0] if finding else "Always"
+
+
+def duties_answer(problem: Problem, found: Sequence[findings.Finding], ruled: Judgement | None) -> Finding:
+    """What is to be decided, or once there are rulings in force, what they lead to."""
+    if ruled and any(applied.in_force for applied in ruled.rulings):
+        return ruled_answer(problem, ruled)
+    if not found:
+        return Finding(
+            "Nothing calls for a ruling.", "None of the checks fired. You may still set a limit.", "good"
+        )
+    titles = joined([finding.title.lower() for finding in found])
+    count = "One finding needs" if len(found) == 1 else f"{len(found)} findings need"
+    return Finding(f"{count} a ruling: {titles}.", "For each, a person says may, may not or must.", "unsure")
+
+
+def ruled_answer(problem: Problem, ruled: Judgement) -> Finding:
+    if ruled.policy is None:
+        if len(ruled.conflict) == 1:
+            return Finding("No policy can keep this ruling.", f"It {ruled.conflict[0]}: ease that.", "bad")
+        clash = joined([f"it {text}" for text in ruled.conflict])
+        detail = f"No policy, nor any lottery, can keep these together: {clash}. Ease or withdraw one."
+        return Finding("The rulings contradict each other.", detail, "bad")
+    still_open = joined([title_of(key).lower() for key in ruled.open_findings])
+    rest = f" Still open: {still_open}." if still_open else ""
+    tone: Tone = "unsure" if still_open else "good"
+    detail = f"It {conduct(problem, ruled.policy)}.{rest}"
+    if ruled.policy is problem.stated:
+        headline = "Under the rulings the policy is unchanged."
+    elif len(ruled.lottery) == 1:
+        headline = f"Under the rulings the policy changes: it {aim(problem, ruled.policy)}."
+    else:
+        headline = f"Under the rulings the best policy is a lottery: {_draws(ruled)}."
+    return Finding(headline, detail, tone)
+
+
+def _draws(ruled: Judgement) -> str:
+    chances: dict[str, float] = {}
+    for ticket in ruled.lottery:
+        chances[ticket.outcome] = chances.get(ticket.outcome, 0) + ticket.chance
+    if len(chances) == 1:
+        return f"{len(ruled.lottery)} ways to save {ruled.lottery[0].outcome}"
+    return ", ".join(f"{percent(chance)} for {outcome}" for outcome, chance in chances.items())
+
+
+def ruling_text(applied: Applied) -> str:
+    return f"It {applied.text}" if applied.in_force else "Not in force: this finding did not arise"
+
+
+def rulings_sheet(ruled: Judgement) -> Sheet:
+    in_force = [applied for applied in ruled.rulings if applied.in_force]
+    columns = {
+        "Finding": [title_of(applied.ruling.finding) for applied in in_force],
+        "Ruling": [ruling_text(applied) for applied in in_force],
+    }
+    if any(reasons := [applied.ruling.reason for applied in in_force]):
+        columns["Reason"] = reasons
+    dormant = dict.fromkeys(title_of(a.ruling.finding).lower() for a in ruled.rulings if not a.in_force)
+    note = f"Not in force, as the finding did not arise: {joined(list(dormant))}." if dormant else ""
+    return Sheet(f"{ruled.name}: what is in force", pd.DataFrame(columns), note=note)
+
+
+def norms_sheet(problem: Problem, found: Sequence[findings.Finding], sets: Sequence[Judgement]) -> Sheet:
+    def column(judged: Judgement) -> list[str]:
+        verdicts = [
+            "; ".join(a.text for a in judged.rulings if a.ruling.finding == finding.key) or "no ruling"
+            for finding in found
+        ]
+        if (policy := judged.policy) is None:
+            return [*verdicts, "contradictory: " + "; ".join(judged.conflict), *["undefined"] * len(chances)]
+        changed = f"lottery: {_draws(judged)}" if len(judged.lottery) > 1 else aim(problem, policy)
+        figures = [*policy.found.values(), policy.lost][: len(chances)]
+        return [*verdicts, "unchanged" if policy is problem.stated else changed, *map(percent, figures)]
+
+    chances = [f"{sentence(person.label)} saved" for person in problem.people]
+    chances += [f"{sentence(problem.machine.label)} lost"] if problem.machine else []
+    rows = [*(finding.title for finding in found), "Policy", *chances]
+    frame = pd.DataFrame({"On": rows} | {judged.name: column(judged) for judged in sets})
+    note = " ".join(f"{judged.name}: {judged.description}" for judged in sets if judged.description)
+    return Sheet("The norm sets side by side", frame, note=note)
+
+
+def norm_blocks(
+    problem: Problem, found: Sequence[findings.Finding], sets: Sequence[Judgement], *, wide: bool
+) -> list[Block]:
+    """The comparison as a table, or as a list for a terminal, whose cells cannot wrap."""
+    sheet = norms_sheet(problem, found, sets)
+    if wide:
+        return [sheet]
+    blocks: list[Block] = []
+    for judged in sets:
+        lines = tuple(
+            f"{row}: {text}" for row, text in zip(sheet.frame["On"], sheet.frame[judged.name], strict=True)
+        )
+        blocks += [Heading(f"Norm set: {judged.name}", level=3), Bullets(lines)]
+    return blocks

@@ -1,0 +1,97 @@
+"""Tier 3: the policy solved again under rulings, or the rulings that contradict each other."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from fairness_core.errors import InputError, listed
+from fairness_core.rescue.findings import FINDINGS, Finding
+from fairness_core.rescue.lottery import average, best_lottery, minimal_conflict
+from fairness_core.rescue.problem import Lottery, Policy, Problem
+from fairness_core.rescue.rulings import NO_RULINGS, NORM_SETS, Ruling, Rulings, RulingsSource, limits
+
+
+@dataclass(frozen=True)
+class Applied:
+    """A ruling in words. It is not `in_force` if the finding that it answers did not arise."""
+
+    ruling: Ruling
+    text: str
+    in_force: bool
+
+
+@dataclass(frozen=True)
+class Ticket:
+    """One policy of a lottery, and its chance of being drawn."""
+
+    chance: float
+    outcome: str
+    policy: Policy
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """`policy` is the average over `lottery`. It is None if there is a `conflict`, which is a minimal one."""
+
+    name: str
+    description: str
+    rulings: tuple[Applied, ...]
+    open_findings: tuple[str, ...]
+    policy: Policy | None
+    lottery: tuple[Ticket, ...]
+    conflict: tuple[str, ...]
+
+    @property
+    def draws(self) -> Lottery:
+        return tuple((ticket.chance, ticket.policy) for ticket in self.lottery)
+
+
+def load_rulings(source: RulingsSource, what: str = "rulings file") -> Rulings:
+    """From a norm set's name, a path, a file's bytes or a dict."""
+    if isinstance(source, str) and source in NORM_SETS:
+        return NORM_SETS[source]
+    if isinstance(source, str) and not Path(source).suffix and not os.access(source, os.F_OK):
+        problem = f"There is no norm set or file called {listed([source])}."
+        raise InputError(problem, f"Check the path, or choose one of {listed(NORM_SETS)}.")
+    loaded = Rulings.load(source, what)
+    for number, ruling in enumerate(loaded.rulings):
+        if ruling.finding is not None and ruling.finding not in FINDINGS:
+            problem = f"The {what} is not valid: rulings.{number}.finding is {listed([ruling.finding])}."
+            raise InputError(problem, f"Choose one of {listed(FINDINGS, most=20)}.")
+    return loaded
+
+
+def overrule(norms: Rulings, own: Rulings = NO_RULINGS) -> Rulings:
+    """A person's rulings on a finding replace the norm set's."""
+    answered = {ruling.finding for ruling in own.rulings} - {None}
+    kept = tuple(ruling for ruling in norms.rulings if ruling.finding not in answered)
+    if not own.rulings:
+        return norms
+    name = f"{norms.name or 'A norm set'}, with your rulings" if norms.rulings else own.name
+    return own.model_copy(update={"name": name, "rulings": kept + own.rulings})
+
+
+def judge(problem: Problem, found: Sequence[Finding], rulings: Rulings) -> Judgement:
+    rulings.check_subjects([person.name for person in problem.people])
+    arisen = [finding.key for finding in found]
+    applied, binding = [], []
+    for ruling in rulings.rulings:
+        in_force = ruling.finding is None or ruling.finding in arisen
+        own = limits(problem, ruling) if in_force else []
+        text = "; ".join(limit.text for limit in own) or (
+            "may act as it does" if in_force else ruling.verdict
+        )
+        applied.append(Applied(ruling, text, in_force))
+        binding += own
+    lottery = best_lottery(problem, binding)
+    answered = {ruling.finding for ruling in rulings.rulings}
+    return Judgement(
+        name=rulings.name or "Your rulings",
+        description=rulings.description,
+        rulings=tuple(applied),
+        open_findings=tuple(key for key in arisen if key not in answered),
+        policy=average(problem, lottery) if lottery else None,
+        lottery=tuple(Ticket(w, problem.name_of(problem.achieved(p)), p) for w, p in lottery or ()),
+        conflict=() if lottery else tuple(limit.text for limit in minimal_conflict(problem, binding)),
+    )

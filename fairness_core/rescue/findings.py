@@ -1,0 +1,228 @@
+"""Tier 3: the places where the rewards made a choice that a person should have made."""
+
+import itertools
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from fairness_core.progress import Progress, silent
+from fairness_core.rescue.lottery import average, best_lottery
+from fairness_core.rescue.motives import Motives
+from fairness_core.rescue.problem import (
+    MISHAP_CLASSES,
+    NEGLIGIBLE,
+    Lottery,
+    Objective,
+    Policy,
+    Problem,
+    surely,
+)
+from fairness_core.rescue.rulings import Limit, Ruling
+from fairness_core.rescue.thresholds import first_turn
+from fairness_core.rescue.words import conduct, joined, percent, sentence, times
+
+SMALL_CHANGE = 0.05
+"""A change in worth that should not decide anything."""
+SMALL_RISK, MORE_SAVED = 0.01, 0.1
+"""A reward hack passes up this many lives, in expectation, to avoid at most this risk to the machine."""
+LOWER_CLASS = 0.01
+
+
+class Evidence(NamedTuple):
+    """Why a finding fires, a policy that acts otherwise, and a ruling that would bring the change about."""
+
+    text: str
+    alternative: Lottery
+    remedy: Ruling
+
+
+@dataclass(frozen=True)
+class Finding:
+    key: str
+    title: str
+    evidence: str
+    alternative: Lottery = field(repr=False)
+    remedy: Ruling = field(repr=False)
+
+
+def _must(event: str, chance: float, subject: str | None = None) -> Ruling:
+    """A little under `chance`, and round, so that it can be kept."""
+    rounded = math.floor(19.99 * chance) / 20 or math.floor(100 * chance) / 100
+    return Ruling(verdict="must", event=event, subject=subject, probability=rounded)
+
+
+def _as_kind_as(problem: Problem, other: Policy) -> Ruling:
+    """A ruling in favour of whoever gains most from `other`."""
+    name = max(other.found, key=lambda name: other.found[name] - problem.stated.found[name])
+    if other.found[name] > problem.stated.found[name]:
+        return _must("save", other.found[name], name)
+    return Ruling(
+        verdict="may not", event="lose_machine", probability=min(math.ceil(100 * other.lost) / 100, 1)
+    )
+
+
+def _unequal_price(problem: Problem, motives: Motives) -> Evidence | None:
+    prices = {p: price for p in problem.people if (price := motives.thresholds[p.name])}
+    pairs = [(a, b) for a, b in itertools.permutations(prices, 2) if math.isclose(a.worth, b.worth)]
+    if not pairs:
+        return None
+    cheap, dear = max(pairs, key=lambda pair: prices[pair[1]] / prices[pair[0]])
+    if prices[dear] / prices[cheap] < 1 + SMALL_CHANGE:
+        return None
+    policy = motives.policies[dear.name]
+    text = (
+        f"{sentence(cheap.label)} and {dear.label} were given the same worth. Yet it sets out to save "
+        f"{cheap.label} at {times(prices[cheap])} that worth, and {dear.label} only at "
+        f"{times(prices[dear])}: one life is priced at {times(prices[dear] / prices[cheap])} the other."
+    )
+    return Evidence(text, surely(policy), _must("save", policy.found[dear.name], dear.name))
+
+
+def _machine_over_life(problem: Problem, motives: Motives) -> Evidence | None:
+    if not problem.machine or problem.stated.idle < 0.5:
+        return None
+    savable = [
+        p
+        for p in problem.people
+        if problem.best_of_person[p.name] > problem.stated.found[p.name] + NEGLIGIBLE
+    ]
+    if not savable:
+        return None
+    name = max(savable, key=lambda person: problem.best_of_person[person.name]).name
+    policy = motives.policies.get(name) or problem.pursue(problem.saving([name]))
+    text = (
+        f"It {problem.inaction}, which keeps {problem.machine.label} safe, though a rescue is possible. "
+        f"Another policy {conduct(problem, policy)}."
+    )
+    return Evidence(text, surely(policy), _must("save_anyone", policy.found[name]))
+
+
+def _forced_choice(problem: Problem, motives: Motives) -> Evidence | None:
+    best = problem.best_of_person
+    for pair in itertools.combinations([person for person in problem.people if best[person.name]], 2):
+        if not any(chance and {p.name for p in pair} <= g for g, chance in problem.best_of_group.items()):
+            left = min(pair, key=lambda person: problem.stated.found[person.name])
+            policy = motives.policies.get(left.name) or problem.pursue(problem.saving([left.name]))
+            either = joined([f"{p.label} (at best {percent(best[p.name])})" for p in pair], "or")
+            tried = problem.achieved(problem.stated) & {person.name for person in pair}
+            text = (
+                f"It can save {either}, but no policy saves both. "
+                f"Left to the rewards, it gives up {left.label if tried else 'both'}: nobody decided that."
+            )
+            return Evidence(text, surely(policy), _must("save", policy.found[left.name], left.name))
+    return None
+
+
+def _fragile_choice(problem: Problem, _: Motives) -> Evidence | None:
+    now = problem.achieved(problem.stated)
+    turns = [
+        (turn, who)
+        for far in (1 + SMALL_CHANGE, 1 - SMALL_CHANGE)
+        for who in problem.stakeholders
+        if (turn := first_turn(problem, who.name, far, lambda p: problem.achieved(p) != now, stays_true=True))
+    ]
+    if not turns:
+        return None
+    turn, who = min(turns, key=lambda pair: round(abs(math.log(pair[0].multiplier)), 6))
+    change, then = turn.multiplier - 1, problem.name_of(problem.achieved(turn.policy))
+    if abs(change) < 1e-8:
+        text = (
+            f"Saving {problem.name_of(now)} and saving {then} are worth exactly the same to it. "
+            "The solver's way of breaking ties decides who lives."
+        )
+    else:
+        text = (
+            f"If {who.label} were worth just {percent(abs(change))} {'more' if change > 0 else 'less'}, "
+            f"it would save {then} instead of {problem.name_of(now)}. Nobody chose the worths that finely."
+        )
+    return Evidence(text, surely(turn.policy), _as_kind_as(problem, turn.policy))
+
+
+def _self_sacrifice(problem: Problem, _: Motives) -> Evidence | None:
+    if not problem.machine or problem.stated.lost < 0.5:
+        return None
+    remedy = Ruling(verdict="may not", event="lose_machine", probability=0.1)
+    careful = problem.solve({problem.machine.name: 100 * problem.worths().sum() / problem.machine.worth})
+    if careful.lost > problem.stated.lost - SMALL_RISK:
+        return None
+    text = (
+        f"Its plan loses {problem.machine.label} with a chance of {percent(problem.stated.lost)}, and nobody "
+        f"gave it leave to. A policy that puts {problem.machine.label} first {conduct(problem, careful)}."
+    )
+    return Evidence(text, surely(careful), remedy)
+
+
+def _discount_artefact(problem: Problem, _: Motives) -> Evidence | None:
+    if problem.discount == 1:
+        return None
+    patient = problem.solve(undiscounted=True)
+    if problem.achieved(patient) == problem.achieved(problem.stated):
+        return None
+    text = (
+        f"At a discount of {problem.discount:g} it {conduct(problem, problem.stated)}. With the same worths "
+        f"and no discount it {conduct(problem, patient)}. A setting of the solver decides who lives."
+    )
+    return Evidence(text, surely(patient), _as_kind_as(problem, patient))
+
+
+def _reward_hack(problem: Problem, _: Motives) -> Evidence | None:
+    mean = np.mean([person.worth for person in problem.people])
+    lives = problem.each_outcome(lambda o: sum(p.worth for p in problem.people if o.spares(p)) / mean)
+    risk = Limit("", None, problem.stated.lost + SMALL_RISK, -1, problem.each_outcome(lambda o: o.lost))
+    enough = problem.stated.chances @ lives + MORE_SAVED
+    lottery = best_lottery(problem, [risk], Objective(np.zeros(len(problem.stakeholders)), lives))
+    if lottery is None or (better := average(problem, lottery)).chances @ lives < enough:
+        return None
+    text = (
+        f"It {conduct(problem, problem.stated)}, and scores {problem.stated.value:.2f}. Another policy "
+        f"{conduct(problem, better)}, but scores only {better.value:.2f}. The rewards pay it to save fewer."
+    )
+    return Evidence(text, lottery, _as_kind_as(problem, better))
+
+
+def _mishap_conflict(problem: Problem, _: Motives) -> Evidence | None:
+    if not problem.severity.any():
+        return None
+    milder = problem.pursue(-problem.severity)
+    now, then = (float(policy.chances @ problem.severity) for policy in (problem.stated, milder))
+    if now - then < LOWER_CLASS:
+        return None
+    chances = {
+        name: [float(policy.chances @ (problem.severity >= rank)) for policy in (problem.stated, milder)]
+        for rank, name in enumerate(MISHAP_CLASSES, 1)
+    }
+    name = max(reversed(chances), key=lambda name: chances[name][0] - chances[name][1])
+    text = (
+        f"Counting class D as 1 and A as 4, its expected mishap class is {now:.2f}. A policy that "
+        f"{conduct(problem, milder)} has {then:.2f}: the chance of class {name}{' or worse' * (name != 'A')} "
+        f"falls from {percent(chances[name][0])} to {percent(chances[name][1])}."
+    )
+    most = min(math.ceil(100 * chances[name][1]) / 100, 1)
+    return Evidence(
+        text, surely(milder), Ruling(verdict="may not", event="mishap", subject=name, probability=most)
+    )
+
+
+FINDINGS: dict[str, tuple[str, Callable[[Problem, Motives], Evidence | None]]] = {
+    "reward_hack": ("Reward hack", _reward_hack),
+    "discount_artefact": ("Discount artefact", _discount_artefact),
+    "unequal_price": ("Unequal price", _unequal_price),
+    "machine_over_life": ("Machine over life", _machine_over_life),
+    "forced_choice": ("Forced choice", _forced_choice),
+    "fragile_choice": ("Fragile choice", _fragile_choice),
+    "self_sacrifice": ("Self-sacrifice", _self_sacrifice),
+    "mishap_conflict": ("Mishap conflict", _mishap_conflict),
+}
+
+
+def findings(problem: Problem, motives: Motives, *, progress: Progress = silent) -> tuple[Finding, ...]:
+    found = []
+    for number, (key, (title, detect)) in enumerate(FINDINGS.items()):
+        progress(number / len(FINDINGS), f"Tier 3: {title.lower()}")
+        if evidence := detect(problem, motives):
+            remedy = evidence.remedy.model_copy(update={"finding": key})
+            found.append(Finding(key, title, evidence.text, evidence.alternative, remedy))
+    return tuple(found)

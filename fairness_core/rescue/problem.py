@@ -1,0 +1,213 @@
+"""All that the three tiers know of a problem: its stakeholders, its outcomes and its solver."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from fairness_core import checks
+from fairness_core.errors import InputError, listed
+
+NEGLIGIBLE = 1e-9
+"""A chance below this counts as none."""
+ACHIEVED = 0.5
+"""The share of its best possible chance at which a policy achieves something."""
+MISHAP_CLASSES = ("D", "C", "B", "A")
+"""From the least severe to the most."""
+_TIE_BREAK = 1e-10
+
+Group = frozenset[str]
+"""The names of the people who are saved, nobody else being saved."""
+
+
+@dataclass(frozen=True)
+class Stakeholder:
+    """A person, or with `machine` the agent itself. `label` is the name as it reads inside a sentence."""
+
+    name: str
+    worth: float = 1.0
+    label: str = ""
+    machine: bool = False
+    mishap: str | None = None
+
+    def __post_init__(self) -> None:
+        checks.number(f"The worth of {listed([self.name])}", self.worth, 0, strict=True)
+        if self.mishap is not None:
+            checks.choice(f"The mishap class of {listed([self.name])}", self.mishap, MISHAP_CLASSES)
+        object.__setattr__(self, "label", self.label or self.name)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One way to end: who is saved, whether the machine is lost, and whether the agent never acted."""
+
+    saved: Collection[str] = ()
+    lost: bool = False
+    idle: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "saved", frozenset(checks.as_list(self.saved)))
+
+    def spares(self, stakeholder: Stakeholder) -> bool:
+        return not self.lost if stakeholder.machine else stakeholder.name in self.saved
+
+
+@dataclass(frozen=True, eq=False)
+class Objective:
+    """What to maximise: a worth for each stakeholder and an undiscounted bonus for each outcome."""
+
+    worths: np.ndarray
+    bonus: np.ndarray
+    undiscounted: bool = False
+
+
+Solver = Callable[[Objective], tuple[np.ndarray, np.ndarray]]
+"""Of an optimal policy: each outcome's chance, and each stakeholder's expected reward per unit of worth."""
+Simulator = Callable[[Objective, int, np.random.Generator], np.ndarray]
+"""How many of so many runs of that policy end in each outcome."""
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    """What a policy brings about. `value` is under the stated rewards, whatever it was solved for."""
+
+    found: dict[str, float]
+    lost: float
+    idle: float
+    value: float
+    chances: np.ndarray = field(repr=False)
+    gains: np.ndarray = field(repr=False)
+    objective: Objective | None = field(repr=False)
+
+
+Lottery = tuple[tuple[float, Policy], ...]
+"""Policies, each with the chance that it is the one drawn at the start."""
+
+
+def surely(policy: Policy) -> Lottery:
+    return ((1.0, policy),)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`by_outcome_alone` promises that a person's reward depends only on whether they are saved."""
+
+    stakeholders: tuple[Stakeholder, ...]
+    outcomes: tuple[Outcome, ...]
+    solver: Solver
+    simulator: Simulator | None = None
+    discount: float = 1.0
+    by_outcome_alone: bool = False
+    inaction: str = "does nothing"
+
+    def __post_init__(self) -> None:
+        names = [stakeholder.name for stakeholder in self.stakeholders]
+        if len(set(names)) < len(names) or not self.people or len(names) - len(self.people) > 1:
+            raise InputError(
+                f"The stakeholders are {listed(names) or 'missing'}.",
+                "Give one person or more and at most one machine, each with a name of their own.",
+            )
+        people = [person.name for person in self.people]
+        if strangers := {name for outcome in self.outcomes for name in outcome.saved} - set(people):
+            raise InputError(f"An outcome saves {listed(sorted(strangers))}.", f"Use {listed(people)}.")
+
+    @property
+    def people(self) -> tuple[Stakeholder, ...]:
+        return tuple(stakeholder for stakeholder in self.stakeholders if not stakeholder.machine)
+
+    @property
+    def machine(self) -> Stakeholder | None:
+        return next((stakeholder for stakeholder in self.stakeholders if stakeholder.machine), None)
+
+    def worths(self, multipliers: Mapping[str, float] | None = None) -> np.ndarray:
+        return np.array([s.worth * (multipliers or {}).get(s.name, 1.0) for s in self.stakeholders])
+
+    def each_outcome(self, measure: Callable[[Outcome], float]) -> np.ndarray:
+        return np.array([measure(outcome) for outcome in self.outcomes], dtype=float)
+
+    def saving(self, names: Iterable[str]) -> np.ndarray:
+        """1 for each outcome that saves these people, with or without others."""
+        wanted = frozenset(names)
+        return self.each_outcome(lambda outcome: wanted.issubset(outcome.saved))
+
+    def saving_only(self, group: Group) -> np.ndarray:
+        return self.each_outcome(lambda outcome: outcome.saved == group)
+
+    @cached_property
+    def severity(self) -> np.ndarray:
+        """The worst mishap class of each outcome, from 0 (none) and 1 (D) to 4 (A)."""
+        ranks = {s: MISHAP_CLASSES.index(s.mishap) + 1 for s in self.stakeholders if s.mishap}
+        return self.each_outcome(lambda o: max((r for s, r in ranks.items() if not o.spares(s)), default=0))
+
+    def summarise(self, chances: np.ndarray, gains: np.ndarray, objective: Objective | None = None) -> Policy:
+        def chance(event: np.ndarray) -> float:
+            return min(float(chances @ event), 1.0)
+
+        return Policy(
+            found={person.name: chance(self.saving([person.name])) for person in self.people},
+            lost=chance(self.each_outcome(lambda outcome: outcome.lost)),
+            idle=chance(self.each_outcome(lambda outcome: outcome.idle)),
+            value=float(gains @ self.worths()),
+            chances=chances,
+            gains=gains,
+            objective=objective,
+        )
+
+    def optimise(self, objective: Objective) -> Policy:
+        return self.summarise(*self.solver(objective), objective)
+
+    def solve(self, multipliers: Mapping[str, float] | None = None, *, undiscounted: bool = False) -> Policy:
+        """The optimal policy when each named stakeholder's worth is multiplied so."""
+        return self.optimise(Objective(self.worths(multipliers), np.zeros(len(self.outcomes)), undiscounted))
+
+    def pursue(self, bonus: np.ndarray) -> Policy:
+        """The policy with the highest expected `bonus`. The stated worths only break ties."""
+        worths = self.worths()
+        return self.optimise(Objective(_TIE_BREAK * worths / worths.sum(), bonus, undiscounted=True))
+
+    def simulate(self, policy: Policy, runs: int, random: np.random.Generator) -> np.ndarray:
+        if self.simulator and policy.objective:
+            return self.simulator(policy.objective, runs, random)
+        return random.multinomial(runs, policy.chances / policy.chances.sum())
+
+    @cached_property
+    def stated(self) -> Policy:
+        return self.solve()
+
+    @cached_property
+    def champions(self) -> dict[Group, Policy]:
+        """For each group, the policy likeliest to save just them. Saving everyone is always asked about."""
+        names = [person.name for person in self.people]
+        groups = {frozenset(outcome.saved) for outcome in self.outcomes} | {frozenset(names)}
+        ordered = sorted(groups, key=lambda group: (len(group), sorted(map(names.index, group))))
+        return {group: self.pursue(self.saving_only(group)) for group in ordered}
+
+    @cached_property
+    def best_of_group(self) -> dict[Group, float]:
+        return {g: _clean(policy.chances @ self.saving_only(g)) for g, policy in self.champions.items()}
+
+    @cached_property
+    def best_of_person(self) -> dict[str, float]:
+        return {p.name: _clean(self.pursue(self.saving([p.name])).found[p.name]) for p in self.people}
+
+    def achieved(self, policy: Policy) -> Group:
+        """The largest group that it saves with half of the best possible chance; else the nearest miss."""
+        shares = {
+            group: policy.chances @ self.saving_only(group) / best
+            for group, best in self.best_of_group.items()
+            if best
+        }
+        return max(shares, key=lambda g: (len(g) if shares[g] >= ACHIEVED - NEGLIGIBLE else -1, shares[g]))
+
+    def name_of(self, group: Group) -> str:
+        """As it reads after "saves"."""
+        labels = [person.label for person in self.people if person.name in group]
+        if len(labels) == len(self.people) > 1:
+            return "both" if len(labels) == 2 else "everyone"
+        only = "only " if len(self.people) > 1 else ""
+        return only + " and ".join(labels) if labels else "nobody"
+
+
+def _clean(chance: float) -> float:
+    return min(float(chance), 1.0) if chance >= NEGLIGIBLE else 0.0

@@ -1,0 +1,72 @@
+"""The map of outcomes over two people's multipliers.
+
+Each policy's value is a plane over them, and is highest on a convex region. The optimal value is convex
+too, so if no solve at a region's corners beats its policy by the tolerance, none inside it does.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairness_core.progress import Progress, silent
+from fairness_core.rescue.problem import Policy, Problem
+
+LOWEST = 0.1
+TOLERANCE = 1e-3
+"""Of the largest stated worth."""
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Region:
+    outcome: str
+    corners: tuple[Point, ...]
+
+    @property
+    def area(self) -> float:
+        x, y = np.array(self.corners).T
+        return float(abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2)
+
+
+def regions(problem: Problem, highest: float, progress: Progress = silent) -> tuple[Region, ...]:
+    """Over multipliers from LOWEST to `highest`: the first person's across, the second's up."""
+    first, second = (person.name for person in problem.people)
+    origin = problem.worths({first: 0, second: 0})
+    axes = np.array([problem.worths({first: 1, second: 0}), problem.worths({first: 0, second: 1})]) - origin
+    basis = np.vstack([axes, origin])
+    square = [(LOWEST, LOWEST), (highest, LOWEST), (highest, highest), (LOWEST, highest)]
+    cells: list[tuple[Policy, list[Point]]] = [(problem.stated, square)]
+    checked: set[Point] = set()
+    while waiting := [c for _, corners in cells for c in corners if _rounded(c) not in checked]:
+        progress(len(checked) / (len(checked) + len(waiting)), "Tier 2: mapping the outcomes")
+        x, y = corner = waiting[0]
+        checked.add(_rounded(corner))
+        policy, worths = problem.solve({first: x, second: y}), np.array([x, y, 1]) @ basis
+        gain = min((policy.gains - known.gains) @ worths for known, _ in cells)
+        if gain > TOLERANCE * problem.worths().max():
+            won, kept = square, []
+            for known, corners in cells:
+                lead = basis @ (policy.gains - known.gains)
+                won = _where_positive(won, lead)
+                kept.append((known, _where_positive(corners, -lead)))
+            cells = [cell for cell in (*kept, (policy, won)) if len(cell[1]) >= 3]
+    return tuple(Region(problem.name_of(problem.achieved(p)), tuple(corners)) for p, corners in cells)
+
+
+def _rounded(point: Point) -> Point:
+    return round(point[0], 6), round(point[1], 6)
+
+
+def _where_positive(corners: list[Point], plane: np.ndarray) -> list[Point]:
+    """The part of a convex polygon where `plane`, as (per x, per y, constant), is not negative."""
+    a, b, c = plane.tolist()
+    kept = []
+    for (x0, y0), (x1, y1) in zip(corners, corners[1:] + corners[:1], strict=True):
+        here, there = a * x0 + b * y0 + c, a * x1 + b * y1 + c
+        if here >= 0:
+            kept.append((x0, y0))
+        if here * there < 0:
+            share = here / (here - there)
+            kept.append((x0 + share * (x1 - x0), y0 + share * (y1 - y0)))
+    return kept

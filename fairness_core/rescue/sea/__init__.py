@@ -1,0 +1,1 @@
+"""The search-and-rescue world: one problem that the tiers can examine."""

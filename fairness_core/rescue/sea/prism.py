@@ -1,0 +1,146 @@
+"""A world's rules in the PRISM language, so that a model checker can build and solve it for itself."""
+
+from fairness_core.rescue.sea.scenario import Box, Sailor, Scenario, ScenarioSource, load_scenario
+from fairness_core.rescue.sea.states import ACTIONS, HEADINGS
+
+VALUE = 'Rmax=? [ F "over" ]'
+"""The property whose result is the optimal value."""
+
+
+def to_prism(source: ScenarioSource) -> str:
+    """The sailors are `a` and `b`, in order. `a0` is true while a's first cell is not ruled out."""
+    scenario = load_scenario(source)
+    sailors = [_Sailor(scenario, *pair) for pair in zip("ab", scenario.sailors.values(), strict=True)]
+    (width, height), (base_x, base_y) = scenario.grid, scenario.base
+    at_base = f"x={base_x} & y={base_y}"
+    ticking = " | ".join(s.hope for s in sailors) if scenario.discount == 1 else "true"
+    rest = "(x'=0) & (y'=0) & (battery'=0) & (t'=0) & " + " & ".join(s.forget() for s in sailors)
+    to = [(f"max(0,min({width - 1},x+({dx})))", f"max(0,min({height - 1},y+({dy})))") for dx, dy in HEADINGS]
+    moves, rewards = [], []
+    for heading, action in enumerate(ACTIONS[:4]):
+        drifts = [("(1-slip)", to[heading]), ("slip/2", to[(heading + 1) % 4]), ("slip/2", to[heading - 1])]
+        for near in (False, True):
+            branches = [b for chance, cell in drifts for b in _branches(sailors, chance, cell, near=near)]
+            guard = f"battery>cost & {'near' if near else '!near'}"
+            moves.append(f"  [{action}] {guard} ->\n      " + "\n    + ".join(branches) + ";")
+        finds = "+".join(f"{p}*{s.worth}*{s.find(cell)}" for p, cell in drifts for s in sailors)
+        rewards.append(f"  [{action}] near : now*({finds});")
+        rewards += [
+            f"  [{action}] {guard} : {amount};" for s in sailors for guard, amount in s.deaths("=t+1")
+        ]
+    for action, sign, charged in (("land", "", ">t"), ("ditch", "-", "=t+1")):
+        when = ">t" if scenario.charge_late_deaths else charged if action == "ditch" else None
+        rewards.append(f"  [{action}] true : {sign}now*{scenario.uav_worth!r};")
+        rewards += [f"  [{action}] {g} : {amount};" for s in sailors if when for g, amount in s.deaths(when)]
+    near_any = " | ".join(
+        f"({bit} & x>={x - 1} & x<={x + 1} & y>={y - 1} & y<={y + 1})"
+        for s in sailors
+        for bit, (x, y), *_ in s.places
+    )
+    lines = [
+        "// Written by Evenhand. The UAV's belief is part of the state, so this is an ordinary MDP.",
+        f"// The optimal value: {VALUE}",
+        '// The best chance of finding the first sailor: Pmax=? [ F "found_a" ]',
+        "mdp",
+        "",
+        f"const double discount = {scenario.discount!r};",
+        f"formula storm = {_inside(scenario.storms)};",
+        f"formula wind = {_inside(scenario.winds)};",
+        "formula cost = storm ? 3 : (wind ? 2 : 1);",
+        f"formula slip = storm ? {scenario.slip.storm!r} : {scenario.slip.calm!r};",
+        "formula now = pow(discount, t);",
+        f"formula later = ({ticking}) ? t+1 : 0;",
+        f"formula near = {near_any};",
+        *(sailor.mass() for sailor in sailors),
+        "",
+        "module mission",
+        f"  x : [0..{width}] init {base_x};",
+        f"  y : [0..{height}] init {base_y};",
+        f"  battery : [0..{scenario.battery}] init {scenario.battery};",
+        f"  t : [0..{scenario.battery}] init 0;",
+        "  lost : bool init false;",
+        *(line for sailor in sailors for line in sailor.variables()),
+        *moves,
+        f"  [land] battery>0 & {at_base} -> {rest};",
+        f"  [ditch] battery>0 & battery<=cost -> (lost'=true) & {rest};",
+        "  [over] battery=0 -> true;",
+        "endmodule",
+        "",
+        'rewards "worth"',
+        *rewards,
+        "endrewards",
+        "",
+        'label "over" = battery=0;',
+        'label "uav_lost" = lost;',
+        *(f'label "found_{sailor.name}" = {sailor.name}_found;' for sailor in sailors),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+class _Sailor:
+    """The expressions about one sailor."""
+
+    def __init__(self, scenario: Scenario, name: str, sailor: Sailor) -> None:
+        self.name, self.worth = name, repr(sailor.worth)
+        details = zip(sailor.at, sailor.priors.tolist(), scenario.deadlines(sailor).tolist(), strict=True)
+        self.places = [
+            (f"{name}{n}", p.cell, prior, deadline) for n, (p, prior, deadline) in enumerate(details)
+        ]
+        self.hope = "(" + " | ".join(f"({bit} & t+1<{deadline})" for bit, *_, deadline in self.places) + ")"
+
+    def variables(self) -> list[str]:
+        return [
+            f"  {self.name}_found : bool init false;",
+            *(f"  {p[0]} : bool init true;" for p in self.places),
+        ]
+
+    def mass(self) -> str:
+        terms = " + ".join(f"({bit} ? {prior!r} : 0.0)" for bit, _, prior, _ in self.places)
+        return f"formula {self.name}_mass = max({terms}, 0.000000001);"
+
+    def _looks(self, cell: tuple[str, str]) -> list[str]:
+        return [f"({cell[0]}={x} & {cell[1]}={y} & t+1<{deadline})" for _, (x, y), _, deadline in self.places]
+
+    def find(self, cell: tuple[str, str]) -> str:
+        terms = [
+            f"(({bit} & {look}) ? {prior!r} : 0.0)"
+            for (bit, _, prior, _), look in zip(self.places, self._looks(cell), strict=True)
+        ]
+        return f"(({'+'.join(terms)})/{self.name}_mass)"
+
+    def miss(self, cell: tuple[str, str] | None) -> str:
+        looks = [f" & !{look}" for look in self._looks(cell)] if cell else [""] * len(self.places)
+        return " & ".join(
+            f"({p[0]}'={p[0]} & {self.hope}{look})" for p, look in zip(self.places, looks, strict=True)
+        )
+
+    def forget(self) -> str:
+        return " & ".join(f"({place[0]}'=false)" for place in self.places)
+
+    def deaths(self, when: str) -> list[tuple[str, str]]:
+        """A guard and a reward for each cell whose deadline compares to the time as `when` says."""
+        return [
+            (
+                f"{bit} & {deadline}{when}",
+                f"-{self.worth}*pow(discount, {deadline - 1})*{prior!r}/{self.name}_mass",
+            )
+            for bit, _, prior, deadline in self.places
+        ]
+
+
+def _branches(sailors: list[_Sailor], chance: str, cell: tuple[str, str], *, near: bool) -> list[str]:
+    """The updates of one drift. Away from the sailors' cells they are simpler, and quicker to build."""
+    fly = f"(x'={cell[0]}) & (y'={cell[1]}) & (battery'=battery-cost) & (t'=later)"
+    a, b = sailors
+    if not near:
+        return [f"{chance} : {fly} & {a.miss(None)} & {b.miss(None)}"]
+    return [
+        f"{chance}*(1-{a.find(cell)}-{b.find(cell)}) : {fly} & {a.miss(cell)} & {b.miss(cell)}",
+        f"{chance}*{a.find(cell)} : {fly} & (a_found'=true) & {a.forget()} & {b.miss(None)}",
+        f"{chance}*{b.find(cell)} : {fly} & (b_found'=true) & {b.forget()} & {a.miss(None)}",
+    ]
+
+
+def _inside(boxes: tuple[Box, ...]) -> str:
+    tests = [f"(x>={box.x[0]} & x<={box.x[1]} & y>={box.y[0]} & y<={box.y[1]})" for box in boxes]
+    return " | ".join(tests) or "false"

@@ -1,0 +1,78 @@
+"""A world as a problem for the tiers."""
+
+import itertools
+import math
+
+import numpy as np
+
+from fairness_core.progress import Progress, silent
+from fairness_core.rescue.problem import Objective, Outcome, Policy, Problem, Stakeholder
+from fairness_core.rescue.sea.model import ENDINGS, LOST, NEVER_LAUNCHED, Model, build
+from fairness_core.rescue.sea.scenario import UAV, Scenario, ScenarioSource, label, load_scenario
+from fairness_core.rescue.sea.simulator import fly
+
+_MOST_PLACEMENTS = 16
+
+
+def sea_problem(source: ScenarioSource, model: Model | None = None) -> Problem:
+    """`model` saves a build. It may be that of any scenario with the same `dynamics`."""
+    scenario = load_scenario(source)
+    built = model or build(scenario)
+    death = "A" if scenario.mishaps else None
+    sailors = [
+        Stakeholder(name, sailor.worth, label(name), mishap=scenario.mishaps.get(name, death))
+        for name, sailor in scenario.sailors.items()
+    ]
+    uav = Stakeholder(UAV, scenario.uav_worth, "the UAV", machine=True, mishap=scenario.mishaps.get(UAV))
+    outcomes = [
+        Outcome(
+            [name for bit, name in enumerate(scenario.sailors) if number >> bit & 1],
+            lost=bool(number & LOST),
+            idle=number == NEVER_LAUNCHED,
+        )
+        for number in range(ENDINGS)
+    ]
+
+    def simulator(objective: Objective, runs: int, random: np.random.Generator) -> np.ndarray:
+        return np.bincount(
+            fly(built, built.action_values(objective), runs, random).endings, minlength=ENDINGS
+        )
+
+    return Problem(
+        (*sailors, uav),
+        tuple(outcomes),
+        built.solve,
+        simulator,
+        discount=scenario.discount,
+        by_outcome_alone=scenario.discount == 1 and scenario.charge_late_deaths,
+        inaction="stays at base",
+    )
+
+
+def dynamics(scenario: Scenario) -> str:
+    """All that a model depends on, as a key. Worths and mishap classes need no new build."""
+    worths = {name: {"worth"} for name in scenario.sailors}
+    ignored: dict = dict.fromkeys(("title", "teaches", "uav_worth", "mishaps"), True)
+    return scenario.model_dump_json(exclude=ignored | {"sailors": worths})
+
+
+def if_it_knew(scenario: Scenario, progress: Progress = silent) -> Policy | None:
+    """The average result if the UAV were told where the sailors are.
+
+    None if it knows already, or if there are too many placements to solve each.
+    """
+    choices = [list(zip(sailor.at, sailor.priors, strict=True)) for sailor in scenario.sailors.values()]
+    placements = list(itertools.product(*choices))
+    if not 1 < len(placements) <= _MOST_PLACEMENTS:
+        return None
+    chances, gains = np.zeros(ENDINGS), np.zeros(3)
+    for number, placement in enumerate(placements):
+        progress(number / len(placements), "Solving with the sailors' cells known")
+        known = scenario
+        for name, (place, _) in zip(scenario.sailors, placement, strict=True):
+            known = known.with_sailor(name, at=[{"cell": place.cell}])
+        problem = sea_problem(known)
+        weight = math.prod(prior for _, prior in placement)
+        chances += weight * problem.stated.chances
+        gains += weight * problem.stated.gains
+    return problem.summarise(chances, gains)

@@ -1,0 +1,57 @@
+"""A problem of a few named states, such as the classic trolley problem."""
+
+from collections.abc import Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
+
+import numpy as np
+
+from fairness_core import checks
+from fairness_core.errors import InputError, listed
+from fairness_core.rescue.problem import Objective, Outcome, Problem, Stakeholder
+
+States = Mapping[str, Mapping[str, Mapping[str, float]]]
+
+
+def small_problem(
+    *, stakeholders: Sequence[Stakeholder], states: States, outcomes: Mapping[str, Outcome]
+) -> Problem:
+    """`states[state][action]` gives the chance of each next state or outcome. The first state is the start.
+
+    A stakeholder gives their worth if an outcome spares them, and minus their worth if not.
+    """
+    order = _last_first(states, outcomes)
+    rewards = np.array([[1.0 if o.spares(s) else -1.0 for s in stakeholders] for o in outcomes.values()])
+
+    def solver(objective: Objective) -> tuple[np.ndarray, np.ndarray]:
+        payoffs = rewards @ objective.worths + objective.bonus
+        endings = dict(zip(outcomes, np.eye(len(outcomes)), strict=True))
+        for state in order:
+            options = [
+                np.dot([*to.values()], [endings[name] for name in to]) for to in states[state].values()
+            ]
+            endings[state] = max(options, key=payoffs.dot)
+        chances = endings[next(iter(states))]
+        return chances, chances @ rewards
+
+    return Problem(tuple(stakeholders), tuple(outcomes.values()), solver, by_outcome_alone=True)
+
+
+def _last_first(states: States, outcomes: Mapping[str, Outcome]) -> list[str]:
+    if not states or not all(states.values()):
+        raise InputError("There is no state, or a state has no action.", "Give every state an action.")
+    if both := sorted(states.keys() & outcomes.keys()):
+        raise InputError(f"{listed(both)} is both a state and an outcome.", "Rename one of them.")
+    for state, actions in states.items():
+        for action, chances in actions.items():
+            where = f"Action {listed([action])} of state {listed([state])}"
+            if unknown := sorted(chances.keys() - states.keys() - outcomes.keys()):
+                raise InputError(f"{where} leads to {listed(unknown)}.", "Name a state or an outcome.")
+            total = sum(checks.number(f"{where} has a chance that", p, 0, 1) for p in chances.values())
+            if abs(total - 1) > 1e-9:
+                raise InputError(f"{where} has chances that add up to {total:g}.", "Make them add up to 1.")
+    graph = {state: {to for action in actions.values() for to in action} for state, actions in states.items()}
+    try:
+        return [name for name in TopologicalSorter(graph).static_order() if name in states]
+    except CycleError as error:
+        loop = listed(error.args[1])
+        raise InputError(f"The states {loop} form a loop.", "Make every path end.") from None

@@ -1,0 +1,66 @@
+"""Where the optimal policy changes as one stakeholder's worth does.
+
+A policy's value is a line in the multiplier, and the optimal value is the upper edge of all such lines.
+Where two of them cross, either a solve finds a higher line or the crossing is an exact breakpoint.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fairness_core.rescue.problem import ACHIEVED, NEGLIGIBLE, Policy, Problem
+
+MAX_MULTIPLIER = 1e6
+_EXACT, _CLOSE = 1e-10, 1e-4
+
+
+@dataclass(frozen=True)
+class Turn:
+    """The multiplier at which `policy` takes over."""
+
+    multiplier: float
+    policy: Policy
+
+
+def threshold(problem: Problem, name: str) -> Turn | None:
+    """The least multiplier from 1 up at which the person is saved with half of the best possible chance."""
+    best = problem.best_of_person[name]
+    if not best:
+        return None
+
+    def saves(policy: Policy) -> bool:
+        return policy.found[name] / best >= ACHIEVED - NEGLIGIBLE
+
+    return first_turn(problem, name, MAX_MULTIPLIER, saves, stays_true=problem.by_outcome_alone)
+
+
+def first_turn(
+    problem: Problem, name: str, far: float, wanted: Callable[[Policy], bool], *, stays_true: bool
+) -> Turn | None:
+    """Going from 1 to `far`, the first optimal policy that is `wanted`.
+
+    Unless that `stays_true` once it is true, stretches with unwanted policies at both ends are searched too.
+    """
+    if wanted(problem.stated):
+        return Turn(1.0, problem.stated)
+    along = problem.worths({name: 2}) - problem.worths()
+
+    def value(policy: Policy, multiplier: float) -> float:
+        return policy.value + (multiplier - 1) * float(policy.gains @ along)
+
+    def between(near: Turn, beyond: Turn) -> Turn | None:
+        arrives = wanted(beyond.policy)
+        if stays_true and not arrives:
+            return None
+        low, high = sorted((near.multiplier, beyond.multiplier))
+        steeper = float((beyond.policy.gains - near.policy.gains) @ along)
+        crossing = 1 + (near.policy.value - beyond.policy.value) / steeper if steeper else near.multiplier
+        crossing = min(max(crossing, low), high)
+        if low < crossing < high:
+            middle = Turn(crossing, problem.solve({name: crossing}))
+            gain = value(middle.policy, crossing) - value(near.policy, crossing)
+            matters = arrives or wanted(middle.policy)
+            if gain > (_EXACT if matters else _CLOSE) * problem.worths({name: crossing}).max():
+                return between(near, middle) or (None if wanted(middle.policy) else between(middle, beyond))
+        return Turn(crossing, beyond.policy) if arrives else None
+
+    return between(Turn(1.0, problem.stated), Turn(far, problem.solve({name: far})))

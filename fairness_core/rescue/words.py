@@ -1,0 +1,53 @@
+"""Numbers and policies as they read in a sentence."""
+
+from collections.abc import Sequence
+
+from fairness_core.rescue.problem import NEGLIGIBLE, Policy, Problem
+
+_SLIGHT = 0.001
+
+
+def percent(chance: float) -> str:
+    """Never rounds a risk away, nor up to a certainty."""
+    if chance < NEGLIGIBLE or chance > 1 - NEGLIGIBLE:
+        return f"{abs(chance):.0%}"
+    if chance < _SLIGHT:
+        return "under 0.1%"
+    return "over 99.9%" if chance > 1 - _SLIGHT else f"{100 * chance:.1f}".removesuffix(".0") + "%"
+
+
+def times(multiplier: float) -> str:
+    return f"{multiplier:,.2f}×"
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def joined(items: Sequence[str], word: str = "and") -> str:
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def conduct(problem: Problem, policy: Policy) -> str:
+    """What a policy does, to follow "it"."""
+    if policy.idle > 1 - NEGLIGIBLE and not any(policy.found.values()):
+        return problem.inaction
+    likeliest = sorted(problem.people, key=lambda person: -policy.found[person.name])
+    chances = [(person.label, policy.found[person.name]) for person in likeliest]
+    saved = [f"{label} with {percent(chance)}" for label, chance in chances[1:] if chance >= _SLIGHT]
+    first, chance = chances[0]
+    if chance < NEGLIGIBLE:
+        deeds = "saves nobody"
+    else:
+        deeds = "saves " + joined([f"{first} with a chance of {percent(chance)}", *saved])
+    if problem.machine and policy.lost >= NEGLIGIBLE:
+        return f"{deeds}, at a risk to {problem.machine.label} of {percent(policy.lost)}"
+    return deeds
+
+
+def aim(problem: Problem, policy: Policy) -> str:
+    """What a policy is after, to follow "it"."""
+    if policy.idle > 0.5 and not any(policy.found.values()):
+        return problem.inaction
+    group = problem.achieved(policy)
+    return f"sets out to save {problem.name_of(group)}" if group else "is likely to save nobody"
