@@ -13,7 +13,7 @@ def number(
     """A finite number from `low` to `high`; with `strict`, not at either end."""
     try:
         result = float(value)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         result = math.nan
     if math.isfinite(result) and (low < result < high if strict else low <= result <= high):
         return result

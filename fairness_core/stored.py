@@ -64,6 +64,8 @@ def _describe(fault: Mapping[str, Any]) -> str:
 
 
 def _parse(source: Any, what: str) -> Any:
+    if not isinstance(source, bytes | str | os.PathLike):
+        raise InputError(f"The {what} is a {type(source).__name__}.", "Give a file's path or a dict.")
     if not isinstance(source, bytes):
         try:
             with Path(source).open("rb") as file:
@@ -78,6 +80,10 @@ def _parse(source: Any, what: str) -> Any:
     except json.JSONDecodeError as error:
         problem = f"The {what} is not JSON: {error.msg} at line {error.lineno}, column {error.colno}."
         raise InputError(problem, "Mend that line.") from None
+    except InputError:
+        raise
+    except ValueError:
+        raise InputError(f"The {what} holds a number that is too long.", "Shorten it.") from None
     except RecursionError:
         raise InputError(f"The {what} is nested too deeply.", "Check that it is the right file.") from None
 

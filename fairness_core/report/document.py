@@ -16,7 +16,7 @@ Tone = Literal["good", "bad", "unsure", "neutral"]
 
 def shown(value: Any, spec: str = "") -> str:
     """A cell as people read it, by a format such as ".1%". What is undefined says so."""
-    if value is None or (isinstance(value, float) and math.isnan(value)):
+    if value is None or value is pd.NA or (isinstance(value, float) and math.isnan(value)):
         return UNDEFINED
     if isinstance(value, str):
         return value
