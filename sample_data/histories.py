@@ -4,6 +4,8 @@ Each person has a lasting inclination that no column shows, and that sets how se
 how soon they return and how often they are convicted. Most of group B live in the centre, where more
 arrests end in conviction. A model that knows one arrest must lean on the district; one that knows the
 history can learn about the person. Everyone is followed until their last arrest, as nobody real can be.
+
+It is made so that history helps. That it does here is no evidence that it will elsewhere.
 """
 
 import numpy as np
@@ -36,7 +38,8 @@ def arrests(people: int = 4_000, seed: int = 0) -> pd.DataFrame:
     inclination = random.normal(0, 1, people)
     born = random.uniform(1945, 1975, people)
     age = 17 + random.gamma(2, 3.5, people)
-    cycles, active = [], np.arange(people)
+    active = np.arange(people)
+    cycles: list[pd.DataFrame] = []
     while active.size and len(cycles) < _MOST_ARRESTS:
         own, size = inclination[active], active.size
         gravity = np.digitize(0.5 * own + random.normal(0, 1, size), [-0.8, -0.1, 0.6, 1.5])

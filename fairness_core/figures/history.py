@@ -102,7 +102,7 @@ def _line(names: Sequence[str], values: Sequence[float | None], metric: str) -> 
 def _curve(names: Sequence[str], scores: Sequence[Score | None], metric: str, *, band: bool) -> list[Trace]:
     line = _line(names, [score.bps if score else None for score in scores], metric) | {
         "text": [f" ({s.low:.1f} to {s.high:.1f})" if s and s.low < s.high else "" for s in scores],
-        "hovertemplate": f"Window %{{customdata}}<br>{METRICS[metric].short} BPS %{{y:.1f}}%{{text}}<extra></extra>",
+        "hovertemplate": "Window %{customdata}<br>%{fullData.name} BPS %{y:.1f}%{text}<extra></extra>",
     }
     known = {place: score for place, score in enumerate(scores) if score}
     if not band or all(score.low == score.high for score in known.values()):

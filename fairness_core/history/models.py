@@ -12,7 +12,7 @@ _ENOUGH_TO_VALIDATE = 50  # records of the rarer outcome, a tenth of which are h
 
 @dataclass(frozen=True)
 class Learner:
-    """`build` takes a seed and the training outcomes. `cost` is the rough time of a fit, logistic's being 1."""
+    """`build` takes a seed and the training outcomes. `cost` is a fit's rough time; logistic's is 1."""
 
     title: str
     build: Callable[[int, np.ndarray], Any]

@@ -14,7 +14,7 @@ from fairness_core.audit.settings import Criteria, Ranking
 
 TABLES = ("accuracy", "selection_rate", "fpr", "tnr", "fnr", "tpr")
 """The metrics of Tables 1 to 6."""
-FIGURES = {
+FIGURES: dict[int, dict[str, tuple[str, ...]]] = {
     1: {"Group 1": ("accuracy", "npv", "for"), "Group 2": ("fnr", "tpr", "treatment_equality")},
     2: {"Group 3": ("fpr", "tnr", "ppv", "fdr")},
 }
@@ -39,12 +39,9 @@ class Published:
             Candidate(
                 str(window),
                 float(self.tables["accuracy"].loc[window, "overall"]),
-                {
-                    metric: Score(*[float(table.loc[window, "bps"])] * 3)
-                    for metric, table in self.tables.items()
-                },
+                {metric: self.scores(metric)[place] for metric in self.tables},
             )
-            for window in self.windows
+            for place, window in enumerate(self.windows)
         ]
         return choose(
             candidates, metrics=ranking.metric, require=criteria.require, tolerance=ranking.tolerance
@@ -66,7 +63,7 @@ class Published:
         )
         signs = np.sign(np.diff(values)[..., 0])
         highs = np.where(signs.min(axis=0) != signs.max(axis=0), 100, reach.max(axis=0))
-        return [Score(*map(float, limits)) for limits in zip(bps, reach.min(axis=0), highs, strict=True)]
+        return list(map(Score, bps.tolist(), reach.min(axis=0).tolist(), highs.tolist()))
 
 
 def read_published(tables: os.PathLike[str], rivals: os.PathLike[str]) -> Published:

@@ -198,7 +198,7 @@ def _check_size(ledger: Ledger, count: int, what: str) -> None:
         raise InputError(
             f"Of the {account.read:,} rows read, {account.used:,} can be used, which is too few {what} to "
             f"train on and test.{f' Left out: {reasons}.' if reasons else ''}",
-            f"Check the choice of columns. At least {MIN_PEOPLE} people are needed, and hundreds to learn much.",
+            f"Check the choice of columns. It takes {MIN_PEOPLE} people at least, and hundreds to learn.",
         )
 
 
@@ -215,7 +215,7 @@ def _about_order(timeline: Timeline, design: Design) -> list[str]:
         )
     if design.outcome != "column" and design.last == "negative":
         notes.append(
-            f"The {int(timeline.is_last.sum()):,} last events count as negative. That is wrong for anyone whose "
-            "next event came after the records end."
+            f"The {int(timeline.is_last.sum()):,} last events count as negative. That is wrong for anyone "
+            "whose next event came after the records end."
         )
     return notes

@@ -33,7 +33,7 @@ class Timeline:
         return (np.diff(self.starts, append=len(self.step)) > 1)[self.step]
 
     def ahead(self, flags: np.ndarray, *, any_later: bool) -> np.ndarray:
-        """For each event, 1 if a flag is set in the next step (or any later), -1 if one is missing, else 0."""
+        """For each event: 1 if the next step (or any later) is flagged, -1 if a flag is missing, else 0."""
         steps = np.arange(len(self.starts))
         last = np.flatnonzero(self.closes)[np.cumsum(self.earlier_steps == 0) - 1]
         until = last if any_later else np.minimum(steps + 1, last)

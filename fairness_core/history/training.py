@@ -3,8 +3,8 @@
 import os
 import threading
 import time
-from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
+from collections.abc import Generator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -61,7 +61,7 @@ def train(
     *,
     jobs: int = 0,
     progress: Progress = silent,
-) -> Iterator[tuple[int, np.ndarray]]:
+) -> Generator[tuple[int, np.ndarray], None, None]:
     """Each window as it is finished, with the scores of every repeat's test records, end to end.
 
     `jobs` is the number of processes, or 0 for one a core. `progress` is called several times a second
@@ -118,13 +118,15 @@ def _in_processes(fitter: _Fitter, tasks: Sequence[Task], workers: int) -> Fitte
         workers, initializer=_start_worker, initargs=(fitter, os.getpid()), env=dict.fromkeys(_THREADS, "1")
     )
     try:
-        queue, pending = list(reversed(tasks)), {}
+        queue = list(reversed(tasks))
+        pending: dict[Future, Task] = {}
         while queue or pending:
             while queue and len(pending) <= workers:
                 task = queue.pop()
                 pending[pool.submit(_fit_in_worker, *task)] = task
             finished = wait(pending, timeout=0.1, return_when=FIRST_COMPLETED).done
-            yield from [(pending.pop(future), future.result()) for future in finished] or [None]
+            yield from ((pending.pop(future), future.result()) for future in finished)
+            yield None
     except (BrokenExecutor, MemoryError):
         raise InputError(
             "A process that was training a model was stopped, most likely for want of memory.",

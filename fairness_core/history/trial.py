@@ -45,13 +45,13 @@ class WindowComparison(Comparison):
     settings: Mapping[str, Any]
     trial: "Trial" = field(repr=False, compare=False)
 
-    def predictions(self) -> pd.DataFrame:
+    def predictions(self, *, scores: bool = True) -> pd.DataFrame:
         """One row for each test record of each repeat, with each window's decision and score."""
-        return self.trial.predictions()
+        return self.trial.predictions(scores=scores)
 
 
 class Trial:
-    """`scores` has the windows that are finished. Only the groups in `keep` are compared; all were trained on."""
+    """`scores` has the finished windows. All groups were trained on; only those in `keep` are compared."""
 
     def __init__(
         self, records: Records, training: Training, scores: Mapping[int, np.ndarray], keep: Keep
@@ -93,7 +93,7 @@ class Trial:
             "keep": self.keep,
         }
         return WindowComparison(
-            **vars(comparison) | {"warnings": warnings},
+            **vars(replace(comparison, warnings=warnings)),
             rows=records.rows,
             people=records.people,
             longest_history=records.longest,
@@ -102,7 +102,7 @@ class Trial:
             trial=self,
         )
 
-    def predictions(self) -> pd.DataFrame:
+    def predictions(self, *, scores: bool) -> pd.DataFrame:
         records, tested = self.records, self._tested
         columns: dict[str, Any] = {
             column.name: np.array(column.values, dtype=object)[column.codes[tested]]
@@ -110,7 +110,9 @@ class Trial:
         }
         columns |= {g.name: np.array([*g.names, ""], dtype=object)[g.codes[tested]] for g in records.groups}
         columns |= {self._own("repeat"): self._repeat + 1, self._own("outcome"): records.outcome[tested]}
-        columns |= {self._own(f"window_{w}"): _decisions(scores) for w, scores in self._scores.items()}
+        columns |= {self._own(f"window_{w}"): _decisions(s) for w, s in self._scores.items()}
+        if not scores:
+            return pd.DataFrame(columns)
         # Rounded down, so that a score and its decision agree at the threshold.
         columns |= {
             self._own(f"score_{w}"): np.floor(s.astype(float) * 1e4) / 1e4 for w, s in self._scores.items()
@@ -130,7 +132,7 @@ class Trial:
 
     def _own(self, name: str) -> str:
         """A name for a column of ours that none of the user's has."""
-        theirs = {fold(column.name) for column in (self.records.who, self.records.when, *self.records.groups)}
+        theirs = set(map(fold, (self.records.who.name, self.records.when.name, *self.records.design.group)))
         return self._own(f"test_{name}") if name in theirs else name
 
     def _doubts(self, comparison: Comparison, baseline: float) -> list[str]:
@@ -161,7 +163,7 @@ class Trial:
             small = [name for name, size in zip(group.names, sizes, strict=True) if 0 < size < _SMALL_GROUP]
             if small and sizes.max() >= 10 * _SMALL_GROUP:
                 doubts.append(
-                    f"In {listed([group.name])}, {listed(small)} has fewer than {_SMALL_GROUP} people, and so may "
+                    f"In {listed([group.name])}, {listed(small)} has under {_SMALL_GROUP} people, and may "
                     "set the scores by chance. You can compare the larger groups alone (--keep)."
                 )
         return doubts

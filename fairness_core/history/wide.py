@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from fairness_core.errors import InputError, listed
 from fairness_core.tables import Column, Rows, Table
-from fairness_core.tables.columns import NumberColumn, joined
+from fairness_core.tables.columns import NumberColumn
 from fairness_core.tables.spelling import NO_VALUE, fold
 
 Cycles = Mapping[int, str]
@@ -82,14 +83,13 @@ class WideTable:
         columns = {name: rows[name].take(owner) for name in names if name not in used}
         for name, family in used.items():
             parts = [
-                rows[family[cycle]].take(filled)
+                _texts(rows[family[cycle]], filled)
                 if cycle in family
-                else Column.from_texts("", [""] * len(filled))
+                else pa.nulls(len(filled), pa.large_string())
                 for cycle, filled in zip(cycles, owners, strict=True)
-                if filled.size
             ]
-            columns[name] = column = joined(parts)
-            column.name, column.marks = name, rows[next(iter(family.values()))].marks
+            columns[name] = Column.from_arrow(name, pa.concat_arrays(parts))
+            columns[name].marks = rows[next(iter(family.values()))].marks
         left_out = dict(rows.left_out)
         if empty := rows.size - len(np.unique(owner)):
             left_out["a person whose every cycle is blank"] = empty
@@ -108,3 +108,7 @@ def _filled(column: Column) -> np.ndarray:
     if isinstance(column, NumberColumn):
         return ~np.isnan(column.floats)
     return column.spread(np.array([fold(value) not in NO_VALUE for value in column.values]))
+
+
+def _texts(column: Column, rows: np.ndarray) -> pa.Array:
+    return column.distinct.take(column.codes[rows]).cast(pa.large_string())

@@ -47,10 +47,9 @@ def _score(score: Score, target: float = 0) -> str:
 
 
 def _without_history(first: Standing, winner: Standing) -> str:
-    score = first.scores.get(winner.worst_metric or "")
-    if first.name != "0" or first is winner or score is None:
+    if first.name != "0" or first is winner or first.worst is None:
         return ""
-    return f"Without history they are {score.bps:.1f} and {first.accuracy:.1%}."
+    return f"Without history they are {first.worst.bps:.1f} and {first.accuracy:.1%}."
 
 
 def _why_none(choice: Choice) -> str:

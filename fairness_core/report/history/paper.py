@@ -11,9 +11,9 @@ from fairness_core.report.document import Chart, Sheet
 from fairness_core.report.history.choice import finding
 
 CREDIT = (
-    "Published figures of Jain, Huber, Elmasri and Fegaras, Technologies 8(4):68, 2020, on about 442,000 arrest "
-    "cycles of US prisoners released in 1994. They compare Caucasian and African American people, and have no "
-    "intervals, so small differences between windows may be chance."
+    "Published figures of Jain, Huber, Elmasri and Fegaras, Technologies 8(4):68, 2020, on about "
+    "442,000 arrest cycles of US prisoners released in 1994. They compare Caucasian and African American "
+    "people, and have no intervals, so small differences between windows may be chance."
 )
 _UNIT = "Past arrest cycles that the model sees"
 _COLUMNS = {
@@ -23,10 +23,10 @@ _COLUMNS = {
     "bps": "BPS",
 }
 _NOTES = {
-    "selection_rate": "The paper calls this the positive predictive rate. It is the share predicted positive, not PPV.",
+    "selection_rate": "The paper's “positive predictive rate” is the share predicted positive, not PPV.",
     "tnr": "A misprint of 0.583, for all races at 0 cycles, is mended.",
-    "fnr": "A misprint of 0.056 as 0.56 is mended. The 0.059 for all races at 0 cycles is as printed, but lies "
-    "under both groups' rates; Table 6 implies 0.065.",
+    "fnr": "A misprint of 0.056 as 0.56 is mended. The 0.059 for all races at 0 cycles is as printed, but "
+    "lies under both groups' rates; Table 6 implies 0.065.",
 }
 
 
@@ -45,8 +45,8 @@ def figure(published: Published, number: int) -> list[Chart]:
         worked_out = joined([METRICS[metric].in_text for metric in metrics if metric not in TABLES])
         curves = {metric: published.scores(metric) for metric in metrics}
         note = (
-            f"The paper plots {worked_out} but prints no table of the values. Dashed lines are worked out from "
-            "Tables 2, 3 and 6, in a band for the rounding there; they are not the paper's own points."
+            f"The paper plots {worked_out} but prints no table of the values. Dashed lines are worked out "
+            "from Tables 2, 3 and 6, in a band for the rounding there; they are not the paper's own points."
         )
         alt = f"The BPS of {names} against the number of past cycles."
         drawn = figures.published_curves(published.windows, curves, _UNIT)
@@ -71,9 +71,9 @@ def _rivals(published: Published) -> Sheet:
         aside = f" ({model})" if pd.notna(model) else f" (BPS {bps:.1f})" if pd.notna(bps) else ""
         rows.setdefault(work, {"Work": work})[METRICS[metric].short] = f"{value:.1%}{aside}"
     note = (
-        "Ozkan's figures are each the best of several models. The earlier works test on the 1994 releases alone, "
-        "and Zeng and others predict rearrest, so the rows are not like for like. Always predicting reconviction "
-        "would be right for about 84% of this paper's records."
+        "Ozkan's figures are each the best of several models. The earlier works test on the 1994 releases "
+        "alone, and Zeng and others predict rearrest, so the rows are not like for like. Always predicting "
+        "reconviction would be right for about 84% of this paper's records."
     )
     return Sheet(
         "Table 7: Beside earlier work", pd.DataFrame(rows.values()).fillna("not reported"), note=note

@@ -20,8 +20,8 @@ from fairness_core.tables.spelling import counted
 _UNIT = "Past events seen"
 
 
-def finding(result: WindowComparison) -> Finding:
-    """What would make the choice misleading is said with it."""
+def finding(result: WindowComparison, *, planned: int = 0) -> Finding:
+    """What would make the choice misleading is said with it. `planned` counts unfinished windows too."""
     found = choice.finding(result.choice, "event")
     accuracy = next((model.accuracy for model in result.models if model.name == result.selected), None)
     if accuracy is not None and accuracy <= result.baseline + 0.005:
@@ -31,6 +31,9 @@ def finding(result: WindowComparison) -> Finding:
         found = replace(found, detail=f"{found.detail} {doubt}", tone="unsure")
     if result.settings["split"] == "record":
         found = replace(found, detail=f"{found.detail} The split by record flatters these figures.")
+    if len(result.models) < planned:
+        so_far = f"So far, {len(result.models)} of {planned} windows"
+        found = replace(found, headline=f"{so_far}: {found.headline[0].lower()}{found.headline[1:]}")
     return found
 
 
@@ -64,7 +67,8 @@ def method(result: WindowComparison) -> Paragraph:
         f"{rows.read:,} rows make {rows.used:,} records of {result.people:,} people. The outcome is whether "
         f"{flag}{when if settings['label'] else ' after this one'}.{last if when else ''} The model is "
         f"{MODELS[settings['model']].title} on {joined(settings['feature'], 30)}. It is tested on "
-        f"{counted(settings['repeats'], 'random 80:20 split')} by {settings['split']}, with seed {settings['seed']}."
+        f"{counted(settings['repeats'], 'random 80:20 split')} by {settings['split']}, with seed "
+        f"{settings['seed']}."
     )
 
 

@@ -1,0 +1,153 @@
+"""The events to run on, what their columns mean, and the questions that the file leaves open."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from dashboard.widgets.controls import Controls
+from dashboard.widgets.memory import remembered
+from dashboard.widgets.text import literal
+from dashboard.widgets.waiting import progress_bar
+from fairness_core.errors import InputError, listed
+from fairness_core.history.guessing import first_rows, guess_design, looks_wide
+from fairness_core.history.records import Records, read_records
+from fairness_core.history.settings import LAST_EVENTS, OUTCOMES, Design
+from fairness_core.tables import PositiveNeeded, Table
+from fairness_core.tables.dates import DATE_ORDERS, DateOrderNeeded
+
+T = TypeVar("T")
+_LAYOUTS = {False: "An event", True: "A person, with numbered cycles"}
+
+
+@dataclass(frozen=True)
+class Data:
+    """`sample` is the sample's own design, and None for an upload."""
+
+    table: Table
+    controls: Controls
+    sample: Design | None = None
+
+    def remember(self, step: str, key: Hashable, compute: Callable[[], T], *, most: int = 2) -> T:
+        """`key` need not name the file."""
+        return remembered(
+            f"history:{step}", (self.table.key, key), compute, private=not self.sample, most=most
+        )
+
+
+def ask_for_design(data: Data) -> Design:
+    if data.sample:
+        return data.sample.replaced(_ask_for_outcome(data.controls, data.sample, list(data.sample.feature)))
+    cells = st.columns([2.4, 2, 2, 2.4, 2])
+    with cells[0]:
+        wide = data.controls.ask(
+            st.selectbox,
+            "wide",
+            "Each row is",
+            data.remember("wide", None, lambda: looks_wide(data.table)),
+            options=list(_LAYOUTS),
+            format_func=_LAYOUTS.__getitem__,
+            help="Numbered cycles are columns such as date_1, offence_1, date_2, offence_2.",
+        )
+    start = data.remember("guess", wide, lambda: guess_design(data.table, wide))
+    columns = data.remember("columns", wide, lambda: list(first_rows(data.table, wide)))
+    controls, answers = data.controls.within("wide" if wide else "long"), {}
+    questions: dict[str, tuple] = {
+        "person": (st.selectbox, "Person", "Who the event is about.", "The row" if wide else "Choose"),
+        "time": (
+            st.selectbox,
+            "Time",
+            "A date, or a number such as a year.",
+            "The cycle" if wide else "Choose",
+        ),
+        "group": (st.multiselect, "Protected groups", "Such as race or sex. No model sees these.", "Choose"),
+        "label": (st.selectbox, "Label", "A yes-or-no column, from which the outcome comes.", "Choose"),
+    }
+    for cell, (role, (widget, label, meaning, empty)) in zip(cells[1:], questions.items(), strict=True):
+        with cell:
+            guess = list(start.group) if role == "group" else getattr(start, role)
+            answers[role] = controls.ask(
+                widget, role, label, guess, options=columns, help=meaning, placeholder=empty
+            )
+    design = start.replaced(answers | _ask_for_outcome(controls, start, columns))
+    st.dataframe(
+        data.remember("preview", None, lambda: data.table.preview(3).iloc[:, :60]),
+        hide_index=True,
+        alt="The first rows",
+    )
+    return design
+
+
+def _ask_for_outcome(controls: Controls, start: Design, columns: list[str]) -> dict[str, Any]:
+    def choose(name: str, label: str, options: dict[str, str], **more: Any) -> str:
+        default = getattr(start, name)
+        return controls.ask(
+            st.selectbox, name, label, default, options=list(options), format_func=options.get, **more
+        )
+
+    left, middle, right = st.columns([4, 3, 3])
+    with left:
+        outcome = choose("outcome", "What is predicted", OUTCOMES)
+    with middle:
+        meaning = "Nothing is known of what follows a person's last event. The paper counts it as negative."
+        last = choose("last", "Last events", LAST_EVENTS, help=meaning, disabled=outcome == "column")
+    several: dict = {"options": columns, "select_all": False}
+    with right:
+        meaning = "Features whose numbers are codes, such as offence 1 to 26."
+        category = controls.ask(
+            st.multiselect,
+            "category",
+            "Numbers that are categories",
+            [],
+            help=meaning,
+            placeholder="None",
+            **several,
+        )
+    meaning = "Only what was known at the time of the event. Each is also summed over the window."
+    feature = controls.ask(
+        st.multiselect,
+        "feature",
+        "Features",
+        list(start.feature),
+        help=meaning,
+        placeholder="Every column that can serve",
+        **several,
+    )
+    return {"outcome": outcome, "last": last, "feature": feature, "category": category}
+
+
+def records_for(data: Data, design: Design) -> tuple[Design, Records]:
+    """Asks, in place, whatever the file leaves open. The design comes back with the answers in it."""
+    while True:
+        found = data.remember("records", design, lambda design=design: _attempt(data.table, design), most=3)  # type: ignore[misc]
+        if isinstance(found, Records):
+            return design, found
+        if isinstance(found, DateOrderNeeded) and not design.dates:
+            question = f"{literal(found.problem)} **How are they written?**"
+            options: dict = {"options": list(DATE_ORDERS), "format_func": DATE_ORDERS.get, "horizontal": True}
+            answers = {
+                "dates": data.controls.ask(st.radio, f"dates.{design.time}", question, None, **options)
+            }
+        elif isinstance(found, PositiveNeeded) and not design.positive:
+            question = f"**Which values of {literal(listed([found.column]))} are the positive class?**"
+            options = {"options": found.values, "select_all": False, "width": 520}
+            answers = {
+                "positive": data.controls.ask(
+                    st.multiselect, f"positive.{design.label}", question, [], **options
+                )
+            }
+        else:
+            raise InputError(found.problem, found.cure)
+        if not all(answers.values()):
+            st.stop()
+        design = design.replaced(answers)
+
+
+def _attempt(table: Table, design: Design) -> Records | InputError:
+    try:
+        with progress_bar() as progress:
+            return read_records(table, design, progress)
+    except InputError as error:
+        error.__context__ = None
+        return error.with_traceback(None)
