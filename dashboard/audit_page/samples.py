@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from fairness_core.audit.settings import Settings
+from fairness_core.audit.settings import Searching, Settings
 from fairness_core.tables import Source, Upload
 from sample_data import path
 
@@ -16,10 +16,11 @@ class Sample:
     source: Callable[[], Source]
     credit: str
     options: dict[str, Any]
+    subgroups: Searching | None = None
 
     @property
     def settings(self) -> Settings:
-        return Settings().overridden(self.options | {"data_source": self.credit})
+        return Settings(subgroups=self.subgroups).overridden(self.options | {"data_source": self.credit})
 
 
 def _hiring() -> Upload:
@@ -54,6 +55,7 @@ SAMPLES = {
             "label": "repaid",
             "threshold": 0.5,
         },
+        Searching(attributes=("sex", "age", "ethnicity", "district"), bands={"age": (30, 45, 60)}),
     ),
     "Hiring": Sample(
         _hiring,
