@@ -71,7 +71,7 @@ def pair_limits(limits: Limits) -> np.ndarray:
 class Calibration:
     """By band of score and group. `weights`, and `totals` of their scores, are also by true label.
 
-    `sizes` are effective sample sizes, and `pooled` is each band's outcome rate among everyone.
+    `sizes` are effective sample sizes.
     """
 
     starts: np.ndarray
@@ -79,7 +79,6 @@ class Calibration:
     totals: np.ndarray
     weights: np.ndarray
     sizes: np.ndarray
-    pooled: np.ndarray
 
     def rates(self, alpha: float) -> Limits:
         return clopper_pearson(divide(self.weights[..., 1], self.weights.sum(axis=2)), self.sizes, alpha / 2)
@@ -91,12 +90,6 @@ class Calibration:
     @property
     def mean_score(self) -> np.ndarray:
         return divide(self.totals.sum(axis=(0, 2)), self.weights.sum(axis=(0, 2)))
-
-    @property
-    def expected(self) -> np.ndarray:
-        """Each group's outcome rate, had it that of everyone in the same bands."""
-        mass = self.weights.sum(axis=2)
-        return divide(self.pooled @ mass, mass.sum(axis=0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,11 +161,9 @@ class Curves:
 
     @cached_property
     def calibration(self) -> Calibration:
-        starts = self._distinct(_FEW_SCORES)
-        if starts is None:
-            starts = np.unique(self.quantiles(np.arange(_CALIBRATION_BANDS) / _CALIBRATION_BANDS))
+        starts = self._equal_bands(_CALIBRATION_BANDS)
         weights = self._sums(starts, self._weights)
-        mass, pooled = weights.sum(axis=2), weights.sum(axis=1)
+        mass = weights.sum(axis=2)
         totals = self._sums(starts, self.scores if self._weights is None else self.scores * self._weights)
         people, squares = (self._sums(starts, amount).sum(axis=2) for amount in (self._count, self._squares))
         sizes = mass * divide(mass, squares)
@@ -184,8 +175,18 @@ class Curves:
             totals[:, :-1],
             weights[:, :-1],
             sizes[:, :-1],
-            pooled[:, 1] / pooled.sum(axis=1),
         )
+
+    @cached_property
+    def expected(self) -> np.ndarray:
+        """Each group's outcome rate, had it that of everyone with like scores.
+
+        Bands narrow as the data grow, or where groups lie within a band would pass for a gap.
+        """
+        bands = int(np.clip(np.sqrt(self.tally.people.sum()) / 2, _CALIBRATION_BANDS, 1_000))
+        weights = self._sums(self._equal_bands(bands), self._weights)
+        mass, pooled = weights.sum(axis=2)[:, :-1], weights.sum(axis=1)
+        return divide(pooled[:, 1] / pooled.sum(axis=1) @ mass, mass.sum(axis=0))
 
     @cached_property
     def histogram(self) -> Histogram:
@@ -198,6 +199,11 @@ class Curves:
             starts = np.concatenate([self.scores[:1], edges[1:-1]])
         mass = self._sums(starts, self._weights).sum(axis=2)[:, :-1]
         return Histogram(edges, divide(mass, mass.sum(axis=0)), discrete, trimmed)
+
+    def _equal_bands(self, bands: int) -> np.ndarray:
+        """Where bands of about equally many people start; each score has its own if they are few."""
+        starts = self._distinct(max(bands, _FEW_SCORES))
+        return np.unique(self.quantiles(np.arange(bands) / bands)) if starts is None else starts
 
     def _bar_edges(self, low: float, high: float) -> np.ndarray:
         """Round widths, so that rounded scores fall evenly among the bars."""

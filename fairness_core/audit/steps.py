@@ -41,7 +41,7 @@ def certify(
 
     `thresholds` is None for No Solution Found. Several `group` columns mean their intersection.
     """
-    chosen = settings_from(settings, options)
+    chosen = _settings(settings, options, CertifyOptions)
     if not chosen.roles.score:
         raise InputError("No column of scores is chosen.", "Give --score: a threshold is a cut on scores.")
     own = {"require": require, "delta": delta, "per_group": per_group, "seed": seed}
@@ -65,12 +65,21 @@ def find_subgroups(
 
     `metric` is accuracy by default, or the selection rate without true labels.
     """
-    chosen = settings_from(settings, options)
+    chosen = _settings(settings, options, SearchOptions)
     if options.get("threshold") is not None and not chosen.roles.score:
         raise InputError("A threshold is given, but no score.", "Give the column as --score, or drop it.")
     searching = (chosen.subgroups or Searching()).replaced(_given({"metric": metric, "seed": seed}))
     chosen = chosen.model_copy(update={"roles": searching.applied_to(chosen.roles)}).overridden(options)
     return search_model(_model(source, join, chosen, progress), chosen.criteria, searching, progress)
+
+
+def _settings(stored: StoredSettings, options: Mapping[str, Any], known: type) -> Settings:
+    """An option that only `audit` heeds is refused, lest it seem to have been applied."""
+    if strange := [name for name in options if name not in known.__annotations__]:
+        raise InputError(
+            f"There is no option {listed(strange)} here.", "Leave it out, or check its spelling."
+        )
+    return settings_from(stored, options)
 
 
 def _given(options: Mapping[str, Any]) -> dict[str, Any]:

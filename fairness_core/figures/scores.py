@@ -14,7 +14,7 @@ from fairness_core.figures.labels import group_name
 from fairness_core.figures.theme import axis, figure, literal
 
 MOST_LINES = 8
-HEIGHT = 310
+HEIGHT = 280
 _FEW_POINTS = 25
 _LONGEST_NAME = 32
 
@@ -34,7 +34,7 @@ def metric_chart(sweep: Sweep, metric: Metric, threshold: float | None) -> go.Fi
     scale = {"type": "log", "dtick": 1} if is_odds else {"tickformat": ".0%", "range": [-0.02, 1.02]}
     return figure(
         traces,
-        height=HEIGHT,
+        height=_height(sweep.tally, 2),
         showlegend=True,
         xaxis=axis("Threshold"),
         yaxis=axis(metric.short, hoverformat=metric.spec, **scale),
@@ -93,7 +93,7 @@ def roc_chart(sweep: Sweep, now: Tally | None) -> go.Figure:
     rate: dict[str, Any] = {"tickformat": ".0%", "hoverformat": ".1%", "range": [-0.02, 1.02]}
     return figure(
         traces,
-        height=HEIGHT + 30,
+        height=_height(sweep.tally, 4),
         xaxis=axis("False positive rate", **rate),
         yaxis=axis("True positive rate", **rate),
     )
@@ -118,7 +118,7 @@ def calibration_chart(curves: Curves, alpha: float) -> go.Figure:
         traces.append(look | points)
     return figure(
         traces,
-        height=HEIGHT + 30,
+        height=_height(curves.tally, 4),
         showlegend=True,
         xaxis=axis("Score"),
         yaxis=axis("Truly positive", tickformat=".0%", hoverformat=".1%", range=[-0.02, 1.02]),
@@ -132,7 +132,7 @@ def distribution_chart(curves: Curves, threshold: float | None) -> go.Figure:
         traces.append(look | {"x": x, "y": histogram.shares[:, group], "mode": "lines+markers"})
     return figure(
         traces,
-        height=HEIGHT + 30,
+        height=_height(curves.tally, 4),
         showlegend=True,
         xaxis=axis("Score"),
         yaxis=axis("Share of the group", tickformat=".0%", hoverformat=".1%", rangemode="tozero"),
@@ -165,6 +165,7 @@ def marks(cuts: Mapping[str, float | None]) -> dict[str, Any]:
         "yref": "paper",
         "showarrow": False,
         "xanchor": "left",
+        "xshift": 3,
         "yanchor": "bottom",
         "font": {"size": 12},
     }
@@ -180,6 +181,11 @@ def marks(cuts: Mapping[str, float | None]) -> dict[str, Any]:
 
 def mode(points: Any) -> str:
     return "lines+markers" if len(points) <= _FEW_POINTS else "lines"
+
+
+def _height(tally: Tally, names_in_a_row: int) -> int:
+    """With room for a legend that wraps."""
+    return HEIGHT + 22 * (max(len(drawn(tally)) - 1, 0) // names_in_a_row)
 
 
 def _looks(tally: Tally) -> list[dict[str, Any]]:

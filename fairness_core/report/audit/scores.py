@@ -191,7 +191,7 @@ def calibration(curves: Curves, criteria: Criteria) -> tuple[Finding, Chart, She
     tally, bands, by = curves.tally, curves.calibration, by_name(curves.tally.by)
     base_rate, compared = METRICS["base_rate"], np.flatnonzero(curves.compared(criteria))
     rate, low, high = base_rate.limits(tally.weights, criteria.alpha / 2, tally.sizes(base_rate))
-    expected = bands.expected
+    expected = curves.expected
     found = Finding(f"By {by}, there are not two groups to compare.")
     if len(compared) >= 2:
         _, least, most = base_rate.limits(
@@ -229,8 +229,8 @@ def calibration(curves: Curves, criteria: Criteria) -> tuple[Finding, Chart, She
             f"Calibration by {by}",
             pd.DataFrame(_groups(tally) | {"Mean score": bands.mean_score} | rates),
             {"Mean score": ".4g"} | dict.fromkeys(rates, ".1%"),
-            f"At like scores is the rate among everyone in the same {len(bands.starts)} bands of score, in "
-            "this group's mix. Some gap may come from where groups lie within a band.",
+            "At like scores is the rate that the group would have if its outcomes were those of everyone "
+            "with the same scores.",
         ),
     )
 

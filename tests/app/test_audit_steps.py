@@ -1,0 +1,116 @@
+import json
+
+import pytest
+
+from fairness_core.audit import certify
+from fairness_core.audit.metrics import METRICS
+from sample_data import path
+
+LENDING = "Lending (synthetic)"
+
+
+@pytest.fixture
+def app(open_page):
+    return open_page("audit")
+
+
+def at(app, step):
+    """A test cannot click a tab, and forgets the open one on each run."""
+    app.session_state["step"] = step
+    app.run()
+    assert not app.exception
+    return " ".join(html.proto.body for html in app.get("html") if 'class="finding' in html.proto.body)
+
+
+def widget(app, kind, name):
+    return next(found for found in getattr(app, kind) if (found.key or "").endswith(name))
+
+
+def choose_data(app, name):
+    widget(app, "segmented_control", "choice.data").set_value(name).run()
+
+
+def taken(app, sample):
+    return app.session_state[f"audit.{sample}.taken"]
+
+
+def test_every_view_and_metric_of_the_scores_opens_with_a_finding(app):
+    assert "FPR BPS runs from 34.4 to 76.9" in at(app, "Scores")
+    for metric in ("treatment_equality", "balanced_error_rate", "ppv"):
+        widget(app, "selectbox", "scores.metric").set_value(metric)
+        assert f"{METRICS[metric].in_text} BPS" in at(app, "Scores")
+    for view, words in {
+        "ROC and AUC": "0.692",
+        "Calibration": "like scores",
+        "Distributions": "5.369",
+    }.items():
+        widget(app, "segmented_control", "scores.view").set_value(view)
+        assert words in at(app, "Scores")
+
+
+def test_without_scores_each_step_says_what_it_needs(app):
+    choose_data(app, "Berkeley")
+    assert "needs scores" in at(app, "Scores") and "needs scores" in at(app, "Certify")
+    assert "selection rate" in at(app, "Subgroups")
+
+
+def test_without_labels_each_step_does_what_it_can(app):
+    choose_data(app, "Your file")
+    rows = "".join(f"{'FM'[row % 2]},{row / 100}\n" for row in range(100))
+    app.file_uploader[0].set_value(("scores.csv", f"sex,score\n{rows}".encode(), "text/csv")).run()
+    assert "selection rate BPS" in at(app, "Scores")
+    widget(app, "segmented_control", "scores.view").set_value("Calibration")
+    assert "needs true labels" in at(app, "Scores") and "needs true labels" in at(app, "Certify")
+    assert "selection rate" in at(app, "Subgroups")
+
+
+def test_certifying_follows_its_controls_and_is_offered_to_the_report(app):
+    assert "No Solution Found" in at(app, "Certify")
+    widget(app, "slider", "target").set_value(70.0)
+    widget(app, "toggle", "certify.per_group").set_value(True)
+    assert "Thresholds for each group meet FPR BPS of 70 by race" in at(app, "Certify")
+    assert any("laws forbid" in warning.value for warning in app.warning)
+    step = taken(app, "compas")["certify"]
+    assert (step.by, step.require, step.per_group) == (("race",), {"fpr": 70}, True)
+    widget(app, "multiselect", "certify.metrics").set_value([])
+    assert "Choose a metric" in at(app, "Certify") and not taken(app, "compas")["certify"]
+
+
+def test_the_certified_threshold_is_the_commands_and_can_be_audited(app):
+    choose_data(app, LENDING)
+    widget(app, "selectbox", "lending.by").set_value("sex")
+    roles = {"group": "sex", "score": "established_score", "label": "repaid"}
+    cut = certify(path("lending_synthetic.csv"), **roles, require="fnr=80").thresholds["Male"]
+    assert f"A threshold of {cut} meets" in at(app, "Certify")
+    next(button for button in app.button if button.label == "Audit at this threshold").click()
+    at(app, "Certify")
+    assert widget(app, "number_input", "exact").value == cut
+
+
+def test_further_columns_are_searched_in_bands_and_bad_bands_are_explained(app):
+    choose_data(app, LENDING)
+    at(app, "Subgroups")
+    widget(app, "multiselect", "subgroups.columns").set_value(["sex", "age"])
+    at(app, "Subgroups")
+    widget(app, "text_input", "subgroups.bands.age").set_value("30, 60")
+    assert "sex: Female &amp; age: under 30" in at(app, "Subgroups")
+    assert taken(app, "lending")["subgroups"].bands == {"age": (30, 60)}
+    widget(app, "text_input", "subgroups.bands.age").set_value("thirty")
+    at(app, "Subgroups")
+    assert "thirty" in app.error[0].value and not taken(app, "lending")["subgroups"]
+
+
+def test_saved_settings_open_both_steps_as_they_were(app):
+    saved = {
+        "roles": {"group": "sex", "score": "established_score", "label": "repaid"},
+        "criteria": {"threshold": 0.5},
+        "certify": {"require": {"tpr": 90}, "delta": 0.1, "seed": 3},
+        "subgroups": {"attributes": ["sex", "age"], "bands": {"age": [30]}, "metric": "tpr", "seed": 2},
+    }
+    choose_data(app, "Your file")
+    content = path("lending_synthetic.csv").read_bytes()
+    app.file_uploader[0].set_value(("loans.csv", content, "text/csv")).run()
+    uploader = next(found for found in app.file_uploader if "settings" in found.label.lower())
+    uploader.set_value(("saved.json", json.dumps(saved).encode(), "application/json")).run()
+    assert "TPR BPS of 90 by sex, with 90% confidence" in at(app, "Certify")
+    assert "age: under 30" in at(app, "Subgroups") and "true positive rate" in at(app, "Subgroups")
