@@ -1,9 +1,12 @@
 """Asks for a table, and keeps it in the visitor's session until they remove it."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dashboard.widgets.memory import forget_private
 from dashboard.widgets.text import literal
@@ -69,7 +72,7 @@ def ask_for_table(slot: str, label: str, *, help: str = "") -> Table | None:
             args=(slot,),
         )
     if held.error:
-        st.error(literal(held.error))
+        st.error(f"**{literal(held.error.problem)}** {literal(held.error.cure)}")
     return table
 
 
@@ -99,12 +102,20 @@ def _key(slot: str, name: str) -> str:
 def _receive(slot: str, key: str) -> None:
     if file := st.session_state[key]:
         _uploads()[slot] = _Held(Upload(file.name, file.getvalue()))
+        # Streamlit would keep its own copy until the session ends, even after Remove.
+        context = get_script_run_ctx()
+        if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
 
 
 def _remove(slot: str) -> None:
     _uploads().pop(slot, None)
     st.session_state[f"upload:{slot}"] = st.session_state.get(f"upload:{slot}", 0) + 1
     forget_private()
+    private_control = re.compile(rf"{re.escape(slot)}\.(.+\.)?[0-9a-f]{{12}}\.")  # see Controls.key
+    for store in (st.session_state.get("defaults", {}), st.session_state):
+        for key in [key for key in store if private_control.match(str(key))]:
+            del store[key]
 
 
 def _open(held: _Held) -> None:

@@ -23,7 +23,7 @@ class Block:
 
 def blocks(name: str, pieces: Iterable[tuple[bytes, float]], delimiter: str, skip: int) -> Iterator[Block]:
     """The rows after the first `skip` lines. There is always a last block, and it is not a mere remnant."""
-    rest, line = b"", skip + 1
+    rest, line, longest = b"", skip + 1, 0
     held = Block(b"", line, 0, 0.0)
     for piece, done in _after_lines(pieces, skip):
         end = piece.rfind(b"\n") + 1
@@ -33,7 +33,8 @@ def blocks(name: str, pieces: Iterable[tuple[bytes, float]], delimiter: str, ski
             whole = b""
         rest += piece[end:]
         lines = int(np.count_nonzero(np.frombuffer(whole, np.uint8) == ord("\n")))
-        if len(whole) < len(held.text) / 2 or not held.text:
+        longest = max(longest, len(piece))
+        if len(piece) < longest / 2 or not whole or not held.text:
             held = Block(held.text + whole, held.line, held.lines + lines, done)
         else:
             yield held

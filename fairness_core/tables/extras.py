@@ -68,8 +68,8 @@ def unchecked_totals(columns: Sequence[Column], titles: Sequence[str]) -> list[s
         "If it marks totals, remove those rows, or people will be counted twice."
         for column, title in zip(columns, titles, strict=True)
         if not isinstance(column, NumberColumn) and len(column.distinct) <= MAX_GROUPS
-        for value in column.values
-        if re.fullmatch(_TOTAL, fold(value))
+        for value in column.distinct.filter(pc.match_substring(column.distinct, "total", ignore_case=True))
+        if re.fullmatch(_TOTAL, fold(str(value)))
     ]
 
 

@@ -73,16 +73,21 @@ class ParquetReader:
         )
 
     def _part(self, groups: list[int], wanted: Sequence[int], done: float) -> Part:
-        def column(index: int, rows: np.ndarray | None = None) -> Column:
-            name = self.header[index]
-            table = self._read(lambda parquet: parquet.read_row_groups(groups, [name], use_threads=False))
-            cells = table.column(table.schema.get_all_field_indices(name)[self.header[:index].count(name)])
-            return _from_arrow(cells if rows is None else cells.take(rows))
+        def columns(indices: Sequence[int], rows: np.ndarray | None = None) -> list[Column]:
+            return self._read(lambda parquet: [self._column(parquet, groups, i, rows) for i in indices])
 
-        def every_cell(rows: np.ndarray) -> list[Column]:
-            return [column(index, rows) for index in range(len(self.header))]
+        every_cell = partial(columns, range(len(self.header)))
+        return Part(columns(wanted), every_cell, done, first=0 in groups, last=done == 1)
 
-        return Part(list(map(column, wanted)), every_cell, done, first=0 in groups, last=done == 1)
+    def _column(
+        self, parquet: pyarrow.parquet.ParquetFile, groups: list[int], index: int, rows: np.ndarray | None
+    ) -> Column:
+        name = self.header[index]
+        table = parquet.read_row_groups(groups, [name], use_threads=False)
+        cells = table.column(table.schema.get_all_field_indices(name)[self.header[:index].count(name)])
+        if pa.types.is_string_view(cells.type) or pa.types.is_binary_view(cells.type):
+            cells = cells.cast(pa.large_binary())  # Arrow cannot take rows from views
+        return _from_arrow(cells if rows is None else cells.take(rows))
 
     def _read(self, take: Callable[[pyarrow.parquet.ParquetFile], Any]) -> Any:
         try:

@@ -196,3 +196,8 @@ def test_an_identifier_is_refused_before_the_file_is_read(monkeypatch):
     opened = table("id,p\n" + "".join(f"P{n},1\n" for n in range(50_000)))
     with pytest.raises(InputError, match="'id' has over 4,000 different values"):
         opened.read(["id", "p"], groups=["id"], progress=pytest.fail)
+
+
+def test_a_long_last_line_with_no_line_end_is_part_of_the_table():
+    opened = table("g,n\nAll,7\na,3\nthe last and longest group,4")
+    assert opened.head().size == opened.read(["n"]).size == 2

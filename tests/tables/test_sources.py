@@ -13,6 +13,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet
 import pytest
 
 from fairness_core.errors import InputError
@@ -267,3 +268,17 @@ def test_a_long_frame_and_its_parquet_agree():
         assert rows.left_out == {"empty row": 1, "totals row": 1}
         np.testing.assert_array_equal(binary(rows["p"]).codes, expected["p"])
         np.testing.assert_array_equal(numbers(rows["s"]).values, expected["s"])
+
+
+def test_parquet_of_any_type():
+    typed = {
+        "view": pa.array(["a", "b"], pa.string_view()),
+        "coded": pa.array(["a", None]).dictionary_encode(),
+        "nested": pa.array([{"a": 1}, None]),
+        "nested.a": pa.array([2**62 + 1, None]),
+        "nothing": pa.nulls(2),
+    }
+    content = io.BytesIO()
+    pyarrow.parquet.write_table(pa.table(typed), content)
+    expected = [["a", "b"], ["a", ""], ["{'a': 1}", ""], [str(2**62 + 1), ""], ["", ""]]
+    assert list(cells(read(content.getvalue())).values()) == expected
