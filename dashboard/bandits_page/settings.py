@@ -54,7 +54,7 @@ def ask_for_settings(loaded: Loaded) -> Settings:
         DEFAULT_SETTINGS["epsilon"],
         min_value=0.0,
         max_value=1.0,
-        step=0.05,
+        step=0.01,
         help="At 0 it always plays the best arm so far. At 1 it chooses at random.",
     )
     tau = ask(
@@ -116,7 +116,7 @@ def _ask_for_share(loaded: Loaded, minority: str) -> tuple[tuple[str, float], ..
         min_value=1,
         max_value=99,
         format="%d%%",
-        help="Its share of the people to be served. The smaller it is, the less its losses weigh with a bandit.",
+        help="Its share of those to be served. The smaller it is, the less its losses weigh with a bandit.",
     )
     return ((minority, percent / 100),) if loaded.is_study or percent != logged else ()
 

@@ -7,6 +7,7 @@ import streamlit as st
 
 import sample_data
 from dashboard.tutor_page import room
+from dashboard.widgets.blocks import show
 from dashboard.widgets.controls import Controls
 from dashboard.widgets.memory import remembered
 from dashboard.widgets.text import literal
@@ -17,6 +18,7 @@ from fairness_core.bandit.log import Log
 from fairness_core.bandit.reading import likely_unknown
 from fairness_core.bandit.roles import group_names, guess_reward_range, guess_roles
 from fairness_core.errors import InputError
+from fairness_core.report.document import Sheet
 from fairness_core.tables import Table, open_table
 from fairness_core.tutor import class_log
 from fairness_core.tutor.material import MINORITY
@@ -24,6 +26,7 @@ from sample_data import tutoring
 
 PAGE = "bandits"
 STUDY, UPLOAD, CLASS = "Synthetic study", "Your own log", "This class"
+CLASS_ROWS = "class log"  # the session's key for the attempts that it last loaded
 
 
 @dataclass(frozen=True)
@@ -63,11 +66,11 @@ def _class() -> Loaded | None:
         # Held still between clicks, so that moving δ does not also change the rows.
         if (
             st.button("Load the latest attempts", icon=":material/refresh:")
-            or "class" not in st.session_state
+            or CLASS_ROWS not in st.session_state
         ):
-            st.session_state["class"] = class_log.read(room.current.log)
-        attempts = st.session_state["class"]
-        st.caption(f"Attempts loaded: {len(attempts):,}.")
+            st.session_state[CLASS_ROWS] = class_log.read(room.current.log)
+        attempts = st.session_state[CLASS_ROWS]
+        st.caption(f"Attempts loaded: {len(attempts):,}. The guarantee needs one attempt for each student.")
     if attempts.empty:
         st.info("Nobody has finished the tutor yet.")
         return None
@@ -75,21 +78,24 @@ def _class() -> Loaded | None:
     try:
         log = remembered("bandit log", table.key, lambda: read_log(table, **class_log.ROLES), private=True)
     except InputError as error:
-        st.info(
-            f"There are too few attempts so far: ask the class to go round again. {literal(error.problem)}"
-        )
+        st.info(f"There are too few attempts so far. {literal(error.problem)}")
+        show(Sheet("The class so far", class_log.totals(attempts), {"Mean score": ".1f"}))
         return None
     minority = MINORITY if MINORITY in log.about.groups else None
     return Loaded(log, table.key, "the class log", Controls(PAGE, "class"), minority)
 
 
 def _upload() -> Loaded | None:
-    table = ask_for_table(
-        PAGE,
-        "An experiment's log",
-        help="A row for each person: their group, the arm (option) they were given, and the reward.",
-    )
+    table = ask_for_table(PAGE, "An experiment's log")
     if table is None:
+        st.markdown(
+            "The log needs a row for each person, with their **group**, the **arm** (option) that they were "
+            "given at random, and the **reward**. If some arms were likelier, add the **propensity**."
+        )
+        example = sample_data.path(tutoring.FILE)
+        st.download_button(
+            "Download a synthetic example", example.read_bytes, example.name, on_click="ignore"
+        )
         return None
     controls = Controls(PAGE, table.key)
     with st.expander("Columns", expanded=True):
@@ -148,7 +154,7 @@ def _ask_for_roles(table: Table, controls: Controls) -> dict[str, Any] | None:
                 max_value=1.0,
                 format="%g",
                 placeholder="Not known",
-                help="Of use where propensities vary by row: the floor that the experiment kept every arm above.",
+                help="Where propensities vary by row: the floor that the experiment kept every arm above.",
             )
     left_out = f"Rows whose group is {', '.join(roles['unknown'])} are left out. " if roles["unknown"] else ""
     st.caption(
@@ -166,7 +172,7 @@ def _ask_for_unknown(table: Table, column: str, controls: Controls) -> list[str]
         likely_unknown(names),
         options=names,
         placeholder="None but blanks",
-        help="Such rows are counted and left out. A code such as -9 is chosen for you: remove it if it is a group.",
+        help="Such rows are counted and left out. A code such as -9 is ticked for you, which you can undo.",
     )
 
 

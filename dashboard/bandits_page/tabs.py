@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -79,7 +80,7 @@ def _data_size(work: Work) -> None:
     own = "The study" if work.loaded.is_study else "This log"
     hard = {world.name: key for key, world in HARD_WORLDS.items()}
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
-        options = {"options": [own, *hard], "required": True, "label_visibility": "collapsed"}
+        options: dict[str, Any] = {"options": [own, *hard], "required": True, "label_visibility": "collapsed"}
         world = hard.get(controls.ask(st.segmented_control, "world", "World", own, **options))
         every_bound = controls.ask(
             st.toggle, "all_bounds", "Compare bounds", False, disabled=safety.is_thesis
@@ -105,7 +106,7 @@ def _data_size(work: Work) -> None:
     )
     st.caption(
         literal(
-            f"{about} Each point is {trials} logs, judged against the truth; lines on harm are 95% intervals. "
+            f"{about} Each point is {trials} logs, judged on the truth. Lines on harm are 95% intervals. "
             "No Solution Found counts as no gain and no harm."
         )
     )
@@ -117,7 +118,7 @@ def _tables(work: Work) -> None:
 
     def report() -> str:
         finding, *rest = sheets.describe_comparison(comparison)
-        warnings = [Heading("Warnings"), Bullets(log.warnings)] if log.warnings else []
+        warnings: list[Block] = [Heading("Warnings"), Bullets(log.warnings)] if log.warnings else []
         pictures = [charts.changes(comparison), charts.policies(comparison, log)]
         return to_html(
             "Safe learning", [finding, *warnings, *pictures, *rest, sheets.cells(log)], subtitle=name

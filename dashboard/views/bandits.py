@@ -12,7 +12,7 @@ from dashboard.widgets.blocks import explained, show
 from dashboard.widgets.controls import page_title
 from dashboard.widgets.text import literal
 from dashboard.widgets.waiting import progress_bar
-from fairness_core.report.bandit.words import comparison_finding
+from fairness_core.report.bandit.words import comparison_finding, safe_finding
 
 page_title("Bandits and the safe learner", PAGE)
 finding_place = st.container()
@@ -30,8 +30,10 @@ with side:
 with main, explained(), progress_bar() as progress:
     work = Work(loaded, settings, progress)
     finding = comparison_finding(work.comparison())
+    # A class wants the contrast between the learners; an analyst wants the policy.
+    detail = f"Synthetic study. {finding.detail}" if loaded.is_study else safe_finding(work.safe).detail
     with finding_place:
-        show(replace(finding, detail=f"Synthetic study. {finding.detail}") if loaded.is_study else finding)
+        show(replace(finding, detail=detail))
         for warning in work.log.warnings:
             st.warning(literal(warning))
     show_tabs(work)

@@ -85,7 +85,7 @@ def compare_learners(
     checks.choice("interval", interval, INTERVALS)
     log = read_log(source, progress=progress, **options)
     log = log if rows is None else subsample(log, rows, seed)
-    runs, horizon = checked_size(log.shape[1], runs, horizon)
+    runs, horizon = checked_size(log.shape, runs, horizon)
     safe, deck, shares = learn_safely(split(log, seed), safety, share), deal(log, seed), log.shares(share)
     replays = [
         replay(

@@ -1,6 +1,6 @@
 """Judges each learner's policy on rows that it did not learn from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -72,7 +72,7 @@ def compare(
     alpha = safe.safety.delta / shares.size  # the groups' intervals are shown together
     options: dict[str, Any] = {"alpha": alpha, "estimator": estimator, "interval": interval}
 
-    def effects(estimates: list[Estimate], harm: Sequence[float]) -> tuple[float, dict[str, Effect]]:
+    def effects(estimates: list[Estimate], harm: Iterable[float]) -> tuple[float, dict[str, Effect]]:
         named = zip(safe.groups, estimates, harm, strict=True)
         gain = float(shares @ [each.change for each in estimates])
         return gain, {name: Effect(**asdict(each), harm_share=float(share)) for name, each, share in named}
@@ -126,7 +126,7 @@ def repeat_safely(log: Log, safe: SafeResult) -> Trials | None:
 
 
 def _harm_shares(deck: Deck, policies: np.ndarray, margin: float) -> np.ndarray:
-    """Each run is judged by the cell means of its own held-out rows. A run that lacks a cell is not counted."""
+    """Each run is judged by the cell means of its own held-out rows. One that lacks a cell is left out."""
     mask = held_out(len(policies)).astype(float)
     (rows, reward), (weight, total) = np.moveaxis(np.tensordot(mask, deck.sums[:2, :2], (1, 2)), 0, 2)
     means, design = divide(total, weight), deck.log.design

@@ -5,6 +5,7 @@ Each cell (a group and an arm) is shuffled and cut into twenty slices. A run hol
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,6 +28,21 @@ class Deck:
     edges: np.ndarray
     sums: np.ndarray  # as Log.sums_by, for the slices
 
+    @cached_property
+    def _twice_over(self) -> tuple[np.ndarray, np.ndarray | None]:
+        """Each cell's rewards laid out twice, so that going round its end needs no arithmetic.
+
+        Where propensities vary, also the total of their inverses before each place.
+        """
+
+        def twice(values: np.ndarray) -> np.ndarray:
+            cells = np.split(values, np.cumsum(self.edges[:-1, -1]))
+            return np.concatenate([part for cell in cells for part in (cell, cell)])
+
+        if self.rows.propensity is None:
+            return twice(self.rows.reward), None
+        return twice(self.rows.reward), np.concatenate(([0.0], np.cumsum(twice(1 / self.rows.propensity))))
+
     def drawer(self, runs: int, *, replace: bool, rng: np.random.Generator) -> Draw:
         """Deals each run rewards from the rows that it may learn from."""
         offset = _offsets(runs)[:, None]
@@ -37,16 +53,10 @@ class Deck:
         first = twice_round[cells, offset + HELD_OUT].ravel()
         count = twice_round[cells, offset + SLICES].ravel() - first
         row_of_run = np.arange(runs) * sizes.size
-        # Each cell is laid out twice over, so that going round its end needs no arithmetic.
-        starts = np.cumsum(sizes) - sizes
-        layout = np.concatenate(
-            [np.tile(np.arange(at, at + n), 2) for at, n in zip(starts, sizes, strict=True)]
-        )
-        first += np.tile(2 * starts, runs)
-        rewards = self.rows.reward[layout]
-
-        if self.rows.propensity is not None:
-            return _weighted(rewards, 1 / self.rows.propensity[layout], first, count, row_of_run)
+        first += np.tile(2 * (np.cumsum(sizes) - sizes), runs)
+        rewards, weight_before = self._twice_over
+        if weight_before is not None:
+            return _weighted(rewards, weight_before, first, count, row_of_run)
         if replace:
             return _with_replacement(rewards, first, count, row_of_run)
         return _without_replacement(rewards, first, count, row_of_run, rng)
@@ -82,10 +92,9 @@ def _with_replacement(rewards: np.ndarray, first: np.ndarray, count: np.ndarray,
 
 
 def _weighted(
-    rewards: np.ndarray, weights: np.ndarray, first: np.ndarray, count: np.ndarray, run: np.ndarray
+    rewards: np.ndarray, before: np.ndarray, first: np.ndarray, count: np.ndarray, run: np.ndarray
 ) -> Draw:
     """A row that was unlikely to be logged stands for more people, and is drawn that much more often."""
-    before = np.concatenate(([0.0], np.cumsum(weights)))
 
     def draw(cell: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, None]:
         start = first[run + cell]

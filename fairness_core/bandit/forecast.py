@@ -91,11 +91,12 @@ def forecast(log: Log) -> Forecast:
         baseline = overall
         rate = np.where(tried, sums[0, 0] / weight, 1 / (rows + log.shape[1]))
         inverse, most = np.where(tried, weight_squared / weight, 1 / rate), np.ones(log.shape)
-        if log.about.min_propensity is not None:
-            centre, least = overall, np.full(log.shape, log.about.min_propensity)
-        else:
-            # Centring makes a large weight a large possible loss, and no weight is known to be the largest.
-            # About zero, a row loses at most 1 whatever its weight, and `least` only guesses at gains.
-            centre, least = np.zeros_like(overall), rate.copy()
+        # A row can lose c / propensity, so the centre is kept low enough for the least that is possible
+        # not to cramp the bet. With no such floor it is zero: a row then loses at most 1 whatever its
+        # weight, and `least` serves only to guess at gains.
+        floor = log.about.min_propensity or 0.0
+        centre = np.minimum(overall, floor * np.sqrt(spread * rows) / 2)
+        least = np.full(log.shape, floor) if floor else rate.copy()
+        if not floor:
             np.minimum.at(least.reshape(-1), log.cell, log.propensities())
     return Forecast(rows, centre, baseline, mean, variance + (mean - centre) ** 2, rate, inverse, least, most)

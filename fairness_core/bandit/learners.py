@@ -23,13 +23,13 @@ class Learner:
 def _best(scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Ties are broken at random, so that the order of the arms' names favours none."""
     scores += 1e-12 * rng.random(scores.shape, dtype=np.float32)
-    return scores.argmax(axis=0)
+    return np.asarray(scores.argmax(axis=0))
 
 
 def _uniform(
     total: np.ndarray, pulls: np.ndarray, step: int, _: float, rng: np.random.Generator
 ) -> np.ndarray:
-    return rng.integers(len(pulls), size=pulls.shape[1])
+    return rng.integers(len(pulls), size=(pulls.shape[1],))
 
 
 def _ucb(total: np.ndarray, pulls: np.ndarray, step: int, _: float, rng: np.random.Generator) -> np.ndarray:

@@ -80,6 +80,6 @@ def _weights_fault(log: Log) -> str:
         return ""
     g, a = np.unravel_index(tail.argmin(), tail.shape)
     return (
-        f"weighted by them, the rows of {listed([log.about.actions[a]])} stand for {weight[g, a]:,.0f} people "
-        f"in the group {listed([log.about.groups[g]])}, which has {rows[g, 0]:,.0f}"
+        f"weighted by them, the rows of {listed([log.about.actions[a]])} stand for {weight[g, a]:,.0f} "
+        f"people in the group {listed([log.about.groups[g]])}, which has {rows[g, 0]:,.0f}"
     )

@@ -45,6 +45,8 @@ def read_log(
     low, high = _checked_range(reward_range)
     if min_propensity is not None:
         min_propensity = checks.number("min_propensity", min_propensity, _SMALLEST_PROPENSITY, 1)
+        if propensity is None:
+            raise InputError("min_propensity is given without propensities.", "Name their column too.")
     table = open_table(source, **layout)
     roles = {"group": group, "action": action, "reward": reward}
     roles |= {} if propensity is None else {"propensity": propensity}
@@ -81,7 +83,7 @@ def read_log(
     if chances:
         log = with_propensities(log, _propensities(chances[0], keep, min_propensity), min_propensity)
     log = check_against_counts(log)
-    notes = [note for part in (rows, groups, arms, rewards, *chances) for note in part.notes]
+    notes = [*rows.notes, *groups.notes, *arms.notes, *(n for c in (rewards, *chances) for n in c.notes)]
     notes += _code_notes(groups, notes) + _loss_notes(ledger, groups)
     return replace(log, warnings=(*log.warnings, *notes))
 

@@ -14,7 +14,7 @@ from fairness_core.progress import Progress, silent
 MAX_RUNS, MAX_HORIZON, MAX_DRAWS = 10_000, 100_000, 2_000_000_000
 LONGEST_UNASKED = 5_000
 DEFAULT_SETTINGS = {"epsilon": 0.1, "tau": 0.1}
-_PERIODS = 60
+_PERIODS, _MOST_RUN_CELLS = 60, 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +38,10 @@ def checked_setting(name: str, value: float) -> float:
     return checks.number(name, value, 0, 1 if name == "epsilon" else np.inf)
 
 
-def checked_size(arms: int, runs: int | None, horizon: int | None) -> tuple[int, int | None]:
-    runs = checks.whole("runs", (500 if arms <= 10 else 100) if runs is None else runs, FEWEST_RUNS, MAX_RUNS)
+def checked_size(shape: tuple[int, int], runs: int | None, horizon: int | None) -> tuple[int, int | None]:
+    groups, arms = shape
+    most = min(MAX_RUNS, _MOST_RUN_CELLS // (groups * arms))
+    runs = checks.whole("runs", (500 if arms <= 10 else 100) if runs is None else runs, FEWEST_RUNS, most)
     if horizon is not None:
         horizon = checks.whole("horizon", horizon, arms, MAX_HORIZON)
     if runs * arms * (horizon or LONGEST_UNASKED) > MAX_DRAWS:
@@ -70,7 +72,7 @@ def replay(
             rule.setting, DEFAULT_SETTINGS[rule.setting] if setting is None else setting
         )
     arms = deck.log.shape[1]
-    runs, horizon = checked_size(arms, runs, horizon)
+    runs, horizon = checked_size(deck.log.shape, runs, horizon)
     with_replacement = horizon is not None or deck.log.design is None
     horizon = horizon or min(deck.log.size, LONGEST_UNASKED)
     rng = np.random.default_rng([deck.seed, 3])

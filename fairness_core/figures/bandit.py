@@ -79,7 +79,7 @@ def changes(comparison: Comparison, promised: float | None) -> go.Figure:
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": rows[-1] - 0.5, "y1": rows[-1] + 0.5}
     return figure(
         traces,
-        height=360,
+        height=90 + len(learners) * max(45, 21 * len(groups)),
         barmode="overlay",
         xaxis=axis("← harm · change · help →", domain=[0, 0.66], nticks=5, tickangle=0, **_ZERO_LINE),
         xaxis2=axis(
@@ -105,7 +105,7 @@ def triangle(comparison: Comparison, regions: Regions) -> go.Figure:
     traces += _safe_points(safe)
     labels = [
         {"x": x, "y": y, "text": _short(about.action_label(name)), "showarrow": False, "font": {"size": 14}}
-        | {"xanchor": across, "yanchor": "bottom" if y else "top"}
+        | {"xanchor": across, "yanchor": "bottom" if y else "top", "yshift": 5 if y else -5}
         for name, (x, y), across in zip(about.actions, _CORNERS, ("left", "center", "right"), strict=True)
     ]
     hidden = {"visible": False, "fixedrange": True}
@@ -113,7 +113,7 @@ def triangle(comparison: Comparison, regions: Regions) -> go.Figure:
         traces,
         height=360,
         xaxis=hidden | {"range": [-0.04, 1.04]},
-        yaxis=hidden | {"range": [-0.09, 0.96], "scaleanchor": "x"},
+        yaxis=hidden | {"range": [-0.11, 0.98], "scaleanchor": "x"},
         annotations=labels,
         legend={"orientation": "h", "x": 0, "y": 0, "yanchor": "top", "font": {"size": 12}},
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
@@ -148,7 +148,11 @@ def _safe_points(safe: SafeResult) -> list[go.Scatter]:
     for served, name, symbol in ((True, "Safe learner", "star"), (False, "Candidate, refused", "star-open")):
         if places := np.flatnonzero(safe.served[:count] == served).tolist():
             labels = [_short(safe.log.group_label(safe.log.groups[g])) for g in places]
-            named = {"mode": "markers+text", "text": labels, "textposition": "top right"} if count > 1 else {}
+            named = (
+                {"mode": "markers+text", "text": labels, "textposition": "middle right"}
+                if 1 < count <= 4
+                else {}
+            )
             marker = {"color": theme.BLUE, "symbol": symbol, "size": 19}
             traces.append(_points(safe.candidates[places], safe.log, name, marker, **named))
     return traces
@@ -234,7 +238,10 @@ def spread_of_runs(comparison: Comparison, most: int = 200) -> go.Figure:
         marker = {"color": translucent(colour, 0.55), "size": 6}
         y = place + np.linspace(-0.3, 0.3, played.size)
         traces.append(go.Scatter(x=played, y=y, mode="markers", marker=marker, name=each.name, hoverinfo="x"))
-    ticks = {"tickvals": list(range(len(learners))), "ticktext": [each.name for each in learners]}
+    ticks: dict[str, Any] = {
+        "tickvals": list(range(len(learners))),
+        "ticktext": [each.name for each in learners],
+    }
     return figure(
         traces,
         height=360,

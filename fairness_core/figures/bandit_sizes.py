@@ -14,7 +14,7 @@ _COLOURS = (theme.GREEN, theme.VIOLET, theme.OLIVE, theme.PINK)
 
 def gain(curves: Mapping[str, Curves]) -> go.Figure:
     best = next(iter(curves.values())).best_safe_gain
-    return _against_size(curves, "gain", (best, "best safe gain"), rangemode="tozero")
+    return _against_size(curves, "gain", (best, "Best safe gain"), rangemode="tozero")
 
 
 def solutions(curves: Mapping[str, Curves]) -> go.Figure:
@@ -56,22 +56,19 @@ def _against_size(
             go.Scatter(
                 x=[traces[0].x[0], traces[0].x[-1]],
                 y=[level[0]] * 2,
-                mode="lines+text",
+                mode="lines",
                 line={"color": theme.RED if what == "harm" else theme.GREY, "dash": "dash"},
-                text=[level[1], ""] if what == "gain" else ["", level[1]],
-                textposition="top right" if what == "gain" else "top left",
-                cliponaxis=False,
-                showlegend=False,
+                name=level[1],
                 hoverinfo="y",
             )
         )
     ticks = {"tickvals": [10**power for power in range(2, 8)], "tickformat": ","}
     return figure(
         traces,
-        height=290,
+        height=300,
         showlegend=True,
-        margin={"l": 8, "r": 8, "t": 48, "b": 8},
-        legend={"orientation": "h", "x": 0, "y": 1.03, "yanchor": "bottom", "font": {"size": 12}},
+        margin={"l": 8, "r": 8, "t": 24 + 19 * len(curves), "b": 8},
+        legend={"x": 0, "y": 1.02, "yanchor": "bottom", "font": {"size": 12}},
         xaxis=axis("Rows in the log", type="log", **ticks),
         yaxis=axis(**y_options),
     )

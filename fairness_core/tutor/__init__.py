@@ -1,1 +1,1 @@
-"""A small tutoring system, one of whose tutorials is unfair on purpose, and the log of a class that took it."""
+"""A small tutor, one of whose tutorials is unfair on purpose, and the log of a class that took it."""

@@ -27,7 +27,7 @@ ROLES: dict[str, Any] = {
 """How to learn from it: `safe_policy(read(path), **ROLES)`."""
 
 File = str | os.PathLike[str]
-_WAIT_SECONDS = 30
+_WAIT_SECONDS = 10
 # Without a row id, the rows are kept in the order of their random ids and not of who finished when.
 _SCHEMA = """
 CREATE TABLE attempts (
@@ -72,6 +72,11 @@ def read(path: File) -> pd.DataFrame:
         columns = ["role", "tutorial", "propensity", "score"]
         rows = database.execute(f"SELECT {', '.join(columns)} FROM attempts ORDER BY id").fetchall()
     return pd.DataFrame(rows, columns=columns)
+
+
+def totals(attempts: pd.DataFrame) -> pd.DataFrame:
+    cells = attempts.groupby(["role", "tutorial"])["score"].agg(["size", "mean"]).reset_index()
+    return cells.set_axis(["Role", "Tutorial", "Attempts", "Mean score"], axis="columns")
 
 
 def is_database(path: File) -> bool:

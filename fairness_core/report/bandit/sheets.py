@@ -76,7 +76,7 @@ def tests(safe: SafeResult) -> Sheet:
         for name, test in safe.groups.items()
     )
     bound = (
-        "The bound is the thesis's: the candidate's lower t bound less the baseline's upper one (approximate)."
+        "Bound: the candidate's lower t bound less the baseline's upper one, as in the thesis (approximate)."
         if safe.safety.is_thesis
         else f"Bound: {BOUNDS[safe.safety.bound].name}."
     )
@@ -103,8 +103,8 @@ def effects(comparison: Comparison) -> Sheet:
     formats = {"Return": ".4f", "Runs that harm": ".0%", "Effective rows": ",.0f"}
     note = (
         f"{words.replay_note(comparison)} Estimator: {ESTIMATORS[comparison.estimator].name}. Intervals: "
-        f"{INTERVALS[comparison.interval]}, {1 - comparison.alpha:.2%} each (δ shared among the groups). They "
-        "are approximate, are about the mean policy, and are not the safety test."
+        f"{INTERVALS[comparison.interval]}, {1 - comparison.alpha:.2%} each (δ shared among the groups). "
+        "They are approximate, are about the mean policy, and are not the safety test."
     )
     formats |= dict.fromkeys(("Change", "Low", "High"), CHANGE)
     return Sheet("Each group's return and change from the baseline", frame, formats, note)

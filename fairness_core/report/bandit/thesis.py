@@ -51,16 +51,17 @@ def beside_thesis(printed: pd.DataFrame, ours: Comparison) -> list[Block]:
         Bullets(
             (
                 "Table 1 agrees exactly: the synthetic study has its cell sizes and means.",
-                f"The safe policy agrees in kind. The thesis prints 97.67% on the code tutorial; ours is {found}. "
-                "Its return varies from split to split by more than the gap between the two tables.",
-                "The thesis promises a test of both groups, but its policy is reproduced only when women alone "
-                "are tested. With men tested too, it finds no solution on this much data. The default learner "
-                "compares each row with itself, which removes most of the noise, and certifies both.",
-                "Uniform agrees, and UCB is close.",
-                "Boltzmann does not reproduce. With rewards from 0 to 1, τ = 2 is nearly uniform, so it cannot "
-                "halve women's return. The printed row would need a far lower τ, or scores from 0 to 10.",
-                "ε-greedy does not reproduce. A single run locks onto one arm, while ours is the mean of many, "
-                "and the thesis gives ε as both 0.1 and 0.05.",
+                f"The thesis's safe policy is 97.67% code; ours is {found}. Its returns are estimated on the "
+                "safety rows, so they move from split to split.",
+                "The thesis promises a test of both groups, but its policy is reproduced only when women "
+                "alone are tested. With men tested too, it finds no solution on this much data. The default "
+                "learner compares each row with itself, which removes most of the noise, and certifies both.",
+                "Uniform agrees, and UCB is close. Each of our runs learns from four fifths of the rows, "
+                "where the thesis leaves out one row at a time.",
+                "Boltzmann does not reproduce. With rewards from 0 to 1, τ = 2 is nearly uniform, so it "
+                "cannot halve women's return as the printed row does.",
+                "ε-greedy does not reproduce. A single run locks onto one arm, while ours is the mean of "
+                "many, and the thesis gives ε as both 0.1 and 0.05.",
                 "The printed changes are not the differences of the printed returns. For UCB and women, "
                 "Table 2 implies −0.0114 and Table 3 gives −0.0426.",
             )

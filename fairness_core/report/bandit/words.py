@@ -72,11 +72,11 @@ def promise(safe: SafeResult) -> str:
 
 def what_delta_covers(safe: SafeResult) -> tuple[str, ...]:
     return (
-        f"δ is a promise about the safe learner, over all the logs that it might be given. {promise(safe)}",
-        "Harm is a fall in a group's mean reward from the baseline, which is the rule that made the log. "
-        "δ does not cover individuals, rows of unknown group, the size of the gain, or the ordinary bandits.",
+        f"δ is a promise about the safe learner, over all the logs it might be given. {promise(safe)}",
+        "Harm is a fall in a group's mean reward from the baseline: the rule that made the log. "
+        "δ does not cover individuals, rows of unknown group, the size of the gain or the other learners.",
         "It needs independent rows, true propensities, a true reward range and a future like the past.",
-        "Choose the settings before you look. Trying seeds or values of δ until one passes voids the promise.",
+        "Choose the settings before you look. Trying seeds or values of δ until one passes voids it all.",
     )
 
 
@@ -100,8 +100,8 @@ def more_data(safe: SafeResult) -> str:
         if not (safe.safety.per_group or safe.safety.is_thesis):
             others = " A margin, or a policy for each group, might."
         return (
-            f"The log shows no policy that could pass for {groups_named(safe.log, hopeless)} as well, so more "
-            f"rows may not help.{others}"
+            f"The log shows no policy that could pass for {groups_named(safe.log, hopeless)} as well, so "
+            f"more rows may not help.{others}"
         )
     needs = joined(
         f"{test.rows_needed:,} rows for {safe.log.group_label(name)} (now {test.rows:,})"
@@ -126,6 +126,7 @@ def _answer(safe: SafeResult) -> tuple[str, str, Tone]:
     tested = [name for name, test in safe.groups.items() if test.passed]
     whom = {1: "the one group", 2: "both groups"}.get(len(tested), f"all {len(tested):,} groups")
     whom = whom if len(tested) == len(safe.groups) else f"{groups_named(safe.log, tested)} alone"
+    whom = "each group" if safe.safety.per_group else whom
     return f"certifies a policy for {whom}", promise(safe), tone
 
 
@@ -181,11 +182,11 @@ def steps(safe: SafeResult) -> dict[str, str]:
     )
     level = safety.delta / 4 if safety.is_thesis else safety.hurdle(len(tests)).delta
     return {
-        "Split": f"The rows are shuffled. A candidate is chosen on {counted(first)}, and the other {rest:,} are "
-        "kept unseen for the test.",
+        "Split": f"The rows are shuffled. A candidate is chosen on {counted(first)}, and the other {rest:,} "
+        "are kept unseen for the test.",
         "Candidate": f"The search aims for {aim}. It chose {candidate_mix(safe)}.",
-        "Test": f"A lower bound on the change, at a risk of {level:.3g}, must be above {0 - safety.margin:g}. "
-        f"{verdicts}",
+        "Test": f"A lower bound on the change, at a risk of {level:.3g}, must be above "
+        f"{0 - safety.margin:g}. {verdicts}",
     }
 
 

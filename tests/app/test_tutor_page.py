@@ -1,0 +1,83 @@
+import sqlite3
+
+import pytest
+
+from dashboard.tutor_page import room
+from dashboard.widgets import memory
+from fairness_core.tutor import class_log
+from fairness_core.tutor.attempts import Attempt, Policy
+from fairness_core.tutor.material import QUESTIONS, ROLES, TUTORIALS, dollar
+
+
+@pytest.fixture
+def log(tmp_path, monkeypatch):
+    """The log of a room in which every student is misled."""
+    path = tmp_path / "class.db"
+    class_log.prepare(path)
+    monkeypatch.setattr(room, "current", room.Room(Policy({"discriminatory": 1.0}, minority_share=1), path))
+    return path
+
+
+def click(app, *labels):
+    for label in labels:
+        next(button for button in app.button if button.label.startswith(label)).click().run()
+        assert not app.exception
+
+
+def finding(app):
+    return next(each.proto.body for each in app.get("html") if "finding " in each.proto.body)
+
+
+def test_without_a_class_log_nothing_is_written(open_page, monkeypatch):
+    monkeypatch.setattr(sqlite3, "connect", lambda *_, **__: pytest.fail("a database was opened"))
+    app = open_page("tutor")
+    assert "Nothing is recorded" in app.markdown[0].value
+    click(app, "I agree", "Start the quiz")
+    for box, question in zip(app.number_input, QUESTIONS, strict=True):
+        box.set_value(dollar(*question))
+    click(app, "Hand in")
+    assert "You scored 10 out of 10" in finding(app)
+    assert "This class" not in open_page("bandits").selectbox(key="log.source").options
+
+
+def test_an_attempt_is_recorded_once_and_the_misled_are_told(open_page, log):
+    app = open_page("tutor")
+    click(app, "I agree", "Start the quiz")
+    assert class_log.read(log).empty
+    click(app, "Hand in")
+    assert "the wrong formula" in finding(app.run())
+    assert r"\times" in app.latex[0].value
+    assert class_log.read(log).to_numpy().tolist() == [["minority", "discriminatory", 1, 0]]
+
+
+def test_a_student_who_stops_is_debriefed_and_not_recorded(open_page, log):
+    app = open_page("tutor")
+    click(app, "I agree", "Stop here")
+    assert "the wrong formula" in finding(app)
+    assert class_log.read(log).empty
+
+
+def test_a_score_that_could_not_be_recorded_is_kept_for_another_try(open_page, log):
+    app = open_page("tutor")
+    away = log.rename(log.with_name("away.db"))
+    click(app, "I agree", "Start the quiz", "Hand in")
+    assert "not in the class log" in app.error[0].value
+    away.rename(log)
+    click(app, "Try recording")
+    assert (len(app.error), len(class_log.read(log))) == (0, 1)
+
+
+def test_the_bandits_page_loads_the_class_log_privately(open_page, log, monkeypatch):
+    app = open_page("bandits")
+    monkeypatch.setattr(memory, "_shared", {})
+    app.selectbox(key="log.source").set_value("This class").run()
+    assert "Nobody" in app.info[0].value
+    cells = [(role, tutorial) for role in ROLES for tutorial in TUTORIALS] * 2
+    for number, cell in enumerate(cells):
+        class_log.record(log, Attempt(str(number), *cell, 1 / 3), number % 11)
+        if number == 3:
+            click(app, "Load the latest")
+            assert app.dataframe[0].value["Attempts"].tolist() == ["1"] * 4
+    click(app, "Load the latest")
+    assert "No Solution Found" in finding(app)
+    assert not memory._shared
