@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fairness_core.audit.assessing import large_enough, optional
-from fairness_core.audit.certifying_choice import choose_cuts, most_accurate, most_cuts
+from fairness_core.audit.certifying_choice import MOST_CUTS, choose_cuts, most_accurate, most_cuts_each
 from fairness_core.audit.counts import Counts, Grid, Tally
 from fairness_core.audit.curves import Curves, Sweep
 from fairness_core.audit.metrics import METRICS
@@ -78,6 +78,7 @@ class Candidate:
     others: float
     most_accurate: float
     accuracy: Change
+    selection_rate: Change
     constant_accuracy: float
     useless: bool
     requirements: tuple[Requirement, ...]
@@ -192,9 +193,11 @@ def _try(
     first: People, second: People, covered: list[Key], require: Mapping[str, float], certifying: Certifying
 ) -> Candidate:
     ((name, score),) = second.scores.items()
-    sweep = Curves(Model(Grid(first), name), -1).sweep_of(most_cuts(len(covered), certifying.per_group))
+    curves = Curves(Model(Grid(first), name), -1)
+    sweep = curves.sweep_of(MOST_CUTS)
+    tried = curves.sweep_of(most_cuts_each(len(covered))) if certifying.per_group else sweep
     compared = np.array([key in covered for key in sweep.tally.keys])
-    chosen = sweep.thresholds[choose_cuts(sweep, compared, require, certifying.delta, certifying.per_group)]
+    chosen = tried.thresholds[choose_cuts(tried, compared, require, certifying.delta, certifying.per_group)]
     plain = float(sweep.thresholds[most_accurate(sweep)])
     others = plain if certifying.per_group else float(chosen[0])
 
@@ -204,7 +207,9 @@ def _try(
     cuts = np.array([*(cut_of.get(key, others) for key in tally.keys), others])
     after = grid.count(score >= cuts[grid.group_of_rows(tally, grid.groupings[-1])])
     is_covered = np.array([key in cut_of for key in tally.keys])
-    (accuracy,) = _changes("accuracy", before.overall, after.overall)
+    (accuracy,), (rate,) = (
+        _changes(m, before.overall, after.overall) for m in ("accuracy", "selection_rate")
+    )
     base_rate = float(METRICS["base_rate"].value(after.overall.weights)[0])
     constant = max(base_rate, 1 - base_rate)
     accuracies, rates = (_changes(m, tally, after.tallies[-1]) for m in ("accuracy", "selection_rate"))
@@ -213,6 +218,7 @@ def _try(
         others,
         plain,
         accuracy,
+        rate,
         constant,
         (accuracy.after or 0) <= constant + 1e-12,
         tuple(_test(m, bps, before, after, is_covered, certifying.delta) for m, bps in require.items()),

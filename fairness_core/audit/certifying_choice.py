@@ -14,10 +14,12 @@ from fairness_core.stats.intervals import Limits, ratio_lower_limit
 # 98%, 92%, 75% and 50% of passing on the held-out half.
 _SPARE = (3.0, 2.0, 1.0, 0.0)
 _MOST_POINTS = 1_200
+MOST_CUTS = 1_000
 
 
-def most_cuts(groups: int, per_group: bool) -> int:
-    return min(300, _MOST_POINTS // groups) if per_group else 1_000
+def most_cuts_each(groups: int) -> int:
+    """Every cut of every group is weighed against every other, so more groups get fewer."""
+    return min(300, _MOST_POINTS // groups)
 
 
 def most_accurate(sweep: Sweep) -> int:

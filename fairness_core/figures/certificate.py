@@ -50,7 +50,7 @@ def cost_chart(groups: Sequence[GroupCost]) -> go.Figure:
             "name": name,
             "x": points,
             "y": list(range(len(groups))),
-            "text": [f"{point:+.1f}" for point in points],
+            "text": [f"{point:+z.1f}" for point in points],
             "textposition": "outside",
             "cliponaxis": False,
             "marker": {"color": colour, "pattern": {"shape": pattern, "fillmode": "overlay"}},
@@ -59,7 +59,7 @@ def cost_chart(groups: Sequence[GroupCost]) -> go.Figure:
 
     accuracies, rates = [group.accuracy for group in groups], [group.selection_rate for group in groups]
     points = [0, *(100 * (change.by or 0) for change in accuracies + rates)]
-    margin = max(0.15 * (max(points) - min(points)), 0.5)
+    margin = max(0.25 * (max(points) - min(points)), 0.5)
     return figure(
         [bars("Accuracy", accuracies, theme.GREEN, ""), bars("Positive decisions", rates, theme.GREY, "/")],
         height=max(HEIGHT, 100 + 38 * len(groups)),

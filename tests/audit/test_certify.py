@@ -156,6 +156,7 @@ def test_a_cut_that_is_no_better_than_that_says_so():
     result = certify(frame_of((0, 1.5)), **ROLES, require="selection_rate=90")
     assert result.thresholds and result.candidate.useless
     assert "useless" in finding(result).headline and "useless" in result.warnings[-1]
+    assert "Nearly everyone gets the same decision" in finding(result).detail
 
 
 def test_a_requirement_with_room_costs_nothing_and_a_tight_one_names_who_loses():

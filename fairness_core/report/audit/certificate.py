@@ -9,6 +9,7 @@ from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.model import Model
 from fairness_core.audit.settings import Certifying, Criteria
 from fairness_core.figures.certificate import choice_chart, cost_chart
+from fairness_core.report.audit.scores import USUAL_RATES
 from fairness_core.report.audit.words import by_name, confidence, group_name, joined
 from fairness_core.report.document import Block, Bullets, Chart, Finding, Paragraph, Sheet
 
@@ -50,6 +51,13 @@ def finding(result: Certificate) -> Finding:
     )
     claim = f"{subject} {required}, with {'about ' * result.approximate}{confidence(result.delta)} confidence"
     cost = f"{_accuracy(candidate)} {_losers(candidate.groups, result.adverse)}"
+    if not USUAL_RATES[0] <= (rate := candidate.selection_rate.after or 0) <= USUAL_RATES[1]:
+        cost = f"Nearly everyone gets the same decision: {rate:.1%} are positive. {cost}"
+    if result.per_group:
+        cuts = [
+            f"{group_name(group.key)} {group.threshold:.6g}" for group in candidate.groups if group.covered
+        ]
+        cost = f"They are {joined(cuts)}. {cost}"
     if candidate.useless:
         constant = f"Giving everyone the commoner outcome is right for {candidate.constant_accuracy:.1%}."
         return Finding(f"{claim}, but the decisions are useless.", f"{constant} {cost}", "bad")
@@ -87,10 +95,10 @@ def charts(result: Certificate) -> list[Chart]:
         return []
     chosen = None if result.per_group else "certified" if result.thresholds else "tried"
     choice = Chart(
-        "Accuracy and BPS on the candidate half",
+        "For comparison: one cut for all" if result.per_group else "Accuracy and BPS on the candidate half",
         choice_chart(candidate, chosen),
         "Accuracy and each required BPS against the threshold, on the candidate half.",
-        "A threshold needs room above the requirement, to pass on the held-out half as well.",
+        "On the candidate half, a cut needs room above the requirement to pass on the held-out half too.",
     )
     if result.thresholds is None:
         return [choice]

@@ -23,7 +23,7 @@ METHOD = (
     "that a truly positive person outscores a truly negative one of the same group, ties counting a half; "
     "its interval uses DeLong's standard error on the logit scale."
 )
-_USUAL = (0.05, 0.95)
+USUAL_RATES = (0.05, 0.95)
 
 
 def section(model: Model, criteria: Criteria) -> list[Block]:
@@ -88,8 +88,8 @@ def _threshold_finding(
 ) -> Finding:
     sweep, subject = curves.sweep, f"By {by_name(curves.tally.by)}, {METRICS[name].in_text} BPS"
     selected = METRICS["selection_rate"].value(sweep.overall)
-    usual = np.flatnonzero((selected >= _USUAL[0]) & (selected <= _USUAL[1]) & np.isfinite(bps))
-    among = f"thresholds that make {_USUAL[0]:.0%} to {_USUAL[1]:.0%} of people positive"
+    usual = np.flatnonzero((selected >= USUAL_RATES[0]) & (selected <= USUAL_RATES[1]) & np.isfinite(bps))
+    among = f"thresholds that make {USUAL_RATES[0]:.0%} to {USUAL_RATES[1]:.0%} of people positive"
     if not len(usual):
         return Finding(f"{subject} is undefined at all {among}, or there are none.")
     worst, best = usual[np.argmin(bps[usual])], usual[np.argmax(bps[usual])]

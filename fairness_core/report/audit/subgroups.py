@@ -44,9 +44,9 @@ def finding(result: Search) -> Finding:
         )
     worst, count = result.subgroups[0], len(result.subgroups)
     headline = (
-        f"One subgroup is treated worse than everyone else ({described(worst)})."
+        f"One subgroup is treated worse than everyone else: “{described(worst)}”."
         if count == 1
-        else f"{count} subgroups are treated worse than everyone else, most of all {described(worst)}."
+        else f"{count} subgroups are treated worse than everyone else, most of all “{described(worst)}”."
     )
     return Finding(
         headline,
