@@ -18,6 +18,7 @@ from fairness_core.tables import PositiveNeeded, Table
 from fairness_core.tables.dates import DATE_ORDERS, DateOrderNeeded
 
 T = TypeVar("T")
+_PREVIEWED_COLUMNS = 60
 _LAYOUTS = {False: "An event", True: "A person, with numbered cycles"}
 
 
@@ -38,7 +39,8 @@ class Data:
 
 def ask_for_design(data: Data) -> Design:
     if data.sample:
-        return data.sample.replaced(_ask_for_outcome(data.controls, data.sample, list(data.sample.feature)))
+        outcome = _ask_for_outcome(data.controls, data.sample, list(data.sample.feature))
+        return _without_barred(data.sample.replaced(outcome))
     cells = st.columns([2.4, 2, 2, 2.4, 2])
     with cells[0]:
         wide = data.controls.ask(
@@ -70,13 +72,24 @@ def ask_for_design(data: Data) -> Design:
             answers[role] = controls.ask(
                 widget, role, label, guess, options=columns, help=meaning, placeholder=empty
             )
-    design = start.replaced(answers | _ask_for_outcome(controls, start, columns))
-    st.dataframe(
-        data.remember("preview", None, lambda: data.table.preview(3).iloc[:, :60]),
-        hide_index=True,
-        alt="The first rows",
+    return _without_barred(start.replaced(answers | _ask_for_outcome(controls, start, columns)))
+
+
+def show_first_rows(data: Data) -> None:
+    rows = data.remember("preview", None, lambda: data.table.preview(5).iloc[:, :_PREVIEWED_COLUMNS])
+    st.dataframe(rows, hide_index=True, alt="The first rows")
+
+
+def _without_barred(design: Design) -> Design:
+    """So that changing a role does not also mean editing the features."""
+    barred = design.barred
+    for name in dict.fromkeys(design.feature + design.category):
+        if name in barred:
+            st.caption(literal(f"{listed([name])} is not used as a feature: it is {barred[name]}."))
+    roles = {"feature": design.feature, "category": design.category}
+    return design.replaced(
+        {role: [name for name in names if name not in barred] for role, names in roles.items()}
     )
-    return design
 
 
 def _ask_for_outcome(controls: Controls, start: Design, columns: list[str]) -> dict[str, Any]:
@@ -117,8 +130,8 @@ def _ask_for_outcome(controls: Controls, start: Design, columns: list[str]) -> d
     return {"outcome": outcome, "last": last, "feature": feature, "category": category}
 
 
-def records_for(data: Data, design: Design) -> tuple[Design, Records]:
-    """Asks, in place, whatever the file leaves open. The design comes back with the answers in it."""
+def records_for(data: Data, design: Design) -> tuple[Design, Records] | None:
+    """Asks, in place, whatever the file leaves open: None until that is answered, then with the answers."""
     while True:
         found = data.remember("records", design, lambda design=design: _attempt(data.table, design), most=3)  # type: ignore[misc]
         if isinstance(found, Records):
@@ -140,7 +153,7 @@ def records_for(data: Data, design: Design) -> tuple[Design, Records]:
         else:
             raise InputError(found.problem, found.cure)
         if not all(answers.values()):
-            st.stop()
+            return None
         design = design.replaced(answers)
 
 

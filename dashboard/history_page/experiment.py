@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard.history_page import results
-from dashboard.history_page.data import Data, ask_for_design, records_for
+from dashboard.history_page.data import Data, ask_for_design, records_for, show_first_rows
 from dashboard.history_page.runs import Key, Runs, ask_for_training, runs_on, show_progress
 from dashboard.widgets.blocks import explained
 from fairness_core.history.records import Records
@@ -16,21 +16,28 @@ def draw(data: Data) -> None:
         "The outcome, the features and the model" if data.sample else "Check the columns, and choose a model"
     )
     # It folds away once there is a run, to leave the first screen to the results.
-    with st.expander(label, expanded=not data.sample and not runs.tickets), explained():
+    form = st.expander(label, expanded=not data.sample and not runs.tickets)
+    with form, explained():
         design = ask_for_design(data)
         answers = ask_for_training(data.controls)
-    status, running = st.container(), runs.active
+    status, running, key = st.container(), runs.active, None
     finished = {key: ticket.scores for key, ticket in runs.tickets.items()}
-    key = None
     with status, explained(stop=False):
         training = Training().replaced(answers)
-        design, records = records_for(data, design)
-        key = (design, training)
-        if not running:
-            _offer_to_run(data, runs, key, records)
+        with form:
+            ready = records_for(data, design)
+        if ready is None:
+            st.info("The file leaves one thing open. Answer the question above to go on.")
+        else:
+            key = (ready[0], training)
+            if not running:
+                _offer_to_run(data, runs, key, ready[1])
     if running:
         with status:
             show_progress(running, next(len(finished[k]) for k, t in runs.tickets.items() if t is running))
+    if not data.sample:
+        with form if runs.tickets else status:
+            show_first_rows(data)
     shown = key if key in finished else next(reversed(finished), None)
     if shown is None:
         return

@@ -28,7 +28,7 @@ def draw(data: Data, key: Key, job: Job, scores: Scores, *, is_current: bool) ->
     if not is_current:
         st.warning("The settings have changed. What follows is from the last run, under the earlier ones.")
     headline = st.container()
-    side, *pictures = st.columns([1, 2, 1.4], gap="medium")
+    side, *pictures = st.columns([1, 2.5, 1.6], gap="medium")
     with side:
         sliders, groups, folded = st.container(), st.container(), st.expander("More requirements")
     with sliders:
@@ -43,7 +43,7 @@ def draw(data: Data, key: Key, job: Job, scores: Scores, *, is_current: bool) ->
         )
         result = trial.compare(criteria, ranking)
         show(run.finding(result, planned=len(job.windows)))
-    for cell, chart in zip(pictures, run.charts(result, height=290), strict=True):
+    for cell, chart in zip(pictures, run.charts(result, height=310), strict=True):
         with cell:
             show(chart)
 

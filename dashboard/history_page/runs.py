@@ -103,7 +103,7 @@ def ask_for_training(controls: Controls) -> dict[str, object]:
 
 
 @st.fragment(run_every=1)
-def _watch(ticket: Ticket, windows_shown: int) -> None:
+def show_progress(ticket: Ticket, windows_shown: int) -> None:
     """Redraws itself each second, and the whole page when another window is finished."""
     job = ticket.job
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -111,15 +111,8 @@ def _watch(ticket: Ticket, windows_shown: int) -> None:
         if st.button("Cancel", icon=":material/stop:", help="Windows that are finished are kept."):
             ticket.cancel()
             st.rerun()
-    if st.session_state.pop("history-drawing", False):
-        return  # this is the page's own run, which has the rest still to draw
     if not ticket.active or len(ticket.scores) != windows_shown:
         st.rerun()
-
-
-def show_progress(ticket: Ticket, windows_shown: int) -> None:
-    st.session_state["history-drawing"] = True
-    _watch(ticket, windows_shown)
 
 
 def time_left(seconds: float | None) -> str:

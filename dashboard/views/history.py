@@ -16,7 +16,7 @@ PAGE = "history"
 PAPER, SAMPLE, OWN = "The paper's results", "Run on synthetic histories", "Run on your file"
 CAPTIONS = {
     PAPER: "Reconviction of US prisoners, as published by Jain and others, 2020.",
-    SAMPLE: "Invented people and groups, since the paper's data is restricted.",
+    SAMPLE: "Synthetic: invented people and groups, since the paper's data is restricted.",
     OWN: "Any dated events: arrests, loans, admissions.",
 }
 

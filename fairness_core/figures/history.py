@@ -13,6 +13,7 @@ from fairness_core.figures.theme import axis, figure
 
 Trace = dict[str, Any]
 _ORDER = ("fpr", "fnr", "accuracy", "tnr", "tpr", "selection_rate", "ppv", "npv")
+_LEGEND = {"orientation": "h", "x": 0, "xref": "container", "y": 1, "yanchor": "bottom", "font": {"size": 13}}
 _PLACES = {metric: place for place, metric in enumerate(dict.fromkeys([*_ORDER, *METRICS]))}
 
 
@@ -32,9 +33,10 @@ def bps_by_window(choice: Choice, unit: str, *, height: int = 340) -> go.Figure:
         traces,
         height=height,
         showlegend=True,
+        legend=_LEGEND,
         shapes=[*_chosen(choice), *targets],
         xaxis=_windows_axis(names, unit, choice.selected),
-        yaxis=axis("BPS (100 is parity)", range=[least - room, 100 + room]),
+        yaxis=axis("BPS (100 is parity)", range=[least - 2 * room, 100 + room]),
     )
 
 
@@ -126,7 +128,7 @@ def _windows_axis(names: Sequence[str], unit: str, selected: str | None) -> dict
     return axis(
         f"{unit} (steps not to scale)",
         tickvals=list(range(len(names))),
-        ticktext=[f"<b>{name}<br>★</b>" if name == selected else name for name in names],
+        ticktext=[f"<b>{name}</b>" if name == selected else name for name in names],
         tickangle=0,
         range=[-0.5, len(names) - 0.5],
         showgrid=False,
@@ -134,7 +136,8 @@ def _windows_axis(names: Sequence[str], unit: str, selected: str | None) -> dict
 
 
 def _chosen(choice: Choice) -> list[dict[str, Any]]:
-    look = {"fillcolor": theme.translucent(theme.GREY, 0.2), "line": {"width": 0}, "layer": "below"}
+    look: dict = {"fillcolor": theme.translucent(theme.GREY, 0.2), "line": {"width": 0}, "layer": "below"}
+    look["label"] = {"text": "★", "textposition": "bottom center", "font": {"size": 16}}
     return [
         {"type": "rect", "x0": place - 0.35, "x1": place + 0.35, "y0": 0, "y1": 1, "yref": "paper", **look}
         for place, standing in enumerate(choice.standings)

@@ -71,27 +71,18 @@ def _resolved(source: Table | WideTable, design: Design) -> Design:
     taken = [*single.values(), *dict.fromkeys(several["group"])]
     if twice := {name for name in taken if taken.count(name) > 1}:
         raise InputError(f"{listed(sorted(twice))} has two roles.", "Give each column one role.")
-    features = several["feature"] or candidate_features(source, design.replaced(single | several))
+    features = several["feature"] or _candidates(source, design.replaced(single | several))
     resolved = design.replaced(single | several | {"feature": features + several["category"], "wide": wide})
-    _check_features(resolved)
+    if clash := next((name for name in resolved.feature if name in resolved.barred), None):
+        hint = " If it says what happened at the event itself, give --outcome next or later."
+        raise InputError(
+            f"The feature {listed([clash])} is {resolved.barred[clash]}.",
+            f"Leave it out of the features.{hint if clash == resolved.label else ''}",
+        )
     return resolved
 
 
-def candidate_features(source: Table | WideTable, design: Design) -> list[str]:
+def _candidates(source: Table | WideTable, design: Design) -> list[str]:
     """Of a wide table only the cycles, since its other columns may sum up a person's future."""
-    barred = {design.person, design.time, *design.group, design.label if design.outcome == "column" else None}
     columns = source.families if isinstance(source, WideTable) else source.columns
-    return [name for name in columns if name not in barred]
-
-
-def _check_features(design: Design) -> None:
-    for barred, why in (
-        (design.group, "a protected attribute, which no model may see"),
-        ((design.person,), "the person's identifier"),
-        ((design.label,) if design.outcome == "column" else (), "the outcome, which lies in the future"),
-    ):
-        if clash := [name for name in design.feature if name in barred]:
-            cure = "Leave it out of the features."
-            if design.label in clash:
-                cure += " If it says what happened at the event itself, give --outcome next or later."
-            raise InputError(f"The feature {listed(clash)} is {why}.", cure)
+    return [name for name in columns if name != design.time and name not in design.barred]

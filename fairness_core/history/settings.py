@@ -18,9 +18,9 @@ MAX_WINDOW = 10_000
 MAX_REPEATS = 100
 
 OUTCOMES = {
-    "column": "The label is this event's outcome",
-    "next": "The label is set in the next event",
-    "later": "The label is set in any later event",
+    "column": "The label in the event's own row",
+    "next": "The label at the next event",
+    "later": "The label at any later event",
 }
 LAST_EVENTS = {"drop": "Leave them out", "negative": "Count them as negative"}
 SPLITS = {"person": "By person", "record": "By record, as in the paper"}
@@ -54,6 +54,16 @@ class Design(Part):
     dates: Annotated[str, _one_of(DATE_ORDERS)] | None = None
     unknown: Texts = ()
     known: Texts = ()
+
+    @property
+    def barred(self) -> dict[str, str]:
+        """The columns that no model may see, and what each is."""
+        reasons: dict = {
+            self.person: "the person's identifier",
+            self.label if self.outcome == "column" else None: "the outcome, which lies in the future",
+            **dict.fromkeys(self.group, "a protected attribute"),
+        }
+        return {column: reason for column, reason in reasons.items() if column}
 
 
 class Training(Part):

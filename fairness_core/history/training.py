@@ -1,6 +1,7 @@
 """Monte Carlo cross-validation: for each window, a model on each of several random 80:20 splits."""
 
 import os
+import pickle
 import threading
 import time
 from collections.abc import Generator, Sequence
@@ -114,9 +115,8 @@ def _in_processes(fitter: _Fitter, tasks: Sequence[Task], workers: int) -> Fitte
     """The records go to the workers through pipes, never through a file. None is yielded while they work."""
     from joblib.externals.loky import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(
-        workers, initializer=_start_worker, initargs=(fitter, os.getpid()), env=dict.fromkeys(_THREADS, "1")
-    )
+    start, one_thread = pickle.dumps(_Start(fitter)), dict.fromkeys(_THREADS, "1")
+    pool = ProcessPoolExecutor(workers, initializer=pickle.loads, initargs=(start,), env=one_thread)
     try:
         queue = list(reversed(tasks))
         pending: dict[Future, Task] = {}
@@ -136,14 +136,25 @@ def _in_processes(fitter: _Fitter, tasks: Sequence[Task], workers: int) -> Fitte
         pool.shutdown(kill_workers=True)
 
 
+@dataclass(frozen=True)
+class _Start:
+    """Starts the worker that unpickles it.
+
+    A worker takes plain bytes at once. Given an object, it would hold up the next worker while it imports.
+    """
+
+    fitter: _Fitter
+
+    def __reduce__(self) -> tuple:
+        return _start_worker, (self.fitter, os.getpid())
+
+
 _fitter: _Fitter
 
 
 def _start_worker(fitter: _Fitter, parent: int) -> None:
     global _fitter
     _fitter = fitter
-    if hasattr(os, "nice"):
-        os.nice(5)  # a page's sliders come first
 
     def end_with_parent() -> None:
         while os.getppid() == parent:

@@ -42,6 +42,7 @@ class WindowComparison(Comparison):
     people: int
     longest_history: int
     baseline: float
+    small_groups: tuple[str, ...]
     settings: Mapping[str, Any]
     trial: "Trial" = field(repr=False, compare=False)
 
@@ -98,6 +99,7 @@ class Trial:
             people=records.people,
             longest_history=records.longest,
             baseline=baseline,
+            small_groups=self._small_groups,
             settings=settings,
             trial=self,
         )
@@ -152,21 +154,22 @@ class Trial:
             doubts.append(
                 f"An accuracy of {best:.1%} is suspicious: check that no feature gives the outcome away."
             )
-        return doubts + self._small_groups
+        if self._small_groups:
+            doubts.append(
+                f"There are under {_SMALL_GROUP} people in {listed(self._small_groups)}, far fewer than in "
+                "the largest group. You can compare the larger groups alone (--keep)."
+            )
+        return doubts
 
     @cached_property
-    def _small_groups(self) -> list[str]:
-        doubts, person = [], self.records.person[self._is_kept]
+    def _small_groups(self) -> tuple[str, ...]:
+        small, person = [], self.records.person
         for group in self.records.groups:
-            pairs = np.unique(person * (len(group.names) + 1) + group.codes[self._is_kept] + 1)
-            sizes = np.bincount(pairs % (len(group.names) + 1), minlength=len(group.names) + 1)[1:]
-            small = [name for name, size in zip(group.names, sizes, strict=True) if 0 < size < _SMALL_GROUP]
-            if small and sizes.max() >= 10 * _SMALL_GROUP:
-                doubts.append(
-                    f"In {listed([group.name])}, {listed(small)} has under {_SMALL_GROUP} people, and may "
-                    "set the scores by chance. You can compare the larger groups alone (--keep)."
-                )
-        return doubts
+            known, count = self._is_kept & (group.codes >= 0), len(group.names)
+            sizes = np.bincount(np.unique(person[known] * count + group.codes[known]) % count)
+            is_small = (sizes > 0) & (sizes < min(_SMALL_GROUP, sizes.max() / 5))
+            small += [f"{group.name} {group.names[code]}" for code in np.flatnonzero(is_small)]
+        return tuple(small)
 
 
 def kept(records: Records, keep: Keep) -> np.ndarray:

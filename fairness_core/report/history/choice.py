@@ -31,6 +31,8 @@ def finding(choice: Choice, noun: str) -> Finding:
         return Finding(
             f"{name} looks least biased, but the data cannot tell it from {others}.", detail, "unsure"
         )
+    if len(choice.standings) == 1:
+        return Finding(f"{name} is the only choice tried.", detail)
     is_alone = sum(not standing.ruled_out for standing in choice.standings) == 1
     headline = f"{name} is the {'only choice that qualifies' if is_alone else 'least biased'}."
     return Finding(headline, detail, "good" if choice.required else "neutral")

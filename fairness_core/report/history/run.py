@@ -6,6 +6,8 @@ from dataclasses import replace
 import pandas as pd
 
 from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.ranking import DEFAULT_METRICS
+from fairness_core.audit.settings import Criteria, Ranking
 from fairness_core.figures import history as figures
 from fairness_core.figures.labels import by_name, confidence, group_name
 from fairness_core.history.models import MODELS
@@ -29,6 +31,9 @@ def finding(result: WindowComparison, *, planned: int = 0) -> Finding:
             f"Giving everyone the commoner outcome scores {result.baseline:.1%}: the model has learnt little."
         )
         found = replace(found, detail=f"{found.detail} {doubt}", tone="unsure")
+    if result.small_groups:
+        doubt = f"Few people are in {joined(result.small_groups)}, which may set the scores by chance."
+        found = replace(found, detail=f"{found.detail} {doubt}")
     if result.settings["split"] == "record":
         found = replace(found, detail=f"{found.detail} The split by record flatters these figures.")
     if len(result.models) < planned:
@@ -44,7 +49,7 @@ def charts(result: WindowComparison, *, height: int = 340) -> list[Chart]:
             "BPS against window length",
             figures.bps_by_window(result.choice, _UNIT, height=height),
             f"Each metric's BPS against the length of the window. {finding(result).headline}",
-            f"A band is a {confidence(result.alpha)} interval. ★ marks the chosen window.",
+            f"A band is one metric's {confidence(result.alpha)} interval. ★ marks the chosen window.",
         ),
         Chart(
             "Accuracy against window length",
@@ -130,9 +135,9 @@ def command(result: WindowComparison, file: str, layout: dict[str, object]) -> s
             f"{column}={value}" for column, values in result.settings["keep"].items() for value in values
         ],
         "require": [f"{metric}={bps:g}" for metric, bps in ranked.required.items()],
-        "metric": ranked.metrics,
-        "tolerance": f"{ranked.tolerance:g}",
-        "alpha": f"{result.alpha:g}",
+        "metric": () if ranked.metrics == (tuple(ranked.required) or DEFAULT_METRICS) else ranked.metrics,
+        "tolerance": () if ranked.tolerance == Ranking().tolerance else ranked.tolerance,
+        "alpha": () if result.alpha == Criteria().alpha else result.alpha,
     }
     words = ["evenhand", "history", file]
     for name, value in (options | layout).items():

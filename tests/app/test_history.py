@@ -1,0 +1,199 @@
+import gc
+import threading
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dashboard.history_page import jobs
+from dashboard.history_page.runs import time_left
+from fairness_core import InputError
+from fairness_core.history import compare_windows
+from fairness_core.history.records import read_records
+from fairness_core.history.settings import Design, Training
+from fairness_core.history.training import held_out
+from fairness_core.tables import Upload, open_table
+from sample_data import histories
+
+EVENTS = histories.arrests(150).assign(group=lambda f: f.group.where(f.person % 10 > 0, "C"))
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if label in widget.label)
+
+
+def finding(app):
+    assert not app.exception
+    return " ".join(html.proto.body for html in app.get("html") if 'class="finding' in html.proto.body)
+
+
+def choose(app, source):
+    return app.segmented_control(key="choice.histories").set_value(source).run()
+
+
+def uploaded(open_page, frame):
+    app = choose(open_page("history"), "Run on your file")
+    return (
+        app.file_uploader[0].set_value(("events.csv", frame.to_csv(index=False).encode(), "text/csv")).run()
+    )
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def finished(app):
+    until(lambda: not any(button.label == "Cancel" for button in app.run().button))
+    return app
+
+
+@pytest.fixture
+def trainer(monkeypatch):
+    """In place of training: one window is finished each time that `allow` is released."""
+
+    class Trainer:
+        allow, asked, stopped = threading.Semaphore(0), [], []
+
+    def train(records, training, windows, progress):
+        Trainer.asked.append(list(windows))
+        size = sum(int(held_out(records.person, training, r).sum()) for r in range(training.repeats))
+        try:
+            for place, window in enumerate(windows):
+                while not Trainer.allow.acquire(timeout=0.01):
+                    progress(place / len(windows), f"Window {window}")
+                yield window, np.random.default_rng(window).random(size)
+        finally:
+            Trainer.stopped.append(list(windows))
+
+    for name, value in {"train": train, "_shared": {}, "_line": []}.items():
+        monkeypatch.setattr(jobs, name, value)
+    return Trainer
+
+
+@pytest.fixture(scope="module")
+def records():
+    return read_records(open_table(EVENTS), Design().replaced(histories.ROLES))
+
+
+def test_the_papers_choice_follows_the_required_bps(open_page):
+    app = open_page("history")
+    assert "A window of 5 cycles" in finding(app)
+    assert "No window qualifies" in finding(labelled(app.slider, "FPR").set_value(90).run())
+    assert "A window of 5 cycles" in finding(labelled(app.button, "Reset").click().run())
+    assert "A window of 20 cycles" in finding(labelled(app.slider, "TNR").set_value(91).run())
+
+
+def test_an_upload_gives_the_commands_numbers_and_stays_out_of_the_link(open_page):
+    app = uploaded(open_page, EVENTS)
+    labelled(app.text_input, "Windows").set_value("0, 3")
+    labelled(app.number_input, "Repeats").set_value(2).run()
+    finished(labelled(app.button, "Run").click().run())
+    labelled(app.multiselect, "Compare in").set_value(["A", "B"]).run()
+    options = histories.ROLES | {"outcome": "next", "last": "drop", "window": [0, 3], "repeats": 2}
+    expected = compare_windows(
+        Upload("events.csv", EVENTS.to_csv(index=False).encode()), **options, keep={"group": ["A", "B"]}
+    )
+    ranked = next(table.value for table in app.dataframe if "Worst BPS" in table.value)
+    assert ranked["Worst BPS"].tolist() == [f"{s.worst.bps:.1f}" for s in expected.choice.standings]
+    assert ranked["Accuracy"].tolist() == [f"{model.accuracy:.1%}" for model in expected.models]
+    assert set(app.query_params) <= {"choice.histories"}
+
+    labelled(app.multiselect, "Compare in").set_value(["A"]).run()
+    assert "two groups" in app.error[0].value
+    labelled(app.multiselect, "Compare in").set_value([])
+    labelled(app.number_input, "Seed").set_value(1).run()
+    assert "settings have changed" in app.warning[0].value
+    assert finding(app)
+
+
+def test_open_questions_are_asked_and_mistakes_explained(open_page):
+    months = EVENTS.groupby("person").cumcount()
+    frame = EVENTS.assign(
+        arrested=[f"{month % 12 + 1:02}/03/{2000 + month // 12}" for month in months],
+        convicted=np.where(EVENTS.convicted, "Guilty", "Cleared"),
+    )
+    app = uploaded(open_page, frame)
+    assert "No label" in app.error[0].value
+    labelled(app.selectbox, "Label").set_value("convicted").run()
+    labelled(app.radio, "could be swapped").set_value("month-first").run()
+    assert "Run" not in [button.label for button in app.button]
+    labelled(app.multiselect, "positive class").set_value(["Guilty"]).run()
+    labelled(app.selectbox, "What is predicted").set_value("column").run()
+    assert "Run" in [button.label for button in app.button]
+    assert any("not used as a feature" in caption.value for caption in app.caption)
+    assert "A window is" in labelled(app.text_input, "Windows").set_value("few").run().error[0].value
+    assert "numbered by cycle" in labelled(app.selectbox, "Each row is").set_value(True).run().error[0].value
+    assert not app.exception
+
+
+def test_a_wide_file_is_recognised(open_page):
+    cycles = EVENTS.assign(cycle=EVENTS.groupby("person").cumcount() + 1)
+    wide = cycles.pivot(
+        index=["person", "group"], columns="cycle", values=["arrested", "offence", "convicted"]
+    )
+    wide.columns = pd.Index([f"{name}_{cycle}" for name, cycle in wide.columns])
+    app = uploaded(open_page, wide.reset_index())
+    assert labelled(app.selectbox, "Time").value == "arrested"
+    assert any(f"{len(EVENTS) - 150:,} records" in text.value for text in app.markdown)
+
+
+def test_a_run_survives_a_visit_elsewhere_and_a_cancel_keeps_what_has_finished(open_page, trainer):
+    app = uploaded(open_page, EVENTS)
+    labelled(app.text_input, "Windows").set_value("0 1 2").run()
+    labelled(app.button, "Run").click().run()
+    app.switch_page("views/home.py").run()
+    trainer.allow.release()
+    app.switch_page("views/history.py")
+    until(lambda: "1 of 3 windows" in finding(app.run()))
+    labelled(app.button, "Cancel").click().run()
+    until(lambda: trainer.stopped)
+    assert "1 of 3 windows" in finding(app.run())
+    trainer.allow.release(2)
+    assert "So far" not in finding(finished(labelled(app.button, "Resume").click().run()))
+    labelled(app.text_input, "Windows").set_value("0 1 2 3").run()
+    labelled(app.button, "Run").click().run()
+    labelled(app.button, "Remove file").click().run()
+    until(lambda: len(trainer.stopped) == 3)
+    assert trainer.asked == [[0, 1, 2], [1, 2], [3]]
+    assert not finding(app)
+
+
+def test_the_samples_default_run_is_one_for_all_and_outlives_one_visitors_cancel(open_page, trainer):
+    first, second = (choose(open_page("history"), "Run on synthetic histories") for _ in range(2))
+    labelled(first.button, "Cancel").click().run()
+    trainer.allow.release(12)
+    assert "least biased" in finding(finished(second))
+    assert not finding(first.run())
+    assert finding(choose(open_page("history"), "Run on synthetic histories")) == finding(second)
+    assert len(trainer.asked) == 1
+
+
+def test_runs_queue_are_bounded_and_stop_when_their_visitor_is_gone(records, trainer):
+    tickets = [jobs.start(records, Training(seed=n), {}) for n in range(jobs.MAX_RUNNING + jobs.MAX_WAITING)]
+    with pytest.raises(InputError, match="10 runs"):
+        jobs.start(records, Training(), {})
+    until(lambda: "Waiting for 8" in tickets[-1].job.task and len(trainer.asked) == jobs.MAX_RUNNING)
+    tickets[0].cancel()
+    until(lambda: len(trainer.asked) == jobs.MAX_RUNNING + 1)
+    held = [ticket.job for ticket in tickets]
+    tickets.clear()
+    gc.collect()
+    until(lambda: not any(job.active for job in held))
+
+
+def test_a_failure_in_the_background_is_told_without_its_details(records, monkeypatch):
+    monkeypatch.setattr(jobs, "train", lambda *arguments, **options: 1 / 0)
+    ticket = jobs.start(records, Training(), {})
+    until(lambda: not ticket.active)
+    assert ticket.job.error.problem == "The run failed."
+
+
+def test_time_left():
+    assert [time_left(seconds) for seconds in (45, 600)] == [
+        "About 45 seconds left.",
+        "About 10 minutes left.",
+    ]
