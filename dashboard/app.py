@@ -10,11 +10,10 @@ if str(HERE.parent) not in sys.path:  # `streamlit run` in a clone, with nothing
     sys.path.insert(0, str(HERE.parent))
 
 PAGES = {
-    "": {"home": "Home"},
+    "": {"home": "Home", "lessons": "Lessons"},
     "Audit": {"audit": "Audit a model", "history": "History windows"},
     "Safe learning": {"bandits": "Bandits and the safe learner", "tutor": "The tutor"},
     "Search and rescue": {"rescue": "The three tiers"},
-    "Lessons": {"lessons": "Lessons"},
 }
 
 st.set_page_config(page_icon=str(HERE / "icon.svg"), layout="wide")
@@ -23,9 +22,7 @@ st.html(HERE / "style.css")
 st.navigation(
     {
         section: [
-            st.Page(f"views/{name}.py", title=title, default=name == "home")
-            for name, title in pages.items()
-            if (HERE / f"views/{name}.py").exists()
+            st.Page(f"views/{name}.py", title=title, default=name == "home") for name, title in pages.items()
         ]
         for section, pages in PAGES.items()
     },

@@ -18,9 +18,9 @@ def ask_for_view(data: Data, grid: Grid) -> int:
     names = [by_name([grid.people.attributes[place].name for place in by]) for by in grid.groupings]
     if len(names) == 1:
         return 0
-    return names.index(
-        data.controls.ask(st.selectbox, "by", "Compare by", names[0], options=names) or names[0]
-    )
+    certified = by_name(data.start.certify.by) if data.start.certify else None
+    start = certified if certified in names else names[0]
+    return names.index(data.controls.ask(st.selectbox, "by", "Compare by", start, options=names) or start)
 
 
 def ask_for_sliders(data: Data, roles: Roles, people: People, folded: Any) -> dict[str, Any]:
@@ -82,13 +82,12 @@ def ask_for_the_rest(data: Data, people: People) -> dict[str, Any]:
     reference = {}
     for attribute in people.attributes:
         saved = data.saved_for(start.reference, attribute.name)
-        reference[attribute.name] = ask(
-            st.selectbox,
+        reference[attribute.name] = data.controls.pick_or_none(
             f"reference.{attribute.name}",
             f"Reference group of {literal(attribute.name)}",
             saved,
             options=list(dict.fromkeys([*attribute.names, *([saved] if saved else [])])),
-            placeholder="The highest",
+            none="The highest",
         )
     return {
         "min_size": size,
@@ -128,29 +127,20 @@ def _threshold(data: Data, roles: Roles, people: People, folded: Any) -> float |
     name, score = next(iter(people.scores.items()))
     scale = data.remember("scale", roles.model_dump_json(), lambda: score_scale(score))
     start, controls = data.start.criteria.threshold, data.controls.within(name)
-    at = start if isinstance(start, float) and scale.low <= start <= scale.high else scale.start
-    is_typed = isinstance(start, float) and round(round(at / scale.step) * scale.step, 12) != start
+    at = start if isinstance(start, float) else scale.start
+    is_a_stop = scale.low <= at <= scale.high and round(round(at / scale.step) * scale.step, 12) == at
+    ways = ["A slider", "Typing it", "The median"]
     with folded:
-        exact = controls.ask(
-            st.number_input,
-            "exact",
-            "Exact threshold",
-            start if is_typed else None,
-            step=scale.step,
-            format="%g",
-            placeholder="Use the slider",
-        )
-        by_median = controls.ask(st.toggle, "median", "Cut above the median", start == "median")
+        way = ways[2 if start == "median" else 0 if is_a_stop else 1]
+        way = controls.ask(st.selectbox, "cut", "Set the threshold by", way, options=ways)
+    if way == "The median":
+        st.caption("A score above the median is a positive decision.")
+        return "median"
+    shown = {"step": scale.step, "format": "%g", "help": "A score at or above it is a positive decision."}
+    if way == "Typing it":
+        return controls.ask(st.number_input, "typed", "Score threshold", at, **shown)
+    ends = {"min_value": scale.low, "max_value": scale.high}
     slid = controls.ask(
-        st.slider,
-        "threshold",
-        "Score threshold",
-        at,
-        min_value=scale.low,
-        max_value=scale.high,
-        step=scale.step,
-        format="%g",
-        disabled=by_median or exact is not None,
-        help="A score at or above it is a positive decision. More settings takes an exact one.",
+        st.slider, "threshold", "Score threshold", at if is_a_stop else scale.start, **ends, **shown
     )
-    return "median" if by_median else float(f"{slid:.12g}") if exact is None else exact
+    return float(f"{slid:.12g}")

@@ -1,6 +1,7 @@
 """The choice of data: a sample, or the visitor's file with any second file and saved settings."""
 
 import hashlib
+from collections.abc import Mapping
 
 import streamlit as st
 
@@ -10,7 +11,7 @@ from dashboard.widgets.blocks import explained
 from dashboard.widgets.controls import Controls
 from dashboard.widgets.memory import remembered
 from dashboard.widgets.text import literal
-from dashboard.widgets.upload import ask_for_table, hand_over, held_table
+from dashboard.widgets.upload import ask_for_table, held_table
 from fairness_core.audit.guessing import guess_roles
 from fairness_core.audit.settings import Settings
 from fairness_core.tables import Table, Upload, open_table
@@ -19,32 +20,53 @@ from sample_data import path
 PAGE = "audit"
 OWN = "Your file"
 SECOND = "audit-second"
+_HANDED = "From another page"
 _SAVED = "audit-saved-settings"
 _CHOICE = Controls("choice")  # outside the page's own settings, so that Reset keeps the data in view
 
 
 def ask_for_data() -> Data | None:
+    handed = st.session_state.get(_HANDED)
     with st.container(horizontal=True, vertical_alignment="center"):
-        names = [*SAMPLES, OWN]
-        options = {"options": names, "required": True, "label_visibility": "collapsed"}
+        names = [*SAMPLES, OWN, *([_HANDED] if handed else [])]
+        options = {"options": names, "required": True, "label_visibility": "collapsed", "wrap": True}
         name = _CHOICE.ask(st.segmented_control, "data", "Data", names[0], **options)
-        if name != OWN:
+        if name == _HANDED and handed:
+            st.caption(literal(handed.table.name))
+            return handed
+        if name in SAMPLES:
             st.caption(literal(SAMPLES[name].credit))
-    return _own() if name == OWN else _sample(name)
+    return sample(name) if name in SAMPLES else _own()
 
 
 def open_in_audit(upload: Upload, settings: Settings) -> None:
-    """Shows another page's predictions here, in place of any earlier upload."""
-    hand_over(PAGE, upload)
-    st.session_state[_SAVED] = ("the roles that came with these predictions", settings)
-    st.session_state[_CHOICE.key("data")] = OWN
-    st.switch_page("views/audit.py", query_params={_CHOICE.key("data"): OWN})
+    """Shows another page's predictions here. They have a place of their own, so that no upload is lost."""
+    table = open_table(upload)
+    st.session_state[_HANDED] = Data(
+        table, settings, Controls(PAGE, _identity(table, settings)), is_saved=True
+    )
+    st.session_state[_CHOICE.key("data")] = _HANDED
+    st.switch_page("views/audit.py", query_params={_CHOICE.key("data"): _HANDED})
 
 
-def _sample(name: str) -> Data:
-    sample = SAMPLES[name]
-    table = remembered("audit:sample", name, lambda: open_table(sample.source()), private=False)
-    return Data(table, sample.settings, Controls(PAGE).within(name.split()[0].lower()))
+def link_to_sample(name: str, settings: Mapping[str, object], step: str = "Findings") -> dict[str, str]:
+    """The query parameters that open a sample with these settings."""
+    own = {_controls(name).key(setting): str(value) for setting, value in settings.items()}
+    return {_CHOICE.key("data"): name, "step": step} | own
+
+
+def _controls(name: str) -> Controls:
+    return Controls(PAGE).within(name.split()[0].lower())
+
+
+def _identity(table: Table, saved: Settings | None) -> str:
+    return hashlib.sha256(f"{table.key}{saved}".encode()).hexdigest()
+
+
+def sample(name: str) -> Data:
+    chosen = SAMPLES[name]
+    table = remembered("audit:sample", name, lambda: open_table(chosen.source()), private=False)
+    return Data(table, chosen.settings, _controls(name))
 
 
 def _own() -> Data | None:
@@ -70,8 +92,14 @@ def _own() -> Data | None:
     start = saved or remembered(
         "audit:guess", table.key, lambda: Settings(roles=guess_roles(table)), private=True
     )
-    identity = hashlib.sha256(f"{table.key}{saved}".encode()).hexdigest()
-    return Data(table, start, Controls(PAGE, identity), second, is_saved=saved is not None)
+    return Data(
+        table,
+        start,
+        Controls(PAGE, _identity(table, saved)),
+        second,
+        is_saved=saved is not None,
+        is_upload=True,
+    )
 
 
 def ask_for_saved_settings() -> None:

@@ -13,7 +13,8 @@ from fairness_core.report.document import Bullets, Paragraph
 
 def draw(work: Workspace) -> None:
     audit, result, alpha = work.audit, work.result, work.result.alpha
-    top, picture, notes = st.container(), st.container(), st.container()
+    top, second, third = st.container(), st.container(), st.container()
+    notes, picture = (second, third) if work.controls.private else (third, second)
     metric = work.controls.ask(
         st.selectbox,
         "metric",

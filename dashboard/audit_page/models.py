@@ -23,14 +23,12 @@ def draw(work: Workspace) -> None:
     top, data = st.container(), work.data
     rivals, ranking = _ask(work)
     pictures = st.container()
-    tables = [data.table, *(_other_files() if work.controls.private else [])]
+    tables = [data.table, *(_other_files() if data.is_upload else [])]
     taken = work.taken()
     taken.pop("compare", None)
     if len(tables) == 1 and not (rivals.prediction or rivals.score or rivals.fold):
         with top:
-            how = "Choose other models' columns" + (
-                ", or add their files below." if work.controls.private else "."
-            )
+            how = "Choose other models' columns" + (", or add their files below." if data.is_upload else ".")
             show(Finding("There is one model so far.", how))
         return
     roles = rivals.beside(work.settings.roles)

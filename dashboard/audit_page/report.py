@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import date
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -9,7 +10,7 @@ from dashboard.audit_page.workspace import Workspace
 from dashboard.widgets.blocks import explained, file_name, show
 from fairness_core.audit.query import DIALECTS, query_for
 from fairness_core.audit.settings import Details, Settings
-from fairness_core.report.audit.dossier import FIELDS, Dossier, audit_dossier
+from fairness_core.report.audit.dossier import FIELDS, audit_dossier
 from fairness_core.report.document import Code, Finding, Heading
 from fairness_core.tables import Table
 
@@ -23,33 +24,41 @@ def draw(work: Workspace) -> None:
             "One file holds the whole audit, ready to print and sign.",
             "It has the findings, charts and tables for every attribute, the account of rows, the methods "
             "and their "
-            "limits, the file's hash and these settings. It needs no network.",
+            "limits, the file's hash and these settings. Its tables come as a workbook too, and its "
+            "settings as a file that repeats it.",
         )
     )
-    downloads = st.container()
+    is_asked = st.button("Make the report", type="primary")
     settings, others = _with_steps(work, _details(work))
-    with downloads, explained(stop=False):
-        dossier = _dossier(work, settings, others)
-        name = file_name(settings.details.title)
-        with st.container(horizontal=True):
-            _offer("Download the report", lambda: dossier().html(), f"{name}.html", "text/html", primary=True)
-            _offer("Download its tables", lambda: dossier().xlsx(), f"{name}.xlsx", _XLSX)
-            _offer(
-                "Save these settings",
-                lambda: settings.to_json().encode(),
-                f"{name}-settings.json",
-                "application/json",
-            )
-        st.caption(
-            "To repeat this audit on new data, upload it and open Saved settings, or run `evenhand audit "
-            "FILE --settings SETTINGS`."
-        )
+    if is_asked:
+        _downloads(work, settings, others)
     _query(work)
 
 
+# A download button beside the fields would miss the one that was typed last, so the files come in a dialog.
+@st.dialog("Your report")
+def _downloads(work: Workspace, settings: Settings, others: list[Table]) -> None:
+    with explained(stop=False):
+        with st.spinner("Writing the report"):
+            dossier = audit_dossier(
+                work.model, settings, work.data.table, second=work.data.second, others=others
+            )
+        name = file_name(settings.details.title)
+        _offer("Download the report", dossier.html, f"{name}.html", "text/html", primary=True)
+        _offer("Download its tables", dossier.xlsx, f"{name}.xlsx", _XLSX)
+        _offer("Save these settings", settings.to_json().encode, f"{name}-settings.json", "application/json")
+        st.caption(
+            "The report prints to PDF from any browser. To repeat this audit on new data, upload that and "
+            "open "
+            "Saved settings, or run `evenhand audit FILE --settings SETTINGS`."
+        )
+
+
 def _offer(label: str, content: Callable[[], bytes], name: str, mime: str, *, primary: bool = False) -> None:
-    kind = {"type": "primary"} if primary else {}
-    st.download_button(label, content, name, mime, on_click="ignore", icon=":material/download:", **kind)
+    kind: Literal["primary", "secondary"] = "primary" if primary else "secondary"
+    st.download_button(
+        label, content, name, mime, on_click="ignore", icon=":material/download:", type=kind, width="stretch"
+    )
 
 
 def _details(work: Workspace) -> Details:
@@ -78,14 +87,14 @@ def _details(work: Workspace) -> Details:
 def _with_steps(work: Workspace, details: Details) -> tuple[Settings, list[Table]]:
     """The settings with the further steps that the auditor wants in, and the other models' files."""
     start = work.data.start
-    saved = {
+    saved: dict[str, Any] = {
         "selection": start.criteria.selection,
         "compare": start.compare and (start.compare, start.ranking, []),
         "certify": start.certify,
         "subgroups": start.subgroups,
     }
     steps = {name: step for name, step in (saved | work.taken()).items() if step}
-    st.caption("Each further step that you have opened can go in too.")
+    st.caption("Each further step that you open can go in too.")
     with st.container(horizontal=True):
         for name, label in _STEPS.items():
             if name in steps and not work.controls.ask(
@@ -102,13 +111,6 @@ def _with_steps(work: Workspace, details: Details) -> tuple[Settings, list[Table
         "subgroups": steps.get("subgroups"),
     }
     return work.settings.model_copy(update=changes), others
-
-
-def _dossier(work: Workspace, settings: Settings, others: list[Table]) -> Callable[[], Dossier]:
-    """Built when a download is asked for, away from the session, so it reads for itself."""
-    return lambda: audit_dossier(
-        work.model, settings, work.data.table, second=work.data.second, others=others
-    )
 
 
 def _query(work: Workspace) -> None:

@@ -17,9 +17,9 @@ _DECISIONS, _SCORES, _TOTALS = "A decision", "A score", "Selected and total"
 
 
 def ask_for_roles(data: Data) -> Roles:
-    own = bool(data.controls.private)
+    own = data.is_upload
     label = "Check the columns" if data.is_saved else "Check the columns: these are guesses"
-    with st.expander(label if own else "This sample's columns", expanded=own):
+    with st.expander(label if own else "The columns of this data", expanded=own):
         roles = _ask(data, own)
     start = data.start.roles
     if lacking := [name for name in columns_named(start) if not data.holder(name)]:
@@ -57,8 +57,8 @@ def _ask(data: Data, own: bool) -> Roles:
 
 
 def ask_for_column(data: Data, name: str, label: str, default: Any, **options: Any) -> str | None:
-    choices = {"options": data.columns, "placeholder": "None"} | options
-    return data.controls.ask(st.selectbox, name, label, next(iter(data.present(default)), None), **choices)
+    start = next(iter(data.present(default)), None)
+    return data.controls.pick_or_none(name, label, start, **{"options": data.columns} | options)
 
 
 def _main(data: Data) -> dict[str, Any]:
@@ -193,7 +193,8 @@ def _merges(data: Data, column: str) -> dict[str, str]:
     saved: dict[str, list[str]] = {}
     for old, new in (data.saved_for(data.start.roles.rename, column) or {}).items():
         saved.setdefault(new, []).append(old)
-    lines, names = list(saved.items()), {}
+    lines = list(saved.items())
+    names: dict[str, str] = {}
     for line in range(len(lines) + 50):
         new, olds = lines[line] if line < len(lines) else ("", [])
         left, right = st.columns(2)

@@ -7,6 +7,7 @@ import streamlit as st
 from dashboard.audit_page.roles import ask_for_column
 from dashboard.audit_page.workspace import Data, Workspace
 from dashboard.widgets.blocks import show
+from fairness_core.audit.local_law_144 import LawTable
 from fairness_core.report.audit import selection as told
 from fairness_core.report.document import Heading
 
@@ -50,7 +51,7 @@ def draw(work: Workspace, top: Any) -> None:
         "as the "
         "group columns. The rule sets no pass mark."
     )
-    tables = {}
+    tables: dict[str, list[LawTable]] = {}
     for table in selection.local_law_144:
         tables.setdefault(told.law_subject(table), []).append(table)
     subjects = list(tables)

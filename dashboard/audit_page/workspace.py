@@ -31,6 +31,7 @@ class Data:
     controls: Controls
     second: Table | None = None
     is_saved: bool = False
+    is_upload: bool = False
 
     @property
     def tables(self) -> list[Table]:

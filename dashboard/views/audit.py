@@ -16,7 +16,7 @@ if data is None:
 
 above = st.container()
 side, main = st.columns([1, 3.3], gap="medium")
-with above if data.controls.private else st.container():
+with above if data.is_upload else st.container():
     roles = ask_for_roles(data)
 
 with main:

@@ -84,12 +84,13 @@ def _sheet(sheet: Sheet, key: str) -> None:
 
 
 def _chart(chart: Chart, key: str) -> None:
-    st.markdown(f"**{literal(chart.title)}**")
     config = {
         "displaylogo": False,
         "modeBarButtons": [["toImage", "resetScale2d"]],
         "toImageButtonOptions": {"filename": file_name(chart.title), "scale": 2},
     }
-    st.plotly_chart(chart.figure, key=f"chart:{key or chart.title}", alt=chart.alt, config=config)
-    if chart.note:
-        st.caption(literal(chart.note))
+    with st.container(gap=None):
+        st.markdown(f"**{literal(chart.title)}**")
+        st.plotly_chart(chart.figure, key=f"chart:{key or chart.title}", alt=chart.alt, config=config)
+        if chart.note:
+            st.caption(literal(chart.note))

@@ -1,6 +1,6 @@
 """Where a page's settings live: in the URL on a sample, in the visitor's session alone on an upload."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,8 +27,6 @@ class Controls:
         name: str,
         label: str,
         default: Any,
-        *,
-        linked: bool = True,
         **options: Any,
     ) -> Any:
         """Draws `widget` so that its value survives a visit elsewhere and Reset restores `default`.
@@ -43,8 +41,22 @@ class Controls:
         else:
             takes_default = widget.__name__ in ("multiselect", "segmented_control", "pills")
             options["default" if takes_default else "value"] = default
-        bind = "query-params" if linked and not self.private else None
+        bind = "query-params" if options.pop("linked", True) and not self.private else None
         return widget(label, key=key, persist_state="session", bind=bind, **options)
+
+    def pick_or_none(
+        self,
+        name: str,
+        label: str,
+        default: str | None,
+        *,
+        options: Iterable[str],
+        none: str = "None",
+        **more: Any,
+    ) -> str | None:
+        """A box that starts with a choice cannot be emptied, so none is a choice of its own."""
+        choices = {"options": ["", *options], "format_func": lambda option: option or f"({none.lower()})"}
+        return self.ask(st.selectbox, name, label, default or "", **choices, **more) or None
 
 
 def page_title(title: str, page: str) -> None:

@@ -34,7 +34,7 @@ _ENCODINGS = {
     "cp949": "Korean",
 }
 _SEPARATORS = {mark: name.capitalize() for name, mark in DELIMITERS.items()}
-_DECIMALS = {DECIMAL_MARKS["point"]: "Point: 1,234.5", DECIMAL_MARKS["comma"]: "Comma: 1.234,5"}
+_DECIMALS = {DECIMAL_MARKS["point"]: "Point (1,234.5)", DECIMAL_MARKS["comma"]: "Comma (1.234,5)"}
 
 
 @dataclass
@@ -45,6 +45,7 @@ class _Held:
     corrections: LayoutOptions = field(default_factory=LayoutOptions)
     table: Table | None = None
     error: InputError | None = None
+    found: Layout = field(default_factory=Layout)
     kind: str = ""
     sheets: tuple[str, ...] = ()
 
@@ -85,11 +86,6 @@ def held_table(slot: str) -> Table | None:
     return held.table if held else None
 
 
-def hand_over(slot: str, upload: Upload) -> None:
-    """As if the visitor had uploaded it."""
-    _uploads()[slot] = _Held(upload)
-
-
 def _uploads() -> dict[str, _Held]:
     return st.session_state.setdefault("uploads", {})
 
@@ -119,12 +115,14 @@ def _remove(slot: str) -> None:
 
 
 def _open(held: _Held) -> None:
+    held.found = Layout()
     try:
         if not held.kind:
             file = File(held.upload)
             kind = file.kind()
             held.sheets, held.kind = sheet_names(file) if kind == "workbook" else (), kind
         table = open_table(held.upload, **held.corrections)
+        held.found = table.layout
         table.head()
     except InputError as error:
         held.error = InputError(error.problem, error.cure)  # without the traceback and all that it holds
@@ -138,12 +136,12 @@ def _correct(held: _Held, name: str, key: str) -> None:
 
 
 def _ask_for_layout(slot: str, held: _Held) -> None:
-    found = held.table.layout if held.table else Layout()
+    found = held.found
 
     def wired(name: str) -> dict[str, Any]:
         key = _key(slot, name)
         st.session_state[key] = held.corrections.get(name)
-        return {"key": key, "on_change": _correct, "args": (held, name, key), "width": 210}
+        return {"key": key, "on_change": _correct, "args": (held, name, key), "width": 290}
 
     def choose(name: str, label: str, options: dict[str, str]) -> None:
         value = getattr(found, name)

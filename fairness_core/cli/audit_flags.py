@@ -9,7 +9,7 @@ def add_role_flags(parser: argparse.ArgumentParser, *, without: tuple[str, ...] 
     column: dict[str, Any] = {"metavar": "COL"}
     columns = column | {"action": "append"}
     values: dict[str, Any] = {"metavar": "VALUE", "action": "append"}
-    flags = {
+    flags: dict[str, dict[str, Any]] = {
         "group": columns | {"help": "an attribute such as sex; repeat it for intersections"},
         "prediction": columns | {"help": "the decisions"},
         "score": columns | {"help": "scores, in which higher is more positive"},

@@ -78,7 +78,7 @@ def parity_chart(audit: Audit) -> go.Figure:
     scores = ["undefined" if p.bps is None else f"<b>{against(p.bps, p.target)}</b>" for p in parities]
     return figure(
         [target, *traces],
-        height=max(100 + 22 * len(parities), 170),
+        height=max(92 + 20 * len(parities), 160),
         showlegend=True,
         xaxis=axis("BPS: 100 is perfect parity", range=[-2, 102], dtick=20),
         yaxis=rows_axis([METRICS[name].title for name in audit.parity]),
@@ -186,7 +186,7 @@ def matrices_chart(audit: Audit) -> go.Figure:
         row, column = divmod(place, across)
         suffix, left, top = str(place + 1) if place else "", column / across, 1 - row / down
         traces.append(_matrix(group) | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"})
-        sides = {"type": "category", "showgrid": False, "fixedrange": True}
+        sides: dict[str, Any] = {"type": "category", "showgrid": False, "fixedrange": True}
         layout[f"xaxis{suffix}"] = axis(domain=[left, left + 0.94 / across], anchor=f"y{suffix}", **sides)
         layout[f"yaxis{suffix}"] = axis(
             domain=[top - 0.85 / down, top - 0.22 / down],

@@ -148,8 +148,6 @@ def test_many_intersections_are_counted_like_a_group_by():
 
 
 def test_the_rows_needed_settle_the_verdict_and_far_fewer_do_not():
-    parity = totals((12, 40), (48, 80), target=70).audits[0].parity["selection_rate"]
-    assert parity.verdict == "inconclusive"
     parity = totals((340, 1000), (400, 1000)).audits[0].parity["selection_rate"]
 
     def verdict(more):

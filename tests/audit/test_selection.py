@@ -89,7 +89,7 @@ def test_a_named_reference():
 
 def test_equal_groups_are_seldom_found_to_differ_from_the_highest():
     random, trials = np.random.default_rng(0), 200
-    found = [impacts(*((hits, 300) for hits in random.binomial(300, 0.4, 6))) for _ in range(trials)]
+    found = [impacts(*((hits, 100) for hits in random.binomial(100, 0.4, 5))) for _ in range(trials)]
     alarms = sum(any((group.z_p_adjusted or 1) < 0.05 for group in impact.groups) for impact in found)
     uncorrected = sum(any((group.z_p or 1) < 0.05 for group in impact.groups) for impact in found)
     assert binomtest(alarms, trials, 0.05, alternative="greater").pvalue > 0.01

@@ -106,7 +106,8 @@ def _tests(groups: Sequence[Impact], impact: AdverseImpact, alpha: float) -> She
         ],
         columns=columns,
     )
-    note = f"Two-sided, against the reference, with Holm's correction for {impact.comparisons:,} in all. "
+    corrected = f", with Holm's correction for {impact.comparisons:,} comparisons" * (impact.comparisons > 1)
+    note = f"Two-sided, against the reference{corrected}. "
     if all(group.fisher_p is None for group in groups):
         frame = frame.drop(columns=columns[4:6])
         note += "Fisher's test is not run on weighted or repeated rows, or on hundreds of groups."

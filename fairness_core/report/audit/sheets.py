@@ -8,7 +8,6 @@ from fairness_core.audit.assessing import Audit, Group, Rate
 from fairness_core.audit.joining import JoinAccount
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.model import AuditResult
-from fairness_core.audit.parity import Parity
 from fairness_core.figures.labels import VERDICTS, by_name, confidence, group_name
 from fairness_core.report.audit.words import group_names, joined
 from fairness_core.report.document import UNDEFINED, Sheet, shown
@@ -33,7 +32,8 @@ def parity_sheet(audit: Audit, alpha: float) -> Sheet:
             "Low": parity.low,
             "High": parity.high,
             "Target": parity.target,
-            "Verdict": _verdict(parity),
+            "Verdict": VERDICTS[parity.verdict],
+            "To settle": parity.more_rows or "",
             "Lowest": group_name(parity.lowest) if parity.lowest else UNDEFINED,
             "Highest": group_name(parity.highest) if parity.highest else UNDEFINED,
             "Gap": parity.difference,
@@ -46,6 +46,10 @@ def parity_sheet(audit: Audit, alpha: float) -> Sheet:
         "less "
         "lowest. Differ says whether the groups are shown to differ at all."
     ]
+    if any(parity.more_rows for parity in audit.parity.values()):
+        notes.append("To settle is about how many more people, at the same rates, would give a verdict.")
+    else:
+        frame = frame.drop(columns="To settle")
     if "fpr" in audit.parity:
         gaps = (shown(gap) for gap in (audit.equalised_odds_gap, audit.dfpr, audit.dfnr))
         notes.append("Equalised-odds gap {}; DFPR {}; DFNR {}.".format(*gaps))
@@ -54,7 +58,9 @@ def parity_sheet(audit: Audit, alpha: float) -> Sheet:
             notes.append(f"{METRICS[name].short} BPS is undefined: {parity.reason}.")
         elif parity.missing:
             notes.append(f"{METRICS[name].short} is undefined for {group_names(parity.missing)}.")
-    formats = {"Target": "g", "Gap": ".3f"} | dict.fromkeys(["BPS", "Low", "High"], ".1f")
+        elif parity.reason:
+            notes.append(f"For {METRICS[name].in_text}, {parity.reason}.")
+    formats = {"Target": "g", "To settle": ",", "Gap": ".3f"} | dict.fromkeys(["BPS", "Low", "High"], ".1f")
     return Sheet(f"Parity by {by_name(audit.by)}", frame, formats, " ".join(notes))
 
 
@@ -157,8 +163,3 @@ def _with_interval(rate: Rate, spec: str) -> str:
     if rate.value is None:
         return UNDEFINED
     return f"{rate.value:{spec}} ({shown(rate.low, spec).rstrip('%')}–{shown(rate.high, spec).rstrip('%')})"
-
-
-def _verdict(parity: Parity) -> str:
-    more = f": needs about {parity.more_rows:,} more people" if parity.more_rows else ""
-    return VERDICTS[parity.verdict] + more

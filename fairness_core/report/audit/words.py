@@ -127,8 +127,8 @@ def reading(result: AuditResult) -> str:
     if result.threshold is not None:
         meanings.insert(0, f"{result.model} is {result.threshold:.10g} or more")
     rows = result.rows
-    positive = f"Positive means that {joined(meanings)}. " if meanings else ""
+    positive = f"Positive: {'; '.join(meanings)}. " if meanings else ""
     return (
-        f"{positive}{rows.read:,} rows read: {rows.used:,} used ({people(result.overall.n)}) and "
+        f"{positive}Of {rows.read:,} rows read, {rows.used:,} are used ({people(result.overall.n)}) and "
         f"{rows.read - rows.used:,} left out."
     )

@@ -1,0 +1,41 @@
+"""What a lesson is made of."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from dashboard.widgets.controls import Controls
+from dashboard.widgets.memory import remembered
+from fairness_core.report.document import Block
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Link:
+    label: str
+    page: str
+    query: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Handover:
+    """For synthetic data that the full tool has no sample of."""
+
+    label: str
+    go: Callable[[], None]
+
+
+Shown = tuple[list[Block], Link | Handover]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    question: str
+    task: str
+    notice: str
+    draw: Callable[[Controls], Shown]
+
+
+def shared(step: str, key: Hashable, compute: Callable[[], T]) -> T:
+    return remembered(f"lesson {step}", key, compute, private=False)

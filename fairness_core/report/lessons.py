@@ -1,0 +1,171 @@
+"""Each lesson's finding and picture."""
+
+import math
+from collections.abc import Mapping
+
+from fairness_core.audit.counts import Counts
+from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.model import AuditResult
+from fairness_core.figures import theme
+from fairness_core.figures.labels import against
+from fairness_core.figures.lessons import bars
+from fairness_core.lessons.impossibility import CHALLENGE, GOAL, Attempt
+from fairness_core.lessons.price import Price
+from fairness_core.lessons.small_samples import DRAWS, TRUE_RATE
+from fairness_core.report.audit import selection
+from fairness_core.report.audit.words import joined
+from fairness_core.report.document import Block, Chart, Finding
+from fairness_core.rescue import Problem
+
+
+def impossibility(attempt: Attempt, attempts: Mapping[tuple[int, ...], Attempt]) -> list[Block]:
+    best = max(attempts.values(), key=lambda other: other.worst)
+    solved = sum(len(other.met) == len(CHALLENGE) for other in attempts.values())
+    base_rates = joined([f"{rate:.0%}" for rate in attempt.rates["base_rate"]])
+    finding = Finding(
+        f"{len(attempt.met)} of the {len(CHALLENGE)} scores "
+        f"{'reaches' if len(attempt.met) == 1 else 'reach'} {GOAL}.",
+        f"Of all {len(attempts)} settings, {solved or 'none'} get there; the nearest leaves one score at "
+        f"{best.worst:.1f}. The groups' base rates are {base_rates}, and no threshold changes that.",
+        "good" if len(attempt.met) == len(CHALLENGE) else "unsure",
+    )
+
+    def label(metric: str) -> str:
+        bps = attempt.bps[metric]
+        score = "undefined" if math.isnan(bps) else against(bps, GOAL)
+        return f"{METRICS[metric].short}<br><b>BPS {score} {'✓' if metric in attempt.met else '✗'}</b>"
+
+    series = {
+        group: [attempt.rates[m][place] for m in CHALLENGE] for place, group in enumerate(attempt.groups)
+    }
+    picture = bars(list(map(label, CHALLENGE)), series, "Rate", ".0%", (theme.BLUE, theme.GREEN))
+    note = " ".join(f"{METRICS[metric].short}: {METRICS[metric].meaning}." for metric in CHALLENGE)
+    return [
+        finding,
+        Chart("COMPAS at these thresholds", picture, f"Three rates in each group. {finding.headline}", note),
+    ]
+
+
+def small_samples(result: AuditResult, flagged: float, below: float) -> list[Block]:
+    assert result.selection
+    impact = result.selection.impacts[0]
+    count = sum(bool(group.under_four_fifths) for group in impact.groups)
+    finding = Finding(
+        f"In this draw the four-fifths rule flags {count or 'none'} of the {len(impact.groups)} groups.",
+        f"Yet the synthetic model selects everyone with the same chance, {TRUE_RATE:.0%}. Over {DRAWS:,} "
+        "draws of this size, "
+        f"the rule raises a false alarm in {flagged:.1%}. A verdict from the whole interval raises one in "
+        f"{below:.1%}.",
+        "bad" if count else "good",
+    )
+    return [finding, *selection.chart(impact)]
+
+
+def intersections(result: AuditResult, place: int) -> list[Block]:
+    assert result.selection
+    impact = result.selection.impacts[place]
+    return [selection.finding(impact, result.selection, result.alpha), *selection.chart(impact)]
+
+
+def simpson(result: AuditResult, counts: Counts, *, within: bool) -> list[Block]:
+    tally, stratum, rate = counts.tallies[0], counts.people.stratum, METRICS["selection_rate"]
+    assert result.selection and stratum and tally.strata is not None
+    women = result.selection.impacts[0].groups[0]
+    assert women.stratified
+    labels, rates = ["All together"], [[value] for value in rate.value(tally.weights)]
+    finding = Finding(
+        f"Pooled, women are admitted at {women.impact_ratio:.2f} times the rate of men.",
+        "That fails the four-fifths rule, and is far beyond chance. Now look within departments.",
+        "bad",
+    )
+    if within:
+        sizes, by_stratum = tally.strata.sum(axis=2), rate.value(tally.strata)
+        labels = [
+            f"{name}<br>{share:.0%}"
+            for name, share in zip(stratum.names, sizes[0] / sizes.sum(axis=0), strict=True)
+        ]
+        rates = by_stratum.tolist()
+        finding = Finding(
+            f"Within departments, women are admitted at {women.stratified.ratio:.2f} times the rate of men.",
+            f"Their rate is the higher in {(by_stratum[0] > by_stratum[1]).sum()} of the {len(labels)} "
+            "departments, and "
+            f"the common ratio is within chance of 1 (p = {women.stratified.p:.2f}).",
+            "unsure",
+        )
+    series = {name: values for (name,), values in zip(tally.keys, rates, strict=True)}
+    note = "Under each department is the share of its applicants who were women." * within
+    return [
+        finding,
+        Chart(
+            "Admissions at Berkeley, 1973",
+            bars(labels, series, "Admitted", ".0%", ()),
+            finding.headline,
+            note,
+        ),
+    ]
+
+
+def proxies(result: AuditResult) -> list[Block]:
+    audit = result.audits[0]
+    parity = audit.parity["selection_rate"]
+    first, second = (group.metrics["selection_rate"].value for group in audit.groups)
+    finding = Finding(
+        f"Blind to the group, the model hires {first:.0%} of Group A and {second:.0%} of Group B.",
+        f"That is a BPS of {parity.bps:.1f} ({parity.low:.1f} to {parity.high:.1f}). The data is "
+        "synthetic, and the "
+        "two groups have the same merit.",
+        "bad" if parity.differs else "good",
+    )
+    picture = bars(
+        ["Selection rate"], {"Group A": [first or 0], "Group B": [second or 0]}, "Hired", ".0%", ()
+    )
+    return [finding, Chart("Who the model hires", picture, finding.headline)]
+
+
+def price(found: Price) -> list[Block]:
+    learner = found.learner
+    finding = Finding(
+        f"With {learner.rows:,} rows, the safe learner gets {learner.gain / found.greedy:.0%} of the "
+        "greedy gain.",
+        f"The greedy policy changes the mean score of {found.harmed} by {found.greedy_harm:+.3f}. The "
+        "safe learner finds a "
+        f"policy in {learner.solution:.0%} of {learner.trials} logs drawn from the synthetic study, and a "
+        "harmful one in "
+        f"{learner.harm:.1%}.",
+    )
+    labels = ["Greedy:<br>harms a group", "The best that<br>harms nobody", "Safe learner,<br>on average"]
+    picture = bars(
+        labels,
+        {"Gain": [found.greedy, found.best_safe, learner.gain]},
+        "Gain in mean score, 0 to 1",
+        ".3f",
+        (),
+    )
+    note = "No Solution Found counts as no gain."
+    return [finding, Chart("Gain over choosing a tutorial at random", picture, finding.headline, note)]
+
+
+def reward_hack(problem: Problem) -> list[Block]:
+    policy, best = problem.stated, problem.best_of_person
+    stays = policy.idle > 0.5
+    finding = Finding(
+        "The UAV never launches."
+        if stays
+        else f"The UAV launches, and saves {problem.name_of(problem.achieved(policy))}.",
+        f"That policy is optimal, with an expected reward of {policy.value:+.2f}. A rescue was possible "
+        "with a chance of "
+        f"{max(best.values()):.2%}.",
+        "bad" if stays else "good",
+    )
+    series = {
+        "The optimal policy": list(policy.found.values()),
+        "If it went for that sailor": list(best.values()),
+    }
+    picture = bars(
+        [f"Sailor {name}" for name in best],
+        series,
+        "Chance of being found",
+        ".0%",
+        (theme.VIOLET, theme.GREY),
+    )
+    return [finding, Chart("Who is found", picture, finding.headline)]

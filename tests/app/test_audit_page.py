@@ -1,0 +1,169 @@
+import html
+import io
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dashboard.audit_page.samples import SAMPLES
+from fairness_core.audit import audit
+from fairness_core.report.audit import words
+from sample_data import path
+
+STEPS = ["Findings", "Selection", "Models", "Scores", "Certify", "Subgroups", "Report"]
+SAVED = Path(__file__).parent.parent / "audit" / "settings_format_1.json"
+
+
+def findings(app):
+    assert not app.exception
+    return html.unescape(
+        " ".join(element.proto.body for element in app.get("html") if "finding " in element.proto.body)
+    )
+
+
+def widget(app, kind, label):
+    return next(element for element in app.get(kind) if element.label == label)
+
+
+def at_step(app, step):
+    app.session_state["step"] = step
+    return app.run()
+
+
+def uploaded(open_page, frame):
+    app = open_page("audit")
+    app.session_state["choice.data"] = "Your file"
+    return upload(app.run(), "Upload a classifier's predictions", frame)
+
+
+def upload(app, label, content, name="rows.csv"):
+    content = content if isinstance(content, bytes) else content.to_csv(index=False).encode()
+    return widget(app, "file_uploader", label).set_value((name, content, "text/csv")).run()
+
+
+def test_it_opens_on_propublicas_finding_and_follows_the_sliders(open_page):
+    app = open_page("audit")
+    assert "44.8% for African-American" in findings(app)
+    assert "52.3, between 47.0 and 58.1" in findings(app)
+    widget(app, "slider", "BPS target").set_value(40).run()
+    assert "12 of 12 metrics meet the target of 40" in findings(app)
+    widget(app, "button", "Reset").click().run()
+    assert "below the target of 80" in findings(app)
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_every_step_of_every_sample_has_a_finding(open_page, sample):
+    app = open_page("audit")
+    app.session_state["choice.data"] = sample
+    for step in STEPS:
+        assert findings(at_step(app, step)), step
+        assert not app.error, step
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"sex": ["F"] * 4, "score": [0.5] * 4, "label": [1] * 4},
+        {"sex": ["F", "M", "F", "M"], "race": ["a", "", "", "b"], "pred": [0] * 4, "label": [0, 1, 0, 1]},
+        {"sex": ["F", "", "M", ""], "race": ["", "a", "", "b"], "score": [1, 2, 3, 4], "label": [0, 1, 1, 0]},
+    ],
+)
+def test_thin_data_ends_in_no_traceback(open_page, columns):
+    app = uploaded(open_page, pd.DataFrame(columns))
+    if "race" in columns:
+        widget(app, "selectbox", "Compare by").select("sex & race")
+    for size in (0, 50):
+        widget(app, "number_input", "Minimum group size").set_value(size)
+        for step in STEPS:
+            assert findings(at_step(app, step)) or app.error, step
+
+
+def test_it_asks_which_class_is_positive(open_page):
+    app = uploaded(
+        open_page,
+        pd.DataFrame({"sex": list("FFMM"), "decision": ["Advance", "Reject", "Advance", "Advance"]}),
+    )
+    assert "positive" in app.error[0].value
+    widget(app, "multiselect", "Positive values").select("Advance").run()
+    assert "100.0% for M" in findings(app)
+
+
+def test_a_guessed_column_can_be_taken_away(open_page):
+    app = uploaded(open_page, pd.read_csv(path("audit_template.csv")))
+    widget(app, "selectbox", "True label column").select_index(0).run()
+    assert "parity of selection rates" in findings(app)
+
+
+def test_an_id_as_the_group_is_refused_and_can_be_mended(open_page):
+    app = uploaded(
+        open_page,
+        pd.DataFrame(
+            {"id": [f"p{i}" for i in range(3000)], "sex": ["F", "M"] * 1500, "pred": [0, 1, 1] * 1000}
+        ),
+    )
+    widget(app, "multiselect", "Group columns").set_value(["id"]).run()
+    assert "identifier" in app.error[0].value
+    widget(app, "multiselect", "Group columns").set_value(["sex"]).run()
+    assert "By sex" in findings(app)
+
+
+def test_age_is_cut_into_bands_that_can_be_changed(open_page):
+    ages = np.arange(18, 80)
+    app = uploaded(open_page, pd.DataFrame({"age": ages, "hired": (ages < 40).astype(int)}))
+    assert "under 25" in findings(app)
+    widget(app, "text_input", "Cut age into bands at").set_value("40").run()
+    assert "100.0% for under 40 (22 people) and 0.0% for 40 and over" in findings(app)
+
+
+def test_groups_are_joined_from_a_second_file_and_merged(open_page):
+    app = uploaded(open_page, pd.DataFrame({"id": range(7), "hired": [1, 1, 0, 0, 1, 0, 1]}))
+    upload(app, "Upload the second file", pd.DataFrame({"id": range(6), "race": list("aabbcc")})).run()
+    widget(app, "multiselect", "Group columns").set_value(["race"]).run()
+    widget(app, "multiselect", "Merge or rename values of race").set_value(["b", "c"]).run()
+    assert "25.0% for b or c (4 people)" in findings(app)
+    assert "no match" in app.warning[0].value
+
+
+def test_another_file_is_another_model(open_page):
+    rows = pd.read_csv(path("lending_synthetic.csv"))
+    first, second = (
+        rows[["ethnicity", "repaid"]].assign(score=rows[name])
+        for name in ("established_score", "revised_score")
+    )
+    app = at_step(uploaded(open_page, first), "Models")
+    app.session_state["step"] = "Models"
+    upload(app, "Add a file with the same columns", second, "newer.csv")
+    assert "newer is the least biased" in findings(app)
+
+
+def test_saved_settings_give_the_commands_numbers_and_save_again_whole(open_page, monkeypatch):
+    offered = {}
+    monkeypatch.setattr(
+        "dashboard.audit_page.report._offer",
+        lambda label, content, *_, **__: offered.update({label: content}),
+    )
+    content = path("lending_synthetic.csv").read_bytes()
+    app = upload(
+        uploaded(open_page, content), "Settings saved from an earlier audit", SAVED.read_bytes(), "saved.json"
+    )
+    expected = audit(path("lending_synthetic.csv"), settings=SAVED)
+    assert words.finding(expected.audits[1], expected.alpha).detail in findings(app)
+    for step in STEPS:
+        assert findings(at_step(app, step))
+    widget(app, "button", "Make the report").click()
+    at_step(app, "Report")
+    again, saved = json.loads(offered["Save these settings"]()), json.loads(SAVED.read_text())
+    for part in set(saved) - {"format"}:
+        assert {name: again[part][name] for name in saved[part]} == saved[part]
+    assert pd.ExcelFile(io.BytesIO(offered["Download its tables"]())).sheet_names
+
+
+def test_saved_settings_that_name_a_missing_column_say_so(open_page):
+    rows = pd.read_csv(path("lending_synthetic.csv")).drop(columns="repaid")
+    app = upload(
+        uploaded(open_page, rows), "Settings saved from an earlier audit", SAVED.read_bytes(), "saved.json"
+    )
+    assert not app.exception
+    assert "repaid" in app.warning[0].value

@@ -1,0 +1,43 @@
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.driving import settle
+
+
+@pytest.mark.parametrize(
+    ("query", "link", "expected"),
+    [
+        ("lessons.impossibility.Caucasian=7", "Audit COMPAS", "decile_score is 7 or more"),
+        (
+            "choice.lesson=Intersections&lessons.intersections.by=sex+%26+race&lessons.intersections.small=true",
+            "Open the selection",
+            "impact ratio of 0.806",
+        ),
+        (
+            "choice.lesson=Simpson's+paradox",
+            "Open the selection",
+            "By sex, the four-fifths rule flags Female.",
+        ),
+        ("choice.lesson=Proxies", "Audit these decisions", "proxy_hires_synthetic.csv"),
+        (
+            "choice.lesson=The+price+of+safety&lessons.safety.rows=200",
+            "Open the safe learner",
+            "No Solution Found",
+        ),
+        ("choice.lesson=A+reward+hack", "Watch the mission", "it pays never to launch"),
+    ],
+)
+def test_a_lesson_leads_into_the_full_tool_with_its_settings(visit, query, link, expected):
+    page = visit(f"lessons?{query}")
+    page.get_by_text(link).click()
+    expect(page).not_to_have_title("Lessons · Evenhand")
+    expect(page.get_by_text(expected).first).to_be_visible()
+
+
+def test_a_link_wins_over_what_was_set_before(visit):
+    page = visit("audit?audit.compas.decile_score.threshold=2")
+    expect(page.get_by_text("decile_score is 2 or more")).to_be_visible()
+    page.get_by_role("link", name="Lessons").click()
+    settle(page)
+    page.get_by_text("Audit COMPAS at 5").click()
+    expect(page.get_by_text("decile_score is 5 or more")).to_be_visible()
