@@ -15,7 +15,7 @@ from fairness_core.stats.bounds import BOUNDS
 
 DELTAS = (0.001, 0.002, 0.005, *(n / 100 for n in range(1, 11)), 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
 TAUS = (0, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10)
-_MOST_SIMULATED = 200_000
+_MOST_SIMULATED = 50_000
 _ALGORITHMS = {"default": "Default", "thesis": "Thesis", "thesis, all": "Thesis, testing every group"}
 
 

@@ -39,7 +39,18 @@ def with_propensities(log: Log, propensity: np.ndarray, floor: float | None) -> 
 
 def check_against_counts(log: Log) -> Log:
     """Marks a log whose arms were not chosen as often as its propensities say."""
-    fault = _weights_fault(log) if log.design is None else _counts_fault(log, log.design)
+    if log.design is not None:
+        fault = _counts_fault(log, log.design)
+    else:
+        fault, shortfall = _weights_fault(log, +1), _weights_fault(log, -1)
+        if shortfall and not fault and log.about.min_propensity is None:
+            # With no floor, the test scores whoever an arm did not reach as zero, which errs towards safety.
+            warning = (
+                f"Some people had almost no chance of some arm, or the propensities are wrong: {shortfall}. "
+                "The safety test assumes the worst for them, but the other estimates may be far out."
+            )
+            return replace(log, warnings=(warning, *log.warnings))
+        fault = fault or shortfall
     if not fault:
         return log
     if log.about.propensities == "assumed uniform":
@@ -69,17 +80,17 @@ def _counts_fault(log: Log, design: np.ndarray) -> str:
     )
 
 
-def _weights_fault(log: Log) -> str:
-    """Weighted by 1 / propensity, an arm's rows should stand for the whole of their group."""
+def _weights_fault(log: Log, side: int) -> str:
+    """Weighted by 1 / propensity, an arm's rows should stand for their group: no more (+1), no less (-1)."""
     rows = log.counts.sum(axis=1, keepdims=True)
     weight, weight_squared = log.sums[1, 0], log.sums[2, 0]
     # An arm that falls short by chance shows too little spread as well, which the first factor restores.
     variance = np.maximum(rows / weight, 1) * np.maximum(weight_squared - weight**2 / rows, rows)
-    tail = ndtr(-np.abs(weight - rows) / np.sqrt(variance))
+    tail = ndtr(side * (rows - weight) / np.sqrt(variance))
     if 2 * tail.min() * tail.size > _FALSE_ALARMS:
         return ""
     g, a = np.unravel_index(tail.argmin(), tail.shape)
     return (
-        f"weighted by them, the rows of {listed([log.about.actions[a]])} stand for {weight[g, a]:,.0f} "
+        f"weighted by their propensities, the rows of {listed([log.about.actions[a]])} stand for {weight[g, a]:,.0f} "
         f"people in the group {listed([log.about.groups[g]])}, which has {rows[g, 0]:,.0f}"
     )

@@ -106,8 +106,11 @@ def test_varying_propensities_are_checked_too(experiment):
     frame = pd.concat(phases)
     about = read_log(frame, **ROLES, propensity="p").about
     assert (about.propensities, about.consistent) == ("varying", True)
-    for wrong in (frame.p / 2, 1.0):
-        assert not read_log(frame.assign(p=wrong), **ROLES, propensity="p").about.consistent
+    assert not read_log(frame.assign(p=frame.p / 2), **ROLES, propensity="p").about.consistent
+    assert not read_log(frame.assign(p=1), **ROLES, propensity="p", min_propensity=0.1).about.consistent
+    not_random = safe_policy(frame.assign(p=1), **ROLES, propensity="p")
+    assert not_random.policy is None
+    assert "almost no chance" in not_random.warnings[0]
 
 
 def test_rewards_on_any_scale_give_the_same_answer(experiment):

@@ -48,7 +48,7 @@ def test_each_slider_moves_the_result_the_right_way(visit):
     assert fewer[UCB] < women[UCB] - 0.05
     assert fewer[SAFE] >= 0
 
-    page.get_by_role("button", name="Reset").click()
+    page.get_by_test_id("stButton").get_by_role("button", name="Reset").click()
     expect(page.locator(".finding")).to_contain_text("at most 5%")
     settle(page)
     assert picture(page) == (men, women, region)
