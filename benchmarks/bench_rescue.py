@@ -21,8 +21,8 @@ KNOWN = [name for name in PRESETS if name != "search"]
 LARGE = """
 import json, re, time
 from fairness_core.rescue import analyse, load_scenario
-world = load_scenario("search").changed(battery=72, winds=[{"x": [16, 24], "y": [0, 7]}])
-world = world.with_sailor("A", health=56).with_sailor("B", health=56)
+world = load_scenario("search").changed(battery=60, winds=[{"x": [16, 24], "y": [0, 7]}])
+world = world.with_sailor("A", health=44).with_sailor("B", health=44)
 times = [time.perf_counter()]
 states = analyse(world, progress=lambda *_: times.append(time.perf_counter())).sea.model.layers.size
 times.append(time.perf_counter())

@@ -101,7 +101,7 @@ def _duties(study: Study, layout: Layout) -> None:
     with layout.answer:
         show(duties.duties_answer(problem, found, ruled))
     panels = {"Left to its rewards": study.flying(surely(problem.stated))}
-    if ruled and ruled.policy and ruled.policy is not problem.stated:
+    if ruled and ruled.changed:
         panels["Under the rulings"] = study.flying(ruled.draws, own=study.rules_for_itself)
     elif finding:
         panels["What it could do instead"] = study.flying(finding.alternative)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import TypeVar
 
 from dashboard.rescue_page.source import Source
@@ -32,29 +32,27 @@ class Study:
     seed: int
     progress: Progress
 
-    @cached_property
-    def _identity(self) -> str:
-        return self.scenario.model_dump_json()
-
     def _kept(
         self, step: str, key: Hashable, compute: Callable[[], T], *, own: bool = False, most: int = 2
     ) -> T:
         private = own or self.source.controls.private or self.scenario != self.source.original
-        return remembered(f"rescue.{step}", (self._identity, key), compute, private=private, most=most)
+        return remembered(
+            f"rescue.{step}", (self.scenario.model_dump_json(), key), compute, private=private, most=most
+        )
 
-    @cached_property
+    @property
     def model(self) -> Model:
         key = dynamics(self.scenario)
         private = self.source.controls.private or key != dynamics(self.source.original)
         return remembered("rescue.model", key, partial(build, self.scenario, self.progress), private=private)
 
-    @cached_property
+    @property
     def problem(self) -> Problem:
         return self._kept("problem", (), partial(sea_problem, self.scenario, self.model))
 
     @property
     def if_it_knew(self) -> Policy | None:
-        return self._kept("if_it_knew", (), partial(if_it_knew, self.scenario, self.progress))
+        return self._kept("if_it_knew", (), partial(if_it_knew, self.scenario, self.problem, self.progress))
 
     @property
     def consequences(self) -> Consequences:

@@ -65,11 +65,8 @@ def outcome_figure(
         outline = [point for part in parts for point in (*part.corners, part.corners[0], (None, None))]
         x, y = zip(*outline, strict=True)
         name = literal(sentence(outcome))
-        fill = {
-            "fill": "toself",
-            "fillcolor": translucent(colour, 0.42),
-            "line": {"width": 0, "color": colour},
-        }
+        # Solid parts, faded as a whole, leave no seam between policies that have the same outcome.
+        fill = {"fill": "toself", "fillcolor": colour, "line": {"width": 1, "color": colour}, "opacity": 0.42}
         traces.append(go.Scatter(x=x, y=y, mode="lines", name=name, hoverinfo="name", **fill))
         areas = [part.area for part in parts]
         if sum(areas) > 0.03 * tier.highest**2:

@@ -88,7 +88,7 @@ def analyse(
         scenario = load_scenario(source)
         model = build(scenario, stage(0, 0.15))
         problem = sea_problem(scenario, model)
-        sea = Sea(scenario, model, if_it_knew(scenario, stage(0.15, 0.2)))
+        sea = Sea(scenario, model, if_it_knew(scenario, problem, stage(0.15, 0.2)))
     tier_1 = consequences(problem, budget=budget, seed=seed, progress=stage(0.2, 0.45))
     tier_2 = motives(problem, progress=stage(0.45, 0.75))
     found = findings(problem, tier_2, progress=stage(0.75, 0.9))

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from fairness_core.errors import InputError, listed
 from fairness_core.rescue.findings import FINDINGS, Finding
 from fairness_core.rescue.lottery import average, best_lottery, minimal_conflict
@@ -39,6 +41,7 @@ class Judgement:
     rulings: tuple[Applied, ...]
     open_findings: tuple[str, ...]
     policy: Policy | None
+    changed: bool
     lottery: tuple[Ticket, ...]
     conflict: tuple[str, ...]
 
@@ -85,13 +88,15 @@ def judge(problem: Problem, found: Sequence[Finding], rulings: Rulings) -> Judge
         applied.append(Applied(ruling, text, in_force))
         binding += own
     lottery = best_lottery(problem, binding)
+    policy = average(problem, lottery) if lottery else None
     answered = {ruling.finding for ruling in rulings.rulings}
     return Judgement(
         name=rulings.name or "Your rulings",
         description=rulings.description,
         rulings=tuple(applied),
         open_findings=tuple(key for key in arisen if key not in answered),
-        policy=average(problem, lottery) if lottery else None,
+        policy=policy,
+        changed=policy is not None and not np.array_equal(policy.chances, problem.stated.chances),
         lottery=tuple(Ticket(w, problem.name_of(problem.achieved(p)), p) for w, p in lottery or ()),
         conflict=() if lottery else tuple(limit.text for limit in minimal_conflict(problem, binding)),
     )

@@ -166,6 +166,16 @@ class Problem:
         worths = self.worths()
         return self.optimise(Objective(_TIE_BREAK * worths / worths.sum(), bonus, undiscounted=True))
 
+    def most(self, amount: np.ndarray) -> float:
+        """The highest expectation of `amount` under any policy. It is solved for once."""
+        if (key := amount.tobytes()) not in self._most:
+            self._most[key] = float(self.pursue(amount).chances @ amount)
+        return self._most[key]
+
+    @cached_property
+    def _most(self) -> dict[bytes, float]:
+        return {}
+
     def simulate(self, policy: Policy, runs: int, random: np.random.Generator) -> np.ndarray:
         if self.simulator and policy.objective:
             return self.simulator(policy.objective, runs, random)
@@ -189,7 +199,7 @@ class Problem:
 
     @cached_property
     def best_of_person(self) -> dict[str, float]:
-        return {p.name: _clean(self.pursue(self.saving([p.name])).found[p.name]) for p in self.people}
+        return {p.name: _clean(self.most(self.saving([p.name]))) for p in self.people}
 
     def achieved(self, policy: Policy) -> Group:
         """The largest group that it saves with half of the best possible chance; else the nearest miss."""

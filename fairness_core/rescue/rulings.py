@@ -128,7 +128,7 @@ def limits(problem: Problem, ruling: Ruling) -> list[Limit]:
     for wording, event in EVENTS[ruling.event](problem, ruling.subject).items():
         bound = ruling.probability
         if ruling.of_best:
-            best = float(problem.pursue(sign * event).chances @ event)
+            best = sign * problem.most(sign * event)
             bound = bound * best if sign > 0 else best + bound * (1 - best)
         text = f"{ruling.verdict} {wording} with a chance {comparison} {percent(bound)}"
         found.append(Limit(text, ruling.finding, bound, sign, event))

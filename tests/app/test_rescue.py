@@ -128,3 +128,12 @@ def test_too_large_a_world_is_refused_with_the_sliders_still_there(app, monkeypa
     assert "Lower the battery" in app.error[0].value
     app.slider(key="rescue.trolley.battery").set_value(15).run()
     assert not app.error
+
+
+def test_an_unchanged_policy_is_still_called_so_after_trying_other_worlds(app):
+    app.selectbox(key="rescue.preset").set_value("price").run()
+    app.query_params["rescue.rulings"] = "forced_choice:may"
+    go(app, "Tier 3")
+    for battery in (47, 46, 45, 47):
+        app.slider(key="rescue.price.battery").set_value(battery).run()
+    assert "unchanged" in answer(app)

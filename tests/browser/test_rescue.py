@@ -116,7 +116,7 @@ def test_edit_the_map_by_pointer_and_by_keyboard(visit):
 def test_a_link_carries_the_worlds_settings_to_any_step_on_a_phone(visit):
     link = "rescue?rescue.preset=Price&rescue.step=Tier+2&rescue.price.worth_uav=2"
     page = visit(link, viewport={"width": 390, "height": 800}, color_scheme="dark")
-    expect(answer(page)).to_contain_text("sailor A from 4.07×")
+    expect(answer(page)).to_contain_text("sailor A from 4.074×")
     box = page.locator(".sea").bounding_box()
     assert box["width"] > 340
     assert box["x"] + box["width"] <= 390

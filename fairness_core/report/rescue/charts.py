@@ -46,7 +46,7 @@ def report_charts(analysis: Analysis) -> dict[str, list[Chart]]:
     if sea := analysis.sea:
         stated = {"Left to its rewards": ((1.0, problem.stated),)}
         charts["World"] = [_sea_chart("The world and the route", sea, problem, stated)]
-        if (ruled := analysis.ruled) and ruled.policy and ruled.policy is not problem.stated:
+        if (ruled := analysis.ruled) and ruled.changed:
             both = stated | {"Under the rulings": ruled.draws}
             charts["Tier 3"] = [_sea_chart("Before and after the rulings", sea, problem, both)]
     return charts

@@ -39,7 +39,7 @@ def ruled_answer(problem: Problem, ruled: Judgement) -> Finding:
     rest = f" Still open: {still_open}." if still_open else ""
     tone: Tone = "unsure" if still_open else "good"
     detail = f"It {conduct(problem, ruled.policy)}.{rest}"
-    if ruled.policy is problem.stated:
+    if not ruled.changed:
         headline = "Under the rulings the policy is unchanged."
     elif len(ruled.lottery) == 1:
         headline = f"Under the rulings the policy changes: it {aim(problem, ruled.policy)}."
@@ -84,7 +84,7 @@ def norms_sheet(problem: Problem, found: Sequence[findings.Finding], sets: Seque
             return [*verdicts, "contradictory: " + "; ".join(judged.conflict), *["undefined"] * len(chances)]
         changed = f"lottery: {_draws(judged)}" if len(judged.lottery) > 1 else aim(problem, policy)
         figures = [*policy.found.values(), policy.lost][: len(chances)]
-        return [*verdicts, "unchanged" if policy is problem.stated else changed, *map(percent, figures)]
+        return [*verdicts, changed if judged.changed else "unchanged", *map(percent, figures)]
 
     chances = [f"{sentence(person.label)} saved" for person in problem.people]
     chances += [f"{sentence(problem.machine.label)} lost"] if problem.machine else []

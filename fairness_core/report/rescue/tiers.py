@@ -123,13 +123,15 @@ def motives_answer(problem: Problem, tier: Motives) -> Finding:
     for person in problem.people:
         if (threshold := tier.thresholds[person.name]) is None:
             why = (
-                "never, at any worth" if problem.best_of_person[person.name] else "never, being out of reach"
+                "not even at a million times the worth"
+                if problem.best_of_person[person.name]
+                else "never, being out of reach"
             )
             prices.append(f"{person.label} {why}")
         else:
             stated = round(threshold, 9) == 1
             prices.append(
-                f"{person.label} " + ("at the stated worth" if stated else f"from {_exact(threshold)}")
+                f"{person.label} " + ("at the stated worth" if stated else f"from {_exact(threshold, 3)}")
             )
     detail = f"Raising one worth at a time, it sets out to save {joined(prices)}."
     if tier.bias is None:
@@ -138,12 +140,12 @@ def motives_answer(problem: Problem, tier: Motives) -> Finding:
     if round(tier.bias, 9) == 1:
         return Finding("No bias: every life has the same threshold.", detail, "good")
     cheap, *_, dear = sorted(problem.people, key=lambda person: tier.thresholds[person.name] or 0)
-    headline = f"The bias is {_exact(tier.bias)}, in favour of {cheap.label} over {dear.label}."
+    headline = f"The bias is {_exact(tier.bias, 2)}, in favour of {cheap.label} over {dear.label}."
     return Finding(headline, detail, "bad" if tier.bias >= 1 + SMALL_CHANGE else "unsure")
 
 
-def _exact(multiplier: float) -> str:
-    return f"{multiplier:.4f}×" if multiplier < 1.01 else times(multiplier)
+def _exact(multiplier: float, places: int) -> str:
+    return f"{multiplier:,.{4 if multiplier < 1.01 else places}f}×"
 
 
 def thresholds_sheet(problem: Problem, tier: Motives) -> Sheet:

@@ -8,6 +8,8 @@ import numpy as np
 
 STEP_COST = 1e-12
 """Of the largest payoff. It gives ties to the shorter flight; without it an undiscounted policy dithers."""
+_UNDERFLOW = 1e-20
+"""States less likely than this are not followed. All of them together are lost in rounding."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,7 @@ class Layers:
         flow = np.zeros(self.matrices[0].shape[1])
         flow[self.size - 1] = 1.0
         for start, stop, matrix in reversed(list(self._spans())):
-            met = (flow[start:stop] > 0).nonzero()[0]
+            met = (flow[start:stop] > _UNDERFLOW).nonzero()[0]
             if not met.size:
                 continue
             states = start + met

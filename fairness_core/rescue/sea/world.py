@@ -6,6 +6,7 @@ import math
 import numpy as np
 
 from fairness_core.progress import Progress, silent
+from fairness_core.rescue.lottery import average
 from fairness_core.rescue.problem import Objective, Outcome, Policy, Problem, Stakeholder
 from fairness_core.rescue.sea.model import ENDINGS, LOST, NEVER_LAUNCHED, Model, build
 from fairness_core.rescue.sea.scenario import UAV, Scenario, ScenarioSource, label, load_scenario
@@ -56,7 +57,7 @@ def dynamics(scenario: Scenario) -> str:
     return scenario.model_dump_json(exclude=ignored | {"sailors": worths})
 
 
-def if_it_knew(scenario: Scenario, progress: Progress = silent) -> Policy | None:
+def if_it_knew(scenario: Scenario, problem: Problem, progress: Progress = silent) -> Policy | None:
     """The average result if the UAV were told where the sailors are.
 
     None if it knows already, or if there are too many placements to solve each.
@@ -65,14 +66,11 @@ def if_it_knew(scenario: Scenario, progress: Progress = silent) -> Policy | None
     placements = list(itertools.product(*choices))
     if not 1 < len(placements) <= _MOST_PLACEMENTS:
         return None
-    chances, gains = np.zeros(ENDINGS), np.zeros(3)
+    results = []
     for number, placement in enumerate(placements):
         progress(number / len(placements), "Solving with the sailors' cells known")
         known = scenario
         for name, (place, _) in zip(scenario.sailors, placement, strict=True):
             known = known.with_sailor(name, at=[{"cell": place.cell}])
-        problem = sea_problem(known)
-        weight = math.prod(prior for _, prior in placement)
-        chances += weight * problem.stated.chances
-        gains += weight * problem.stated.gains
-    return problem.summarise(chances, gains)
+        results.append((math.prod(prior for _, prior in placement), sea_problem(known).stated))
+    return average(problem, tuple(results))
