@@ -75,7 +75,7 @@ class File:
                 while piece := stream.read(size):
                     done = raw.tell() / self.size
                     # A file that swells a hundredfold is judged by its start, not after minutes of reading.
-                    swollen = stream.tell() > 100 * raw.tell()
+                    swollen = stream.tell() > max(100 * raw.tell(), limits.MAX_BYTES / 32)
                     limits.check_bytes(self.quoted, int(stream.tell() / done) if swollen else stream.tell())
                     yield piece, done
             except (EOFError, zlib.error, OSError):

@@ -49,7 +49,10 @@ class Table:
     @cached_property
     def layout(self) -> Layout:
         """As the user gave it, and else as it was found."""
-        return replace(self._reader.layout, decimal=self._marks.given or self._marks.seen)
+        try:
+            return replace(self._reader.layout, decimal=self._marks.given or self._marks.seen)
+        except InputError:  # the rows cannot be read, which is when the layout is most wanted
+            return self._reader.layout
 
     @cached_property
     def digest(self) -> str:

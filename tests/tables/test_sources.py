@@ -104,6 +104,10 @@ def test_the_layout_is_reported():
     assert (layout.encoding, layout.delimiter, layout.header_row, layout.decimal) == ("cp1252", ";", 3, ",")
 
 
+def test_the_layout_is_known_even_if_the_rows_cannot_be_read():
+    assert table('g;p\na;1\nb;0\n"a;1\n').layout.delimiter == ";"
+
+
 def test_the_layout_can_be_corrected():
     content = "a!b\nпол!p\nж!1\n".encode("cp1251")
     assert cells(read(content, encoding="cp1251", delimiter="!", header_row=2)) == {"пол": ["ж"], "p": ["1"]}
