@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from dashboard.audit_page.criteria import set_threshold
 from dashboard.audit_page.scores import NEEDS_LABELS, NEEDS_SCORES
 from dashboard.audit_page.workspace import Workspace
 from dashboard.widgets.blocks import explained, show
@@ -123,19 +124,14 @@ def _evidence(work: Workspace, result: Certificate) -> None:
         cut = result.candidate.others
         st.button(
             "Audit at this threshold",
-            on_click=_use_threshold,
-            args=(work, cut),
+            on_click=set_threshold,
+            args=(work.data, work.model.name, cut),
             disabled=work.result.threshold == cut,
-            help="Sets the exact threshold, under More settings, for the other steps.",
+            help="Sets the score threshold for the other steps and the report. More settings brings back "
+            "the slider.",
         )
     show(*certificate.sheets(result), key="certify")
     for note in certificate.notes(result, work.model):
         if note != PER_GROUP_NOTE:
             st.caption(literal(note))
     st.caption(literal(certificate.method(result).text))
-
-
-def _use_threshold(work: Workspace, cut: float) -> None:
-    controls = work.controls.within(work.model.name)
-    st.session_state[controls.key("exact")] = cut
-    st.session_state[controls.key("median")] = False

@@ -123,6 +123,13 @@ def _bps_slider(data: Data, name: str, label: str, start: float, **options: Any)
     return data.controls.ask(st.slider, name, label, float(start), **stops, **options)
 
 
+def set_threshold(data: Data, score: str, cut: float) -> None:
+    """As if it had been typed. Call it from a widget's callback."""
+    controls = data.controls.within(score)
+    st.session_state[controls.key("cut")] = "Typing it"
+    st.session_state[controls.key("typed")] = cut
+
+
 def _threshold(data: Data, roles: Roles, people: People, folded: Any) -> float | str:
     name, score = next(iter(people.scores.items()))
     scale = data.remember("scale", roles.model_dump_json(), lambda: score_scale(score))

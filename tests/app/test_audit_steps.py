@@ -84,7 +84,7 @@ def test_the_certified_threshold_is_the_commands_and_can_be_audited(app):
     assert f"A threshold of {cut} meets" in at(app, "Certify")
     next(button for button in app.button if button.label == "Audit at this threshold").click()
     at(app, "Certify")
-    assert widget(app, "number_input", "exact").value == cut
+    assert widget(app, "number_input", "typed").value == cut
 
 
 def test_further_columns_are_searched_in_bands_and_bad_bands_are_explained(app):

@@ -22,7 +22,7 @@ def test_from_the_curves_to_a_certificate_and_subgroups_in_the_report(visit):
     expect(page.locator(".finding").last).to_contain_text("race: African-American")
 
     page.get_by_role("tab", name="Report").click()
-    settle(page)
+    page.get_by_role("button", name="Make the report").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the report").click()
     report = download.value.path().read_text(encoding="utf-8")
