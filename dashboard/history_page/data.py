@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.widgets.controls import Controls
 from dashboard.widgets.memory import remembered
@@ -54,24 +55,31 @@ def ask_for_design(data: Data) -> Design:
         )
     start = data.remember("guess", wide, lambda: guess_design(data.table, wide))
     columns = data.remember("columns", wide, lambda: list(first_rows(data.table, wide)))
-    controls, answers = data.controls.within("wide" if wide else "long"), {}
-    questions: dict[str, tuple] = {
-        "person": (st.selectbox, "Person", "Who the event is about.", "The row" if wide else "Choose"),
-        "time": (
-            st.selectbox,
-            "Time",
-            "A date, or a number such as a year.",
-            "The cycle" if wide else "Choose",
-        ),
-        "group": (st.multiselect, "Protected groups", "Such as race or sex. No model sees these.", "Choose"),
-        "label": (st.selectbox, "Label", "A yes-or-no column, from which the outcome comes.", "Choose"),
-    }
-    for cell, (role, (widget, label, meaning, empty)) in zip(cells[1:], questions.items(), strict=True):
+    controls = data.controls.within("wide" if wide else "long")
+
+    def pick(cell: DeltaGenerator, role: str, meaning: str, without: str) -> str | None:
+        """`without` names what stands in for the column, where the role can do without one."""
+        options: dict = {"options": [*columns, ""] if without else columns, "placeholder": "Choose"}
+        options |= {"format_func": lambda name: name or without, "help": meaning}
         with cell:
-            guess = list(start.group) if role == "group" else getattr(start, role)
-            answers[role] = controls.ask(
-                widget, role, label, guess, options=columns, help=meaning, placeholder=empty
-            )
+            guess = getattr(start, role) or ("" if wide and role != "label" else None)
+            return controls.ask(st.selectbox, role, role.capitalize(), guess, **options) or None
+
+    answers: dict[str, Any] = {
+        "person": pick(cells[1], "person", "Who the event is about.", "(each row)" * wide),
+        "time": pick(cells[2], "time", "A date, or a number such as a year.", "(the cycle's number)" * wide),
+    }
+    with cells[3]:
+        several: dict = {
+            "options": columns,
+            "select_all": False,
+            "help": "Such as race. No model sees these.",
+        }
+        answers["group"] = controls.ask(
+            st.multiselect, "group", "Protected groups", list(start.group), **several
+        )
+    meaning = "A yes-or-no column, from which the outcome comes."
+    answers["label"] = pick(cells[4], "label", meaning, "(there is an event)")
     return _without_barred(start.replaced(answers | _ask_for_outcome(controls, start, columns)))
 
 

@@ -1,7 +1,7 @@
 """A column as the numbers that a model takes."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -37,14 +37,23 @@ class Encoded:
     def width(self) -> int:
         return (len(self.levels) if self.kind == "category" else 1) + bool(np.isnan(self.values).any())
 
-    def write(self, rows: np.ndarray, into: np.ndarray) -> None:
-        """The number, or an indicator of each category; then, if any is missing, an indicator of that."""
+    def take(self, rows: np.ndarray) -> "Encoded":
+        """A category that none of `rows` has is dropped."""
         values = self.values[rows]
+        if self.kind == "number":
+            return replace(self, values=values)
+        present = np.unique(values[~np.isnan(values)])
+        codes = np.where(np.isnan(values), np.nan, np.searchsorted(present, values))
+        return replace(self, values=codes, levels=tuple(self.levels[int(code)] for code in present))
+
+    def write(self, into: np.ndarray) -> None:
+        """The number, or an indicator of each category; then, if any is missing, an indicator of that."""
+        values = self.values
         if self.kind == "number":
             into[:, 0] = values
         else:
             into[:, : len(self.levels)] = values[:, None] == np.arange(len(self.levels))
-        if np.isnan(self.values).any():
+        if np.isnan(values).any():
             into[:, -1] = np.isnan(values)
 
 

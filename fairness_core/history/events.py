@@ -41,7 +41,8 @@ def read_events(table: Table, design: Design, progress: Progress) -> Events:
 
 def _names_a_family(table: Table, design: Design) -> bool:
     numbered = families(table.columns)
-    return any(name and family_meant(name, numbered) for name in (design.time, design.label))
+    lacking = [name for name in (design.time, design.label) if name and not table.has(name)]
+    return any(family_meant(name, numbered) for name in lacking)
 
 
 def _resolved(source: Table | WideTable, design: Design) -> Design:
@@ -49,15 +50,15 @@ def _resolved(source: Table | WideTable, design: Design) -> Design:
     if not wide and not (design.person and design.time):
         raise InputError(
             f"No column is chosen for the {'time' if design.person else 'person'}.",
-            "Give --person and --time, or --wide if each row is a person with numbered cycles.",
+            "Choose both (--person, --time), or say that each row is a person with numbered cycles (--wide).",
         )
     if not design.group:
         raise InputError("No group column is chosen.", "Choose at least one (--group), such as sex or race.")
     if not design.label and (design.outcome == "column" or design.last == "drop"):
         raise InputError(
             "No label column is chosen.",
-            "Give --label. To predict whether there is another event at all, give --outcome next and "
-            "--last negative instead.",
+            "Choose one (--label). Or, to predict whether there is another event at all, derive the outcome "
+            "(--outcome next) and count last events as negative (--last negative).",
         )
     single = {
         role: source.resolve(name, role)

@@ -1,5 +1,6 @@
 """From events to records: one for each decision whose outcome is known."""
 
+import unicodedata
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -91,7 +92,7 @@ def read_records(table: Table, design: Design, progress: Progress = silent) -> R
     return Records(
         design.replaced({"feature": [feature.name for feature in features]}),
         timeline,
-        _matrix(features, order),
+        _matrix([feature.take(order) for feature in features]),
         used,
         outcome[used],
         tuple(replace(group, codes=group.codes[source], notes=()) for group in groups),
@@ -109,8 +110,8 @@ def _persons(column: Column) -> np.ndarray:
 
 
 def _identifier(text: str) -> str:
-    """A spreadsheet may write 17 as 17.0."""
-    text = tidy(text)
+    """A spreadsheet may write 17 as 17.0, and a keyboard in full-width digits."""
+    text = unicodedata.normalize("NFKC", tidy(text))
     return fold_number(text) if text.endswith((".0", ",0")) and len(text) < 16 else text
 
 
@@ -177,17 +178,18 @@ def _features(events: Events, groups: list[Categories], named: bool) -> tuple[li
     return features, notes
 
 
-def _matrix(features: list[Encoded], order: np.ndarray) -> np.ndarray:
+def _matrix(features: list[Encoded]) -> np.ndarray:
+    size = len(features[0].values)
     edges = np.cumsum([0, *(feature.width for feature in features)])
-    if edges[-1] > MAX_INPUTS or edges[-1] * len(order) > MAX_CELLS:
+    if edges[-1] > MAX_INPUTS or edges[-1] * size > MAX_CELLS:
         raise InputError(
-            f"The features make {edges[-1]:,} columns, counting one for each category, for {len(order):,} "
+            f"The features make {edges[-1]:,} columns, counting one for each category, for {size:,} "
             f"events. The limits are {MAX_INPUTS:,} columns and {MAX_CELLS:,} cells.",
             "Choose fewer features, merge categories, or take a sample of the people.",
         )
-    matrix = np.empty((len(order), edges[-1]), np.float32)
+    matrix = np.empty((size, edges[-1]), np.float32)
     for feature, start, end in zip(features, edges, edges[1:], strict=False):
-        feature.write(order, matrix[:, start:end])
+        feature.write(matrix[:, start:end])
     return matrix
 
 

@@ -54,7 +54,7 @@ class WideTable:
         self.columns = (*(column for column in table.columns if column not in numbered), *self.families)
 
     def resolve(self, name: str, role: str = "") -> str:
-        if family := family_meant(name, self.families):
+        if not self.table.has(name) and (family := family_meant(name, self.families)):
             return family
         try:
             return self.table.resolve(name, role)

@@ -44,7 +44,8 @@ _DAY, _MONTH, _YEAR, _FULL_YEAR = (
 _SPELLINGS = (
     rf"{_FULL_YEAR}{_GAP}{_MONTH}{_GAP}{_DAY}\.?",
     rf"(?P<first>\d\d?){_GAP}(?P<middle>\d\d?){_GAP}{_YEAR}\.?",
-    r"(?P<year>1[89]\d\d|2[01]\d\d)(?P<month>\d\d)(?P<day>\d\d)",
+    r"(?P<year>1[89]\d\d|2[01]\d\d)(?P<month>0\d|1[0-2])(?P<day>\d\d)",
+    r"(?P<first>[0-3]?\d)(?P<middle>[0-3]\d)(?P<year>19\d\d|20\d\d)",
     rf"{_DAY}{_LOOSE}{_NAME}{_LOOSE}{_YEAR}",
     rf"{_NAME}{_LOOSE}{_DAY}[-/., ]+{_YEAR}",
     rf"{_FULL_YEAR}{_LOOSE}{_NAME}{_LOOSE}{_DAY}?",

@@ -72,6 +72,11 @@ def test_the_cycle_is_told_from_other_numbers_in_a_name():
     }
 
 
+def test_numbered_features_do_not_make_a_table_of_events_wide(events, roles):
+    frame = events().assign(y1=1, y2=2, t_1=3, t_2=4)
+    assert_same(records(frame, roles), records(events(), roles))
+
+
 def test_every_row_is_accounted_for_and_unlabelled_events_stay_as_history(events, roles):
     frame = events().astype({"id": str, "t": str, "y": str})
     frame.loc[0, "id"], frame.loc[7, "t"], frame.loc[13, "t"], frame.loc[20, "y"] = "", "", "soon", ""
@@ -84,6 +89,13 @@ def test_every_row_is_accounted_for_and_unlabelled_events_stay_as_history(events
         "no value in 'y' at the next event (still used as history)": 1,
     }
     assert (found.rows.read, found.rows.used, len(found), len(found.own)) == (360, 296, 296, 357)
+
+
+def test_a_row_of_units_and_other_spellings_of_an_id_change_nothing(events, roles):
+    frame = events().astype(str)
+    frame.loc[[6, 7, 8], "id"] = ["1.0", " 1", "１"]
+    units = pd.DataFrame([{"id": "no.", "t": "(days)", "g": "", "x": "kg", "kind": "colour", "y": ""}])
+    assert_same(records(pd.concat([units, frame]), roles), records(events(), roles))
 
 
 def test_last_events_can_count_as_negative(events, roles):

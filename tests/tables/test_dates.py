@@ -28,6 +28,7 @@ def days(*moments):
         *("%d/%m/%y", "%m-%d-%y", "%d %B %Y", "%d-%b-%y", "%d%b%Y", "%B %d, %Y", "%b. %d %Y", "%Y-%b-%d"),
         *("%A, %d %B %Y", "%Y年%m月%d日", " %Y-%m-%d ", "%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M:%S.%fZ"),
         *("%m/%d/%Y %I:%M:%S %p", "%d%b%Y:%H:%M:%S", "%Y%m%dT%H%M%S", "%B %d, %Y at %I:%M%p"),
+        *("%d%m%Y", "%m%d%Y"),
     ],
 )
 def test_dates_read_as_strptime_reads_them(spelling):
