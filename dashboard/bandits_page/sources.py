@@ -111,7 +111,8 @@ def _upload() -> Loaded | None:
 
 
 def _ask_for_roles(table: Table, controls: Controls) -> dict[str, Any] | None:
-    guesses, roles = guess_roles(table), {}
+    guesses = guess_roles(table)
+    roles: dict[str, Any] = {}
     questions = {
         "group": ("Group", "The groups that must not be harmed."),
         "action": ("Arm", "The option that each person was given."),
@@ -119,22 +120,14 @@ def _ask_for_roles(table: Table, controls: Controls) -> dict[str, Any] | None:
         "propensity": ("Propensity", "The probability with which that arm was chosen for that person."),
     }
     for place, (role, (label, help)) in zip(st.columns(4), questions.items(), strict=True):
-        # A box that starts with a choice cannot be emptied, so none is a choice of its own.
-        options = [*(("",) if role == "propensity" else ()), *table.columns]
-        default = guesses[role] or ("" if role == "propensity" else None)
+        question: dict[str, Any] = {"options": table.columns, "help": help}
         with place:
-            roles[role] = (
-                controls.ask(
-                    st.selectbox,
-                    role,
-                    label,
-                    default,
-                    options=options,
-                    format_func=lambda name: name or "None: taken as uniform",
-                    help=help,
+            if role == "propensity":
+                roles[role] = controls.pick_or_none(
+                    role, label, guesses[role], none="None: uniform", **question
                 )
-                or None
-            )
+            else:
+                roles[role] = controls.ask(st.selectbox, role, label, guesses[role], **question)
     if not (roles["group"] and roles["action"] and roles["reward"]):
         st.info("Choose the columns that hold the group, the arm and the reward.")
         st.dataframe(table.preview(5), hide_index=True, alt="The first rows of the file")

@@ -144,5 +144,5 @@ def require_every_arm_tried(log: Log, times: int = 1) -> None:
     more = f", and {len(short) - 4:,} more" if len(short) > 4 else ""
     raise InputError(
         f"An arm was {fault} in a group, so its effect there cannot be judged: {'; '.join(pairs)}{more}.",
-        "Collect more rows, merge that group with another, or mark it as unknown to leave it out.",
+        "Mend any misspelt name. Otherwise collect more rows, merge the group, or mark it as unknown.",
     )

@@ -91,6 +91,7 @@ def _weights_fault(log: Log, side: int) -> str:
         return ""
     g, a = np.unravel_index(tail.argmin(), tail.shape)
     return (
-        f"weighted by their propensities, the rows of {listed([log.about.actions[a]])} stand for {weight[g, a]:,.0f} "
-        f"people in the group {listed([log.about.groups[g]])}, which has {rows[g, 0]:,.0f}"
+        f"weighted by their propensities, the rows of {listed([log.about.actions[a]])} stand for "
+        f"{weight[g, a]:,.0f} people in the group {listed([log.about.groups[g]])}, "
+        f"which has {rows[g, 0]:,.0f}"
     )

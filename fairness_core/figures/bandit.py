@@ -26,10 +26,11 @@ def _short(text: str, most: int = 18) -> str:
 
 
 def worst_groups(comparison: Comparison) -> list[str]:
-    """As many groups as a chart can hold: those that some learner costs most, in their own order."""
+    """As many groups as a chart can hold: those that failed the test, then those that may lose most."""
     names = comparison.safe.log.groups
-    lowest = np.nan_to_num([[each.groups[name].change for each in comparison.learners] for name in names])
-    return [names[place] for place in sorted(np.argsort(lowest.min(axis=1))[:MOST_GROUPS])]
+    lowest = np.nan_to_num([[each.groups[name].low for each in comparison.learners] for name in names])
+    order = np.lexsort([lowest.min(axis=1), [name not in comparison.safe.blocked_by for name in names]])
+    return [names[place] for place in sorted(order[:MOST_GROUPS])]
 
 
 def changes(comparison: Comparison, promised: float | None) -> go.Figure:
@@ -43,8 +44,8 @@ def changes(comparison: Comparison, promised: float | None) -> go.Figure:
         label, y = _short(about.group_label(name)), rows + gap * (place - (len(groups) - 1) / 2)
         harm = [effect.harm_share for effect in effects]
         texts = [f"{share:.0%}" if np.isfinite(share) else "undefined" for share in harm]
-        if not np.isfinite(harm[-1]) and promised is not None:
-            harm[-1], texts[-1] = promised, f"≤ {100 * promised:g}%"
+        if not np.isfinite(harm[-1]):
+            harm[-1], texts[-1] = promised or 0, f"≤ {100 * promised:g}%" if promised else "no promise"
         traces += [
             go.Scatter(
                 x=[effect.change for effect in effects],

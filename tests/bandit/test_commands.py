@@ -51,3 +51,10 @@ def test_any_shape_of_log_makes_a_report_in_which_names_stay_text(experiment, gr
         assert "<i>" not in drawn
         assert "<u>" not in drawn
     assert "&lt;i&gt;g0" in to_html("Report", [*sheets.describe_comparison(result), sheets.cells(log)])
+
+
+def test_the_group_that_blocked_a_solution_is_among_those_charted(experiment):
+    frame = experiment([[0.9, 0.1]] * 6, 3000, shares=[0.199] * 5 + [0.005])
+    result = compare_learners(frame, group="g", action="a", reward="r", runs=5, horizon=20)
+    assert result.safe.blocked_by == ("g5",)
+    assert "g g5" in [trace.name for trace in charts.changes(result).figure.data]

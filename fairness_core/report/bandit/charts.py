@@ -12,28 +12,33 @@ from fairness_core.figures import bandit_sizes
 from fairness_core.report.bandit import sheets, words
 from fairness_core.report.document import Chart
 
+_MOST_POLICIES = 14
+
 
 def changes(comparison: Comparison) -> Chart:
     safe = comparison.safe
     promised = safe.safety.delta if words.is_guaranteed(safe) else None
-    note = f"Lines are {1 - comparison.alpha:.1%} intervals."
+    note = f"Lines are {1 - comparison.alpha:.1%} intervals. Chance makes some harmless runs look harmful."
     if promised and comparison.safe_trials is None:
         note += " The safe learner's bar is its guarantee, δ."
     if len(safe.groups) > figures.MOST_GROUPS:
-        note += f" Of {len(safe.groups):,} groups, these {figures.MOST_GROUPS} stand to lose most."
+        note += f" Of {len(safe.groups):,} groups, these {figures.MOST_GROUPS} are most at risk."
     finding = words.comparison_finding(comparison)
     alt = f"Each group's change from the baseline under each learner. {finding.headline}"
     return Chart("What each learner does to each group", figures.changes(comparison, promised), alt, note)
 
 
 def policies(comparison: Comparison, log: Log) -> Chart:
-    safe, named = comparison.safe, sheets.all_policies(comparison)
+    safe, named = comparison.safe, dict(list(sheets.all_policies(comparison).items())[:_MOST_POLICIES])
     mixes = {
         name: words.mix(log.about, dict(zip(log.about.actions, p, strict=True))) for name, p in named.items()
     }
-    alt = " ".join(f"{name}: {mix}." for name, mix in list(mixes.items())[:10])
+    alt = " ".join(f"{name}: {mix}." for name, mix in mixes.items())
     if log.shape[1] != 3:
-        return Chart("How often each learner plays each arm", figures.policy_grid(named, log.about), alt)
+        note = "The tables give every policy in full."
+        return Chart(
+            "How often each learner plays each arm", figures.policy_grid(named, log.about), alt, note
+        )
     tested = [test.passed is not None for test in safe.groups.values()]
     note = "A corner always plays one arm. The regions are estimates, for one policy serving every group."
     figure = figures.triangle(comparison, regions(log, safe.safety, tested))

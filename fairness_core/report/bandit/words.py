@@ -12,7 +12,7 @@ from fairness_core.stats.bounds import BOUNDS
 from fairness_core.tables.spelling import counted
 
 _MOST_NAMED = 3
-_NO_HARM = "On average, ordinary bandits harm no group here."
+_NO_HARM = "Ordinary bandits show no harm to any group here."
 
 
 def signed(change: float) -> str:
