@@ -22,7 +22,7 @@ PAGES = {
     "Audit, α": ("audit", "", "α"),
     "Safe learning, δ": ("bandits", "", "δ"),
     "Safe learning, ε": ("bandits", "", "ε"),
-    "Search and rescue, a sailor's worth": ("rescue", "rescue.step=Tier+2", "worth"),
+    "Search and rescue, a sailor's worth": ("rescue", "rescue.step=Tier+2", "Worth of"),
     "History windows, accuracy tolerance": ("history", "", "olerance"),
     "Lessons, a threshold": ("lessons", "", "Threshold"),
 }

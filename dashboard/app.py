@@ -9,6 +9,8 @@ HERE = Path(__file__).resolve().parent
 if str(HERE.parent) not in sys.path:  # `streamlit run` in a clone, with nothing installed
     sys.path.insert(0, str(HERE.parent))
 
+from dashboard.offline import stay_offline  # noqa: E402
+
 PAGES = {
     "": {"home": "Home", "lessons": "Lessons"},
     "Audit": {"audit": "Audit a model", "history": "History windows"},
@@ -16,6 +18,7 @@ PAGES = {
     "Search and rescue": {"rescue": "The three tiers"},
 }
 
+stay_offline()
 st.set_page_config(page_icon=str(HERE / "icon.svg"), layout="wide")
 st.logo(str(HERE / "icon.svg"))
 st.html(HERE / "style.css")

@@ -26,6 +26,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.exit(2, f"evenhand: {error.problem}\n{error.cure}\n")
     from streamlit.web import cli
 
+    from dashboard.offline import stay_offline
+
+    stay_offline()
     cli.main(["run", str(APP), *streamlit_flags(options)], prog_name="evenhand")
     return 0
 

@@ -44,6 +44,10 @@ class Stored(Part):
         fields = source if isinstance(source, Mapping) else _parse(source, what)
         if not isinstance(fields, Mapping):
             raise InputError(f"The {what} is not a JSON object.", "It should start with { and end with }.")
+        if type(fields.get("format", FORMAT)) not in (int, float):
+            raise InputError(
+                f"The {what}'s field 'format' is not a number.", f"Write it as {FORMAT}, without quotes."
+            )
         if fields.get("format", FORMAT) != FORMAT:
             raise InputError(
                 f"The {what}'s field 'format' is {listed([fields['format']])}; this version reads {FORMAT}.",

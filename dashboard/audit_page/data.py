@@ -8,7 +8,7 @@ import streamlit as st
 from dashboard.audit_page.samples import SAMPLES
 from dashboard.audit_page.workspace import Data
 from dashboard.widgets.blocks import explained
-from dashboard.widgets.controls import Controls
+from dashboard.widgets.controls import Controls, open_page
 from dashboard.widgets.memory import remembered
 from dashboard.widgets.text import literal
 from dashboard.widgets.upload import ask_for_table, held_table
@@ -45,14 +45,12 @@ def open_in_audit(upload: Upload, settings: Settings) -> None:
     st.session_state[_HANDED] = Data(
         table, settings, Controls(PAGE, _identity(table, settings)), is_saved=True
     )
-    st.session_state[_CHOICE.key("data")] = _HANDED
-    st.switch_page("views/audit.py", query_params={_CHOICE.key("data"): _HANDED})
+    open_page(PAGE, {_CHOICE.key("data"): _HANDED, "step": "Findings"})
 
 
-def link_to_sample(name: str, settings: Mapping[str, object], step: str = "Findings") -> dict[str, str]:
-    """The query parameters that open a sample with these settings."""
-    own = {_controls(name).key(setting): str(value) for setting, value in settings.items()}
-    return {_CHOICE.key("data"): name, "step": step} | own
+def open_sample(name: str, settings: Mapping[str, object], step: str = "Findings") -> None:
+    own = {_controls(name).key(setting): value for setting, value in settings.items()}
+    open_page(PAGE, {_CHOICE.key("data"): name, "step": step} | own)
 
 
 def _controls(name: str) -> Controls:

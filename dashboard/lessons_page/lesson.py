@@ -12,21 +12,14 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Link:
-    label: str
-    page: str
-    query: dict[str, str]
-
-
-@dataclass(frozen=True)
-class Handover:
-    """For synthetic data that the full tool has no sample of."""
+class Onward:
+    """The way into the full tool, with the lesson's settings."""
 
     label: str
     go: Callable[[], None]
 
 
-Shown = tuple[list[Block], Link | Handover]
+Shown = tuple[list[Block], Onward]
 
 
 @dataclass(frozen=True)

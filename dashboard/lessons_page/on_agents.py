@@ -3,8 +3,9 @@
 import streamlit as st
 
 import sample_data
-from dashboard.lessons_page.lesson import Lesson, Link, Shown, shared
-from dashboard.widgets.controls import Controls
+from dashboard.bandits_page.sources import STUDY
+from dashboard.lessons_page.lesson import Lesson, Onward, Shown, shared
+from dashboard.widgets.controls import Controls, open_page
 from fairness_core.bandit import World, read_log
 from fairness_core.lessons.price import price_of_safety
 from fairness_core.report import lessons as told
@@ -23,16 +24,16 @@ def _price(controls: Controls) -> Shown:
     delta = controls.ask(st.select_slider, "delta", "δ, the risk of harm you accept", 0.05, options=risks)
     world = shared("study", None, _study)
     blocks = shared("price", (rows, delta), lambda: told.price(price_of_safety(world, rows, delta)))
-    query = {"log.source": "Synthetic study", "bandits.rows": str(rows), "bandits.delta": str(delta)}
-    return blocks, Link("Open the safe learner", "bandits", query)
+    settings = {"log.source": STUDY, "bandits.rows": rows, "bandits.delta": delta}
+    return blocks, Onward("Open the safe learner", lambda: open_page("bandits", settings))
 
 
 def _reward_hack(controls: Controls) -> Shown:
     counted = controls.ask(st.toggle, "late_deaths", "Deaths after the mission count", False)
     scenario = load_scenario("loophole").changed(charge_late_deaths=counted)
     blocks = shared("hack", counted, lambda: told.reward_hack(sea_problem(scenario)))
-    query = {"rescue.preset": "Loophole", "rescue.loophole.late_deaths": str(counted).lower()}
-    return blocks, Link("Watch the mission", "rescue", query)
+    settings = {"rescue.preset": "loophole", "rescue.loophole.late_deaths": counted}
+    return blocks, Onward("Watch the mission", lambda: open_page("rescue", settings))
 
 
 LESSONS = {

@@ -1,12 +1,13 @@
 """Five lessons on what an audit can and cannot show."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from dashboard.audit_page.data import link_to_sample, open_in_audit, sample
-from dashboard.lessons_page.lesson import Handover, Lesson, Link, Shown, shared
+from dashboard.audit_page.data import open_in_audit, open_sample, sample
+from dashboard.lessons_page.lesson import Lesson, Onward, Shown, shared
 from dashboard.widgets.controls import Controls
 from fairness_core.audit import audit
 from fairness_core.audit.model import AuditResult, Model
@@ -25,9 +26,9 @@ def _of_sample(name: str, **criteria: Any) -> tuple[Model, AuditResult]:
     return model, data.audit(model, data.start.overridden(criteria), with_selection=True)
 
 
-def _handover(label: str, name: str, frame: pd.DataFrame, roles: dict[str, str]) -> Handover:
+def _handover(label: str, name: str, frame: pd.DataFrame, roles: dict[str, str]) -> Onward:
     settings = Settings().overridden(roles | {"data_source": "Synthetic data from a lesson."})
-    return Handover(label, lambda: open_in_audit(Upload(name, frame.to_csv(index=False).encode()), settings))
+    return Onward(label, lambda: open_in_audit(Upload(name, frame.to_csv(index=False).encode()), settings))
 
 
 def _impossibility(controls: Controls) -> Shown:
@@ -37,8 +38,8 @@ def _impossibility(controls: Controls) -> Shown:
         controls.ask(st.slider, group, f"Threshold, {group}", 5, min_value=1, max_value=10, help=help)
         for group in attempts[1, 1].groups
     )
-    query = link_to_sample("COMPAS", {"decile_score.threshold": cuts[1]})
-    link = Link(f"Audit COMPAS at {cuts[1]} for all", "audit", query)
+    go = partial(open_sample, "COMPAS", {"decile_score.threshold": float(cuts[1])})
+    link = Onward(f"Audit COMPAS at {cuts[1]} for all", go)
     return shared("impossibility", cuts, lambda: told.impossibility(attempts[cuts], attempts)), link
 
 
@@ -63,17 +64,17 @@ def _intersections(controls: Controls) -> Shown:
     by = controls.ask(st.radio, "by", "Compare by", views[0], options=views)
     share = 2.0 * controls.ask(st.toggle, "small", "Leave out groups under 2%", False)
     _, result = _of_sample("Hiring", min_share=share / 100)
-    query = link_to_sample("Hiring", {"by": by, "min_share": share}, "Selection")
+    go = partial(open_sample, "Hiring", {"by": by, "min_share": share}, "Selection")
     blocks = shared("intersections", (by, share), lambda: told.intersections(result, views.index(by)))
-    return blocks, Link("Open the selection audit", "audit", query)
+    return blocks, Onward("Open the selection audit", go)
 
 
 def _simpson(controls: Controls) -> Shown:
     within = controls.ask(st.toggle, "within", "Look within departments", False)
     model, result = _of_sample("Berkeley")
-    query = link_to_sample("Berkeley", {"stratum": "dept" if within else "(none)"}, "Selection")
+    go = partial(open_sample, "Berkeley", {"stratum": "dept" if within else ""}, "Selection")
     blocks = shared("simpson", within, lambda: told.simpson(result, model.counts(None), within=within))
-    return blocks, Link("Open the selection audit", "audit", query)
+    return blocks, Onward("Open the selection audit", go)
 
 
 def _proxies(controls: Controls) -> Shown:

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from dashboard.lessons_page import on_agents, on_audits
-from dashboard.lessons_page.lesson import Link
 from dashboard.widgets.blocks import show
 from dashboard.widgets.controls import Controls, page_title
 
@@ -19,12 +18,7 @@ with side:
     st.subheader(lesson.question, anchor=False)
     st.markdown(lesson.task)
     blocks, onward = lesson.draw(Controls("lessons").within(name.split()[-1].lower()))
-    if isinstance(onward, Link):
-        label = f":primary[**{onward.label}**]"
-        st.page_link(
-            f"views/{onward.page}.py", label=label, icon=":material/arrow_forward:", query_params=onward.query
-        )
-    elif st.button(f":primary[**{onward.label}**]", type="tertiary", icon=":material/arrow_forward:"):
+    if st.button(onward.label, icon=":material/arrow_forward:"):
         onward.go()
 with main:
     show(blocks[0])

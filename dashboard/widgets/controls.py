@@ -1,6 +1,6 @@
 """Where a page's settings live: in the URL on a sample, in the visitor's session alone on an upload."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -72,6 +72,12 @@ def page_title(title: str, page: str) -> None:
             icon=":material/restart_alt:",
             help="Return this page's settings to their defaults. An upload is kept.",
         )
+
+
+def open_page(page: str, settings: Mapping[str, object]) -> None:
+    """Goes to `page` with these widgets set. A link's query would lose to the visitor's earlier values."""
+    st.session_state.update(settings)
+    st.switch_page(f"views/{page}.py")
 
 
 def _reset(page: str) -> None:

@@ -3,6 +3,7 @@
 from fairness_core.audit.certifying import Certificate
 from fairness_core.audit.comparison import Comparison
 from fairness_core.audit.model import AuditResult
+from fairness_core.audit.query import counts_query
 from fairness_core.audit.running import audit, compare
 from fairness_core.audit.steps import certify, find_subgroups
 from fairness_core.audit.subgroups import Search
@@ -15,5 +16,6 @@ __all__ = [
     "audit",
     "certify",
     "compare",
+    "counts_query",
     "find_subgroups",
 ]

@@ -41,7 +41,8 @@ def read_joined(
     if len({own.get(name, borrowed.get(name)) for name in roles.group}) < len(roles.group):
         raise InputError(f"The group columns {listed(roles.group)} repeat one another.", "Name each once.")
     numeric = [own[name] for name in (*roles.score, roles.weight) if name]
-    rows = table.read(list(dict.fromkeys(own.values())), numeric=numeric, progress=progress)
+    few = {own[name] for name in roles.group if name in own} - {own.get(name) for name in roles.bands}
+    rows = table.read(list(dict.fromkeys(own.values())), numeric=numeric, groups=few, progress=progress)
     columns = {name: rows[actual] for name, actual in own.items()}
     if second is None or roles.join_on is None:
         return rows, columns, None, []

@@ -14,6 +14,7 @@ from fairness_core.progress import Progress, silent
 from fairness_core.tables import Categories, Column, Ledger, Numbers, RowAccount, Rows, Table, bands, binary
 from fairness_core.tables import categories as categories_of
 from fairness_core.tables import numbers as numbers_of
+from fairness_core.tables.spelling import ANSWERS
 
 MAX_ATTRIBUTES = 12
 MAX_PEOPLE = 10**13
@@ -157,7 +158,9 @@ class _Reader:
             found = bands(_without(numbers_of(column), roles.unknown), edges)
         else:
             rename = self._option(roles.rename, name)
-            found = categories_of(column, unknown=roles.unknown, known=roles.known, rename=rename)
+            is_group = column.name in (self.columns[group].name for group in roles.group)
+            known = roles.known + (() if is_group else ANSWERS)
+            found = categories_of(column, unknown=roles.unknown, known=known, rename=rename)
         self.warnings += found.notes
         return found
 

@@ -23,7 +23,7 @@ from fairness_core.tables import (
     numbers,
     open_table,
 )
-from fairness_core.tables.spelling import counted
+from fairness_core.tables.spelling import ANSWERS, counted
 
 _SMALLEST_PROPENSITY = 1e-12
 
@@ -56,7 +56,7 @@ def read_log(
     rows = table.read(names.values(), numeric=list(names.values())[2:], progress=progress)
 
     groups = categories(rows[names["group"]], unknown=unknown)
-    arms = _arms(categories(rows[names["action"]]))
+    arms = _arms(categories(rows[names["action"]], known=ANSWERS))
     rewards, *chances = (numbers(rows[name]) for name in list(names.values())[2:])
     ledger = Ledger(rows)
     ledger.leave_out(groups.codes < 0, "unknown group")

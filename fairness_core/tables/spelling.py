@@ -48,7 +48,8 @@ NOT_GIVEN = SPREADSHEET_ERRORS | {
     ),
 }  # fmt: skip
 # As a decision, "Declined" and "Refused" are answers.
-NO_VALUE = (NOT_GIVEN | MAY_MEAN_MISSING) - {"declined", "refused"}
+ANSWERS = ("declined", "refused")
+NO_VALUE = (NOT_GIVEN | MAY_MEAN_MISSING).difference(ANSWERS)
 
 
 def tidy(text: str) -> str:

@@ -157,7 +157,7 @@ def test_saved_settings_give_the_commands_numbers_and_save_again_whole(open_page
     again, saved = json.loads(offered["Save these settings"]()), json.loads(SAVED.read_text())
     for part in set(saved) - {"format"}:
         assert {name: again[part][name] for name in saved[part]} == saved[part]
-    assert pd.ExcelFile(io.BytesIO(offered["Download its tables"]())).sheet_names
+    assert pd.ExcelFile(io.BytesIO(offered["Download its tables"]()), "calamine").sheet_names
 
 
 def test_saved_settings_that_name_a_missing_column_say_so(open_page):

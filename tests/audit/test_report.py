@@ -94,6 +94,8 @@ def test_a_format_1_file_opens_whole_and_repeats_every_step(tmp_path):
     ("fields", "message"),
     [
         ({"format": 2}, "upgrade"),
+        ({"format": "1"}, "not a number"),
+        ({"format": True}, "not a number"),
         ({"roles": {"grop": ["sex"]}}, "roles.grop"),
         ({"criteria": {"alpha": 5}}, "criteria.alpha"),
     ],

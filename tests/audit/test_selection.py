@@ -64,6 +64,12 @@ def test_each_tier_in_turn():
     assert ratios == {"top": [1, 1], "mid": [1, 0], "low": [0.5, 1]}
 
 
+def test_declined_is_a_tier_and_not_a_gap():
+    frame = pd.DataFrame({"g": list("aabb"), "t": ["Approved", "Declined", "Declined", "Declined"]})
+    tables = audit(frame, group="g", tier="t", positive="Approved").selection.local_law_144
+    assert [table.tier for table in tables] == [None, "Approved", "Declined"]
+
+
 def test_the_textbook_case():
     group = impacts((12, 40), (48, 80)).groups[0]
     assert (group.impact_ratio, group.under_four_fifths, group.shortfall) == (0.5, True, pytest.approx(8))

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -7,7 +9,6 @@ from benchmarks.driving import settle
 @pytest.mark.parametrize(
     ("query", "link", "expected"),
     [
-        ("lessons.impossibility.Caucasian=7", "Audit COMPAS", "decile_score is 7 or more"),
         (
             "choice.lesson=Intersections&lessons.intersections.by=sex+%26+race&lessons.intersections.small=true",
             "Open the selection",
@@ -41,3 +42,9 @@ def test_a_link_wins_over_what_was_set_before(visit):
     settle(page)
     page.get_by_text("Audit COMPAS at 5").click()
     expect(page.get_by_text("decile_score is 5 or more")).to_be_visible()
+
+
+def test_the_tool_that_a_lesson_opens_can_be_linked_to(visit):
+    page = visit("lessons?lessons.impossibility.Caucasian=7")
+    page.get_by_text("Audit COMPAS at 7").click()
+    expect(page).to_have_url(re.compile("threshold=7"))

@@ -1,7 +1,9 @@
+import itertools
+
 import numpy as np
 import pytest
 from scipy.optimize import brentq
-from scipy.stats import binomtest
+from scipy.stats import binom, binomtest
 
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.parity import bps_interval
@@ -74,3 +76,17 @@ def test_the_bps_interval_covers_the_truth(metric, sizes, tilts):
     bps = 100 * truth.min() / truth.max()
     misses = int((~((low <= bps) & (bps <= high + 1e-9))).sum())
     assert binomtest(misses, trials, 0.05, alternative="greater").pvalue > 0.01
+
+
+@pytest.mark.parametrize(("alpha", "most"), [(0.2, 0.2), (0.05, 0.05), (0.01, 0.012), (0.001, 0.0022)])
+def test_exact_coverage_for_two_groups_is_what_the_docs_state(alpha, most):
+    shares = np.array([0.02, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99])
+    for sizes in itertools.product([3, 10, 30, 100], [10, 100, 400]):
+        first, second = (clopper_pearson(np.arange(n + 1) / n, np.array(n), alpha / 2) for n in sizes)
+        first = first.pick(np.arange(sizes[0] + 1)[:, None])
+        both = np.array([ratio_lower_limit(first, second), ratio_lower_limit(second, first)])
+        low, high = np.minimum(both.min(axis=0), 1), 1 / np.maximum(both.max(axis=0), 1)
+        chances = [binom.pmf(np.arange(n + 1), n, shares[:, None]) for n in sizes]
+        for i, j in np.ndindex(len(shares), len(shares)):
+            truth = shares[min(i, j)] / shares[max(i, j)]
+            assert chances[0][i] @ ((low > truth + 1e-12) | (high < truth - 1e-12)) @ chances[1][j] <= most

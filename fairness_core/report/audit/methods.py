@@ -4,7 +4,8 @@ METHODS = (
     "The Bias Parity Score (BPS) of a metric is 100 times its lowest value over the groups, divided by its "
     "highest (Jain, Huber, Elmasri and Fegaras, Technologies 8(4):68, 2020).",
     "Each rate has a Clopper-Pearson interval. The interval of a BPS combines such limits for every pair of "
-    "groups at once (the MOVER method). Its coverage is supported by simulation, not by proof.",
+    "groups at once (the MOVER method). Its coverage is supported by simulation, not by proof. "
+    "At α of 0.01 or less, a group of about ten people or fewer can make it miss up to twice as often as α.",
     "A verdict rests on the whole interval, never on the estimate, which runs low in small samples: below "
     "when all of it is under the target, meets when none of it is, and otherwise inconclusive. A metric that "
     "is undefined for one of the groups cannot meet its target.",
