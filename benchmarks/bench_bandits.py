@@ -105,16 +105,15 @@ def safe_runs() -> None:
 
 
 def sliders() -> None:
-    with chromium() as browser:
-        with bare_server() as bare:
-            floor = repaint_time(open_page(browser, bare.url), "Height")
-        with serving() as server:
-            page = open_page(browser, f"{server.url}/bandits")
-            for slider in ("δ,", "ε,", "τ,"):
-                seconds = repaint_time(page, slider, moves=7)
-                detail = f"{1000 * seconds:.0f} ms against {1000 * floor:.0f} ms"
-                what = f"Bandits page: repaint after moving {slider[0]}, over a bare page"
-                record(what, seconds / floor, "x", at_most=4, detail=detail)
+    with chromium() as browser, bare_server() as bare, serving() as server:
+        bare_page, page = open_page(browser, bare.url), open_page(browser, f"{server.url}/bandits")
+        for slider in ("δ,", "ε,", "τ,"):
+            # Turn about, so that a busy spell slows both alike.
+            turns = [(repaint_time(page, slider, 1), repaint_time(bare_page, "Height", 1)) for _ in range(7)]
+            seconds, floor = np.median(turns, axis=0)
+            detail = f"{1000 * seconds:.0f} ms against {1000 * floor:.0f} ms"
+            what = f"Bandits page: repaint after moving {slider[0]}, over a bare page"
+            record(what, seconds / floor, "x", at_most=4, detail=detail)
 
 
 if __name__ == "__main__":

@@ -6,22 +6,22 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from fairness_core.bandit.comparison import SAFE, Comparison, Outcome
-from fairness_core.bandit.learners import LEARNERS
+from fairness_core.bandit.comparison import Comparison
 from fairness_core.bandit.log import About
 from fairness_core.bandit.outlook import Regions
 from fairness_core.bandit.safe import SafeResult
 from fairness_core.figures import theme
 from fairness_core.figures.theme import axis, figure, literal, translucent
 
-MOST_GROUPS, MOST_ARMS = 4, 5
+MOST_GROUPS = 4
 _CORNERS = np.array([[0, 0], [0.5, 3**0.5 / 2], [1, 0]])
-_LEARNER_COLOURS = (theme.GREY, theme.RED, theme.VIOLET, theme.PINK, theme.OLIVE)
-_ARM_COLOURS = (theme.GREEN, theme.RED, theme.VIOLET, theme.SKY, theme.OLIVE)
+LEARNER_COLOURS = (theme.GREY, theme.RED, theme.VIOLET, theme.PINK, theme.OLIVE)
+# Margins that fit themselves make plotly draw a chart several times, which a slider cannot afford.
+_NO_REDRAW = {"autoexpand": False}
 _ZERO_LINE = {"zeroline": True, "zerolinecolor": theme.GREY, "zerolinewidth": 2}
 
 
-def _short(text: str, most: int = 18) -> str:
+def short(text: str, most: int = 18) -> str:
     return literal(text if len(text) <= most else f"{text[: most - 1]}…")
 
 
@@ -41,7 +41,7 @@ def changes(comparison: Comparison, promised: float | None) -> go.Figure:
     traces: list[Any] = []
     for place, name in enumerate(groups):
         effects = [each.groups[name] for each in learners]
-        label, y = _short(about.group_label(name)), rows + gap * (place - (len(groups) - 1) / 2)
+        label, y = short(about.group_label(name)), rows + gap * (place - (len(groups) - 1) / 2)
         harm = [effect.harm_share for effect in effects]
         texts = [f"{share:.0%}" if np.isfinite(share) else "undefined" for share in harm]
         if not np.isfinite(harm[-1]):
@@ -77,11 +77,13 @@ def changes(comparison: Comparison, promised: float | None) -> go.Figure:
         ]
     names = [each.name for each in learners[:-1]]
     names.append("<b>Safe learner</b>" + ("<br>(no solution)" if comparison.safe.policy is None else ""))
+    legend_fits = sum(len(about.group_label(name)) + 8 for name in groups) <= 36
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": rows[-1] - 0.5, "y1": rows[-1] + 0.5}
     return figure(
         traces,
         height=90 + len(learners) * max(45, 21 * len(groups)),
         barmode="overlay",
+        margin={"l": 96, "r": 4, "t": 32, "b": 62} | (_NO_REDRAW if legend_fits else {}),
         xaxis=axis("← harm · change · help →", domain=[0, 0.66], nticks=5, tickangle=0, **_ZERO_LINE),
         xaxis2=axis(
             "Runs that<br>harm", domain=[0.72, 1], range=[0, 1.5], showticklabels=False, showgrid=False
@@ -100,12 +102,12 @@ def triangle(comparison: Comparison, regions: Regions) -> go.Figure:
         _area(regions.passing, f"Should pass at δ = {safe.safety.delta:g}", theme.GREEN, 0.35, "solid"),
     ]
     for place, each in enumerate(comparison.learners[:-1]):
-        colour, symbol = _LEARNER_COLOURS[place % len(_LEARNER_COLOURS)], theme.SYMBOLS[place % 5]
+        colour, symbol = LEARNER_COLOURS[place % len(LEARNER_COLOURS)], theme.SYMBOLS[place % 5]
         policy = np.array([list(each.policy.values())])
         traces.append(_points(policy, about, each.name, {"color": colour, "symbol": symbol, "size": 11}))
     traces += _safe_points(safe)
     labels = [
-        {"x": x, "y": y, "text": _short(about.action_label(name)), "showarrow": False, "font": {"size": 14}}
+        {"x": x, "y": y, "text": short(about.action_label(name)), "showarrow": False, "font": {"size": 14}}
         | {"xanchor": across, "yanchor": "bottom" if y else "top", "yshift": 5 if y else -5}
         for name, (x, y), across in zip(about.actions, _CORNERS, ("left", "center", "right"), strict=True)
     ]
@@ -116,8 +118,9 @@ def triangle(comparison: Comparison, regions: Regions) -> go.Figure:
         xaxis=hidden | {"range": [-0.04, 1.04]},
         yaxis=hidden | {"range": [-0.11, 0.98], "scaleanchor": "x"},
         annotations=labels,
-        legend={"orientation": "h", "x": 0, "y": 0, "yanchor": "top", "font": {"size": 12}},
-        margin={"l": 0, "r": 0, "t": 0, "b": 0},
+        legend={"orientation": "h", "x": 0, "y": 0, "yanchor": "top", "font": {"size": 12}}
+        | {"entrywidth": 0.5, "entrywidthmode": "fraction", "maxheight": 160},
+        margin={"l": 0, "r": 0, "t": 0, "b": 8 + 20 * -(-(len(traces) - 1) // 2)} | _NO_REDRAW,
     )
 
 
@@ -138,7 +141,7 @@ def _area(corners: np.ndarray, name: str, colour: str, opacity: float, dash: str
 
 def _points(policies: np.ndarray, about: About, name: str, marker: dict[str, Any], **more: Any) -> go.Scatter:
     x, y = (policies @ _CORNERS).T.tolist()
-    arms = [_short(about.action_label(arm)) for arm in about.actions]
+    arms = [short(about.action_label(arm)) for arm in about.actions]
     mixes = ["<br>".join(f"{arm} {p:.0%}" for arm, p in zip(arms, row, strict=True)) for row in policies]
     options = {"mode": "markers", "hoverinfo": "name+text", "cliponaxis": False} | more
     return go.Scatter(x=x, y=y, name=name, marker=marker, hovertext=mixes, **options)
@@ -148,7 +151,7 @@ def _safe_points(safe: SafeResult) -> list[go.Scatter]:
     traces, count = [], len(safe.groups) if safe.safety.per_group else 1
     for served, name, symbol in ((True, "Safe learner", "star"), (False, "Candidate, refused", "star-open")):
         if places := np.flatnonzero(safe.served[:count] == served).tolist():
-            labels = [_short(safe.log.group_label(safe.log.groups[g])) for g in places]
+            labels = [short(safe.log.group_label(safe.log.groups[g])) for g in places]
             named = (
                 {"mode": "markers+text", "text": labels, "textposition": "middle right"}
                 if 1 < count <= 4
@@ -161,7 +164,7 @@ def _safe_points(safe: SafeResult) -> list[go.Scatter]:
 
 def policy_grid(policies: Mapping[str, Sequence[float]], about: About) -> go.Figure:
     """For any number of arms: a row for each policy, darker where it plays an arm more."""
-    arms = [_short(about.action_label(name)) for name in about.actions]
+    arms = [short(about.action_label(name)) for name in about.actions]
     grid = go.Heatmap(
         z=list(policies.values()),
         zmin=0,
@@ -175,85 +178,13 @@ def policy_grid(policies: Mapping[str, Sequence[float]], about: About) -> go.Fig
         ygap=2,
     )
     ticks = list(range(0, len(arms), -(-len(arms) // 12)))
-    names = [_short(name, 24) for name in policies]
+    names = [short(name, 24) for name in policies]
     return figure(
         [grid],
         height=360,
         xaxis=axis(tickvals=ticks, ticktext=[arms[tick] for tick in ticks], showgrid=False),
         yaxis=axis(tickvals=list(range(len(names))), ticktext=names, autorange="reversed", showgrid=False),
     )
-
-
-def _learning(comparison: Comparison) -> tuple[list[Outcome], list[int]]:
-    """The learners that learn, and the arms that they choose most."""
-    learners = [each for each in comparison.learners if each.key != SAFE and LEARNERS[each.key].learns]
-    played = np.sum([list(each.policy.values()) for each in learners], axis=0)
-    return learners, sorted(np.argsort(-played)[:MOST_ARMS].tolist())
-
-
-def choices_over_time(comparison: Comparison) -> go.Figure:
-    about, (learners, arms) = comparison.safe.log, _learning(comparison)
-    traces, layout, titles = [], {}, []
-    rows = -(-len(learners) // 2)
-    for place, each in enumerate(learners):
-        assert each.replays is not None
-        (row, column), n = divmod(place, 2), str(place + 1) if place else ""
-        across, top = [0.54 * column, 0.54 * column + 0.46], 1 - row / rows * 1.08 - 0.07
-        layout[f"xaxis{n}"] = axis("Step" if row == rows - 1 else "", domain=across, anchor=f"y{n}", nticks=4)
-        layout[f"yaxis{n}"] = axis(
-            domain=[max(top - 0.74 / rows, 0), top],
-            anchor=f"x{n}",
-            range=[0, 1.02],
-            tickformat=".0%",
-            dtick=0.5,
-        ) | {"showticklabels": not column}
-        titles.append(
-            {"text": each.name, "x": 0.5, "y": 1, "xref": f"x{n} domain", "yref": f"y{n} domain"}
-            | {"showarrow": False, "yanchor": "bottom"}
-        )
-        traces += [
-            go.Scatter(
-                x=each.replays.times,
-                y=each.replays.choices[:, arm],
-                xaxis=f"x{n}",
-                yaxis=f"y{n}",
-                mode="lines",
-                line={"color": _ARM_COLOURS[k], "dash": theme.DASHES[k], "width": 2.5},
-                name=_short(about.action_label(about.actions[arm])),
-                legendgroup=str(arm),
-                showlegend=not place,
-            )
-            for k, arm in enumerate(arms)
-        ]
-    return figure(traces, height=360, annotations=titles, **layout)
-
-
-def spread_of_runs(comparison: Comparison, most: int = 200) -> go.Figure:
-    """A dot for each run: how often it played the arm that the learners favour."""
-    learners, arm = _learning(comparison)[0], favourite_arm(comparison)
-    traces = []
-    for place, each in enumerate(learners):
-        assert each.replays is not None
-        played = each.replays.policies[:most, arm]
-        colour = _LEARNER_COLOURS[list(LEARNERS).index(each.key) % len(_LEARNER_COLOURS)]
-        marker = {"color": translucent(colour, 0.55), "size": 6}
-        y = place + np.linspace(-0.3, 0.3, played.size)
-        traces.append(go.Scatter(x=played, y=y, mode="markers", marker=marker, name=each.name, hoverinfo="x"))
-    ticks: dict[str, Any] = {
-        "tickvals": list(range(len(learners))),
-        "ticktext": [each.name for each in learners],
-    }
-    return figure(
-        traces,
-        height=360,
-        showlegend=False,
-        xaxis=axis("Share of the run's choices", range=[-0.02, 1.02], tickformat=".0%"),
-        yaxis=axis(autorange="reversed", showgrid=False, **ticks),
-    )
-
-
-def favourite_arm(comparison: Comparison) -> int:
-    return int(np.sum([list(each.policy.values()) for each in _learning(comparison)[0]], axis=0).argmax())
 
 
 def safety_test(safe: SafeResult, most: int = 12) -> go.Figure:
@@ -277,7 +208,7 @@ def safety_test(safe: SafeResult, most: int = 12) -> go.Figure:
         for place, name in enumerate(names)
     ]
     line = -safe.safety.margin
-    ticks = [f"{_short(about.group_label(name))}: {verdicts[safe.groups[name].passed]}" for name in names]
+    ticks = [f"{short(about.group_label(name))}: {verdicts[safe.groups[name].passed]}" for name in names]
     ends = np.array([line, *(x for trace in traces for x in trace.x)], dtype=float)
     low, high = np.nanmin(ends), np.nanmax(ends)
     room = 0.12 * (high - low) or 0.01

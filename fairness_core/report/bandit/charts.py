@@ -8,7 +8,7 @@ from fairness_core.bandit.log import Log
 from fairness_core.bandit.outlook import regions
 from fairness_core.bandit.safe import SafeResult
 from fairness_core.figures import bandit as figures
-from fairness_core.figures import bandit_sizes
+from fairness_core.figures import bandit_runs, bandit_sizes
 from fairness_core.report.bandit import sheets, words
 from fairness_core.report.document import Chart
 
@@ -52,18 +52,20 @@ def safety_test(safe: SafeResult) -> Chart:
 
 def over_time(comparison: Comparison) -> tuple[Chart, Chart]:
     about = comparison.safe.log
-    favourite = about.action_label(about.actions[figures.favourite_arm(comparison)])
-    few = f" The {figures.MOST_ARMS} most played arms are shown." * (len(about.actions) > figures.MOST_ARMS)
+    favourite = about.action_label(about.actions[bandit_runs.favourite_arm(comparison)])
+    few = f" The {bandit_runs.MOST_ARMS} most played arms are shown." * (
+        len(about.actions) > bandit_runs.MOST_ARMS
+    )
     return (
         Chart(
             "Arm choice over time",
-            figures.choices_over_time(comparison),
+            bandit_runs.choices_over_time(comparison),
             f"The share of runs that choose each arm at each step. Overall, {favourite} is chosen most.",
             f"The share of runs choosing each arm, until half of the runs have ended.{few}",
         ),
         Chart(
             f"How much single runs play {favourite}",
-            figures.spread_of_runs(comparison),
+            bandit_runs.spread_of_runs(comparison),
             f"A dot for each run of each learner, at the share of its choices that went to {favourite}.",
             "A dot is a run. Dots at both ends mean that runs lock onto whichever arm started well.",
         ),
