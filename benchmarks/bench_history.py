@@ -40,7 +40,7 @@ def features() -> None:
     person = np.repeat(np.arange(PEOPLE), 1 + random.multinomial(RECORDS - PEOPLE, lengths / lengths.sum()))
     own = (random.random((RECORDS, COLUMNS), np.float32) < 0.1).astype(np.float32)
 
-    # pandas takes one column at a time, and would need over twenty minutes for them all.
+    # pandas takes one column at a time, and would need many minutes for them all. One flatters it.
     one, theirs = own[:, :1].copy(), []
     slow = best_time(lambda: theirs.append(with_pandas(person, one)), 1)
     quick = best_time(lambda: every_window(person, one), 3)

@@ -13,10 +13,10 @@ from fairness_core.tables import open_table
 from sample_data import histories, path
 
 PAGE = "history"
-PAPER, SAMPLE, OWN = "The paper's results", "Run on synthetic histories", "Run on your file"
+PAPER, SAMPLE, OWN = "The paper", "Run a sample", "Run your file"
 CAPTIONS = {
     PAPER: "Reconviction of US prisoners, as published by Jain and others, 2020.",
-    SAMPLE: "Synthetic: invented people and groups, since the paper's data is restricted.",
+    SAMPLE: "Synthetic criminal histories of invented people, since the paper's data is restricted.",
     OWN: "Any dated events: arrests, loans, admissions.",
 }
 

@@ -13,18 +13,22 @@ from fairness_core.figures.theme import axis, figure
 
 Trace = dict[str, Any]
 _ORDER = ("fpr", "fnr", "accuracy", "tnr", "tpr", "selection_rate", "ppv", "npv")
-_LEGEND = {"orientation": "h", "x": 0, "xref": "container", "y": 1, "yanchor": "bottom", "font": {"size": 13}}
 _PLACES = {metric: place for place, metric in enumerate(dict.fromkeys([*_ORDER, *METRICS]))}
 
 
+def deciding(choice: Choice) -> list[str]:
+    """The metrics that are required, and the one that sets the chosen window's score."""
+    sets = [s.worst_metric for s in choice.standings if s.name == choice.selected and s.worst_metric]
+    return list(dict.fromkeys([*choice.required, *sets]))
+
+
 def bps_by_window(choice: Choice, unit: str, *, height: int = 340) -> go.Figure:
-    """The metrics that count. One that is required, or sets the chosen window's score, shows its interval."""
+    """The metrics that count. Those that decide show their intervals."""
     names = [standing.name for standing in choice.standings]
-    stressed = {*choice.required, *(s.worst_metric for s in choice.standings if s.name == choice.selected)}
     traces = []
     for metric in sorted({*choice.metrics, *choice.required}, key=_PLACES.__getitem__):
         scores = [standing.scores.get(metric) for standing in choice.standings]
-        traces += _curve(names, scores, metric, band=metric in stressed)
+        traces += _curve(names, scores, metric, band=metric in deciding(choice))
     targets = [_target(metric, bps) for metric, bps in choice.required.items()]
     shown = [y for trace in traces for y in trace["y"] if y is not None] + list(choice.required.values())
     least = min(shown, default=0)
@@ -33,10 +37,9 @@ def bps_by_window(choice: Choice, unit: str, *, height: int = 340) -> go.Figure:
         traces,
         height=height,
         showlegend=True,
-        legend=_LEGEND,
         shapes=[*_chosen(choice), *targets],
         xaxis=_windows_axis(names, unit, choice.selected),
-        yaxis=axis("BPS (100 is parity)", range=[least - 2 * room, 100 + room]),
+        yaxis=axis("BPS (100 is parity)", range=[least - 3 * room, 100 + room]),
     )
 
 
@@ -126,7 +129,7 @@ def _curve(names: Sequence[str], scores: Sequence[Score | None], metric: str, *,
 
 def _windows_axis(names: Sequence[str], unit: str, selected: str | None) -> dict[str, Any]:
     return axis(
-        f"{unit} (steps not to scale)",
+        f"{unit} (not to scale)",
         tickvals=list(range(len(names))),
         ticktext=[f"<b>{name}</b>" if name == selected else name for name in names],
         tickangle=0,

@@ -1,10 +1,11 @@
 """Each person's events in order of time: what came before each one, and what came after."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
-_SLICE = 2048  # rows that are gathered together, so that the work stays in the processor's cache
+_CELLS_IN_CACHE = 2**16
 
 
 class Timeline:
@@ -53,8 +54,8 @@ class Timeline:
         several = np.flatnonzero(self.is_tied)
         extra = several[several != self.starts[self.step[several]]]
         followed = np.flatnonzero(~self.closes)
-        for start in range(0, len(followed), _SLICE):
-            steps = followed[start : start + _SLICE]
+        for part in _slices(len(followed), values.shape[1]):
+            steps = followed[part]
             totals[steps + 1] = np.nan_to_num(values[self.starts[steps]], copy=False)
         extra = extra[~self.closes[self.step[extra]]]
         np.add.at(totals, self.step[extra] + 1, np.nan_to_num(values[extra], copy=False))
@@ -89,8 +90,7 @@ class Features:
         step = timeline.step[events]
         back = step - np.minimum(timeline.earlier_steps[step], window)
         matrix = np.empty((len(events), self.width(window)), np.float32)
-        for start in range(0, len(events), _SLICE):
-            part = slice(start, start + _SLICE)
+        for part in _slices(len(events), count):
             matrix[part, :count] = self.own.take(events[part], axis=0)
             matrix[part, count:-3] = self._totals.take(step[part], axis=0) - self._totals.take(
                 back[part], axis=0
@@ -100,3 +100,9 @@ class Features:
         matrix[:, -2] = np.where(first, np.nan, timeline.time[events] - timeline.time[start_of_step - 1])
         matrix[:, -1] = first
         return matrix
+
+
+def _slices(rows: int, columns: int) -> Iterator[slice]:
+    """So that no step makes a second copy of a whole matrix."""
+    size = max(_CELLS_IN_CACHE // columns, 1)
+    return (slice(start, start + size) for start in range(0, rows, size))

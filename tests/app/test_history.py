@@ -33,7 +33,7 @@ def choose(app, source):
 
 
 def uploaded(open_page, frame):
-    app = choose(open_page("history"), "Run on your file")
+    app = choose(open_page("history"), "Run your file")
     return (
         app.file_uploader[0].set_value(("events.csv", frame.to_csv(index=False).encode(), "text/csv")).run()
     )
@@ -163,12 +163,12 @@ def test_a_run_survives_a_visit_elsewhere_and_a_cancel_keeps_what_has_finished(o
 
 
 def test_the_samples_default_run_is_one_for_all_and_outlives_one_visitors_cancel(open_page, trainer):
-    first, second = (choose(open_page("history"), "Run on synthetic histories") for _ in range(2))
+    first, second = (choose(open_page("history"), "Run a sample") for _ in range(2))
     labelled(first.button, "Cancel").click().run()
     trainer.allow.release(12)
     assert "least biased" in finding(finished(second))
     assert not finding(first.run())
-    assert finding(choose(open_page("history"), "Run on synthetic histories")) == finding(second)
+    assert finding(choose(open_page("history"), "Run a sample")) == finding(second)
     assert len(trainer.asked) == 1
 
 

@@ -9,6 +9,7 @@ def test_the_papers_finding_and_picture_are_on_the_first_screen_and_follow_the_s
     page = visit("history")
     expect(page.locator(".finding")).to_contain_text("5 cycles")
     expect(page.locator(".js-plotly-plot")).to_be_in_viewport(ratio=1)
+    assert page.locator(".nsewdrag").bounding_box()["width"] > 600  # the legend takes none of the plot's room
     page.get_by_role("slider", name="Required FPR BPS").focus()
     page.keyboard.press("PageUp")
     expect(page.locator(".finding")).to_contain_text("No window qualifies")
@@ -20,7 +21,7 @@ def test_the_papers_finding_and_picture_are_on_the_first_screen_and_follow_the_s
 
 
 def test_from_an_upload_to_its_predictions_in_the_audit_and_back(visit):
-    page = visit("history?choice.histories=Run+on+your+file")
+    page = visit("history?choice.histories=Run+your+file")
     content = histories.arrests(300).to_csv(index=False).encode()
     page.locator("input[type=file]").set_input_files(
         {"name": "e.csv", "mimeType": "text/csv", "buffer": content}

@@ -1,3 +1,4 @@
+import json
 import multiprocessing
 import shlex
 import time
@@ -20,6 +21,7 @@ from fairness_core.history.settings import Design, Training
 from fairness_core.history.training import held_out
 from fairness_core.history.trial import Trial
 from fairness_core.report.history import run
+from fairness_core.report.terminal import to_text
 from fairness_core.tables import open_table
 
 
@@ -194,6 +196,32 @@ def test_the_command_the_function_and_an_audit_of_the_predictions_agree(
     assert "last event is left out" in " ".join(output.split())
     audited = compare(written, **dict(result.trial.roles([0, 2])), require="fpr=10")
     assert [(m.audits, m.folds) for m in audited.models] == [(m.audits, m.folds) for m in result.models]
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_small_and_ragged_tables_give_a_report_or_a_plain_error(events, roles, seed):
+    random = np.random.default_rng(seed)
+    frame = events(random.integers(8, 30), random.integers(1, 5), seed)
+    frame["y"] = random.random(len(frame)) < random.choice([0.05, 0.5, 0.95])
+    frame = frame.assign(t=frame.t // random.integers(1, 3), h=frame.id % 3).astype(object)
+    frame = frame.mask(random.random(frame.shape) < random.choice([0, 0.1]))
+    choices = {
+        "outcome": ["column", "next", "later"],
+        "last": ["drop", "negative"],
+        "split": ["person", "record"],
+        "group": ["g", ["g", "h"]],
+        "require": [None, "fpr=80", "treatment_equality=50"],
+        "repeats": [1, 2],
+    }
+    options = roles | {name: among[random.integers(len(among))] for name, among in choices.items()}
+    try:
+        result = compare_windows(frame, **options)
+    except InputError as error:
+        assert "too few" in error.problem or "nothing to predict" in error.problem
+        return
+    json.dumps(result.to_dict(), allow_nan=False)
+    assert result.rows.used + sum(result.rows.left_out.values()) == len(frame)
+    assert "The windows ranked" in to_text(run.report(result))
 
 
 def test_union_membership_in_the_nls_panel(outside_data):

@@ -15,7 +15,7 @@ CREDIT = (
     "442,000 arrest cycles of US prisoners released in 1994. They compare Caucasian and African American "
     "people, and have no intervals, so small differences between windows may be chance."
 )
-_UNIT = "Past arrest cycles that the model sees"
+_UNIT = "Past arrest cycles seen"
 _COLUMNS = {
     "overall": "All races",
     "caucasian": "Caucasian",

@@ -44,12 +44,14 @@ def finding(result: WindowComparison, *, planned: int = 0) -> Finding:
 
 def charts(result: WindowComparison, *, height: int = 340) -> list[Chart]:
     accuracies = joined([f"{model.accuracy:.1%} at {model.name}" for model in result.models], 30)
+    banded = joined([METRICS[metric].in_text for metric in figures.deciding(result.choice)], 13)
+    star = ["★ marks the chosen window."] if result.selected else []
     return [
         Chart(
             "BPS against window length",
             figures.bps_by_window(result.choice, _UNIT, height=height),
             f"Each metric's BPS against the length of the window. {finding(result).headline}",
-            f"A band is one metric's {confidence(result.alpha)} interval. ★ marks the chosen window.",
+            " ".join([f"Shaded: the {confidence(result.alpha)} interval of {banded}."] * bool(banded) + star),
         ),
         Chart(
             "Accuracy against window length",
