@@ -35,11 +35,12 @@ class Published:
 
     def choice(self, criteria: Criteria, ranking: Ranking) -> Choice:
         """On the printed scores, which have no intervals."""
+        scores = {metric: self.scores(metric) for metric in self.tables}
         candidates = [
             Candidate(
                 str(window),
                 float(self.tables["accuracy"].loc[window, "overall"]),
-                {metric: self.scores(metric)[place] for metric in self.tables},
+                {metric: by_window[place] for metric, by_window in scores.items()},
             )
             for place, window in enumerate(self.windows)
         ]
