@@ -14,7 +14,13 @@ from fairness_core.report.audit.dossier import FIELDS, audit_dossier
 from fairness_core.report.document import Code, Finding, Heading
 from fairness_core.tables import Table
 
-_STEPS = {"selection": "Selection", "compare": "Models", "certify": "Certify", "subgroups": "Subgroups"}
+_STEPS = {
+    "selection": "Selection",
+    "compare": "Models",
+    "scores": "Scores",
+    "certify": "Certify",
+    "subgroups": "Subgroups",
+}
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
@@ -90,6 +96,7 @@ def _with_steps(work: Workspace, details: Details) -> tuple[Settings, list[Table
     saved: dict[str, Any] = {
         "selection": start.criteria.selection,
         "compare": start.compare and (start.compare, start.ranking, []),
+        "scores": work.model.score is not None,
         "certify": start.certify,
         "subgroups": start.subgroups,
     }
@@ -97,8 +104,9 @@ def _with_steps(work: Workspace, details: Details) -> tuple[Settings, list[Table
     st.caption("Each further step that you open can go in too.")
     with st.container(horizontal=True):
         for name, label in _STEPS.items():
+            wanted = name != "scores" or start.scores
             if name in steps and not work.controls.ask(
-                st.checkbox, f"include.{name}", label, True, linked=False
+                st.checkbox, f"include.{name}", label, wanted, linked=False
             ):
                 del steps[name]
     rivals, ranking, others = steps.get("compare", (None, start.ranking, []))
@@ -107,6 +115,7 @@ def _with_steps(work: Workspace, details: Details) -> tuple[Settings, list[Table
         "criteria": work.settings.criteria.replaced({"selection": "selection" in steps}),
         "compare": rivals,
         "ranking": ranking,
+        "scores": "scores" in steps or work.model.score is None,
         "certify": steps.get("certify"),
         "subgroups": steps.get("subgroups"),
     }

@@ -58,7 +58,8 @@ def _ask(data: Data, own: bool) -> Roles:
 
 def ask_for_column(data: Data, name: str, label: str, default: Any, **options: Any) -> str | None:
     start = next(iter(data.present(default)), None)
-    return data.controls.pick_or_none(name, label, start, **{"options": data.columns} | options)
+    options.setdefault("options", data.columns)
+    return data.controls.pick_or_none(name, label, start, **options)
 
 
 def _main(data: Data) -> dict[str, Any]:

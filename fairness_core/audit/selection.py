@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -30,6 +30,7 @@ class Adjusted:
     p_adjusted: float | None
     homogeneity_p: float | None
     strata: int
+    significant: bool
     reversed: bool
 
 
@@ -135,7 +136,10 @@ def adverse_impact(
     deciding = np.where(np.isnan(exact), columns["z_p_adjusted"], columns["fisher_p_adjusted"])
     stratified = _within_strata(tally, others, reference, rate, size, family, criteria)
     for row, p, adjusted in zip(others, deciding, stratified, strict=True):
-        fields[row] |= {"significant": bool(p < criteria.alpha), "stratified": adjusted}
+        own, is_significant = fields[row], bool(p < criteria.alpha)
+        if adjusted and not (is_significant or own.get("under_four_fifths") or adjusted.significant):
+            adjusted = replace(adjusted, reversed=False)  # there is no finding to reverse
+        own |= {"significant": is_significant, "stratified": adjusted}
         if spread:
             fields[row]["standardised_difference"] = _cohens_d(
                 spread[tally.keys[row]], spread[tally.keys[reference]]
@@ -169,7 +173,8 @@ def _within_strata(
     for row, test, p_adjusted in zip(others, found, optional(adjusted), strict=True):
         ratio, low, high, p, homogeneity_p = optional(np.array(test[:5]))
         is_reversed = bool(round(test.ratio - 1, 9) * (rate[row] - rate[reference]) < 0)
-        results.append(Adjusted(ratio, low, high, p, p_adjusted, homogeneity_p, test.strata, is_reversed))
+        verdicts = (p_adjusted is not None and p_adjusted < criteria.alpha, is_reversed)
+        results.append(Adjusted(ratio, low, high, p, p_adjusted, homogeneity_p, test.strata, *verdicts))
     return results
 
 

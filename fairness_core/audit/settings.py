@@ -185,6 +185,7 @@ class Settings(Stored):
     ranking: Ranking = Ranking()
     layout: Layout = Layout()
     details: Details = Details()
+    scores: bool = True
     compare: Rivals | None = None
     certify: Certifying | None = None
     subgroups: Searching | None = None

@@ -9,12 +9,14 @@ from fairness_core.figures.audit import rows_axis, whiskers
 from fairness_core.figures.labels import tick
 from fairness_core.figures.theme import axis, figure, literal
 
+_NARROW = {"accuracy": "Acc.", "selection_rate": "Sel.<br>rate"}
+
 
 def bps_grid(choice: Choice) -> go.Figure:
     """BPS by model and metric. The metrics that the choice rests on are in bold."""
     metrics = [metric for metric in METRICS if metric in choice.standings[0].scores and metric != "base_rate"]
     scores = [[s.scores[metric] for metric in metrics] for s in choice.standings]
-    names = [METRICS[metric].short.replace(" ", "<br>") for metric in metrics]
+    names = [_NARROW.get(metric, METRICS[metric].short) for metric in metrics]
     labels = [f"<b>{n}</b>" if m in choice.metrics else n for m, n in zip(metrics, names, strict=True)]
     grid = {
         "type": "heatmap",
@@ -34,7 +36,9 @@ def bps_grid(choice: Choice) -> go.Figure:
     return figure(
         [grid],
         height=70 + 34 * len(scores),
-        xaxis=axis(tickvals=list(range(len(metrics))), ticktext=labels, side="top", showgrid=False),
+        xaxis=axis(
+            tickvals=list(range(len(metrics))), ticktext=labels, side="top", showgrid=False, automargin=True
+        ),
         yaxis=rows_axis(
             [tick(s.name, 22) + (" ★" if s.name == choice.selected else "") for s in choice.standings]
         ),

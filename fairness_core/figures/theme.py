@@ -20,7 +20,7 @@ BLUE, ORANGE, GREEN, PINK, SKY, RED, OLIVE, VIOLET = PALETTE = (
 GREY = "#848B96"
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "star", "cross", "pentagon")
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
-FONT = '"Source Sans", "Source Sans Pro", system-ui, sans-serif'
+FONT = '"Source Sans", "Source Sans Pro", Arial, sans-serif'
 
 
 def translucent(colour: str, opacity: float) -> str:

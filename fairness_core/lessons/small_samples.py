@@ -28,5 +28,5 @@ def false_alarms(size: int, alpha: float = 0.05) -> tuple[float, float]:
     counts = np.stack([size - selected, selected, 0 * selected, 0 * selected], axis=-1).astype(float)
     flagged = [under_four_fifths(sample[0, 1::-1], sample[-1, 1::-1]) for sample in counts]
     limits = METRICS["selection_rate"].limits(counts, pair_tail(alpha, len(GROUPS)))
-    below = [verdict_of(*parity_interval(limits.pick(row)), 0.8) == "below" for row in np.arange(DRAWS)]
+    below = [verdict_of(*parity_interval(limits.pick(row)), 0.8) == "below" for row in range(DRAWS)]
     return float(np.mean(flagged)), float(np.mean(below))

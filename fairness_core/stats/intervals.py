@@ -15,7 +15,7 @@ class Limits(NamedTuple):
     low: np.ndarray
     high: np.ndarray
 
-    def pick(self, index: np.ndarray | slice) -> "Limits":
+    def pick(self, index: np.ndarray | slice | int) -> "Limits":
         return Limits(self.value[index], self.low[index], self.high[index])
 
 

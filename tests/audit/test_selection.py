@@ -112,6 +112,16 @@ def test_berkeley():
     assert any("Pooling reverses" in warning for warning in result.warnings)
 
 
+def test_noise_either_side_of_parity_is_no_reversal():
+    frame = pd.DataFrame(
+        {"g": list("aabb"), "site": list("xyxy"), "k": [408, 98, 394, 103], "n": [510, 490, 490, 510]}
+    )
+    result = audit(frame, group="g", selected="k", total="n", stratum="site")
+    group = result.selection.impacts[0].groups[1]
+    assert group.impact_ratio < 1 < group.stratified.ratio
+    assert not result.warnings
+
+
 def test_the_standardised_difference_is_the_t_statistic_rescaled():
     random = np.random.default_rng(0)
     low, high = random.normal(1e6, 2, 40), random.normal(1e6 + 2, 3, 70)

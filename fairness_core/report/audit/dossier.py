@@ -141,7 +141,7 @@ def _further_steps(
 
     steps: list[tuple[str, Any, Callable[[Any], list[Block]]]] = [
         ("Models compared", settings.compare, compared),
-        ("Scores", model.score is not None, lambda _: scores.section(model, criteria)),
+        ("Scores", settings.scores and model.score is not None, lambda _: scores.section(model, criteria)),
         ("A certified threshold", settings.certify, lambda how: certificate.section(model, criteria, how)),
         ("Hidden subgroups", settings.subgroups, searched),
     ]
@@ -189,7 +189,7 @@ def _exclusions(result: AuditResult, settings: Settings) -> list[Block]:
 def _closing(settings: Settings, files: Sequence[Table], stated: tuple[str, ...]) -> list[Block]:
     record = [(f"SHA-256 of {table.name}", table.digest) for table in files]
     record += [("Evenhand version", __version__), ("Report made on", date.today().isoformat())]
-    for part, fields in settings.model_dump(exclude={"format", "details"}).items():
+    for part, fields in settings.model_dump(exclude={"format", "details", "scores"}).items():
         if part != "ranking" or settings.compare or len(settings.roles.prediction + settings.roles.score) > 1:
             record += [
                 (f"{part.capitalize()}: {name.replace('_', ' ')}", _setting(value))

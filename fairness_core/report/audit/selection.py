@@ -148,7 +148,8 @@ def _strata(groups: Sequence[Impact], title: str, alpha: float) -> Sheet:
     note = (
         f"The Mantel-Haenszel ratio, with its {confidence(alpha)} interval. A small Breslow-Day p means "
         "that the "
-        "strata differ, so that one ratio does not describe them all."
+        "strata differ, so that one ratio does not describe them all. A stratum that stands in for the "
+        "group can hide a real gap."
     )
     return Sheet(
         title,

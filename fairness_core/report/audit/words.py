@@ -46,7 +46,7 @@ def finding(audit: Audit, alpha: float, metric: str | None = None) -> Finding:
     parities, by = judged(audit), by_name(audit.by)
     tally = Counter(parity.verdict for parity in parities.values())
     targets = {parity.target for parity in parities.values()}
-    target = f"the target of {targets.pop():g}" if len(targets) == 1 else "their targets"
+    target = f"the target of {targets.pop():g}" if len(targets) == 1 else "the target"
     verdict = next(verdict for verdict in _GRAVITY if tally[verdict])
     if verdict == "undefined":
         headline = f"By {by}, parity is undefined."
