@@ -23,7 +23,7 @@ PAGES = {
     "Safe learning, δ": ("bandits", "", "δ"),
     "Safe learning, ε": ("bandits", "", "ε"),
     "Search and rescue, a sailor's worth": ("rescue", "rescue.step=Tier+2", "Worth of"),
-    "History windows, accuracy tolerance": ("history", "", "olerance"),
+    "History windows, required BPS": ("history", "", "Required FPR"),
     "Lessons, a threshold": ("lessons", "", "Threshold"),
 }
 

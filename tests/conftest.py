@@ -1,9 +1,12 @@
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
+import plotly.graph_objects as go
 import pytest
 
 from dashboard import launch
+from fairness_core.figures import theme
 
 ROOT = Path(__file__).parent.parent
 
@@ -40,3 +43,22 @@ def evenhand_json(evenhand):
         return json.loads(output, parse_constant=pytest.fail)
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def validated_figures(monkeypatch):
+    """The product skips plotly's validation, so each figure that a test builds must not have needed it."""
+
+    def figure(_validate, **parts):
+        quick, checked = go.Figure(**parts, _validate=_validate), go.Figure(**parts)
+        assert _comparable(json.loads(quick.to_json())) == _comparable(json.loads(checked.to_json()))
+        return quick
+
+    monkeypatch.setattr(theme, "go", SimpleNamespace(Figure=figure))
+
+
+def _comparable(value):
+    """Without the empty options, which validation drops."""
+    if isinstance(value, dict):
+        return {key: item for key in value if (item := _comparable(value[key])) not in (None, {}, [])}
+    return list(map(_comparable, value)) if isinstance(value, list) else value

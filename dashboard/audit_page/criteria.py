@@ -1,17 +1,31 @@
 """The controls beside the findings."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
 from dashboard.audit_page.workspace import Data
+from dashboard.widgets.controls import Controls
 from dashboard.widgets.text import literal
 from fairness_core.audit.counts import Grid
-from fairness_core.audit.guessing import score_scale
+from fairness_core.audit.guessing import Scale, score_scale
 from fairness_core.audit.metrics import METRICS, available
 from fairness_core.audit.people import People
 from fairness_core.audit.settings import Roles
 from fairness_core.figures.labels import by_name
+
+_SLIDER, _TYPED, _MEDIAN = "A slider", "Typing it", "The median"
+
+
+@dataclass(frozen=True)
+class Way:
+    """How the threshold is set."""
+
+    how: str
+    controls: Controls
+    scale: Scale
+    start: float
 
 
 def ask_for_view(data: Data, grid: Grid) -> int:
@@ -23,10 +37,10 @@ def ask_for_view(data: Data, grid: Grid) -> int:
     return names.index(data.controls.ask(st.selectbox, "by", "Compare by", start, options=names) or start)
 
 
-def ask_for_sliders(data: Data, roles: Roles, people: People, folded: Any) -> dict[str, Any]:
+def ask_for_sliders(data: Data, way: Way | None) -> dict[str, Any]:
     start, ask, answers = data.start.criteria, data.controls.ask, dict[str, Any](threshold=None)
-    if people.scores:
-        answers["threshold"] = _threshold(data, roles, people, folded)
+    if way:
+        answers["threshold"] = _threshold(way)
     answers["alpha"] = ask(
         st.slider,
         "alpha",
@@ -126,28 +140,31 @@ def _bps_slider(data: Data, name: str, label: str, start: float, **options: Any)
 def set_threshold(data: Data, score: str, cut: float) -> None:
     """As if it had been typed. Call it from a widget's callback."""
     controls = data.controls.within(score)
-    st.session_state[controls.key("cut")] = "Typing it"
+    st.session_state[controls.key("cut")] = _TYPED
     st.session_state[controls.key("typed")] = cut
+    st.rerun()  # of the whole page, since the way is asked outside the sliders' fragment
 
 
-def _threshold(data: Data, roles: Roles, people: People, folded: Any) -> float | str:
+def ask_for_way(data: Data, roles: Roles, people: People) -> Way | None:
+    if not people.scores:
+        return None
     name, score = next(iter(people.scores.items()))
     scale = data.remember("scale", roles.model_dump_json(), lambda: score_scale(score))
-    start, controls = data.start.criteria.threshold, data.controls.within(name)
-    at = start if isinstance(start, float) else scale.start
-    is_a_stop = scale.low <= at <= scale.high and round(round(at / scale.step) * scale.step, 12) == at
-    ways = ["A slider", "Typing it", "The median"]
-    with folded:
-        way = ways[2 if start == "median" else 0 if is_a_stop else 1]
-        way = controls.ask(st.selectbox, "cut", "Set the threshold by", way, options=ways)
-    if way == "The median":
+    saved, controls = data.start.criteria.threshold, data.controls.within(name)
+    start = saved if isinstance(saved, float) else scale.start
+    usual = _MEDIAN if saved == "median" else _SLIDER if scale.stops_at(start) else _TYPED
+    how = controls.ask(st.selectbox, "cut", "Set the threshold by", usual, options=[_SLIDER, _TYPED, _MEDIAN])
+    return Way(how, controls, scale, start)
+
+
+def _threshold(way: Way) -> float | str:
+    if way.how == _MEDIAN:
         st.caption("A score above the median is a positive decision.")
         return "median"
+    ask, scale, label = way.controls.ask, way.scale, "Score threshold"
     shown = {"step": scale.step, "format": "%g", "help": "A score at or above it is a positive decision."}
-    if way == "Typing it":
-        return controls.ask(st.number_input, "typed", "Score threshold", at, **shown)
-    ends = {"min_value": scale.low, "max_value": scale.high}
-    slid = controls.ask(
-        st.slider, "threshold", "Score threshold", at if is_a_stop else scale.start, **ends, **shown
-    )
+    if way.how == _TYPED:
+        return ask(st.number_input, "typed", label, way.start, **shown)
+    start = way.start if scale.stops_at(way.start) else scale.start
+    slid = ask(st.slider, "threshold", label, start, min_value=scale.low, max_value=scale.high, **shown)
     return float(f"{slid:.12g}")

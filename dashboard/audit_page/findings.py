@@ -7,14 +7,14 @@ from dashboard.audit_page.workspace import Workspace
 from dashboard.widgets.blocks import show
 from dashboard.widgets.text import literal
 from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.model import AuditResult
 from fairness_core.report.audit import methods, overview, sheets, words
 from fairness_core.report.document import Bullets, Paragraph
 
 
 def draw(work: Workspace) -> None:
     audit, result, alpha = work.audit, work.result, work.result.alpha
-    top, second, third = st.container(), st.container(), st.container()
-    notes, picture = (second, third) if work.controls.private else (third, second)
+    top = st.container()
     metric = work.controls.ask(
         st.selectbox,
         "metric",
@@ -25,17 +25,19 @@ def draw(work: Workspace) -> None:
         placeholder="The clearest gap",
         width=360,
     ) or words.clearest(audit)
+    parity, rates = work.remember(
+        "charts",
+        (work.settings.criteria.model_dump_json(), work.place, metric),
+        lambda: (overview.parity_chart(audit, alpha), overview.rates_chart(audit, metric, alpha)),
+    )
     with top:
         show(words.finding(audit, alpha, metric), *([words.gate(result)] if result.required else []))
-    with picture:
-        show(overview.parity_chart(audit, alpha), key="parity")
-    with notes:
-        st.caption(literal(words.reading(result)))
-        if result.warnings:
-            st.warning(
-                "\n".join(f"- {literal(warning)}" for warning in result.warnings), title="Notes on the data"
-            )
-    show(overview.rates_chart(audit, metric, alpha), key="rates")
+        if work.controls.private:  # a visitor's own notes matter more than the picture
+            _notes(result)
+        show(parity, key="parity")
+        if not work.controls.private:
+            _notes(result)
+    show(rates, key="rates")
     if (fold := _fold("Confusion matrices" if result.labelled else "Counts")).open:
         with fold:
             show(
@@ -59,6 +61,12 @@ def draw(work: Workspace) -> None:
     if (fold := _fold("How sure is this?")).open:
         with fold:
             show(Bullets(methods.METHODS + methods.LIMITS))
+
+
+def _notes(result: AuditResult) -> None:
+    st.caption(literal(words.reading(result)))
+    if result.warnings:
+        st.warning("\n".join(f"- {literal(note)}" for note in result.warnings), title="Notes on the data")
 
 
 def _fold(label: str) -> ExpanderContainer:

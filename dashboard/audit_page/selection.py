@@ -36,15 +36,12 @@ def ask(data: Data) -> dict[str, Any]:
     return {"adverse": side == sides[1], "stratum": stratum, "tier": tier}
 
 
-def draw(work: Workspace, top: Any) -> None:
-    """The finding goes in `top`, above the controls."""
+def draw(work: Workspace) -> None:
     selection, alpha = work.result.selection, work.result.alpha
     assert selection is not None
     work.taken()["selection"] = True
     impact = selection.impacts[work.place]
-    with top:
-        show(told.finding(impact, selection, alpha))
-    show(*told.chart(impact), key="impact")
+    show(told.finding(impact, selection, alpha), *told.chart(impact), key="impact")
     show(*told.impact_sheets(impact, selection, alpha), Heading("Local Law 144"))
     st.caption(
         "New York City asks for three tables: by sex, by race or ethnicity, and by both. Choose those two "

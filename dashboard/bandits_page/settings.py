@@ -1,6 +1,6 @@
 """The page's controls."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
@@ -36,7 +36,8 @@ class Settings:
         return dict(self.named_share)
 
 
-def ask_for_settings(loaded: Loaded) -> Settings:
+def ask_for_sliders(loaded: Loaded, rest: Settings) -> Settings:
+    """`rest` with δ, ε and τ as their sliders stand."""
     ask = loaded.controls.ask
     delta = ask(
         st.select_slider,
@@ -65,17 +66,21 @@ def ask_for_settings(loaded: Loaded) -> Settings:
         options=TAUS,
         help="At 0 it always plays the best arm so far. At 2, the thesis's value, it is nearly uniform.",
     )
+    return replace(rest, safety=replace(rest.safety, delta=delta), epsilon=epsilon, tau=tau)
+
+
+def ask_for_the_rest(loaded: Loaded) -> Settings:
     share_place = st.container()
     with st.popover("More settings", icon=":material/tune:", width="stretch"):
         left, right = st.columns(2)
         with left:
             minority = _ask_for_minority(loaded)
-            safety = _ask_for_safety(loaded, delta, minority)
+            safety = _ask_for_safety(loaded, minority)
         with right:
             replays = _ask_for_replays(loaded)
     with share_place:
         share = _ask_for_share(loaded, minority)
-    return Settings(safety, epsilon, tau, share, **replays)
+    return Settings(safety, DEFAULT_SETTINGS["epsilon"], DEFAULT_SETTINGS["tau"], share, **replays)
 
 
 def _choose(
@@ -121,7 +126,7 @@ def _ask_for_share(loaded: Loaded, minority: str) -> tuple[tuple[str, float], ..
     return ((minority, percent / 100),) if loaded.is_study or percent != logged else ()
 
 
-def _ask_for_safety(loaded: Loaded, delta: float, minority: str) -> Safety:
+def _ask_for_safety(loaded: Loaded, minority: str) -> Safety:
     controls = loaded.controls
     help = "The thesis's algorithm searches at random, and as published it tests the minority alone."
     algorithm = _choose(controls, "preset", "Safe algorithm", _ALGORITHMS, help)
@@ -148,8 +153,8 @@ def _ask_for_safety(loaded: Loaded, delta: float, minority: str) -> Safety:
     )
     if fixed:
         protect = (minority,) if algorithm == "thesis" else loaded.log.about.groups
-        return Safety(delta, preset="thesis", protect=protect)
-    return Safety(delta, bound, margin, per_group)
+        return Safety(preset="thesis", protect=protect)
+    return Safety(bound=bound, margin=margin, per_group=per_group)
 
 
 def _ask_for_replays(loaded: Loaded) -> dict[str, Any]:

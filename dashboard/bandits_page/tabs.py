@@ -1,14 +1,16 @@
 """The page's views. Only the open one is worked out."""
 
 import json
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 import sample_data
-from dashboard.bandits_page.sources import PAGE
+from dashboard.bandits_page.sources import PAGE, Loaded
 from dashboard.bandits_page.work import Work
 from dashboard.widgets.blocks import show
 from dashboard.widgets.memory import remembered
@@ -24,24 +26,20 @@ from sample_data import tutoring
 _TOO_FEW = "The bandits are not replayed: that needs two rows for each arm in each group."
 
 
-def show_tabs(work: Work) -> None:
+def ask_for_view(loaded: Loaded) -> tuple[DeltaGenerator, Callable[[Work], None]]:
+    """The tab that is open, and what draws it."""
     views = {
         "Harm and help": _overview,
         "Safe steps": _steps,
         "Over time": _over_time,
         "Data size": _data_size,
         "Tables": _tables,
-        **({"The thesis": _thesis} if work.loaded.is_study else {}),
+        **({"The thesis": _thesis} if loaded.is_study else {}),
     }
-    key = work.loaded.controls.key("view")
+    key = loaded.controls.key("view")
     st.session_state.setdefault("defaults", {})[key] = next(iter(views))
-    tabs = st.tabs(
-        list(views), key=key, on_change="rerun", bind="query-params" if work.loaded.is_study else None
-    )
-    for tab, view in zip(tabs, views.values(), strict=True):
-        if tab.open:
-            with tab:
-                view(work)
+    tabs = st.tabs(list(views), key=key, on_change="rerun", bind="query-params" if loaded.is_study else None)
+    return next((tab, view) for tab, view in zip(tabs, views.values(), strict=True) if tab.open)
 
 
 def _side_by_side(*blocks: Block, key: str, widths: tuple[float, ...] = ()) -> None:

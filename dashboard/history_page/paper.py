@@ -3,7 +3,7 @@
 import streamlit as st
 
 import sample_data
-from dashboard.history_page.choosing import ask_for_choice
+from dashboard.history_page.choosing import ask_for_error_rates, ask_for_the_rest
 from dashboard.widgets.blocks import show
 from dashboard.widgets.controls import Controls
 from dashboard.widgets.memory import remembered
@@ -23,20 +23,29 @@ def draw(controls: Controls) -> None:
     headline = st.container()
     side, main = st.columns([1, 3.3], gap="medium")
     with side:
-        sliders, folded = st.container(), st.expander("More requirements")
+        sliders = st.container()
+        with st.expander("More requirements"):
+            rest, ranking = ask_for_the_rest(controls, TABLES)
         st.caption("The model sees each person's last few arrest cycles. How many make it least biased?")
-    with sliders:
-        choice = published.choice(*ask_for_choice(controls, TABLES, folded, _FOUR_FIFTHS))
-    with headline:
-        show(told.finding(choice, "cycle"))
-    with main:
-        show(paper.overview(choice))
 
     names = ["Windows ranked", "Tables 1 to 7", *(f"Figure {number}" for number in FIGURES)]
     ranked, tables, *figures = st.tabs(names, key="paper-view", bind="query-params")
-    with ranked:
+
+    @st.fragment
+    def follow_the_sliders() -> None:
+        criteria = ask_for_error_rates(controls, rest, _FOUR_FIFTHS)
+        choice = published.choice(criteria, ranking)
+        with headline:
+            show(told.finding(choice, "cycle"))
+        with main:
+            key = (criteria.model_dump_json(), ranking)
+            show(remembered("history:overview", key, lambda: paper.overview(choice), private=False))
         if ranked.open:
-            show(told.windows_ranked(choice))
+            with ranked:
+                show(told.windows_ranked(choice))
+
+    with sliders:
+        follow_the_sliders()
     with tables:
         titles = dict(enumerate([*(METRICS[metric].short for metric in TABLES), "Earlier work"], start=1))
         options: dict = {"options": list(titles), "format_func": lambda number: f"{number}. {titles[number]}"}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from dashboard.audit_page.data import open_in_audit
-from dashboard.history_page.choosing import ask_for_choice
+from dashboard.history_page.choosing import ask_for_error_rates, ask_for_the_rest
 from dashboard.history_page.data import Data
 from dashboard.history_page.jobs import Job, Scores
 from dashboard.history_page.runs import Key
@@ -31,8 +31,10 @@ def draw(data: Data, key: Key, job: Job, scores: Scores, *, is_current: bool) ->
     side, *pictures = st.columns([1, 2.5, 1.6], gap="medium")
     with side:
         sliders, groups, folded = st.container(), st.container(), st.expander("More requirements")
+    with folded:
+        rest, ranking = ask_for_the_rest(data.controls, _METRICS)
     with sliders:
-        criteria, ranking = ask_for_choice(data.controls, _METRICS, folded, {})
+        criteria = ask_for_error_rates(data.controls, rest, {})
     with groups:
         keep = {} if data.sample else _ask_for_groups(data.controls, job.records.groups)
     with headline, explained():

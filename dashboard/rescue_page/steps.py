@@ -69,26 +69,31 @@ def _motives(study: Study, layout: Layout) -> None:
     with layout.answer:
         show(tiers.motives_answer(problem, tier))
     with layout.side:
-        multipliers = {}
-        for column, letter, person in zip(st.columns(2), "ab", problem.people, strict=True):
-            with column:
-                multipliers[person.name] = study.source.controls.ask(
-                    st.slider,
-                    f"times_{letter}",
-                    f"Worth of {literal(person.label)}",
-                    1.0,
-                    min_value=LOWEST,
-                    max_value=float(tier.highest),
-                    step=0.01,
-                    format="%.2f×",
-                    help="A multiplier on the stated worth. The route flips as it crosses the threshold.",
-                )
-        show(charts.outcome_chart(problem, tier, multipliers, height=290))
+        _at_worths(study, layout.stage)
+    show(tiers.thresholds_sheet(problem, tier))
+
+
+@st.fragment
+def _at_worths(study: Study, stage: DeltaGenerator) -> None:
+    problem, tier, multipliers = study.problem, study.motives, {}
+    with st.container(horizontal=True, wrap=False):
+        for letter, person in zip("ab", problem.people, strict=True):
+            multipliers[person.name] = study.source.controls.ask(
+                st.slider,
+                f"times_{letter}",
+                f"Worth of {literal(person.label)}",
+                1.0,
+                min_value=LOWEST,
+                max_value=float(tier.highest),
+                step=0.01,
+                format="%.2f×",
+                help="A multiplier on the stated worth. The route flips as it crosses the threshold.",
+            )
+    show(study.outcome_chart(multipliers))
     policy = study.solved(multipliers)
-    with layout.stage:
+    with stage:
         title = tiers.at_multipliers(problem, multipliers, policy)
         show_map(study.scenario, {title: study.flying(surely(policy), multipliers)})
-    show(tiers.thresholds_sheet(problem, tier))
 
 
 def _duties(study: Study, layout: Layout) -> None:

@@ -8,6 +8,8 @@ from typing import TypeVar
 from dashboard.rescue_page.source import Source
 from dashboard.widgets.memory import remembered
 from fairness_core.progress import Progress
+from fairness_core.report.document import Chart
+from fairness_core.report.rescue import charts
 from fairness_core.rescue import NORM_SETS, Analysis, Problem, Rulings, Scenario, sea_problem
 from fairness_core.rescue.analysis import Sea, compare_norms
 from fairness_core.rescue.consequences import Consequences, consequences
@@ -98,6 +100,10 @@ class Study:
         return self._kept(
             "solved", tuple(multipliers.values()), partial(self.problem.solve, multipliers), most=8
         )
+
+    def outcome_chart(self, multipliers: dict[str, float]) -> Chart:
+        draw = partial(charts.outcome_chart, self.problem, self.motives, multipliers, height=290)
+        return self._kept("outcome_chart", tuple(multipliers.values()), draw)
 
     def flying(
         self, lottery: Lottery, multipliers: dict[str, float] | None = None, *, own: bool = False

@@ -5,9 +5,19 @@ import streamlit as st
 from dashboard.audit_page import certify, criteria, findings, models, report, scores, selection, subgroups
 from dashboard.audit_page.data import PAGE, ask_for_data
 from dashboard.audit_page.roles import ask_for_roles
-from dashboard.audit_page.workspace import Workspace
+from dashboard.audit_page.workspace import Data, Workspace
 from dashboard.widgets.blocks import explained
 from dashboard.widgets.controls import page_title
+
+STEPS = {
+    "Findings": findings.draw,
+    "Selection": selection.draw,
+    "Models": models.draw,
+    "Scores": scores.draw,
+    "Certify": certify.draw,
+    "Subgroups": subgroups.draw,
+    "Report": report.draw,
+}
 
 page_title("Audit a model", PAGE)
 data = ask_for_data()
@@ -21,10 +31,9 @@ with above if data.is_upload else st.container():
 
 with main:
     problems = st.container()
-    steps = ["Findings", "Selection", "Models", "Scores", "Certify", "Subgroups", "Report"]
-    tabs = dict(zip(steps, st.tabs(steps, key="step", bind="query-params"), strict=True))
-with tabs["Selection"]:
-    selection_top = st.container()
+    tabs = dict(zip(STEPS, st.tabs(list(STEPS), key="step", bind="query-params"), strict=True))
+step = next(name for name, tab in tabs.items() if tab.open)
+with tabs["Selection"]:  # drawn on every step, since these settings bear on the report too
     answers = selection.ask(data)
 roles = roles.replaced(answers)
 
@@ -32,29 +41,22 @@ with problems, explained():
     everyone = data.grid(roles)
 with side:
     place = criteria.ask_for_view(data, everyone)
-    sliders, groups, folded = st.container(), st.container(), st.expander("More settings")
-with sliders:
-    answers |= criteria.ask_for_sliders(data, roles, everyone.people, folded)
-with groups:
+    sliders = st.container()
     roles = roles.replaced({"keep": criteria.ask_for_groups(data, everyone.people)})
-with folded:
-    answers |= criteria.ask_for_the_rest(data, everyone.people)
+    with st.expander("More settings"):
+        way = criteria.ask_for_way(data, roles, everyone.people)
+        answers |= criteria.ask_for_the_rest(data, everyone.people)
 
-with problems, explained():
-    settings = data.settings(roles, answers)
-    model = data.model(roles)
-    result = data.audit(model, settings, with_selection=bool(tabs["Selection"].open))
-work = Workspace(data, settings, model, result, place)
 
-for name, draw in {
-    "Findings": findings.draw,
-    "Selection": lambda work: selection.draw(work, selection_top),
-    "Models": models.draw,
-    "Scores": scores.draw,
-    "Certify": certify.draw,
-    "Subgroups": subgroups.draw,
-    "Report": report.draw,
-}.items():
-    if tabs[name].open:
-        with tabs[name], explained(stop=False):
-            draw(work)
+@st.fragment
+def follow_the_sliders(data: Data) -> None:
+    with sliders:
+        moved = criteria.ask_for_sliders(data, way)
+    with explained(stop=False):
+        settings, model = data.settings(roles, answers | moved), data.model(roles)
+        result = data.audit(model, settings, with_selection=step == "Selection")
+        STEPS[step](Workspace(data, settings, model, result, place))
+
+
+with tabs[step]:
+    follow_the_sliders(data)

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import streamlit as st
 
-from dashboard.bandits_page.settings import ask_for_settings
-from dashboard.bandits_page.sources import PAGE, ask_for_source, load
-from dashboard.bandits_page.tabs import show_tabs
+from dashboard.bandits_page.settings import ask_for_sliders, ask_for_the_rest
+from dashboard.bandits_page.sources import PAGE, Loaded, ask_for_source, load
+from dashboard.bandits_page.tabs import ask_for_view
 from dashboard.bandits_page.work import Work
 from dashboard.widgets.blocks import explained, show
 from dashboard.widgets.controls import page_title
@@ -25,15 +25,28 @@ with main, explained():
 if loaded is None:
     st.stop()
 with side:
-    settings = ask_for_settings(loaded)
+    sliders = st.container()
+    rest = ask_for_the_rest(loaded)
+with main:
+    tab, view = ask_for_view(loaded)
 
-with main, explained(), progress_bar() as progress:
-    work = Work(loaded, settings, progress)
-    finding = comparison_finding(work.comparison())
-    # A class wants the contrast between the learners; an analyst wants the policy.
-    detail = f"Synthetic study. {finding.detail}" if loaded.is_study else safe_finding(work.safe).detail
-    with finding_place:
-        show(replace(finding, detail=detail))
-        for warning in work.log.warnings:
-            st.warning(literal(warning))
-    show_tabs(work)
+
+@st.fragment
+def follow_the_sliders(loaded: Loaded) -> None:
+    with sliders:
+        settings = ask_for_sliders(loaded, rest)
+    headline = finding_place.container()
+    with explained(stop=False), progress_bar() as progress:
+        work = Work(loaded, settings, progress)
+        finding = comparison_finding(work.comparison())
+        # A class wants the contrast between the learners; an analyst wants the policy.
+        detail = f"Synthetic study. {finding.detail}" if loaded.is_study else safe_finding(work.safe).detail
+        with headline:
+            show(replace(finding, detail=detail))
+            for warning in work.log.warnings:
+                st.warning(literal(warning))
+        view(work)
+
+
+with tab:
+    follow_the_sliders(loaded)

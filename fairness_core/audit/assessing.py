@@ -50,6 +50,7 @@ class Audit:
     equalised_odds_gap: float | None
     dfpr: float | None
     dfnr: float | None
+    unit: str = field(repr=False)
 
     def group(self, key: Key | str | None) -> Group:
         return {group.key: group for group in self.groups}[(key,) if isinstance(key, str) else key or ()]
@@ -87,6 +88,7 @@ def assess_tally(tally: Tally, people: People, criteria: Criteria) -> Audit:
         None if dfpr is None or dfnr is None else max(dfpr, dfnr),
         dfpr,
         dfnr,
+        people.unit,
     )
 
 

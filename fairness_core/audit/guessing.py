@@ -159,6 +159,9 @@ class Scale:
     step: float
     start: float
 
+    def stops_at(self, value: float) -> bool:
+        return self.low <= value <= self.high and round(round(value / self.step) * self.step, 12) == value
+
 
 def score_scale(score: np.ndarray) -> Scale:
     low, high = float(score.min()), float(score.max())

@@ -156,11 +156,14 @@ class Model:
                 "With weights, intervals use each rate's effective sample size and are approximate."
             )
         if self.people.person is not None:
-            doubts.append("Intervals allow for several rows about one person, and are approximate.")
+            doubts.append(
+                "Counts are of records, several to a person. Intervals allow for that, and are approximate."
+            )
         for audit in audits[: len(self.people.attributes)]:
             if audit.unknown:
                 doubts.append(
-                    f"{audit.unknown:,} of {overall.n:,} people are of unknown {listed(audit.by)} and are in "
+                    f"{audit.unknown:,} of {overall.n:,} {audit.unit} are of unknown {listed(audit.by)} "
+                    "and are in "
                     f"none of its groups{self._spellings(audit.by[0])}."
                 )
         stratum = self.people.stratum

@@ -47,6 +47,11 @@ class People:
         return len(self.attributes[0].codes)
 
     @property
+    def unit(self) -> str:
+        """What a count is of."""
+        return "people" if self.person is None else "records"
+
+    @property
     def mass(self) -> np.ndarray | None:
         """Each row's total weight; None where every row is one."""
         if self.count is None or self.weight is None:

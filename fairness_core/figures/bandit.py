@@ -89,7 +89,7 @@ def changes(comparison: Comparison, promised: float | None) -> go.Figure:
             "Runs that<br>harm", domain=[0.72, 1], range=[0, 1.5], showticklabels=False, showgrid=False
         ),
         yaxis=axis(tickvals=rows, ticktext=names, range=[rows[-1] + 0.5, -0.5], showgrid=False),
-        shapes=[band | {"fillcolor": translucent(theme.GREEN, 0.1), "line_width": 0, "layer": "below"}],
+        shapes=[band | {"fillcolor": translucent(theme.GREEN, 0.1), "line": {"width": 0}, "layer": "below"}],
     )
 
 
@@ -224,7 +224,12 @@ def safety_test(safe: SafeResult, most: int = 12) -> go.Figure:
         ),
         shapes=[
             upright
-            | {"type": "rect", "x0": low - room, "fillcolor": translucent(theme.RED, 0.1), "line_width": 0},
+            | {
+                "type": "rect",
+                "x0": low - room,
+                "fillcolor": translucent(theme.RED, 0.1),
+                "line": {"width": 0},
+            },
             upright | {"type": "line", "x0": line, "line": {"color": theme.RED, "dash": "dash"}},
         ],
     )

@@ -31,7 +31,7 @@ def translucent(colour: str, opacity: float) -> str:
 _AXIS = {"automargin": True, "gridcolor": translucent(GREY, 0.22), "zeroline": False}
 TEMPLATE = {
     "layout": {
-        "colorway": PALETTE,
+        "colorway": list(PALETTE),
         "font": {"family": FONT, "size": 14},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
@@ -49,7 +49,8 @@ def figure(traces: Sequence[Any] = (), *, height: int = 340, **layout: Any) -> g
         "margin": {"l": 8, "r": 16, "t": 32, "b": 8},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 13}},
     }
-    return go.Figure(data=list(traces), layout=defaults | layout)
+    # Validation is most of a figure's cost, so the tests do it. Write options in full: no `marker_color`.
+    return go.Figure(data=list(traces), layout=defaults | layout, _validate=False)
 
 
 def axis(title: str = "", **options: Any) -> dict[str, Any]:

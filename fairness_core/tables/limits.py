@@ -7,7 +7,7 @@ MAX_WORKBOOK_BYTES = 2**30  # of a workbook, after decompression
 MAX_SHEET_CELLS = 50_000_000
 MAX_ROW_BYTES = 8 * 2**20
 MAX_ROWS = 200_000_000
-MAX_COLUMNS = 5_000
+MAX_COLUMNS = 10_000
 MAX_GROUPS = 500
 
 REDUCE = "Reduce it to counts where it is kept: `evenhand query` writes the SQL."

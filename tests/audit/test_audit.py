@@ -15,6 +15,7 @@ from fairness_core.audit.parity import bias_parity_score
 from fairness_core.audit.people import read_people
 from fairness_core.audit.settings import Roles
 from fairness_core.figures.labels import against, group_name
+from fairness_core.report.audit import words
 from fairness_core.tables import open_table
 from sample_data import path
 
@@ -191,6 +192,13 @@ def test_copies_of_a_person_add_no_certainty():
         once.low, abs=0.05
     )
     assert audit(tenfold, **options).audits[0].parity["fpr"].low > once.low + 3
+
+
+def test_records_of_one_person_are_not_called_people():
+    result = audit(random_rows(0), group="h", prediction="p", person="id")
+    said = words.reading(result) + words.finding(result.audits[0], 0.05).detail
+    assert "300 records" in said
+    assert "people" not in said
 
 
 def test_the_scale_of_weights_changes_nothing():

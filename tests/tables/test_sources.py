@@ -50,7 +50,7 @@ REFUSALS = {
     "Parquet file that is cut short": pd.DataFrame(EXPECTED).to_parquet()[:-9],
     "not text": random.Random(0).randbytes(3000),
     "not utf-16 text": CLEAN.decode().encode("utf-16")[:-1],
-    "5,001 columns": b",".join(b"c%d" % n for n in range(5001)),
+    "10,001 columns": b",".join(b"c%d" % n for n in range(10_001)),
     "longer than 8 MB": CLEAN + b"x" * 2**24,
 }
 

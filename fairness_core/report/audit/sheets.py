@@ -47,7 +47,9 @@ def parity_sheet(audit: Audit, alpha: float) -> Sheet:
         "lowest. Differ says whether the groups are shown to differ at all."
     ]
     if any(parity.more_rows for parity in audit.parity.values()):
-        notes.append("To settle is about how many more people, at the same rates, would give a verdict.")
+        notes.append(
+            f"To settle is about how many more {audit.unit}, at the same rates, would give a verdict."
+        )
     else:
         frame = frame.drop(columns="To settle")
     if "fpr" in audit.parity:
@@ -67,10 +69,10 @@ def parity_sheet(audit: Audit, alpha: float) -> Sheet:
 def counts_sheet(audit: Audit) -> Sheet:
     cells = [cell for cell in _CELLS if audit.groups and cell in audit.groups[0].counts]
     rows = [(_label(group), group.n, *(group.counts[cell] for cell in cells)) for group in audit.groups]
-    frame = pd.DataFrame(rows, columns=["Group", "People", *(_CELLS[cell] for cell in cells)])
+    frame = pd.DataFrame(rows, columns=["Group", audit.unit.capitalize(), *(_CELLS[cell] for cell in cells)])
     is_weighted = any(isinstance(value, float) for row in rows for value in row)
     notes = [
-        f"People of unknown group: {audit.unknown:,}.",
+        f"{audit.unit.capitalize()} of unknown group: {audit.unknown:,}.",
         *(["Counts are weighted."] if is_weighted else []),
     ]
     formats = {_CELLS[cell]: ",.1f" for cell in cells if is_weighted}
@@ -86,7 +88,7 @@ def rates_sheet(audit: Audit, alpha: float, metrics: Sequence[str] = ()) -> Shee
         for group in audit.groups
         for r in [group.metrics[name]]
     ]
-    columns = ["Metric", "Group", "People", "Value", "Low", "High", "Ratio", "Difference"]
+    columns = ["Metric", "Group", audit.unit.capitalize(), "Value", "Low", "High", "Ratio", "Difference"]
     reference = group_name(audit.reference) if audit.reference else "the highest group on each metric"
     notes = [f"{confidence(alpha)} intervals, each taken by itself. Ratio and difference are to {reference}."]
     subject = METRICS[names[0]].title if len(names) == 1 else "Every metric"

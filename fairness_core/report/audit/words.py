@@ -78,28 +78,29 @@ def explanation(audit: Audit, name: str, alpha: float) -> str:
 
     def side(key: Key | None) -> str:
         group = audit.group(key)
-        return f"{group.metrics[name].value:{metric.spec}} for {group_name(group.key)} ({people(group.n)})"
+        value, size = group.metrics[name].value, people(group.n, audit.unit)
+        return f"{value:{metric.spec}} for {group_name(group.key)} ({size})"
 
     bps, low, high = (against(value, parity.target) for value in (parity.bps, parity.low, parity.high))
     return (
         f"The {metric.name} is {side(parity.highest)} and {side(parity.lowest)}: a Bias Parity Score "
         "(BPS) of "
-        f"{bps}, between {low} and {high} with {confidence(alpha)} confidence. {_verdict(parity)}"
+        f"{bps}, between {low} and {high} with {confidence(alpha)} confidence. {_verdict(parity, audit.unit)}"
     )
 
 
-def people(count: int) -> str:
-    return "1 person" if count == 1 else f"{count:,} people"
+def people(count: int, unit: str = "people") -> str:
+    return f"1 {unit.replace('people', 'person').removesuffix('s')}" if count == 1 else f"{count:,} {unit}"
 
 
-def _verdict(parity: Parity) -> str:
+def _verdict(parity: Parity, unit: str) -> str:
     if parity.verdict != "inconclusive":
         met_but_differs = parity.verdict == "meets" and parity.differs
         standing = "is below" if parity.verdict == "below" else "meets"
         return f"That {standing} the target{', though the groups do differ' if met_but_differs else ''}."
     if parity.more_rows:
         return (
-            f"That is inconclusive: about {parity.more_rows:,} more people at the same rates would settle it."
+            f"That is inconclusive: about {parity.more_rows:,} more {unit} at the same rates would settle it."
         )
     missing = f" ({group_names(parity.missing)})" if parity.missing else ""
     return f"That is inconclusive: {parity.reason}{missing}."
@@ -129,6 +130,7 @@ def reading(result: AuditResult) -> str:
     rows = result.rows
     positive = f"Positive: {'; '.join(meanings)}. " if meanings else ""
     return (
-        f"{positive}Of {rows.read:,} rows read, {rows.used:,} are used ({people(result.overall.n)}) and "
+        f"{positive}Of {rows.read:,} rows read, {rows.used:,} are used "
+        f"({people(result.overall.n, result.audits[0].unit)}) and "
         f"{rows.read - rows.used:,} left out."
     )
