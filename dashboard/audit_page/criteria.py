@@ -72,6 +72,7 @@ def ask_for_groups(data: Data, people: People) -> dict[str, list[str]]:
             start,
             options=list(dict.fromkeys([*values, *start])),
             placeholder="All",
+            wrap=True,
             select_all=False,
             help="Rows of other groups are left out of the whole audit.",
         )
@@ -121,6 +122,7 @@ def _required(data: Data, people: People) -> dict[str, float]:
         options=list(dict.fromkeys([*available(people.label is not None), *start.require])),
         format_func=lambda metric: METRICS[metric].short,
         placeholder="None",
+        wrap=True,
         select_all=False,
         help="Each gets a target of its own, which a model must be shown to meet.",
     )

@@ -50,7 +50,8 @@ def open_in_audit(upload: Upload, settings: Settings) -> None:
 
 def open_sample(name: str, settings: Mapping[str, object], step: str = "Findings") -> None:
     own = {_controls(name).key(setting): value for setting, value in settings.items()}
-    open_page(PAGE, {_CHOICE.key("data"): name, "step": step} | own)
+    nones = {key: "(none)" for key, value in own.items() if value == ""}
+    open_page(PAGE, {_CHOICE.key("data"): name, "step": step} | own, nones)
 
 
 def _controls(name: str) -> Controls:

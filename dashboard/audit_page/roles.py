@@ -52,6 +52,13 @@ def _ask(data: Data, own: bool) -> Roles:
             ask_for_saved_settings()
     with values:
         answers |= _groups(data, answers["group"])
+    # A guess that changes every figure must not hide in another tab.
+    hidden = [f"{answers[role]} is the {role}" for role in ("count", "weight", "person") if answers[role]]
+    hidden += [
+        f"{name} is cut at {edges}" for name, edges in answers["bands"].items() if isinstance(edges, str)
+    ]
+    if hidden:
+        main.caption(literal(f"In the other tabs: {'; '.join(hidden)}."))
     with explained():
         return data.start.roles.replaced(answers | {"keep": {}, "stratum": None, "tier": None, "fold": None})
 
@@ -74,6 +81,7 @@ def _main(data: Data) -> dict[str, Any]:
             "help": help_text,
             "placeholder": "Choose columns",
             "select_all": False,
+            "wrap": True,
         }
         answers["group"] = ask(st.multiselect, "group", "Group columns", data.present(start.group), **groups)
     with cells[1]:
@@ -213,5 +221,10 @@ def _merges(data: Data, column: str) -> dict[str, str]:
 
 
 def _pick(data: Data, name: str, label: str, start: Any, values: list[str], **options: Any) -> list[str]:
-    choices = {"options": list(dict.fromkeys([*values, *start])), "placeholder": "None", "select_all": False}
+    choices = {
+        "options": list(dict.fromkeys([*values, *start])),
+        "placeholder": "None",
+        "select_all": False,
+        "wrap": True,
+    }
     return data.controls.ask(st.multiselect, name, label, list(start), **(choices | options))

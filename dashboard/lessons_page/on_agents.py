@@ -33,7 +33,9 @@ def _reward_hack(controls: Controls) -> Shown:
     scenario = load_scenario("loophole").changed(charge_late_deaths=counted)
     blocks = shared("hack", counted, lambda: told.reward_hack(sea_problem(scenario)))
     settings = {"rescue.preset": "loophole", "rescue.loophole.late_deaths": counted}
-    return blocks, Onward("Watch the mission", lambda: open_page("rescue", settings))
+    return blocks, Onward(
+        "Watch the mission", lambda: open_page("rescue", settings, {"rescue.preset": "Loophole"})
+    )
 
 
 LESSONS = {

@@ -30,14 +30,13 @@ with above if data.is_upload else st.container():
     roles = ask_for_roles(data)
 
 with main:
-    problems = st.container()
     tabs = dict(zip(STEPS, st.tabs(list(STEPS), key="step", bind="query-params"), strict=True))
 step = next(name for name, tab in tabs.items() if tab.open)
 with tabs["Selection"]:  # drawn on every step, since these settings bear on the report too
     answers = selection.ask(data)
 roles = roles.replaced(answers)
 
-with problems, explained():
+with tabs[step], explained():
     everyone = data.grid(roles)
 with side:
     place = criteria.ask_for_view(data, everyone)

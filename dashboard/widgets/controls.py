@@ -62,7 +62,6 @@ class Controls:
 def page_title(title: str, page: str) -> None:
     """The title, and the button that returns every setting of `page` to its default."""
     st.set_page_config(page_title=f"{title} · Evenhand")
-    st.session_state.update(st.session_state.pop("arriving", {}))
     with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
         st.title(title, anchor=False)
         st.button(
@@ -75,10 +74,14 @@ def page_title(title: str, page: str) -> None:
         )
 
 
-def open_page(page: str, settings: Mapping[str, object]) -> None:
-    """Goes to `page` with these widgets set. A link's query would lose to the visitor's earlier values."""
-    st.session_state["arriving"] = settings  # set in the page's own run, or they would not reach its URL
-    st.switch_page(f"views/{page}.py")
+def open_page(page: str, settings: Mapping[str, object], labels: Mapping[str, str] | None = None) -> None:
+    """Goes to `page` with these widgets set. `labels` has the choices that show as other than their value.
+
+    A query alone would lose to the visitor's earlier values, and the session alone would not reach the URL.
+    """
+    st.session_state.update(settings)
+    query = {key: str(value) for key, value in settings.items()} | dict(labels or {})
+    st.switch_page(f"views/{page}.py", query_params=query)
 
 
 def _reset(page: str) -> None:

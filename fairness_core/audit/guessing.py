@@ -14,7 +14,8 @@ from fairness_core.errors import InputError
 from fairness_core.tables import Column, Table, binary, categories, numbers
 
 _WORDS = {
-    "group": "race rac ethnicity ethnic sex gender group age agep religion disability nationality veteran",
+    "group": "race rac ethnicity ethnic sex gender group age agep religion disability "
+    "nationality marital veteran",
     "label": "label true truth actual outcome target observed recid recidivism repaid default defaulted y",
     "prediction": "prediction predicted pred yhat hat decision selected hired approved accepted admitted "
     "advanced flagged recommended result status model p",
@@ -41,7 +42,10 @@ class _Look:
     values: np.ndarray | None
 
     def is_called(self, role: str) -> bool:
-        return not self.words.isdisjoint(_WORDS[role].split())
+        """A letter counts only as the whole name, so RAC1P is no `p`; nor is `veteran_status` a decision."""
+        words = {word for word in self.words if len(word) > 1} or self.words
+        is_other_kind = role in ("prediction", "label") and self.is_called("group")
+        return not is_other_kind and not words.isdisjoint(_WORDS[role].split())
 
     def is_only_called(self, role: str) -> bool:
         """So that `n` is a count, and `n_children` is not."""

@@ -1,12 +1,12 @@
 """Chooses the least biased of several models, among those that are accurate enough."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from fairness_core.audit.assessing import Audit
 from fairness_core.audit.metrics import METRICS
-from fairness_core.audit.parity import Parity, Verdict, verdict_of
+from fairness_core.audit.parity import Key, Verdict, verdict_of
 
 DEFAULT_METRICS = ("accuracy", "selection_rate", "fpr", "fnr", "tpr", "tnr")
 """Those that the BPS paper tabulates."""
@@ -14,12 +14,17 @@ DEFAULT_METRICS = ("accuracy", "selection_rate", "fpr", "fnr", "tpr", "tnr")
 
 @dataclass(frozen=True)
 class Score:
-    """A BPS with its interval. A published figure has none, and its limits equal it."""
+    """A BPS with its interval. A published figure has none, and its limits equal it.
+
+    `groups` are the lowest and the highest of the attributes `by`.
+    """
 
     bps: float
     low: float
     high: float
     complete: bool = True
+    by: tuple[str, ...] = ()
+    groups: tuple[Key, ...] = ()
 
     def verdict(self, target: float) -> Verdict:
         verdict = verdict_of(self.low, self.high, target)
@@ -64,7 +69,7 @@ class Choice:
 
 def worst_scores(audits: Sequence[Audit]) -> dict[str, Score | None]:
     """Each metric's lowest BPS over the attributes and their intersection."""
-    return {metric: _worst_parity([audit.parity[metric] for audit in audits]) for metric in audits[0].parity}
+    return {metric: _worst_score(audits, metric) for metric in audits[0].parity}
 
 
 def choose(
@@ -103,13 +108,13 @@ def choose(
     return Choice(winner.name, tied, metrics, require, tolerance, standings)
 
 
-def _worst_parity(parities: Sequence[Parity]) -> Score | None:
+def _worst_score(audits: Sequence[Audit], metric: str) -> Score | None:
+    parities = [(audit.by, audit.parity[metric]) for audit in audits]
+    is_complete = all(parity.bps is not None and not parity.missing for _, parity in parities)
     scores = [
-        Score(
-            p.bps, p.low, p.high, complete=not p.missing and all(other.bps is not None for other in parities)
-        )
-        for p in parities
-        if p.bps is not None and p.low is not None and p.high is not None
+        Score(p.bps, p.low, p.high, is_complete, by, (p.lowest, p.highest))
+        for by, p in parities
+        if p.bps is not None and p.low is not None and p.high is not None and p.lowest and p.highest
     ]
     return _lowest(scores)
 
@@ -117,8 +122,12 @@ def _worst_parity(parities: Sequence[Parity]) -> Score | None:
 def _lowest(scores: Sequence[Score]) -> Score | None:
     if not scores:
         return None
-    limits = (min(getattr(score, part) for score in scores) for part in ("bps", "low", "high"))
-    return Score(*limits, complete=all(score.complete for score in scores))  # type: ignore[misc]
+    return replace(
+        min(scores, key=lambda score: score.bps),
+        low=min(score.low for score in scores),
+        high=min(score.high for score in scores),
+        complete=all(score.complete for score in scores),
+    )
 
 
 def _dominates(one: tuple[float, float], other: tuple[float, float]) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from fairness_core.audit.assessing import Audit, Group
-from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.metrics import METRICS, Metric
 from fairness_core.audit.selection import AdverseImpact
 from fairness_core.figures import theme
 from fairness_core.figures.labels import VERDICTS, against, group_name, tick
@@ -81,9 +81,16 @@ def parity_chart(audit: Audit) -> go.Figure:
         height=max(92 + 20 * len(parities), 160),
         showlegend=True,
         xaxis=axis("BPS: 100 is perfect parity", range=[-2, 102], dtick=20),
-        yaxis=rows_axis([METRICS[name].title for name in audit.parity]),
+        yaxis=rows_axis([_shortening(METRICS[name]) for name in audit.parity]),
         yaxis2=rows_axis(scores, overlaying="y", side="right", automargin=True),
     )
+
+
+def _shortening(metric: Metric) -> str:
+    """The dashboard's style sheet hides what is marked `--wide` on a narrow screen."""
+    wide = '<span style="--wide:1">{}</span>'.format
+    before, short, after = metric.title.rpartition(metric.short)
+    return f"{wide(before)}{short}{wide(after)}" if before else short
 
 
 def largest(groups: Sequence[Any], most: int = MOST_GROUPS) -> list[Any]:

@@ -20,6 +20,16 @@ def group_name(key: Sequence[str]) -> str:
     return " & ".join(key) or "Everyone"
 
 
+def in_prose(by: Sequence[str], key: Sequence[str]) -> str:
+    """A bare code such as 5 takes its column's name, so that it can stand in a sentence."""
+    return group_name(
+        [
+            f"{column} {part}" if part.lstrip("-").isdigit() else part
+            for column, part in zip(by, key, strict=True)
+        ]
+    )
+
+
 def by_name(by: Sequence[str]) -> str:
     return group_name(by)
 

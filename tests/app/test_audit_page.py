@@ -86,6 +86,7 @@ def test_it_asks_which_class_is_positive(open_page):
         pd.DataFrame({"sex": list("FFMM"), "decision": ["Advance", "Reject", "Advance", "Advance"]}),
     )
     assert "positive" in app.error[0].value
+    assert "\\-" not in app.error[0].value, "it names a command's flag"
     widget(app, "multiselect", "Positive values").select("Advance").run()
     assert "100.0% for M" in findings(app)
 

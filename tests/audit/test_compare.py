@@ -43,6 +43,10 @@ def test_it_says_when_the_best_cannot_be_told_apart(rows):
     assert "cannot tell" in finding(result.choice).headline
 
 
+def test_the_two_groups_behind_the_worst_score_are_named(rows):
+    assert "between g 0 and g 1" in finding(run(rows, "biased", "coin").choice).detail
+
+
 def test_each_model_is_audited_as_it_would_be_alone(rows):
     assert (
         run(rows, "biased", "fair").models[1].audits

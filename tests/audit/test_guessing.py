@@ -58,6 +58,13 @@ def test_usual_headers(columns, expected):
     assert guess(pd.DataFrame({"Gender": list("FMFM")} | columns)) == expected | {"group": ("Gender",)}
 
 
+def test_an_attribute_is_not_taken_for_the_decision():
+    columns = {"PINCP": YES_NO, "RAC1P": [0, 3, 7, 2], "veteran_status": YES_NO, "old": YES_NO, "new": YES_NO}
+    table = open_table(pd.DataFrame(columns))
+    assert guess(table) == {"group": ("RAC1P", "veteran_status"), "label": "PINCP", "prediction": ("old",)}
+    assert guess_rivals(table, guess_roles(table)) == ["new"]
+
+
 def test_rivals_and_bands():
     table = open_table(path("lending_synthetic.csv"))
     assert guess_rivals(table, guess_roles(table)) == ["revised_score"]

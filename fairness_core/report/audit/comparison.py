@@ -8,7 +8,7 @@ from fairness_core.audit.comparison import Comparison
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.ranking import Choice
 from fairness_core.figures import comparison as figures
-from fairness_core.report.audit.words import joined
+from fairness_core.report.audit.words import group_names, joined
 from fairness_core.report.document import Block, Chart, Finding, Sheet
 
 
@@ -21,9 +21,9 @@ def finding(choice: Choice) -> Finding:
     worst = winner.worst
     interval = f" ({worst.low:.1f} to {worst.high:.1f})" if worst.low != worst.high else ""
     accuracy = "" if winner.accuracy is None else f", at an accuracy of {winner.accuracy:.1%}"
-    detail = (
-        f"Its worst BPS is {worst.bps:.1f}{interval}, on {METRICS[winner.worst_metric].in_text}{accuracy}."
-    )
+    between = f" between {group_names(worst.by, worst.groups)}" if worst.groups else ""
+    metric = METRICS[winner.worst_metric].in_text
+    detail = f"Its worst BPS is {worst.bps:.1f}{interval}, on {metric}{between}{accuracy}."
     if not choice.required:
         detail += " No BPS is required, so least biased need not mean fair."
     if choice.tied:

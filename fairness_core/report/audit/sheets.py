@@ -59,7 +59,7 @@ def parity_sheet(audit: Audit, alpha: float) -> Sheet:
         if parity.verdict == "undefined":
             notes.append(f"{METRICS[name].short} BPS is undefined: {parity.reason}.")
         elif parity.missing:
-            notes.append(f"{METRICS[name].short} is undefined for {group_names(parity.missing)}.")
+            notes.append(f"{METRICS[name].short} is undefined for {group_names(audit.by, parity.missing)}.")
         elif parity.reason:
             notes.append(f"For {METRICS[name].in_text}, {parity.reason}.")
     formats = {"Target": "g", "To settle": ",", "Gap": ".3f"} | dict.fromkeys(["BPS", "Low", "High"], ".1f")

@@ -7,7 +7,7 @@ from fairness_core.audit.assessing import Audit
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.model import AuditResult
 from fairness_core.audit.parity import Key, Parity, Verdict
-from fairness_core.figures.labels import VERDICTS, against, by_name, confidence, group_name
+from fairness_core.figures.labels import VERDICTS, against, by_name, confidence, group_name, in_prose
 from fairness_core.report.document import Finding, Tone
 
 __all__ = ["by_name", "confidence", "group_name"]
@@ -21,8 +21,8 @@ def joined(names: Sequence[str], most: int = 5) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
-def group_names(keys: Sequence[Key]) -> str:
-    return joined([group_name(key) for key in keys])
+def group_names(by: Sequence[str], keys: Sequence[Key]) -> str:
+    return joined([in_prose(by, key) for key in keys])
 
 
 def judged(audit: Audit) -> dict[str, Parity]:
@@ -79,13 +79,13 @@ def explanation(audit: Audit, name: str, alpha: float) -> str:
     def side(key: Key | None) -> str:
         group = audit.group(key)
         value, size = group.metrics[name].value, people(group.n, audit.unit)
-        return f"{value:{metric.spec}} for {group_name(group.key)} ({size})"
+        return f"{value:{metric.spec}} for {in_prose(audit.by, group.key)} ({size})"
 
     bps, low, high = (against(value, parity.target) for value in (parity.bps, parity.low, parity.high))
     return (
         f"The {metric.name} is {side(parity.highest)} and {side(parity.lowest)}: a Bias Parity Score "
         "(BPS) of "
-        f"{bps}, between {low} and {high} with {confidence(alpha)} confidence. {_verdict(parity, audit.unit)}"
+        f"{bps}, between {low} and {high} with {confidence(alpha)} confidence. {_verdict(parity, audit)}"
     )
 
 
@@ -93,16 +93,14 @@ def people(count: int, unit: str = "people") -> str:
     return f"1 {unit.replace('people', 'person').removesuffix('s')}" if count == 1 else f"{count:,} {unit}"
 
 
-def _verdict(parity: Parity, unit: str) -> str:
+def _verdict(parity: Parity, audit: Audit) -> str:
     if parity.verdict != "inconclusive":
         met_but_differs = parity.verdict == "meets" and parity.differs
         standing = "is below" if parity.verdict == "below" else "meets"
         return f"That {standing} the target{', though the groups do differ' if met_but_differs else ''}."
     if parity.more_rows:
-        return (
-            f"That is inconclusive: about {parity.more_rows:,} more {unit} at the same rates would settle it."
-        )
-    missing = f" ({group_names(parity.missing)})" if parity.missing else ""
+        return f"That is inconclusive: about {parity.more_rows:,} more {audit.unit} at the same rates would settle it."
+    missing = f" ({group_names(audit.by, parity.missing)})" if parity.missing else ""
     return f"That is inconclusive: {parity.reason}{missing}."
 
 
