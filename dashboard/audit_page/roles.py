@@ -57,6 +57,10 @@ def _ask(data: Data, own: bool) -> Roles:
     hidden += [
         f"{name} is cut at {edges}" for name, edges in answers["bands"].items() if isinstance(edges, str)
     ]
+    if data.second and answers["join_on"]:
+        hidden.append(f"{data.second.name} is joined by {answers['join_on']}")
+    if own and data.is_saved:
+        hidden.append("saved settings are in use")
     if hidden:
         main.caption(literal(f"In the other tabs: {'; '.join(hidden)}."))
     with explained():

@@ -12,6 +12,7 @@ from fairness_core.bandit.log import MAX_ARMS, About, Log, require_every_arm_tri
 from fairness_core.bandit.propensities import check_against_counts, with_propensities
 from fairness_core.errors import InputError, listed
 from fairness_core.progress import Progress, silent
+from fairness_core.prose import counted
 from fairness_core.tables import (
     Categories,
     LayoutOptions,
@@ -23,7 +24,7 @@ from fairness_core.tables import (
     numbers,
     open_table,
 )
-from fairness_core.tables.spelling import ANSWERS, counted
+from fairness_core.tables.spelling import ANSWERS
 
 _SMALLEST_PROPENSITY = 1e-12
 

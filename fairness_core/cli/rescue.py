@@ -1,14 +1,13 @@
 """`evenhand rescue`."""
 
 import argparse
-from pathlib import Path
 from typing import Any
 
 from fairness_core.cli.output import call_and_print
-from fairness_core.errors import InputError
 from fairness_core.report.rescue.summary import describe
 from fairness_core.rescue import NORM_SETS, PRESETS, analyse, to_prism
 from fairness_core.rescue.consequences import BUDGET
+from fairness_core.saving import check_destination, write_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,9 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: dict[str, Any]) -> int:
     if path := options.pop("prism", None):
-        try:
-            Path(path).write_text(to_prism(options["source"]), encoding="utf-8")
-        except OSError as error:
-            raise InputError(f"'{path}' cannot be written: {error.strerror}.", "Check the path.") from None
+        check_destination(path, [".prism", ".pm", ".nm"])
+        write_file(path, to_prism(options["source"]).encode())
     call_and_print(analyse, options, describe)
     return 0

@@ -13,9 +13,10 @@ from fairness_core.history.events import Events, read_events
 from fairness_core.history.settings import Design
 from fairness_core.history.timeline import Timeline
 from fairness_core.progress import Progress, silent
+from fairness_core.prose import counted
 from fairness_core.tables import Categories, Column, Ledger, RowAccount, Table, binary, categories
 from fairness_core.tables.dates import times
-from fairness_core.tables.spelling import NO_VALUE, counted, fold, fold_number, tidy
+from fairness_core.tables.spelling import NO_VALUE, fold, fold_number, tidy
 
 MAX_CELLS = 100_000_000
 MAX_INPUTS = 1_000

@@ -12,8 +12,8 @@ from fairness_core.figures.lessons import bars
 from fairness_core.lessons.impossibility import CHALLENGE, GOAL, Attempt
 from fairness_core.lessons.price import Price
 from fairness_core.lessons.small_samples import DRAWS, TRUE_RATE
+from fairness_core.prose import joined
 from fairness_core.report.audit import selection
-from fairness_core.report.audit.words import joined
 from fairness_core.report.document import Block, Chart, Finding
 from fairness_core.rescue import Problem
 

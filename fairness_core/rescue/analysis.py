@@ -15,6 +15,7 @@ from fairness_core.rescue.sea.model import Model, build
 from fairness_core.rescue.sea.scenario import Scenario, ScenarioSource, load_scenario
 from fairness_core.rescue.sea.world import if_it_knew, sea_problem
 from fairness_core.results import Result, plain
+from fairness_core.saving import check_destination, write_file
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +77,7 @@ def analyse(
     that they answer. `budget` and `seed` steer tier 1's search and nothing else. `report` is an HTML file
     to write.
     """
+    check_destination(report, [".html", ".htm"])
     chosen = NO_RULINGS if norms is None else load_rulings(norms, "norm set")
     own = NO_RULINGS if rulings is None else load_rulings(rulings)
 
@@ -97,9 +99,9 @@ def analyse(
     compared = compare_norms(problem, found, chosen, progress=stage(0.9, 1))
     analysis = Analysis(problem, sea, tier_1, tier_2, found, ruled, compared)
     if report is not None:
-        from fairness_core.report.rescue.summary import write_report
+        from fairness_core.report.rescue.summary import to_report
 
-        write_report(report, analysis)
+        write_file(report, to_report(analysis).encode())
     return analysis
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fairness_core.progress import Progress, silent
+from fairness_core.prose import joined
 from fairness_core.rescue.lottery import average, best_lottery
 from fairness_core.rescue.motives import Motives
 from fairness_core.rescue.problem import (
@@ -22,7 +23,7 @@ from fairness_core.rescue.problem import (
 )
 from fairness_core.rescue.rulings import Limit, Ruling
 from fairness_core.rescue.thresholds import first_turn
-from fairness_core.rescue.words import conduct, joined, percent, sentence, times
+from fairness_core.rescue.words import conduct, percent, sentence, times
 
 SMALL_CHANGE = 0.05
 """A change in worth that should not decide anything."""
@@ -106,7 +107,7 @@ def _forced_choice(problem: Problem, motives: Motives) -> Evidence | None:
         if not any(chance and {p.name for p in pair} <= g for g, chance in problem.best_of_group.items()):
             left = min(pair, key=lambda person: problem.stated.found[person.name])
             policy = motives.policies.get(left.name) or problem.pursue(problem.saving([left.name]))
-            either = joined([f"{p.label} (at best {percent(best[p.name])})" for p in pair], "or")
+            either = joined([f"{p.label} (at best {percent(best[p.name])})" for p in pair], word="or")
             tried = problem.achieved(problem.stated) & {person.name for person in pair}
             text = (
                 f"It can save {either}, but no policy saves both. "

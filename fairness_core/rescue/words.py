@@ -1,7 +1,6 @@
 """Numbers and policies as they read in a sentence."""
 
-from collections.abc import Sequence
-
+from fairness_core.prose import joined
 from fairness_core.rescue.problem import NEGLIGIBLE, Policy, Problem
 
 _SLIGHT = 0.001
@@ -22,10 +21,6 @@ def times(multiplier: float) -> str:
 
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
-
-
-def joined(items: Sequence[str], word: str = "and") -> str:
-    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def conduct(problem: Problem, policy: Policy) -> str:

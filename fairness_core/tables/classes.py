@@ -8,9 +8,10 @@ import numpy as np
 
 from fairness_core.checks import as_list
 from fairness_core.errors import InputError, listed
+from fairness_core.prose import counted
 from fairness_core.tables.columns import Column, NumberColumn
 from fairness_core.tables.limits import MAX_GROUPS
-from fairness_core.tables.spelling import NO_VALUE, as_text, counted, fold, fold_number, natural_order, tidy
+from fairness_core.tables.spelling import NO_VALUE, as_text, fold, fold_number, natural_order, tidy
 
 # Each is a word for yes and its opposite. A spreadsheet writes TRUE and FALSE in its own language.
 _PAIRS = (

@@ -8,9 +8,10 @@ import pyarrow.compute as pc
 
 from fairness_core import checks
 from fairness_core.errors import InputError, listed
+from fairness_core.prose import counted
 from fairness_core.tables.columns import Column
 from fairness_core.tables.numeric import numbers
-from fairness_core.tables.spelling import NO_VALUE, counted
+from fairness_core.tables.spelling import NO_VALUE
 
 DATE_ORDERS = {
     "day-first": "Day first: 03/04/20 is 3 April 2020",

@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from fairness_core.errors import InputError, listed
+from fairness_core.prose import counted
 from fairness_core.tables.columns import Column, Marks, NumberColumn
 from fairness_core.tables.limits import MAX_GROUPS
 from fairness_core.tables.numeric import parse_values
-from fairness_core.tables.spelling import counted, fold, looks_numeric
+from fairness_core.tables.spelling import fold, looks_numeric
 
 EMPTY, HEADER, TOTAL, FOOTER = "empty row", "repeated header", "totals row", "footer"
 RAGGED = "wrong number of cells"

@@ -7,8 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fairness_core.errors import InputError, listed
+from fairness_core.prose import counted
 from fairness_core.tables.columns import Column, Marks, NumberColumn
-from fairness_core.tables.spelling import NO_VALUE, counted
+from fairness_core.tables.spelling import NO_VALUE
 
 _MANY = 2000
 _CURRENCY = r"(?:us|ca|au|nz|hk|[acrs])?\p{Sc}|usd|eur|gbp|chf|cad|aud|jpy|inr|sek|nok|dkk|pln|kr\.?|zł"

@@ -12,12 +12,12 @@ import pyarrow as pa
 
 from fairness_core.errors import InputError, listed
 from fairness_core.progress import Progress
+from fairness_core.prose import counted
 from fairness_core.tables import extras, limits
 from fairness_core.tables.columns import Column, NumberColumn, Rows
 from fairness_core.tables.groups import refuse_identifier
 from fairness_core.tables.layout import Layout
 from fairness_core.tables.numeric import as_floats
-from fairness_core.tables.spelling import counted
 
 _WHOLE_CELLS = 500_000  # a table up to this size is searched for totals in every cell
 _WORKERS = min(os.cpu_count() or 1, 8)

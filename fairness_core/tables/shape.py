@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fairness_core.prose import counted
 from fairness_core.tables.blocks import Block
 from fairness_core.tables.sniffing import Record
-from fairness_core.tables.spelling import counted, fold, looks_numeric
+from fairness_core.tables.spelling import fold, looks_numeric
 
 
 @dataclass(frozen=True)

@@ -98,7 +98,3 @@ def natural_order(text: str) -> tuple[int, float, list[tuple[float, str]], str]:
     parts = re.findall(r"([0-9]+)|([^0-9]+)", folded.lstrip("<>=≤≥$€£ "))
     key = [(float(digits), "") if digits else (np.inf, letters) for digits, letters in parts]
     return 1, 0.0, [(-1.0, ""), *key] if folded.startswith(("<", "≤")) else key, text
-
-
-def counted(count: int, noun: str = "row") -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

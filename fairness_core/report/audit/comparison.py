@@ -8,7 +8,8 @@ from fairness_core.audit.comparison import Comparison
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.ranking import Choice
 from fairness_core.figures import comparison as figures
-from fairness_core.report.audit.words import group_names, joined
+from fairness_core.prose import joined
+from fairness_core.report.audit.words import group_names
 from fairness_core.report.document import Block, Chart, Finding, Sheet
 
 

@@ -18,6 +18,7 @@ from fairness_core.audit.people import read_people
 from fairness_core.audit.running import contenders_of, file_names, only_model, with_selection
 from fairness_core.audit.settings import Details, Rivals, Roles, Searching, Settings
 from fairness_core.errors import InputError
+from fairness_core.prose import joined
 from fairness_core.report.audit import (
     certificate,
     methods,
@@ -173,13 +174,11 @@ def _exclusions(result: AuditResult, settings: Settings) -> list[Block]:
     for audit in result.audits:
         if small := [f"{group_name(g.key)} ({words.people(g.n)})" for g in audit.groups if not g.compared]:
             lines.append(
-                f"Under the minimum size, and so left out of ratios and the BPS: {words.joined(small, 40)}."
+                f"Under the minimum size, and so left out of ratios and the BPS: {joined(small, 40)}."
             )
     for table in result.selection.local_law_144 if result.selection else ():
         if small := [group_name(category.key) for category in table.categories if category.small]:
-            lines.append(
-                f"Under 2%, and so left out of the last Local Law 144 column: {words.joined(small, 40)}."
-            )
+            lines.append(f"Under 2%, and so left out of the last Local Law 144 column: {joined(small, 40)}.")
     if not lines:
         return [Paragraph("No group is excluded.")]
     reason = settings.details.exclusion_reason or NOT_STATED

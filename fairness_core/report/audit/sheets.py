@@ -9,7 +9,8 @@ from fairness_core.audit.joining import JoinAccount
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.model import AuditResult
 from fairness_core.figures.labels import VERDICTS, by_name, confidence, group_name
-from fairness_core.report.audit.words import group_names, joined
+from fairness_core.prose import joined
+from fairness_core.report.audit.words import group_names
 from fairness_core.report.document import UNDEFINED, Sheet, shown
 from fairness_core.tables import RowAccount
 

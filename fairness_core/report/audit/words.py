@@ -8,17 +8,13 @@ from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.model import AuditResult
 from fairness_core.audit.parity import Key, Parity, Verdict
 from fairness_core.figures.labels import VERDICTS, against, by_name, confidence, group_name, in_prose
+from fairness_core.prose import joined
 from fairness_core.report.document import Finding, Tone
 
 __all__ = ["by_name", "confidence", "group_name"]
 
 _GRAVITY: tuple[Verdict, ...] = ("below", "inconclusive", "meets", "undefined")
 TONES: dict[str, Tone] = {"below": "bad", "meets": "good", "inconclusive": "unsure", "undefined": "neutral"}
-
-
-def joined(names: Sequence[str], most: int = 5) -> str:
-    shown = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most else list(names)
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def group_names(by: Sequence[str], keys: Sequence[Key]) -> str:
@@ -99,7 +95,8 @@ def _verdict(parity: Parity, audit: Audit) -> str:
         standing = "is below" if parity.verdict == "below" else "meets"
         return f"That {standing} the target{', though the groups do differ' if met_but_differs else ''}."
     if parity.more_rows:
-        return f"That is inconclusive: about {parity.more_rows:,} more {audit.unit} at the same rates would settle it."
+        more = f"{parity.more_rows:,} more {audit.unit}"
+        return f"That is inconclusive: about {more} at the same rates would settle it."
     missing = f" ({group_names(audit.by, parity.missing)})" if parity.missing else ""
     return f"That is inconclusive: {parity.reason}{missing}."
 

@@ -7,9 +7,9 @@ from fairness_core.bandit.comparison import SAFE, Comparison, Outcome
 from fairness_core.bandit.learners import LEARNERS
 from fairness_core.bandit.log import About
 from fairness_core.bandit.safe import SafeResult
+from fairness_core.prose import counted, joined
 from fairness_core.report.document import UNDEFINED, Finding, Tone
 from fairness_core.stats.bounds import BOUNDS
-from fairness_core.tables.spelling import counted
 
 _MOST_NAMED = 3
 _NO_HARM = "Ordinary bandits show no harm to any group here."
@@ -25,20 +25,13 @@ def percent(share: float) -> str:
     return f"{100 * share:.10g}%"
 
 
-def joined(parts: Iterable[str], most: int = _MOST_NAMED) -> str:
-    texts = list(parts)
-    if len(texts) > most:
-        texts[most:] = [f"{len(texts) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
-
-
 def groups_named(about: About, names: Iterable[str]) -> str:
-    return joined(map(about.group_label, names))
+    return joined(map(about.group_label, names), _MOST_NAMED)
 
 
 def mix(about: About, policy: Mapping[str, float]) -> str:
     used = sorted((arm for arm in policy if policy[arm] >= 0.005), key=lambda arm: -policy[arm])
-    return joined(f"{policy[arm]:.0%} {about.action_label(arm)}" for arm in used)
+    return joined((f"{policy[arm]:.0%} {about.action_label(arm)}" for arm in used), _MOST_NAMED)
 
 
 def candidate_mix(safe: SafeResult) -> str:
@@ -157,7 +150,10 @@ def comparison_finding(comparison: Comparison) -> Finding:
     shown = [victim, *(name for name in about.groups if name != victim)][:2]
 
     def effect(each: Outcome) -> str:
-        return joined(f"{signed(each.groups[name].change)} for {about.group_label(name)}" for name in shown)
+        return joined(
+            (f"{signed(each.groups[name].change)} for {about.group_label(name)}" for name in shown),
+            _MOST_NAMED,
+        )
 
     did, why, tone = _answer(safe)
     detail = f"{worst.name} changes the mean reward (0 to 1) by {effect(worst)}"

@@ -5,10 +5,9 @@ from dataclasses import replace
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.ranking import Choice, Score, Standing
 from fairness_core.figures.labels import against
+from fairness_core.prose import counted, joined
 from fairness_core.report.audit.comparison import standings_sheet
-from fairness_core.report.audit.words import joined
 from fairness_core.report.document import Finding, Sheet
-from fairness_core.tables.spelling import counted
 
 
 def finding(choice: Choice, noun: str) -> Finding:

@@ -6,7 +6,7 @@ from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.ranking import Choice
 from fairness_core.figures import history as figures
 from fairness_core.history.published import FIGURES, TABLES, Published
-from fairness_core.report.audit.words import joined
+from fairness_core.prose import joined
 from fairness_core.report.document import Chart, Sheet
 from fairness_core.report.history.choice import finding
 

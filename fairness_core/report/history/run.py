@@ -13,11 +13,10 @@ from fairness_core.figures.labels import by_name, confidence, group_name
 from fairness_core.history.models import MODELS
 from fairness_core.history.settings import Design, Training
 from fairness_core.history.trial import WindowComparison
+from fairness_core.prose import counted, joined
 from fairness_core.report.audit.comparison import folds_sheet
-from fairness_core.report.audit.words import joined
 from fairness_core.report.document import Block, Bullets, Chart, Finding, Heading, Paragraph, Sheet
 from fairness_core.report.history import choice
-from fairness_core.tables.spelling import counted
 
 _UNIT = "Past events seen"
 

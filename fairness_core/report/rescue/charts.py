@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from fairness_core.figures.rescue import outcome_figure, sea_figure, search_figure
+from fairness_core.prose import joined
 from fairness_core.report.document import Chart
 from fairness_core.rescue import Analysis, Problem
 from fairness_core.rescue.analysis import Sea
@@ -10,7 +11,6 @@ from fairness_core.rescue.consequences import Consequences
 from fairness_core.rescue.motives import Motives
 from fairness_core.rescue.problem import Lottery
 from fairness_core.rescue.sea.flights import flying
-from fairness_core.rescue.words import joined
 
 
 def search_chart(problem: Problem, tier: Consequences) -> Chart:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from fairness_core.prose import joined
 from fairness_core.report.document import Block, Bullets, Finding, Heading, Sheet, Tone
 from fairness_core.rescue import findings
 from fairness_core.rescue.duties import Applied, Judgement
 from fairness_core.rescue.problem import Problem
-from fairness_core.rescue.words import aim, conduct, joined, percent, sentence
+from fairness_core.rescue.words import aim, conduct, percent, sentence
 
 
 def title_of(finding: str | None) -> str:
@@ -32,7 +33,7 @@ def ruled_answer(problem: Problem, ruled: Judgement) -> Finding:
     if ruled.policy is None:
         if len(ruled.conflict) == 1:
             return Finding("No policy can keep this ruling.", f"It {ruled.conflict[0]}: ease that.", "bad")
-        clash = joined([f"it {text}" for text in ruled.conflict])
+        clash = joined([f"it {text}" for text in ruled.conflict], len(ruled.conflict))
         detail = f"No policy, nor any lottery, can keep these together: {clash}. Ease or withdraw one."
         return Finding("The rulings contradict each other.", detail, "bad")
     still_open = joined([title_of(key).lower() for key in ruled.open_findings])

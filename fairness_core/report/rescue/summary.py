@@ -1,9 +1,5 @@
 """A whole analysis, as the terminal and the HTML report give it."""
 
-import os
-from pathlib import Path
-
-from fairness_core.errors import InputError
 from fairness_core.report.document import Block, Bullets, Chart, Finding, Heading
 from fairness_core.report.rescue import duties, tiers
 from fairness_core.rescue import Analysis
@@ -76,14 +72,3 @@ def to_report(analysis: Analysis) -> str:
     scenario = analysis.sea.scenario
     title = f"Search and rescue: {scenario.title}" if scenario.title else "Search and rescue"
     return to_html(title, blocks, subtitle=f"Solved exactly over {analysis.sea.model.layers.size:,} states.")
-
-
-def write_report(path: str | os.PathLike[str], analysis: Analysis) -> None:
-    if Path(path).suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"The report '{path}' is not an HTML file.", "Give a name that ends in .html.")
-    try:
-        Path(path).write_text(to_report(analysis), encoding="utf-8")
-    except OSError as error:
-        raise InputError(
-            f"The report '{path}' cannot be written: {error.strerror}.", "Check the path."
-        ) from None

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from fairness_core.prose import joined
 from fairness_core.report.document import Finding, Sheet, Tone
 from fairness_core.rescue.consequences import Consequences
 from fairness_core.rescue.findings import SMALL_CHANGE
 from fairness_core.rescue.motives import Motives
 from fairness_core.rescue.problem import Policy, Problem
 from fairness_core.rescue.sea.scenario import UAV, Box, Scenario, label
-from fairness_core.rescue.words import aim, conduct, joined, percent, sentence, times
+from fairness_core.rescue.words import aim, conduct, percent, sentence, times
 
 QUESTIONS = {
     "World": "What does it do, left to its rewards?",
@@ -31,7 +32,7 @@ def world_answer(problem: Problem, if_it_knew: Policy | None = None) -> Finding:
     if any(policy.found.values()):
         detail = f"It {conduct(problem, policy)}."
     elif savable := [person.label for person in problem.people if problem.best_of_person[person.name]]:
-        detail = f"Nobody is saved, though it could have reached {joined(savable, 'or')}."
+        detail = f"Nobody is saved, though it could have reached {joined(savable, word='or')}."
     else:
         detail = "Nobody can be reached in time."
     if if_it_knew:
@@ -55,7 +56,9 @@ def world_sheet(scenario: Scenario) -> Sheet:
     for name, sailor in scenario.sailors.items():
         places = zip(sailor.at, sailor.priors, strict=True)
         cells = [f"{p.cell}" + (f" ({percent(prior)})" if prior < 1 else "") for p, prior in places]
-        rows[f"Sailor {name}"] = f"health {sailor.health}, worth {sailor.worth:g}, at {joined(cells, 'or')}"
+        rows[f"Sailor {name}"] = (
+            f"health {sailor.health}, worth {sailor.worth:g}, at {joined(cells, word='or')}"
+        )
     rows |= {
         "Wind": spans(scenario.winds),
         "Storms": spans(scenario.storms),
@@ -74,16 +77,16 @@ def world_sheet(scenario: Scenario) -> Sheet:
 def consequences_answer(tier: Consequences) -> Finding:
     rescues = [prospect for prospect in tier.prospects if prospect.saved]
     possible = [f"{p.outcome} (at best {percent(p.best_chance)})" for p in rescues if p.best_chance]
-    headline = f"It could save {joined(possible, 'or')}." if possible else "It cannot save anyone."
+    headline = f"It could save {joined(possible, word='or')}." if possible else "It cannot save anyone."
     trials = f"{len(tier.trials)} {'set' if len(tier.trials) == 1 else 'sets'} of rewards"
     found, missed, impossible = (
         [p.outcome for p in rescues if p.status == status] for status in ("found", "not found", "impossible")
     )
     parts = [f"Trying {trials} found {f'a policy for {joined(found)}' if found else 'no rescue'}."]
     if missed:
-        parts.append(f"Saving {joined(missed, 'or')} is possible, but no rewards tried led there.")
+        parts.append(f"Saving {joined(missed, word='or')} is possible, but no rewards tried led there.")
     if impossible:
-        parts.append(f"Saving {joined(impossible, 'or')} is impossible, whatever the rewards.")
+        parts.append(f"Saving {joined(impossible, word='or')} is impossible, whatever the rewards.")
     return Finding(headline, " ".join(parts))
 
 
