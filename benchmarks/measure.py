@@ -31,6 +31,7 @@ def record(
     detail: str = "",
 ) -> None:
     """One row of the table in docs/benchmarks.md."""
+    unit = unit.replace("x", "×")
     target = f"≤ {at_most:g}{unit}" if at_most is not None else f"≥ {at_least:g}{unit}" if at_least else ""
     missed = (at_most is not None and value > at_most) or (at_least is not None and value < at_least)
     figure = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

@@ -1,73 +1,90 @@
-"""The first screen: the finding, every metric's BPS, and each group's rates."""
+"""The first screen: the finding, and one view of its evidence at a time."""
 
 import streamlit as st
-from streamlit.elements.lib.mutable_expander_container import ExpanderContainer
 
 from dashboard.audit_page.workspace import Workspace
 from dashboard.widgets.blocks import show
 from dashboard.widgets.text import literal
 from fairness_core.audit.metrics import METRICS
-from fairness_core.audit.model import AuditResult
 from fairness_core.report.audit import methods, overview, sheets, words
-from fairness_core.report.document import Bullets, Paragraph
+from fairness_core.report.document import Bullets, Heading, Paragraph
 
 
 def draw(work: Workspace) -> None:
-    audit, result, alpha = work.audit, work.result, work.result.alpha
-    top = st.container()
-    metric = work.controls.ask(
+    audit, result, top = work.audit, work.result, st.container()
+    with st.container(horizontal=True):
+        look = {"options": list(VIEWS), "required": True, "label_visibility": "collapsed", "wrap": True}
+        view = work.controls.ask(st.segmented_control, "view", "View", next(iter(VIEWS)), **look)
+        metric = _ask_for_metric(work) if VIEWS[view] is _rates else words.clearest(audit)
+    with top:
+        show(words.finding(audit, result.alpha, metric), *([words.gate(result)] if result.required else []))
+        if work.controls.private:  # a visitor's own notes matter more than the picture
+            _notes(work)
+    VIEWS[view](work, metric)
+    if not work.controls.private:
+        _notes(work)
+
+
+def _ask_for_metric(work: Workspace) -> str:
+    chosen = work.controls.ask(
         st.selectbox,
         "metric",
-        "Look closer at",
+        "Metric",
         None,
-        options=list(audit.parity),
+        options=list(work.audit.parity),
         format_func=lambda name: METRICS[name].title,
-        placeholder="The clearest gap",
-        width=360,
-    ) or words.clearest(audit)
-    parity, rates = work.remember(
-        "charts",
-        (work.settings.criteria.model_dump_json(), work.place, metric),
-        lambda: (overview.parity_chart(audit, alpha), overview.rates_chart(audit, metric, alpha)),
+        placeholder="Choose another metric",
+        label_visibility="collapsed",
+        width=250,
     )
-    with top:
-        show(words.finding(audit, alpha, metric), *([words.gate(result)] if result.required else []))
-        if work.controls.private:  # a visitor's own notes matter more than the picture
-            _notes(result)
-        show(parity, key="parity")
-        if not work.controls.private:
-            _notes(result)
-    show(rates, key="rates")
-    if (fold := _fold("Confusion matrices" if result.labelled else "Counts")).open:
-        with fold:
-            show(
-                *([overview.matrices_chart(audit)] if result.labelled and audit.groups else []),
-                sheets.counts_sheet(audit),
-            )
-    if (fold := _fold("Tables of every score and rate")).open:
-        with fold:
-            show(sheets.parity_sheet(audit, alpha), sheets.rates_sheet(audit, alpha))
-    if (fold := _fold("The account of rows")).open:
-        with fold:
-            show(*sheets.account_sheets(result))
-    if (fold := _fold("Which metric fits which harm?")).open:
-        with fold:
-            st.markdown(
-                "\n".join(
-                    f"- **{m.title}**: {m.meaning}. Use it when {m.matters_when}." for m in METRICS.values()
-                )
-            )
-            show(Paragraph(methods.TRADE_OFF))
-    if (fold := _fold("How sure is this?")).open:
-        with fold:
-            show(Bullets(methods.METHODS + methods.LIMITS))
+    return chosen or words.clearest(work.audit)
 
 
-def _notes(result: AuditResult) -> None:
-    st.caption(literal(words.reading(result)))
-    if result.warnings:
-        st.warning("\n".join(f"- {literal(note)}" for note in result.warnings), title="Notes on the data")
+def _notes(work: Workspace) -> None:
+    st.caption(literal(words.reading(work.result)))
+    if warnings := work.result.warnings:
+        st.warning("\n".join(f"- {literal(warning)}" for warning in warnings), title="Notes on the data")
 
 
-def _fold(label: str) -> ExpanderContainer:
-    return st.expander(label, key=f"audit-fold:{label}", on_change="rerun")
+def _parity(work: Workspace, metric: str) -> None:
+    key = (work.settings.criteria.model_dump_json(), work.place)
+    show(work.remember("parity", key, lambda: overview.parity_chart(work.audit, work.result.alpha)))
+
+
+def _rates(work: Workspace, metric: str) -> None:
+    audit, alpha = work.audit, work.result.alpha
+    show(overview.rates_chart(audit, metric, alpha), sheets.rates_sheet(audit, alpha, [metric]))
+
+
+def _matrices(work: Workspace, metric: str) -> None:
+    if not work.result.labelled:
+        st.caption("A confusion matrix needs true labels. These are the counts without them.")
+    elif work.audit.groups:
+        show(overview.matrices_chart(work.audit))
+    show(sheets.counts_sheet(work.audit))
+
+
+def _tables(work: Workspace, metric: str) -> None:
+    audit, alpha = work.audit, work.result.alpha
+    show(
+        sheets.parity_sheet(audit, alpha),
+        sheets.rates_sheet(audit, alpha),
+        *sheets.account_sheets(work.result),
+    )
+
+
+def _guide(work: Workspace, metric: str) -> None:
+    show(Heading("Which metric fits which harm?"), Paragraph(methods.TRADE_OFF))
+    st.markdown(
+        "\n".join(f"- **{m.title}**: {m.meaning}. Use it when {m.matters_when}." for m in METRICS.values())
+    )
+    show(Heading("How sure is this?"), Bullets(methods.METHODS + methods.LIMITS))
+
+
+VIEWS = {
+    "All metrics": _parity,
+    "Each group": _rates,
+    "Confusion matrices": _matrices,
+    "Tables": _tables,
+    "Which metric?": _guide,
+}

@@ -9,6 +9,7 @@ from dashboard.widgets.controls import Controls
 from dashboard.widgets.memory import remembered
 from fairness_core.audit.metrics import METRICS
 from fairness_core.history.published import FIGURES, TABLES, read_published
+from fairness_core.report.document import Chart, Finding, Sheet
 from fairness_core.report.history import choice as told
 from fairness_core.report.history import paper
 
@@ -34,15 +35,16 @@ def draw(controls: Controls) -> None:
     @st.fragment
     def follow_the_sliders() -> None:
         criteria = ask_for_error_rates(controls, rest, _FOUR_FIFTHS)
-        choice = published.choice(criteria, ranking)
-        with headline:
-            show(told.finding(choice, "cycle"))
-        with main:
-            key = (criteria.model_dump_json(), ranking)
-            show(remembered("history:overview", key, lambda: paper.overview(choice), private=False))
-        if ranked.open:
-            with ranked:
-                show(told.windows_ranked(choice))
+
+        def judge() -> tuple[Finding, Chart, Sheet]:
+            choice = published.choice(criteria, ranking)
+            return told.finding(choice, "cycle"), paper.overview(choice), told.windows_ranked(choice)
+
+        blocks = remembered("history:judged", (criteria.model_dump_json(), ranking), judge, private=False)
+        for place, block in zip((headline, main, ranked), blocks, strict=True):
+            if place is not ranked or ranked.open:
+                with place:
+                    show(block)
 
     with sliders:
         follow_the_sliders()

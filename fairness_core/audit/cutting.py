@@ -42,10 +42,13 @@ class SortedScores:
         self.scores = score[order]
         self.slots = slots = grid.slots()[order]
         self.amounts = [None if amount is None else amount[order] for amount in grid.amounts()]
-        ranks = np.argsort(slots, kind="stable")
-        self._marks = slots[ranks].astype(np.int64) * len(score) + ranks
-        self._origins = np.arange(2 * len(grid.keys) + 1) * len(score)
-        self._bounds = np.searchsorted(self._marks, self._origins)
+        count = 2 * len(grid.keys)
+        ranks = np.argsort(slots.astype(np.min_scalar_type(count)), kind="stable")  # one pass for each byte
+        self._origins = np.arange(count + 1) * len(score)
+        sizes = np.bincount(slots, minlength=count)
+        self._bounds = np.concatenate([[0], np.cumsum(sizes)])
+        self._marks = np.repeat(self._origins[:-1], sizes)
+        self._marks += ranks
         self._running = [
             None if amount is None else np.concatenate([[0], np.cumsum(amount[ranks])])
             for amount in self.amounts

@@ -78,12 +78,28 @@ def parity_chart(audit: Audit) -> go.Figure:
     scores = ["undefined" if p.bps is None else f"<b>{against(p.bps, p.target)}</b>" for p in parities]
     return figure(
         [target, *traces],
-        height=max(92 + 20 * len(parities), 160),
+        height=max(92 + 17 * len(parities), 160),
         showlegend=True,
-        xaxis=axis("BPS: 100 is perfect parity", range=[-2, 102], dtick=20),
-        yaxis=rows_axis([_shortening(METRICS[name]) for name in audit.parity]),
-        yaxis2=rows_axis(scores, overlaying="y", side="right", automargin=True),
+        legend={"orientation": "h", "x": 0.5, "xanchor": "center", "y": 1, "yanchor": "bottom"},
+        **_fixed_frame(
+            axis("BPS: 100 is perfect parity", range=[-2, 102], dtick=20, domain=[0.3, 1], tickangle=0),
+            [_shortening(METRICS[name]) for name in audit.parity],
+            scores,
+            left=0,
+        ),
     )
+
+
+def _fixed_frame(
+    across: dict[str, Any], labels: list[str], values: list[str], *, left: int
+) -> dict[str, Any]:
+    """Rows with a label and a value. Margins that fit themselves would redraw the chart several times."""
+    return {
+        "margin": {"l": left, "r": 72, "t": 40, "b": 58, "autoexpand": False},
+        "xaxis": across | {"automargin": False},
+        "yaxis": rows_axis(labels, automargin=False),
+        "yaxis2": rows_axis(values, overlaying="y", side="right", automargin=False),
+    }
 
 
 def _shortening(metric: Metric) -> str:
@@ -160,7 +176,7 @@ def impact_chart(impact: AdverseImpact) -> go.Figure:
                 "hoverinfo": "x",
             }
         )
-    line = {"type": "scatter", "x": [0.8, 0.8], "y": [-0.5, len(groups) - 0.5], "name": "Four-fifths"}
+    line = {"type": "scatter", "x": [0.8, 0.8], "y": [-0.5, len(groups) - 0.5], "name": "0.8"}
     traces.append(
         line | {"mode": "lines", "line": {"color": theme.GREY, "dash": "dash"}, "hoverinfo": "skip"}
     )
@@ -172,14 +188,14 @@ def impact_chart(impact: AdverseImpact) -> go.Figure:
 def _by_group(
     traces: list[dict[str, Any]], groups: Sequence[Any], values: list[str], across: dict[str, Any]
 ) -> go.Figure:
-    labels = [tick(group_name(group.key)) for group in groups]
+    labels = [tick(group_name(group.key), 20) for group in groups]
+    widest = max((len(line) for label in labels for line in label.split("<br>")), default=0)
     return figure(
         [*traces, {"type": "scatter", "x": [None], "y": [None], "yaxis": "y2", "showlegend": False}],
-        height=110 + max(len(groups), 2) * (36 if any("<br>" in label for label in labels) else 28),
+        height=100
+        + max(len(groups), 2) * (26 + 13 * max((label.count("<br>") for label in labels), default=0)),
         showlegend=False,
-        xaxis=across,
-        yaxis=rows_axis(labels),
-        yaxis2=rows_axis(values, overlaying="y", side="right", automargin=True),
+        **_fixed_frame(across, labels, values, left=24 + 7 * widest),
     )
 
 

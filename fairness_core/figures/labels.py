@@ -46,5 +46,5 @@ def against(value: float, target: float, decimals: int = 1) -> str:
 
 
 def tick(text: str, width: int = 30) -> str:
-    """Users' text as an axis label of at most two lines."""
-    return "<br>".join(map(literal, textwrap.wrap(text, width, max_lines=2, placeholder="…")))
+    """Users' text as an axis label of at most three lines."""
+    return "<br>".join(map(literal, textwrap.wrap(text, width, max_lines=3, placeholder="…")))

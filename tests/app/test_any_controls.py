@@ -18,7 +18,8 @@ def meddle(app, rng):
     elif kind == "slider":
         widget.set_value(type(widget.value)(rng.choice([widget.min, widget.max])))
     elif kind == "number_input" and widget.value is not None:
-        widget.set_value(type(widget.value)(min(max(rng.choice([0, 1, 40, 5000]), widget.min), widget.max)))
+        ends = [end for end in (widget.min, widget.max) if end is not None and abs(end) < 1e9]
+        widget.set_value(type(widget.value)(rng.choice([*ends, widget.value + widget.step])))
     elif kind == "text_input":
         widget.set_value(rng.choice(TEXTS))
     elif kind in ("toggle", "checkbox"):
@@ -26,7 +27,7 @@ def meddle(app, rng):
     return widget.label
 
 
-@pytest.mark.parametrize("seed", range(1))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("sample", ["COMPAS", "Lending (synthetic)", "Hiring", "Berkeley"])
 def test_the_audit(open_page, sample, seed):
     app, rng, trail = open_page("audit"), random.Random(f"{sample}{seed}"), []

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from dashboard.audit_page.findings import VIEWS
 from dashboard.audit_page.samples import SAMPLES
 from fairness_core.audit import audit
 from fairness_core.report.audit import words
@@ -78,6 +79,9 @@ def test_thin_data_ends_in_no_traceback(open_page, columns):
         widget(app, "number_input", "Minimum group size").set_value(size)
         for step in STEPS:
             assert findings(at_step(app, step)) or app.error, step
+        at_step(app, "Findings")
+        for view in VIEWS:
+            assert findings(widget(app, "button_group", "View").set_value(view).run()), view
 
 
 def test_it_asks_which_class_is_positive(open_page):

@@ -53,12 +53,15 @@ def test_upload_correct_slide_download_leave_and_return(with_upload):
     expect(finding).to_contain_text("0.0% for >=65")
     page.get_by_role("slider", name="significance").press("ArrowRight")
     expect(finding).to_contain_text("94.5% confidence")
-    settle(page)
-    assert set(NAMES) <= set(page.locator(".ytick text").all_text_contents())
+    page.get_by_role("radio", name="Each group").click()
+    expect(page.locator(".ytick text")).to_have_count(len(NAMES))
+    assert set(NAMES) == set(page.locator(".ytick text").all_text_contents())
     assert "second" not in page.url
     assert "alpha" not in page.url
 
-    page.get_by_text("Confusion matrices").click()
+    page.get_by_role("radio", name="Confusion matrices").click()
+    expect(page.get_by_text("Counts by group")).to_be_visible()
+    settle(page)
     table = list(csv.DictReader(io.StringIO(download(page, "Download CSV"))))
     assert {row["Group"]: row["TP"] for row in table} == {">=65": "0", "$50k-$75k": "50", "<b>x</b>": "50"}
 
