@@ -60,6 +60,7 @@ def repaint_time(page: Page, slider: str, moves: int = 9) -> float:
     """Median seconds from releasing a slider, at a value not seen before, to the last chart's repaint."""
     page.evaluate(
         """() => {
+            if (window.moved) return;
             addEventListener('keydown', () => window.moved = performance.now(), true);
             new MutationObserver(changes => {
                 if (changes.some(change => change.target.closest?.('.js-plotly-plot')))
@@ -73,6 +74,7 @@ def repaint_time(page: Page, slider: str, moves: int = 9) -> float:
         page.keyboard.press("ArrowRight")
         settle(page)
         times.append(page.evaluate("(window.painted - window.moved) / 1000"))
-    if not all(seconds > 0 for seconds in times):
+    # A small move can leave a chart just as it was, and then there is no repaint to time.
+    if not (repaints := [seconds for seconds in times if seconds > 0]):
         raise RuntimeError(f"Moving the slider {slider!r} repainted no chart.")
-    return statistics.median(times)
+    return statistics.median(repaints)
