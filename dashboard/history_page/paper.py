@@ -9,7 +9,7 @@ from dashboard.widgets.controls import Controls
 from dashboard.widgets.memory import remembered
 from fairness_core.audit.metrics import METRICS
 from fairness_core.history.published import FIGURES, TABLES, read_published
-from fairness_core.report.document import Chart, Finding, Sheet
+from fairness_core.report.document import Block
 from fairness_core.report.history import choice as told
 from fairness_core.report.history import paper
 
@@ -36,7 +36,7 @@ def draw(controls: Controls) -> None:
     def follow_the_sliders() -> None:
         criteria = ask_for_error_rates(controls, rest, _FOUR_FIFTHS)
 
-        def judge() -> tuple[Finding, Chart, Sheet]:
+        def judge() -> tuple[Block, ...]:
             choice = published.choice(criteria, ranking)
             return told.finding(choice, "cycle"), paper.overview(choice), told.windows_ranked(choice)
 
