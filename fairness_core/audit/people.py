@@ -107,7 +107,7 @@ def read_people(
             f"Nobody is left to audit in the {account.read:,} rows read{': ' + reasons if reasons else ''}.",
             "Check the choice of columns and of groups.",
         )
-    warnings = [*rows.notes, *reader.warnings, *_about_gaps(account, reader.gaps)]
+    warnings = [*rows.notes, *reader.warnings, *_about_gaps(account, reader.gaps, people.count is not None)]
     unique = tuple(dict.fromkeys(warnings))
     return replace(people, rows=account, join=joined, positives=reader.positives, warnings=unique)
 
@@ -242,10 +242,11 @@ def _split_totals(people: People, selected: np.ndarray) -> People:
     )
 
 
-def _about_gaps(account: RowAccount, gaps: list[str]) -> list[str]:
+def _about_gaps(account: RowAccount, gaps: list[str], are_counts: bool) -> list[str]:
+    """A few rows of people are of little matter, but one row of counts may be most of a group."""
     return [
         f"{count:,} of {account.read:,} rows are left out for {reason}. If those people differ from the "
         "rest, every rate is biased."
         for reason, count in account.left_out.items()
-        if reason in gaps and count > 0.05 * account.read
+        if reason in gaps and (are_counts or count > 0.05 * account.read)
     ]

@@ -82,7 +82,7 @@ def parity_chart(audit: Audit) -> go.Figure:
         showlegend=True,
         legend={"orientation": "h", "x": 0.5, "xanchor": "center", "y": 1, "yanchor": "bottom"},
         **_fixed_frame(
-            axis("BPS: 100 is perfect parity", range=[-2, 102], dtick=20, domain=[0.3, 1], tickangle=0),
+            axis("BPS: 100 is perfect parity", range=[-2, 102], dtick=20, domain=[0.33, 1], tickangle=0),
             [_shortening(METRICS[name]) for name in audit.parity],
             scores,
             left=0,

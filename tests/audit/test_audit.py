@@ -217,6 +217,12 @@ def test_bands_merges_and_unknown_codes():
     assert (by_age, by_g) == ({"under 25": 1, "25 to 64": 2, "65 and over": 1}, {"ab": 3, "c": 2})
 
 
+def test_one_lost_row_of_counts_is_a_warning():
+    counts = pd.read_csv(COMPAS)
+    counts.loc[0, "decile_score"] = None
+    assert any("1 of 178 rows are left out" in warning for warning in audit(counts, **OPTIONS).warnings)
+
+
 def test_each_row_left_out_has_one_reason():
     rows = pd.DataFrame(
         {"g": list("aabbbb"), "y": [1, None, 0, 1, 1, 0], "s": ["1", "", "", "oops", "3", "2"]}
