@@ -77,6 +77,7 @@ class People:
 def read_people(
     table: Table, roles: Roles, *, join: Table | None = None, progress: Progress = silent
 ) -> People:
+    roles = _with_tier(roles)
     check_roles(roles)
     rows, columns, joined, warnings = read_joined(table, join, roles, progress)
     reader = _Reader(rows, columns, roles, warnings)
@@ -110,6 +111,12 @@ def read_people(
     warnings = [*rows.notes, *reader.warnings, *_about_gaps(account, reader.gaps, people.count is not None)]
     unique = tuple(dict.fromkeys(warnings))
     return replace(people, rows=account, join=joined, positives=reader.positives, warnings=unique)
+
+
+def _with_tier(roles: Roles) -> Roles:
+    """Tiers alone are also the decisions, with `positive` naming those that count as selected."""
+    is_alone = roles.tier and not (roles.prediction or roles.score or roles.total)
+    return roles.replaced({"prediction": roles.tier}) if is_alone else roles
 
 
 def check_roles(roles: Roles) -> None:

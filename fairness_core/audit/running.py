@@ -9,7 +9,7 @@ from fairness_core.audit.comparison import Comparison, Contender, compare_models
 from fairness_core.audit.counts import Grid
 from fairness_core.audit.model import AuditResult, Model
 from fairness_core.audit.people import read_people
-from fairness_core.audit.settings import Criteria, Roles, Settings, settings_from
+from fairness_core.audit.settings import Criteria, Settings, settings_from
 from fairness_core.errors import InputError, listed
 from fairness_core.progress import Progress, silent
 from fairness_core.saving import Destination, check_destination, write_file
@@ -134,7 +134,7 @@ def load(
 ) -> tuple[Table, Table | None, Grid]:
     table = open_table(source, **settings.layout.model_dump())
     second = None if join is None else open_table(join)
-    return table, second, Grid(read_people(table, _with_tier(settings.roles), join=second, progress=progress))
+    return table, second, Grid(read_people(table, settings.roles, join=second, progress=progress))
 
 
 def only_model(grid: Grid, *, sweeping: bool = False) -> Model:
@@ -161,9 +161,3 @@ def file_names(tables: Sequence[Table]) -> list[str]:
     """Short names that differ."""
     stems = [PurePath(table.name.removesuffix(".gz")).stem for table in tables]
     return [f"{stem} {place}" if stems.count(stem) > 1 else stem for place, stem in enumerate(stems, start=1)]
-
-
-def _with_tier(roles: Roles) -> Roles:
-    """Tiers alone are also the decisions, with `positive` naming those that count as selected."""
-    is_alone = roles.tier and not (roles.prediction or roles.score or roles.total)
-    return roles.replaced({"prediction": roles.tier}) if is_alone else roles

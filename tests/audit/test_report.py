@@ -116,3 +116,12 @@ def test_a_comparison_has_a_report(tmp_path):
         report=tmp_path / "models.html",
     )
     assert "revised_score is the least biased" in (tmp_path / "models.html").read_text(encoding="utf-8")
+
+
+def test_tiers_alone_serve_the_reports_further_steps(tmp_path):
+    frame = pd.DataFrame({"g": list("ab") * 60, "t": ["top", "mid", "low"] * 40})
+    report = tmp_path / "report.html"
+    audit(frame, group="g", tier="t", positive="top", settings={"subgroups": {}}, report=report)
+    body = report.read_text(encoding="utf-8").split("<body>")[1]
+    assert "<h2>Hidden subgroups</h2>" in body
+    assert "could not be taken" not in body
