@@ -4,7 +4,7 @@ import streamlit as st
 
 from dashboard.audit_page.workspace import Workspace
 from dashboard.widgets.blocks import show
-from dashboard.widgets.text import literal
+from dashboard.widgets.text import bulleted, literal
 from fairness_core.audit.metrics import METRICS
 from fairness_core.report.audit import methods, overview, sheets, words
 from fairness_core.report.document import Bullets, Heading, Paragraph
@@ -43,7 +43,7 @@ def _ask_for_metric(work: Workspace) -> str:
 def _notes(work: Workspace) -> None:
     st.caption(literal(words.reading(work.result)))
     if warnings := work.result.warnings:
-        st.warning("\n".join(f"- {literal(warning)}" for warning in warnings), title="Notes on the data")
+        st.warning(bulleted(warnings), title="Notes on the data")
 
 
 def _parity(work: Workspace, metric: str) -> None:

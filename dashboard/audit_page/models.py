@@ -5,7 +5,7 @@ import streamlit as st
 from dashboard.audit_page.roles import ask_for_column
 from dashboard.audit_page.workspace import Workspace
 from dashboard.widgets.blocks import explained, show
-from dashboard.widgets.text import literal
+from dashboard.widgets.text import bulleted
 from dashboard.widgets.upload import ask_for_table, held_table
 from fairness_core.audit.comparison import compare_models
 from fairness_core.audit.guessing import guess_rivals
@@ -50,7 +50,7 @@ def draw(work: Workspace) -> None:
         with pictures:
             show(*told.charts(comparison.choice))
             if own := [warning for warning in comparison.warnings if warning not in work.result.warnings]:
-                st.warning("\n".join(f"- {literal(warning)}" for warning in own))
+                st.warning(bulleted(own))
             show(*told.sheets(comparison))
 
 

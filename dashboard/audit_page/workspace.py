@@ -76,9 +76,8 @@ class Data:
         return self.remember("people", (source.key, roles.model_dump_json()), read, most=3)
 
     def model(self, roles: Roles) -> Model:
-        grid = self.grid(roles)
         return self.remember(
-            "model", roles.model_dump_json(), lambda: only_model(grid, sweeping=True), most=1
+            "model", roles.model_dump_json(), lambda: only_model(self.grid(roles), sweeping=True), most=1
         )
 
     def settings(self, roles: Roles, criteria: Mapping[str, Any]) -> Settings:

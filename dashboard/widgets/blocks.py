@@ -7,7 +7,7 @@ from html import escape
 
 import streamlit as st
 
-from dashboard.widgets.text import literal
+from dashboard.widgets.text import bulleted, literal
 from fairness_core.errors import InputError
 from fairness_core.report.document import Block, Bullets, Chart, Code, Finding, Heading, Paragraph, Sheet
 from fairness_core.report.spreadsheets import to_csv
@@ -24,7 +24,7 @@ def show(*blocks: Block, key: str = "") -> None:
             case Paragraph():
                 st.markdown(literal(block.text))
             case Bullets():
-                st.markdown("\n".join(f"- {literal(item)}" for item in block.items))
+                st.markdown(bulleted(block.items))
             case Code():
                 st.code(block.text, block.language, wrap_lines=True)
             case Finding():

@@ -13,7 +13,7 @@ from fairness_core.audit.settings import Criteria, Settings, settings_from
 from fairness_core.errors import InputError, listed
 from fairness_core.progress import Progress, silent
 from fairness_core.saving import Destination, check_destination, write_file
-from fairness_core.tables import LayoutOptions, Source, Table, Upload, open_table
+from fairness_core.tables import LayoutOptions, Source, Table, open_table
 
 REPORT_SUFFIXES = (".html", ".htm", ".xlsx")
 Names = str | Sequence[str] | None
@@ -79,8 +79,7 @@ def audit(
     chosen = settings_from(settings, options)
     if len(named := (*chosen.roles.prediction, *chosen.roles.score)) > 1:
         raise InputError(f"An audit is of one model, and {listed(named)} are {len(named)}.", "Use compare.")
-    if options.get("threshold") is not None and not chosen.roles.score:
-        raise InputError("A threshold is given, but no score.", "Give the column as --score, or drop it.")
+    check_threshold(options, chosen)
     check_destination(report, REPORT_SUFFIXES, inputs=[source, join, settings])
     check_destination(save_settings, [".json"], inputs=[source, join])
     table, second, grid = load(source, join, chosen, progress)
@@ -112,7 +111,7 @@ def compare(
     if chosen.compare and not (options.get("prediction") or options.get("score")):
         chosen = chosen.model_copy(update={"roles": chosen.compare.beside(chosen.roles)})
     sources: list[Any] = [source]
-    if isinstance(source, Mapping | list | tuple) and not isinstance(source, Upload):
+    if isinstance(source, Mapping | list | tuple):
         sources = list(source.values() if isinstance(source, Mapping) else source)
     if not sources:
         raise InputError("No file is given.", "Give one file with several models' columns, or several files.")
@@ -135,6 +134,11 @@ def load(
     table = open_table(source, **settings.layout.model_dump())
     second = None if join is None else open_table(join)
     return table, second, Grid(read_people(table, settings.roles, join=second, progress=progress))
+
+
+def check_threshold(options: Mapping[str, Any], chosen: Settings) -> None:
+    if options.get("threshold") is not None and not chosen.roles.score:
+        raise InputError("A threshold is given, but no score.", "Give the column as --score, or drop it.")
 
 
 def only_model(grid: Grid, *, sweeping: bool = False) -> Model:

@@ -5,7 +5,7 @@ from typing import Any, Unpack
 
 from fairness_core.audit.certifying import Certificate, certify_model
 from fairness_core.audit.model import Model
-from fairness_core.audit.running import Names, RoleOptions, StoredSettings, load, only_model
+from fairness_core.audit.running import Names, RoleOptions, StoredSettings, check_threshold, load, only_model
 from fairness_core.audit.settings import Certifying, Searching, Settings, settings_from
 from fairness_core.audit.subgroups import Search, search_model
 from fairness_core.errors import InputError, listed
@@ -66,8 +66,7 @@ def find_subgroups(
     `metric` is accuracy by default, or the selection rate without true labels.
     """
     chosen = _settings(settings, options, SearchOptions)
-    if options.get("threshold") is not None and not chosen.roles.score:
-        raise InputError("A threshold is given, but no score.", "Give the column as --score, or drop it.")
+    check_threshold(options, chosen)
     searching = (chosen.subgroups or Searching()).replaced(_given({"metric": metric, "seed": seed}))
     chosen = chosen.model_copy(update={"roles": searching.applied_to(chosen.roles)}).overridden(options)
     return search_model(_model(source, join, chosen, progress), chosen.criteria, searching, progress)

@@ -9,7 +9,7 @@ from fairness_core.audit.assessing import Audit, Group
 from fairness_core.audit.metrics import METRICS, Metric
 from fairness_core.audit.selection import AdverseImpact
 from fairness_core.figures import theme
-from fairness_core.figures.labels import VERDICTS, against, group_name, tick
+from fairness_core.figures.labels import VERDICTS, against, group_name, impact_ratio, tick
 from fairness_core.figures.theme import axis, figure, literal
 
 MOST_GROUPS = 30
@@ -120,7 +120,7 @@ def rates_chart(audit: Audit, name: str) -> go.Figure:
     metric, groups = METRICS[name], largest(audit.groups)
     traces, values = [], []
     for row, group in enumerate(groups):
-        rate, colour = group.metrics[name], theme.PALETTE[group.place % len(theme.PALETTE)]
+        rate, colour = group.metrics[name], theme.colour(group.place)
         values.append("undefined" if rate.value is None else f"<b>{rate.value:{metric.spec}}</b>")
         if rate.value is not None:
             traces.append(
@@ -180,7 +180,7 @@ def impact_chart(impact: AdverseImpact) -> go.Figure:
     traces.append(
         line | {"mode": "lines", "line": {"color": theme.GREY, "dash": "dash"}, "hoverinfo": "skip"}
     )
-    values = [f"<b>{against(group.impact_ratio, 0.8 - 1e-12, 3)}</b>" for group in groups]
+    values = [f"<b>{impact_ratio(group.impact_ratio)}</b>" for group in groups]
     chart = _by_group(traces, groups, values, axis("Impact ratio", rangemode="tozero", hoverformat=".3f"))
     return chart.update_layout(showlegend=True, barmode="overlay")
 
@@ -232,7 +232,7 @@ def matrices_chart(audit: Audit) -> go.Figure:
 
 def _matrix(group: Group) -> dict[str, Any]:
     cells = [["tp", "fn"], ["fp", "tn"]]
-    colour = theme.PALETTE[group.place % len(theme.PALETTE)]
+    colour = theme.colour(group.place)
     totals = [sum(group.counts[cell] for cell in row) or 1 for row in cells]
     return {
         "type": "heatmap",

@@ -87,7 +87,7 @@ def published_curves(windows: Sequence[int], curves: Mapping[str, Sequence[Score
 def _colour(metric: str) -> str:
     # Past the palette, colours recur, but never within one of the paper's figures.
     spare = {"for": theme.VIOLET, "npv": theme.PINK, "fdr": theme.RED, "treatment_equality": theme.OLIVE}
-    return spare.get(metric) or theme.PALETTE[_PLACES[metric] % len(theme.PALETTE)]
+    return spare.get(metric) or theme.colour(_PLACES[metric])
 
 
 def _line(names: Sequence[str], values: Sequence[float | None], metric: str) -> Trace:

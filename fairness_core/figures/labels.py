@@ -45,6 +45,11 @@ def against(value: float, target: float, decimals: int = 1) -> str:
     return f"{value:.{decimals}f}"
 
 
+def impact_ratio(ratio: float) -> str:
+    """Exactly four-fifths can come out a hair under 0.8 in floating point, and is not under it."""
+    return against(ratio, 0.8 - 1e-12, 3)
+
+
 def tick(text: str, width: int = 30) -> str:
     """Users' text as an axis label of at most three lines."""
     return "<br>".join(map(literal, textwrap.wrap(text, width, max_lines=3, placeholder="…")))

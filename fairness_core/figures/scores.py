@@ -193,9 +193,7 @@ def _looks(tally: Tally) -> list[dict[str, Any]]:
     for group in drawn(tally):
         place, name = int(tally.places[group]), group_name(tally.keys[group])
         name = literal(name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…")
-        look = line(
-            (), (), name, theme.PALETTE[place % len(theme.PALETTE)], theme.DASHES[place % len(theme.DASHES)]
-        )
+        look = line((), (), name, theme.colour(place), theme.DASHES[place % len(theme.DASHES)])
         look["marker"]["symbol"] = theme.SYMBOLS[place % len(theme.SYMBOLS)]
         looks.append(look | {"legendgroup": str(group)})
     return looks

@@ -63,6 +63,10 @@ def literal(text: object) -> str:
     return html.escape(str(text), quote=False)
 
 
+def colour(place: int) -> str:
+    return PALETTE[place % len(PALETTE)]
+
+
 def colours(names: Iterable[str]) -> dict[str, str]:
     """A colour for each name. Pass all the groups, shown or not, so that each keeps its own."""
-    return {name: PALETTE[place % len(PALETTE)] for place, name in enumerate(names)}
+    return {name: colour(place) for place, name in enumerate(names)}

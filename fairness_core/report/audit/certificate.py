@@ -9,9 +9,9 @@ from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.model import Model
 from fairness_core.audit.settings import Certifying, Criteria
 from fairness_core.figures.certificate import choice_chart, cost_chart
+from fairness_core.figures.labels import by_name, confidence, group_name
 from fairness_core.prose import joined
 from fairness_core.report.audit.scores import USUAL_RATES
-from fairness_core.report.audit.words import by_name, confidence, group_name
 from fairness_core.report.document import Block, Bullets, Chart, Finding, Paragraph, Sheet
 
 _NOTICEABLE = 0.0005

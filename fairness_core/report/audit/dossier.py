@@ -18,6 +18,7 @@ from fairness_core.audit.people import read_people
 from fairness_core.audit.running import contenders_of, file_names, only_model, with_selection
 from fairness_core.audit.settings import Details, Rivals, Roles, Searching, Settings
 from fairness_core.errors import InputError
+from fairness_core.figures.labels import by_name, group_name
 from fairness_core.prose import joined
 from fairness_core.report.audit import (
     certificate,
@@ -30,7 +31,6 @@ from fairness_core.report.audit import (
     words,
 )
 from fairness_core.report.audit import comparison as ranking
-from fairness_core.report.audit.words import by_name, group_name
 from fairness_core.report.document import Block, Bullets, Code, Finding, Heading, Paragraph, Sheet
 from fairness_core.report.html import to_html
 from fairness_core.report.spreadsheets import to_xlsx

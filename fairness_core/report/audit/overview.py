@@ -4,8 +4,8 @@ from fairness_core.audit.assessing import Audit
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.model import AuditResult
 from fairness_core.figures import audit as figures
+from fairness_core.figures.labels import by_name, confidence
 from fairness_core.report.audit import selection, sheets, words
-from fairness_core.report.audit.words import by_name, confidence
 from fairness_core.report.document import Block, Chart, Heading, Paragraph
 
 

@@ -11,8 +11,7 @@ from fairness_core.audit.people import People
 from fairness_core.audit.settings import Criteria
 from fairness_core.audit.splitting import approximations
 from fairness_core.figures import scores as figures
-from fairness_core.figures.labels import against
-from fairness_core.report.audit.words import by_name, confidence, group_name
+from fairness_core.figures.labels import against, by_name, confidence, group_name
 from fairness_core.report.document import Block, Chart, Finding, Heading, Paragraph, Sheet
 from fairness_core.stats.auc import area_limits, areas_differ
 from fairness_core.stats.intervals import divide

@@ -9,7 +9,7 @@ from fairness_core.audit.local_law_144 import SMALL_PER_CENT, LawTable
 from fairness_core.audit.model import Selection
 from fairness_core.audit.selection import AdverseImpact, Impact
 from fairness_core.figures.audit import impact_chart
-from fairness_core.figures.labels import against, by_name, confidence, group_name, in_prose
+from fairness_core.figures.labels import by_name, confidence, group_name, impact_ratio, in_prose
 from fairness_core.report.audit.words import group_names
 from fairness_core.report.document import Block, Chart, Finding, Sheet, Tone
 
@@ -39,7 +39,7 @@ def finding(impact: AdverseImpact, selection: Selection, alpha: float) -> Findin
         f"{worst.rate:.1%} of {in_prose(impact.by, worst.key)} are "
         f"{'spared' if selection.adverse else 'selected'}, against "
         f"{reference.rate:.1%} of {in_prose(impact.by, reference.key)}: an impact ratio of "
-        f"{against(worst.impact_ratio or 0, 0.8 - 1e-12, 3)}. At α = {alpha:g}"
+        f"{impact_ratio(worst.impact_ratio or 0)}. At α = {alpha:g}"
         f"{f', corrected for {impact.comparisons:,} comparisons' if impact.comparisons > 1 else ''}, "
         f"{tested}."
     )

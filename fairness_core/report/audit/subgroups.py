@@ -7,9 +7,10 @@ from fairness_core.audit.model import Model
 from fairness_core.audit.settings import Criteria, Searching
 from fairness_core.audit.subgroups import Search, search_model
 from fairness_core.audit.subgroups_scan import FEWEST_PEOPLE
+from fairness_core.figures.labels import confidence
 from fairness_core.figures.subgroups import STATUSES, described, subgroups_chart
 from fairness_core.prose import joined
-from fairness_core.report.audit.words import confidence, people
+from fairness_core.report.audit.words import people
 from fairness_core.report.document import Block, Bullets, Chart, Finding, Paragraph, Sheet
 
 

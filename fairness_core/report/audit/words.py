@@ -7,11 +7,9 @@ from fairness_core.audit.assessing import Audit
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.model import AuditResult
 from fairness_core.audit.parity import Key, Parity, Verdict
-from fairness_core.figures.labels import VERDICTS, against, by_name, confidence, group_name, in_prose
+from fairness_core.figures.labels import VERDICTS, against, by_name, confidence, in_prose
 from fairness_core.prose import joined
 from fairness_core.report.document import Finding, Tone
-
-__all__ = ["by_name", "confidence", "group_name"]
 
 _GRAVITY: tuple[Verdict, ...] = ("below", "inconclusive", "meets", "undefined")
 TONES: dict[str, Tone] = {"below": "bad", "meets": "good", "inconclusive": "unsure", "undefined": "neutral"}
