@@ -99,7 +99,7 @@ def _as_words(column: Column, as_category: bool) -> Encoded:
     if not as_category:
         _refuse_dates(column)
     try:
-        found = categories(column, most=MAX_LEVELS)
+        found = categories(column, most=MAX_LEVELS, describes_people=False)
     except InputError as error:
         raise Unfit(error.problem, "Merge its values into fewer, or leave it out of the features.") from None
     try:

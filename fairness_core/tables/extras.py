@@ -1,7 +1,7 @@
 """Rows that are not data: empty rows, repeated headers, totals and the notes under a table."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -25,6 +25,7 @@ _SUMMARY = re.compile(rf"{_TOTAL}|total .*|(?:all|overall|average|mean|median|co
 _LIKELY_TOTAL = rf"(?i)^\s*(?:{_TOTAL}|all|overall)\s*$"
 # These are as often real values, so only arithmetic can show that they mark totals.
 _PERHAPS_TOTAL = rf"{_LIKELY_TOTAL}|^\s*(?:(?:total|all|both) .*|both|everyone|combined)\s*$"
+_EVERY_GROUP = rf"{_LIKELY_TOTAL}|^\s*(?:all|both) (?:races|sexes|genders|ethnicities|groups|categories)\s*$"
 _REMARK = re.compile(
     r"[#*†©]\D|\(?\d+ (rows?|records?)\b|(source|notes?)\b.*:|(generated|exported|printed|created|end of)\b"
 )
@@ -72,6 +73,20 @@ def unchecked_totals(columns: Sequence[Column], titles: Sequence[str]) -> list[s
         for value in column.distinct.filter(pc.match_substring(column.distinct, "total", ignore_case=True))
         if re.fullmatch(_TOTAL, fold(str(value)))
     ]
+
+
+def total_labels(column: Column, known: Collection[str] = ()) -> np.ndarray:
+    """A mask of the column's distinct values that sound like a total, other than those `known` to be real."""
+    labels = pc.match_substring_regex(column.distinct, _EVERY_GROUP).to_numpy(zero_copy_only=False)
+    real = set(map(fold, known))
+    for code in np.flatnonzero(labels).tolist():
+        labels[code] = fold(column.distinct[code].as_py()) not in real
+    return labels
+
+
+def doubts_totals_in(note: str, title: str) -> bool:
+    """Whether `note` is one of those that say that a total in the column `title` is kept."""
+    return note.startswith(f"Column {listed([title])} ") and note.endswith("will be counted twice.")
 
 
 class _Cells:
@@ -164,7 +179,8 @@ def _summing_rows(cells: _Cells, data: np.ndarray, known: np.ndarray) -> np.ndar
         if cells.blank[named, rows[-1]].all():
             labelled.append(np.arange(len(data)) == rows[-1])
     labels, totals = np.sum(labelled, axis=0), np.zeros_like(data)
-    for mask in filter(np.any, labelled):
+    # Where every row is a total over some other column, each set adds up to the rest and none is spare.
+    for mask in filter(np.any, labelled) if (data & (labels == 0)).any() else ():
         if _adds_up(cells, mask & (labels == 1), data & (labels == 0)) or _adds_up(cells, mask, data & ~mask):
             totals |= mask
     return totals

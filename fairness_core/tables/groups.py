@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
@@ -17,6 +17,8 @@ from fairness_core.tables.numeric import Numbers
 from fairness_core.tables.spelling import (
     MAY_MEAN_MISSING,
     NOT_GIVEN,
+    PERHAPS_REFUSAL,
+    REFUSAL,
     as_text,
     fold,
     fold_number,
@@ -56,8 +58,12 @@ def categories(
     known: Any = (),
     rename: Mapping[Any, str] | None = None,
     most: int = MAX_GROUPS,
+    describes_people: bool = True,
 ) -> Categories:
-    """`unknown` adds to the spellings that mean "not given", and `known` takes from them."""
+    """`unknown` adds to the spellings that mean "not given", and `known` takes from them.
+
+    Wordings such as "Opt out" are refusals only where the column `describes_people`, unlike a tier or an arm.
+    """
     refuse_identifier(column, most)
     spellings: dict[str, list[int]] = defaultdict(list)
     for code, value in enumerate(column.values):
@@ -65,12 +71,17 @@ def categories(
     name_of = {key: _usual_spelling(column, codes) for key, codes in spellings.items()}
     declared_known = {key for value in checks.as_list(known) for key in _meant_by(value, spellings)}
     missing = {key for value in checks.as_list(unknown) for key in _meant_by(value, spellings)}
+    missing |= set(filter(REFUSAL.fullmatch, spellings)) if describes_people else set()
     missing = (missing | NOT_GIVEN.intersection(spellings)) - declared_known
     unknown_rows = {
         name_of[key]: int(column.counts[spellings[key]].sum()) for key in sorted(missing, key=natural_order)
     }
     name_of = {key: name or "(blank)" for key, name in name_of.items() if key not in missing}
-    notes = _notes(column, {key: spellings[key] for key in name_of}, name_of, declared_known)
+    doubtful = MAY_MEAN_MISSING.intersection(name_of)
+    doubtful |= set(filter(PERHAPS_REFUSAL.search, name_of)) if describes_people else set()
+    doubtful -= declared_known | {key for old in rename or () for key in _meant_by(old, name_of)}
+    notes = _notes(column, {key: spellings[key] for key in name_of}, name_of, doubtful)
+    notes += _not_renamed(column.name, rename or {}, list(name_of.values()), unknown_rows)
     for old, new in (rename or {}).items():
         name_of.update(dict.fromkeys(_meant_by(old, name_of), str(new)))
 
@@ -115,6 +126,44 @@ def bands(numbers: Numbers, edges: Any) -> Categories:
     )
 
 
+def renamed(found: Categories, rename: Mapping[Any, str]) -> Categories:
+    """The same groups in the same order, with those that get one name merged."""
+    new_name = {name: str(new) for old, new in rename.items() for name in _meant_by(old, found.names)}
+    names = [new_name.get(name, name) for name in found.names]
+    merged = tuple(dict.fromkeys(names))
+    return replace(
+        found,
+        names=merged,
+        codes=np.array([*map(merged.index, names), -1], np.int32)[found.codes],
+        notes=(*found.notes, *_not_renamed(found.name, rename, found.names, found.unknown)),
+    )
+
+
+def unmatched(option: str, values: Any, spellings: Iterable[str]) -> list[str]:
+    """A note on those of an option's `values` that are none of the `spellings` in the columns it is for."""
+    options = list(spellings)
+    idle = [value for value in checks.as_list(values) if not _meant_by(value, options)]
+    return [
+        f"The option {listed([option])} names {listed(idle)}, which is in none of the columns that it "
+        "applies to, so that has no effect. Check the spelling."
+    ] * bool(idle)
+
+
+def _not_renamed(
+    column: str, rename: Iterable[Any], names: Sequence[str], unknown: Iterable[str]
+) -> list[str]:
+    return [
+        f"In column {listed([column])}, {listed([old])} is not renamed, because "
+        + (
+            "it counts as unknown. Keep it as a group first."
+            if _meant_by(old, unknown)
+            else f"there is no such group. The groups are {listed(names)}."
+        )
+        for old in rename
+        if not _meant_by(old, names)
+    ]
+
+
 def _band_name(low: float, high: float, whole: bool) -> str:
     if not whole:
         return f"{as_text(low)} to under {as_text(high)}"
@@ -140,7 +189,7 @@ def _usual_spelling(column: Column, codes: Sequence[int]) -> str:
 
 
 def _notes(
-    column: Column, spellings: Mapping[str, list[int]], name_of: Mapping[str, str], known: set[str]
+    column: Column, spellings: Mapping[str, list[int]], name_of: Mapping[str, str], doubts: Iterable[str]
 ) -> list[str]:
     where, notes = f"In column {listed([column.name])},", []
     if merged := [key for key, codes in spellings.items() if len(codes) > 1]:
@@ -149,7 +198,7 @@ def _notes(
             f" So are the spellings of {listed(name_of[key] for key in merged[1:])}." if merged[1:] else ""
         )
         notes.append(f"{where} {first} are counted as one group, {listed([name_of[merged[0]]])}.{others}")
-    if doubtful := sorted(name_of[key] for key in MAY_MEAN_MISSING.intersection(name_of) - known):
+    if doubtful := sorted(name_of[key] for key in doubts):
         notes.append(
             f"{where} {listed(doubtful)} may mean missing, but {'each' if doubtful[1:] else 'it'} is kept as "
             "a group. Mark it as unknown if it does."

@@ -51,6 +51,33 @@ NOT_GIVEN = SPREADSHEET_ERRORS | {
 ANSWERS = ("declined", "refused")
 NO_VALUE = (NOT_GIVEN | MAY_MEAN_MISSING).difference(ANSWERS)
 
+_ASKED = r"(?:race|ethnicity|race/ethnicity|sex|gender|age|religion|disability|status|information|data|value)"
+_WHO = r"(?:i|patient|applicant|candidate|employee|client|customer|respondent|student|person)"
+_TELL = (
+    r"(?:state|say|answer|respond|reply|disclose|declare|specify|provide|report|share|(?:self[ -]?)?identify)"
+)
+_TOLD = (
+    r"(?:known|available|stated|given|provided|reported|recorded|answered|disclosed|declared|specified|"
+    r"collected|obtained|captured|indicated|entered|asked|(?:self[ -]?)?identified)"
+)
+_WILL_NOT = (
+    r"(?:decline[ds]?|refuse[ds]?|unable|(?:prefer(?:s|red)?|cho(?:oses?|se)|would prefer) not|"
+    r"(?:do|does|did)(?: not|n'?t) (?:wish|want|care))"
+)
+_NOTHING_SAID = (
+    rf"(?:not[ _]{_TOLD}(?: by {_WHO}\b.*)?|missing|no (?:answer|response|information|data)|"
+    r"un(?:known|available|specified|reported|disclosed|declared|stated)|"
+    rf"(?:{_WHO} )?(?:{_WILL_NOT} to (?:{_TELL}|obtain|determine)|did(?: not|n'?t) {_TELL}|"
+    rf"(?:would )?rather not {_TELL}|declined|refused|opt(?:ed)?[ -]?out))"
+)
+# Nothing but refusals, with the question before them or a remark after: "Race Not Available".
+REFUSAL = re.compile(
+    rf"(?:{_ASKED}[ :-]+)?{_NOTHING_SAID}(?: ?(?:/|or|,) ?(?:{_NOTHING_SAID}|invalid|blank|n/a))*"
+    rf"(?: (?:my )?{_ASKED})?(?: \((?:united states|usa?|uk|canada)\b[^()]*\))?"
+)
+# A refusal beside other words may be a real answer: "Other/Unknown", "Asian, not specified".
+PERHAPS_REFUSAL = re.compile(rf"\b(?:{_NOTHING_SAID}|not applicable|invalid|do(?: not|n'?t) know|unsure)\b")
+
 
 def tidy(text: str) -> str:
     """`text` without stray spaces and invisible marks."""
@@ -64,6 +91,11 @@ def fold(text: str) -> str:
     text = tidy(text).casefold()
     text = text if text.isascii() else text.translate(_LOOKALIKES)
     return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
+
+
+def bare(name: str) -> str:
+    """As `fold`, and without the marks that part the words of a column's name."""
+    return re.sub(r"[\s_.-]", "", fold(name))
 
 
 def fold_number(text: str) -> str:

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, replace
 from difflib import get_close_matches
@@ -25,10 +24,15 @@ from fairness_core.tables.layout import Layout, LayoutOptions, asked_layout
 from fairness_core.tables.numeric import decimal_evidence
 from fairness_core.tables.parts import Reader, assemble
 from fairness_core.tables.sniffing import column_names
-from fairness_core.tables.spelling import as_text, fold, looks_numeric
+from fairness_core.tables.spelling import as_text, bare, fold, looks_numeric
 from fairness_core.tables.typed import FrameReader, ParquetReader
 
 HEAD_ROWS = 2000
+_NO_USE_FOR = {
+    "text": ("sheet",),
+    "workbook": ("encoding", "delimiter"),
+    **dict.fromkeys(("parquet", "frame"), ("sheet", "encoding", "delimiter", "header_row")),
+}
 
 
 class Table:
@@ -74,7 +78,7 @@ class Table:
     def resolve(self, name: Any, role: str = "") -> str:
         """The column that a user means by `name`. `role` says what it is wanted for."""
         text = as_text(name)
-        for same in (str, fold, _bare):
+        for same in (str, fold, bare):
             found = [column for column in self.columns if same(column) == same(text)]
             if len(found) == 1:
                 return found[0]
@@ -155,6 +159,9 @@ class Table:
                 f"More than one column is named {listed(self._repeated)}. The name means the first of them; "
                 f"the next is {listed(self._repeated.values())}."
             )
+        kind = self._reader.layout.kind
+        if idle := [name for name in _NO_USE_FOR[kind] if getattr(self.asked, name) is not None]:
+            notes.append(f"This kind of file has no use for {listed(idle)}, so that has no effect.")
         return notes
 
     def _is_one(self, folded: str) -> bool:
@@ -206,10 +213,6 @@ def open_table(source: Source, **layout: Unpack[LayoutOptions]) -> Table:
     if isinstance(source, str | os.PathLike):
         return Table(File(Path(os.path.expanduser(source))), asked)  # noqa: PTH111 - never raises
     raise InputError(f"The source is a {type(source).__name__}.", "Give a file's path or a pandas DataFrame.")
-
-
-def _bare(name: str) -> str:
-    return re.sub(r"[\s_.-]", "", fold(name))
 
 
 def _holds_numbers(column: Column) -> bool:
