@@ -17,7 +17,10 @@ def draw(work: Workspace) -> None:
         view = work.controls.ask(st.segmented_control, "view", "View", next(iter(VIEWS)), **look)
         metric = _ask_for_metric(work) if VIEWS[view] is _rates else words.clearest(audit)
     with top:
-        show(words.finding(audit, result.alpha, metric), *([words.gate(result)] if result.required else []))
+        gate = words.gate(result) if result.required else None
+        show(
+            *filter(None, [words.finding(audit, result.alpha, metric), words.elsewhere(result, audit), gate])
+        )
         if work.controls.private:  # a visitor's own notes matter more than the picture
             _notes(work)
     VIEWS[view](work, metric)

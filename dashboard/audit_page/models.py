@@ -5,13 +5,14 @@ import streamlit as st
 from dashboard.audit_page.roles import ask_for_column
 from dashboard.audit_page.workspace import Workspace
 from dashboard.widgets.blocks import explained, show
-from dashboard.widgets.text import bulleted
+from dashboard.widgets.text import bulleted, literal
 from dashboard.widgets.upload import ask_for_table, held_table
-from fairness_core.audit.comparison import compare_models
+from fairness_core.audit.comparison import Contender, compare_models
 from fairness_core.audit.guessing import guess_rivals
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.running import contenders_of, file_names
 from fairness_core.audit.settings import Ranking, Rivals
+from fairness_core.figures.labels import exactly
 from fairness_core.report.audit import comparison as told
 from fairness_core.report.document import Finding
 from fairness_core.tables import Table
@@ -22,7 +23,7 @@ _SLOTS = [f"audit-model-{place}" for place in range(8)]
 def draw(work: Workspace) -> None:
     top, data = st.container(), work.data
     rivals, ranking = _ask(work)
-    pictures = st.container()
+    cuts, pictures = st.container(horizontal=True), st.container()
     tables = [data.table, *(_other_files() if data.is_upload else [])]
     taken = work.taken()
     taken.pop("compare", None)
@@ -44,6 +45,8 @@ def draw(work: Workspace) -> None:
                 sweeping=True,
             ),
         )
+        with cuts:
+            ranking = ranking.replaced({"thresholds": _ask_for_thresholds(work, contenders[1:])})
         comparison = compare_models(contenders, work.settings.criteria, ranking)
         taken["compare"] = (rivals, ranking, tables[1:])
         show(told.finding(comparison.choice))
@@ -77,7 +80,7 @@ def _ask(work: Workspace) -> tuple[Rivals, Ranking]:
             placeholder="None",
             select_all=False,
             disabled=bool(roles.total),
-            help="Scores are all cut at the same threshold.",
+            help="Each score can have a threshold of its own, below.",
         )
     with second:
         metrics = ask(
@@ -110,6 +113,24 @@ def _ask(work: Workspace) -> tuple[Rivals, Ranking]:
     return Rivals().replaced({role: columns, "fold": fold}), Ranking(
         metric=metrics, tolerance=round(points / 100, 12)
     )
+
+
+def _ask_for_thresholds(work: Workspace, rivals: list[Contender]) -> dict[str, float | str]:
+    """An empty field follows the audited model's threshold."""
+    saved, cuts = work.data.start.ranking, {}
+    for rival in rivals:
+        if rival.model.score is not None:
+            start = saved.threshold_for(rival.name, rival.model.name)
+            cuts[rival.name] = work.controls.within(work.model.name).ask(
+                st.text_input,
+                f"threshold.{rival.name}",
+                f"Threshold of {literal(rival.name)}",
+                "" if start is None else start if isinstance(start, str) else exactly(start),
+                placeholder=f"As for {work.model.name}",
+                width=260,
+                help="A number, or the word median. A score at or above it is a positive decision.",
+            )
+    return {name: cut.strip().lower() for name, cut in cuts.items() if cut.strip()}
 
 
 def _other_files() -> list[Table]:

@@ -197,23 +197,24 @@ def _groups(data: Data, groups: list[str]) -> dict[str, Any]:
         help_text = "To audit an answer such as “Decline to state” as a group."
         known = _pick(data, "known", "Values to keep as groups", start.known, values, help=help_text)
     rename = {column: names for column, names in rename.items() if set(data.present(column)) - set(groups)}
-    rename |= {name: merged for name in named if (merged := _merges(data, name))}
+    rename |= {name: merged for name in groups if (merged := _merges(data, name, bands.get(name)))}
     return {"bands": bands, "unknown": unknown, "known": known, "rename": rename}
 
 
-def _merges(data: Data, column: str) -> dict[str, str]:
+def _merges(data: Data, column: str, edges: Any) -> dict[str, str]:
     """A line for each new name, and always an empty one to fill in."""
     saved: dict[str, list[str]] = {}
     for old, new in (data.saved_for(data.start.roles.rename, column) or {}).items():
         saved.setdefault(new, []).append(old)
     lines = list(saved.items())
+    values = data.band_names(column, edges) if edges else data.values(column)
     names: dict[str, str] = {}
     for line in range(len(lines) + 50):
         new, olds = lines[line] if line < len(lines) else ("", [])
         left, right = st.columns(2)
         with left:
             label = f"Merge or rename values of {literal(column)}"
-            olds = _pick(data, f"merge.{column}.{line}", label, olds, [v for v in data.values(column) if v])
+            olds = _pick(data, f"merge.{column}.{line}", label, olds, [v for v in values if v])
         with right:
             new = data.controls.ask(
                 st.text_input, f"merged.{column}.{line}", "Their new name", new, disabled=not olds

@@ -9,6 +9,7 @@ from dashboard.audit_page.workspace import Data, Workspace
 from dashboard.widgets.blocks import show
 from fairness_core.audit.local_law_144 import LawTable
 from fairness_core.report.audit import selection as told
+from fairness_core.report.audit.local_law_144 import law_sheet, law_subject
 from fairness_core.report.document import Heading
 
 
@@ -50,7 +51,7 @@ def draw(work: Workspace) -> None:
     )
     tables: dict[str, list[LawTable]] = {}
     for table in selection.local_law_144:
-        tables.setdefault(told.law_subject(table), []).append(table)
+        tables.setdefault(law_subject(table), []).append(table)
     subjects = list(tables)
     subject = subjects[0]
     if len(subjects) > 1:
@@ -58,4 +59,4 @@ def draw(work: Workspace) -> None:
             work.controls.ask(st.selectbox, "law", "Tables of", subject, options=subjects, width=300)
             or subject
         )
-    show(*map(told.law_sheet, tables[subject]))
+    show(*map(law_sheet, tables[subject]))

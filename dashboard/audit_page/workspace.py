@@ -11,7 +11,7 @@ from dashboard.widgets.memory import remembered
 from dashboard.widgets.waiting import progress_bar
 from fairness_core.audit.assessing import Audit
 from fairness_core.audit.counts import Grid
-from fairness_core.audit.guessing import guess_edges, values_of
+from fairness_core.audit.guessing import bands_of, guess_edges, values_of
 from fairness_core.audit.model import AuditResult, Model
 from fairness_core.audit.people import read_people
 from fairness_core.audit.running import only_model
@@ -55,6 +55,10 @@ class Data:
         return self.remember(
             "values", name, lambda: values_of(self.holder(name) or self.table, name), most=20
         )
+
+    def band_names(self, name: str, edges: Any) -> tuple[str, ...]:
+        table = self.holder(name) or self.table
+        return self.remember("bands", (name, edges), lambda: bands_of(table, name, edges), most=20)
 
     def edges(self, name: str) -> tuple[float, ...] | None:
         table = self.holder(name) or self.table

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from fairness_core.audit import four_fifths
 from fairness_core.audit.counts import Counts, Tally
-from fairness_core.audit.metrics import CELLS, METRICS, Metric, available
-from fairness_core.audit.parity import Key, Parity, parity
+from fairness_core.audit.four_fifths import ImpactRatio
+from fairness_core.audit.metrics import CELLS, GOOD_OUTCOME, JUDGED_METRICS, METRICS, Metric, available
+from fairness_core.audit.parity import Key, Parity, parity, very_small
 from fairness_core.audit.people import People
 from fairness_core.audit.settings import Criteria
 from fairness_core.errors import InputError, listed
@@ -35,12 +37,18 @@ class Group:
     counts: Mapping[str, float]
     metrics: Mapping[str, Rate]
     compared: bool
+    very_small: bool
     place: int = field(repr=False)
 
 
 @dataclass(frozen=True)
 class Audit:
-    """`reference` is None where each metric's highest group serves. The gaps are highest less lowest."""
+    """`reference` is None where each metric's highest group serves. The gaps are highest less lowest.
+
+    `good_outcome` is the parity of not being selected, where being selected is the bad outcome. `flags` are
+    the impact ratios under four-fifths, among everyone or within a `stratum`, lowest first. A `constant`
+    model gives every group compared one decision.
+    """
 
     by: tuple[str, ...]
     unknown: int
@@ -50,7 +58,21 @@ class Audit:
     equalised_odds_gap: float | None
     dfpr: float | None
     dfnr: float | None
+    good_outcome: Parity | None
+    flags: tuple[ImpactRatio, ...]
+    constant: bool
     unit: str = field(repr=False)
+    stratum: str | None = field(repr=False)
+
+    @property
+    def judged(self) -> dict[str, Parity]:
+        """`parity`, with the good outcome's after the selection rate's. Its keys are `JUDGED_METRICS`'."""
+        parities = {}
+        for name, own in self.parity.items():
+            parities[name] = own
+            if name == "selection_rate" and self.good_outcome:
+                parities[GOOD_OUTCOME] = self.good_outcome
+        return parities
 
     def group(self, key: Key | str | None) -> Group:
         return {group.key: group for group in self.groups}[(key,) if isinstance(key, str) else key or ()]
@@ -66,36 +88,43 @@ def assess_tally(tally: Tally, people: People, criteria: Criteria) -> Audit:
         raise InputError(f"{listed(lacking)} cannot be measured without true labels.", "Give --label.")
     compared = large_enough(tally, criteria)
     reference = reference_of(tally, people, criteria)
-    keys = [key for key, is_compared in zip(tally.keys, compared, strict=True) if is_compared]
-    size = int(tally.people.sum())
-    rates, parities = {}, {}
-    for name in metrics:
-        metric, target = METRICS[name], criteria.target_for(name)
-        sizes = tally.sizes(metric)
-        rates[name] = _rates(metric, tally, sizes, compared, reference, criteria.alpha)
-        weights, sizes = tally.weights[compared], sizes[:, compared]
-        parities[name] = parity(
-            metric, keys, weights, sizes, people=size, alpha=criteria.alpha, target=target
+    selected = METRICS["selection_rate"].value(tally.weights[compared])
+    constant = len(selected) > 0 and bool((selected == 0).all() or (selected == 1).all())
+
+    def parity_of(name: str, target: float) -> Parity:
+        is_moot = constant and name != "base_rate"
+        return parity(
+            JUDGED_METRICS[name], tally, compared, alpha=criteria.alpha, target=target, constant=is_moot
         )
+
+    rates = {name: _rates(METRICS[name], tally, compared, reference, criteria.alpha) for name in metrics}
+    flags = [
+        *four_fifths.pooled(tally, compared, criteria.adverse, only_flagged=True),
+        *four_fifths.within_strata(tally, compared, criteria.adverse, criteria.min_size, only_flagged=True),
+    ]
     groups = _groups(tally, people, rates, compared)
     dfpr, dfnr = (_gap(groups, name) if name in metrics else None for name in ("fpr", "fnr"))
     return Audit(
         tally.by,
         tally.unknown,
         groups,
-        parities,
+        {name: parity_of(name, criteria.target_for(name)) for name in metrics},
         None if reference is None else tally.keys[reference],
         None if dfpr is None or dfnr is None else max(dfpr, dfnr),
         dfpr,
         dfnr,
+        parity_of(GOOD_OUTCOME, criteria.target_for("selection_rate")) if criteria.adverse else None,
+        tuple(sorted(flags, key=lambda flag: flag.impact_ratio)),
+        constant,
         people.unit,
+        people.stratum.name if people.stratum else None,
     )
 
 
 def everyone(counts: Counts, alpha: float) -> Group:
     tally, alone = counts.overall, np.array([False])
     rates = {
-        name: _rates(METRICS[name], tally, tally.sizes(METRICS[name]), alone, None, alpha)
+        name: _rates(METRICS[name], tally, alone, None, alpha)
         for name in available(counts.people.label is not None)
     }
     return _groups(tally, counts.people, rates, alone)[0]
@@ -132,9 +161,9 @@ def optional(values: np.ndarray) -> list[float | None]:
 
 
 def _rates(
-    metric: Metric, tally: Tally, sizes: np.ndarray, compared: np.ndarray, reference: int | None, alpha: float
+    metric: Metric, tally: Tally, compared: np.ndarray, reference: int | None, alpha: float
 ) -> list[Rate]:
-    value, low, high = metric.limits(tally.weights, alpha / 2, sizes)
+    value, low, high = metric.limits(tally.weights, alpha / 2, tally.sizes(metric, alpha / 2))
     own = np.where(compared, value, np.nan)
     base = np.fmax.reduce(own, initial=np.nan) if reference is None else value[reference]
     columns = map(optional, (value, low, high, divide(own, base), own - base))
@@ -148,7 +177,8 @@ def _groups(
     tally: Tally, people: People, rates: Mapping[str, list[Rate]], compared: np.ndarray
 ) -> tuple[Group, ...]:
     cells = ("not_selected", "selected") if people.label is None else CELLS
-    amounts = (tally.weights.astype(np.int64) if people.weight is None else tally.weights).tolist()
+    weights = tally.weights.astype(np.int64) if people.weight is None else tally.weights * people.weight_unit
+    amounts, small = weights.tolist(), very_small(tally)
     return tuple(
         Group(
             key,
@@ -156,6 +186,7 @@ def _groups(
             dict(reversed(list(zip(cells, amounts[row], strict=False)))),
             {name: column[row] for name, column in rates.items()},
             bool(compared[row]),
+            bool(small[row]),
             int(tally.places[row]),
         )
         for row, key in enumerate(tally.keys)

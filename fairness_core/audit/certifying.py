@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from fairness_core.audit import four_fifths
 from fairness_core.audit.assessing import large_enough, optional
 from fairness_core.audit.certifying_choice import MOST_CUTS, choose_cuts, most_accurate, most_cuts_each
 from fairness_core.audit.counts import Counts, Grid, Tally
 from fairness_core.audit.curves import Curves, Sweep
-from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.four_fifths import ImpactRatio
+from fairness_core.audit.metrics import JUDGED_METRICS, METRICS, with_good_outcome
 from fairness_core.audit.model import Model
 from fairness_core.audit.parity import Key, bias_parity_score
 from fairness_core.audit.people import People
@@ -73,6 +75,7 @@ class Candidate:
     """What was chosen and tested. `others` is the cut for people in no covered group.
 
     It is `useless` if it is no more accurate than `constant_accuracy`, from the same decision for everyone.
+    `flags` are the covered groups' impact ratios under four-fifths, on the held-out half.
     """
 
     others: float
@@ -83,6 +86,7 @@ class Candidate:
     useless: bool
     requirements: tuple[Requirement, ...]
     groups: tuple[GroupCost, ...]
+    flags: tuple[ImpactRatio, ...]
     sweep: Sweep = field(repr=False)
     compared: np.ndarray = field(repr=False)
 
@@ -108,7 +112,7 @@ class Certificate(Result):
 
 
 def certify_model(model: Model, criteria: Criteria, certifying: Certifying) -> Certificate:
-    require = certifying.require or criteria.require
+    require = with_good_outcome(certifying.require or criteria.require, criteria.adverse)
     people = _people(model, certifying, require)
     whole = Grid(people).count(np.zeros(len(people), dtype=np.int8)).tallies[-1]
     covered = [key for key, is_in in zip(whole.keys, large_enough(whole, criteria), strict=True) if is_in]
@@ -117,8 +121,8 @@ def certify_model(model: Model, criteria: Criteria, certifying: Certifying) -> C
     candidate = None
     reason = _obstacle(first, second, covered)
     if reason is None:
-        candidate = _try(first, second, covered, require, certifying)
-        reason = next((_why_not(r) for r in candidate.requirements if not r.met), None)
+        candidate = _try(first, second, covered, require, certifying, criteria.adverse)
+        reason = _refusal(candidate)
     cuts = {_name(g.key): g.threshold for g in candidate.groups if g.covered} if candidate else None
     return Certificate(
         thresholds=None if reason else cuts,
@@ -190,7 +194,12 @@ def _obstacle(first: People, second: People, covered: list[Key]) -> str | None:
 
 
 def _try(
-    first: People, second: People, covered: list[Key], require: Mapping[str, float], certifying: Certifying
+    first: People,
+    second: People,
+    covered: list[Key],
+    require: Mapping[str, float],
+    certifying: Certifying,
+    adverse: bool,
 ) -> Candidate:
     ((name, score),) = second.scores.items()
     curves = Curves(Model(Grid(first), name), -1)
@@ -226,6 +235,7 @@ def _try(
             GroupCost(key, int(sizes[g]), key in cut_of, float(cuts[g]), accuracies[g], rates[g], int(place))
             for g, (key, place) in enumerate(zip(tally.keys, tally.places, strict=True))
         ),
+        tuple(four_fifths.pooled(after.tallies[-1], is_covered, adverse, only_flagged=True)),
         sweep,
         compared,
     )
@@ -244,7 +254,7 @@ def _test(
     A wrong certificate needs some pair that truly falls short to pass, and any one such pair passes with
     chance at most δ. So nothing is owed for the number of groups or of requirements.
     """
-    metric, tally = METRICS[name], after.tallies[-1]
+    metric, tally = JUDGED_METRICS[name], after.tallies[-1]
     keys = [key for key, is_covered in zip(tally.keys, covered, strict=True) if is_covered]
     counts = tally.weights[covered]
     values = metric.value(counts)
@@ -255,15 +265,32 @@ def _test(
     unmet = Requirement(name, required, False, bps, None, was, None, None, missing)
     if missing or bps is None:
         return unmet
-    bounds = pair_bounds(metric, counts, tally.sizes(metric)[:, covered], delta)
+    bounds = pair_bounds(metric, counts, tally.sizes(metric, delta / 2)[:, covered], delta)
     bounds = np.where(np.eye(len(keys), dtype=bool), np.inf, np.nan_to_num(bounds))
     top, bottom = np.unravel_index(np.argmin(bounds), bounds.shape)
     low = 100 * float(bounds[top, bottom])
     return replace(unmet, met=low >= required, low=low, lowest=keys[top], highest=keys[bottom])
 
 
+def _refusal(candidate: Candidate) -> str | None:
+    if unmet := next((requirement for requirement in candidate.requirements if not requirement.met), None):
+        sizes = {group.key: group.n for group in candidate.groups if group.covered}
+        few = [
+            _name(key)
+            for key in (unmet.lowest, unmet.highest)
+            if key and sizes[key] < 30 < max(sizes.values()) / 5
+        ]
+        advice = (
+            f" {listed(few)} has very few people; a minimum group size would leave it out." if few else ""
+        )
+        return _why_not(unmet) + advice
+    if {group.selection_rate.after for group in candidate.groups if group.covered} in ({0}, {1}):
+        return "The best candidate gives every held-out person in these groups the same decision."
+    return None
+
+
 def _why_not(requirement: Requirement) -> str:
-    metric = METRICS[requirement.metric]
+    metric = JUDGED_METRICS[requirement.metric]
     if requirement.missing:
         groups = listed(map(_name, requirement.missing))
         return f"On held-out people, {metric.in_text} is undefined for {groups}: {metric.undefined_when}."

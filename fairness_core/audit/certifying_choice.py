@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from fairness_core.audit.curves import Sweep, pair_limits
-from fairness_core.audit.metrics import METRICS, TN, TP
+from fairness_core.audit.metrics import JUDGED_METRICS, TN, TP
 from fairness_core.stats.exact_ratio import ball_radius
 from fairness_core.stats.intervals import Limits, ratio_lower_limit
 
@@ -65,9 +65,9 @@ def choose_cuts(
 
 
 def _predicted(sweep: Sweep, compared: np.ndarray, name: str, delta: float, spare: float) -> Limits:
-    shares = len(METRICS[name].shares)
+    shares = len(JUDGED_METRICS[name].shares)
     reach = ball_radius(delta, 2 * shares) * shares**0.5 + spare
-    return sweep.limits(METRICS[name], compared, float(ndtr(-reach)))
+    return sweep.limits(JUDGED_METRICS[name], compared, float(ndtr(-reach)))
 
 
 def _agreeing_cuts(

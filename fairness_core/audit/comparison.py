@@ -1,16 +1,16 @@
 """Several models, audited alike and ranked."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fairness_core.audit.assessing import Audit, large_enough
-from fairness_core.audit.counts import Counts, Grid
-from fairness_core.audit.metrics import METRICS, available
+from fairness_core.audit.counts import Counts, Grid, Tally
+from fairness_core.audit.metrics import JUDGED_METRICS, METRICS, available, with_good_outcome
 from fairness_core.audit.model import AuditResult, Model
-from fairness_core.audit.parity import bias_parity_score
-from fairness_core.audit.ranking import Candidate, Choice, choose, worst_scores
+from fairness_core.audit.parity import bias_parity_score, interval_among
+from fairness_core.audit.ranking import Candidate, Choice, Score, choose, lowest, ranked_on
 from fairness_core.audit.settings import Criteria, Ranking
 from fairness_core.errors import InputError, listed
 from fairness_core.results import Result
@@ -36,10 +36,13 @@ class ModelResult:
     audits: tuple[Audit, ...]
     rows: RowAccount
     folds: tuple[Fold, ...]
+    threshold: float | None
 
 
 @dataclass(frozen=True)
 class Comparison(Result):
+    """Each model's `audits` take it by itself. The intervals in `choice` hold for all the models at once."""
+
     models: tuple[ModelResult, ...]
     selected: str | None
     choice: Choice
@@ -80,27 +83,83 @@ def compare_models(models: Sequence[Contender], criteria: Criteria, ranking: Ran
     if len(models) > MAX_MODELS:
         raise InputError(f"There are {len(models):,} models; the limit is {MAX_MODELS}.", "Compare fewer.")
     criteria = criteria.replaced({"selection": False})
-    results = [contender.model.audit(criteria) for contender in models]
-    if lacking := [metric for metric in ranking.metric if metric not in results[0].overall.metrics]:
+    own = [criteria.replaced({"threshold": _threshold(contender, criteria, ranking)}) for contender in models]
+    results = [contender.model.audit(its) for contender, its in zip(models, own, strict=True)]
+    measured = results[0].audits[0].judged
+    if lacking := [metric for metric in ranking.metric if metric not in measured]:
         raise InputError(f"{listed(lacking)} cannot be measured without true labels.", "Give --label.")
-    candidates = [
-        _candidate(contender.name, result) for contender, result in zip(models, results, strict=True)
-    ]
-    choice = choose(candidates, metrics=ranking.metric, require=criteria.require, tolerance=ranking.tolerance)
-    summaries = tuple(
-        ModelResult(
-            contender.name, candidate.accuracy, result.audits, result.rows, _folds(contender, criteria)
+    deciding = {
+        *ranked_on(ranking.metric, criteria.require, measured, criteria.adverse),
+        *with_good_outcome(criteria.require, criteria.adverse),
+    }
+    candidates, summaries = [], []
+    for contender, its, result in zip(models, own, results, strict=True):
+        candidate = _candidate(contender, result, its, criteria.alpha / len(models), deciding)
+        candidates.append(candidate)
+        folds = _folds(contender, its)
+        summaries.append(
+            ModelResult(
+                contender.name, candidate.accuracy, result.audits, result.rows, folds, result.threshold
+            )
         )
-        for contender, candidate, result in zip(models, candidates, results, strict=True)
+    choice = choose(
+        candidates,
+        metrics=ranking.metric,
+        require=criteria.require,
+        tolerance=ranking.tolerance,
+        target=criteria.target,
+        adverse=criteria.adverse,
     )
     warnings = [warning for result in results for warning in result.warnings] + _doubts(candidates, results)
-    return Comparison(summaries, choice.selected, choice, criteria.alpha, tuple(dict.fromkeys(warnings)))
+    return Comparison(
+        tuple(summaries), choice.selected, choice, criteria.alpha, tuple(dict.fromkeys(warnings))
+    )
 
 
-def _candidate(name: str, result: AuditResult) -> Candidate:
+def _threshold(contender: Contender, criteria: Criteria, ranking: Ranking) -> float | str | None:
+    cut = ranking.threshold_for(contender.name, contender.model.name)
+    return criteria.threshold if cut is None else cut
+
+
+def _candidate(
+    contender: Contender, result: AuditResult, criteria: Criteria, alpha: float, deciding: Collection[str]
+) -> Candidate:
+    """`alpha` is this model's share of the risk: of many that just miss a requirement, one gets lucky.
+
+    A lowest score's lower limit fails only if that of the truly lowest does. Its upper limit fails if any
+    does, so those share the risk again, among the attributes and the `deciding` metrics.
+    """
+    tallies = contender.model.counts(criteria.threshold).tallies
+
+    def score(name: str, audit: Audit, tally: Tally) -> Score | None:
+        parity, metric = audit.judged[name], JUDGED_METRICS[name]
+        if parity.bps is None or parity.lowest is None or parity.highest is None:
+            return None
+        compared, shared = large_enough(tally, criteria), alpha / (len(deciding) * len(tallies))
+        low, high = interval_among(metric, tally, compared, alpha)
+        if name in deciding and shared < alpha:
+            _, high = interval_among(metric, tally, compared, shared)
+        without = parity.without_small.bps if parity.without_small else None
+        is_complete = not (parity.missing or audit.constant)
+        return Score(parity.bps, low, high, is_complete, audit.by, (parity.lowest, parity.highest), without)
+
+    def worst(name: str) -> Score | None:
+        scores = [score(name, audit, tally) for audit, tally in zip(result.audits, tallies, strict=True)]
+        found = lowest([score for score in scores if score])
+        return replace(found, complete=False) if found and None in scores else found
+
     rates = result.overall.metrics
-    accuracy = rates["accuracy"].value if result.labelled else None
-    return Candidate(name, accuracy, worst_scores(result.audits), rates["selection_rate"].value in (0, 1))
+    accuracy, base = (rates[name].value if result.labelled else None for name in ("accuracy", "base_rate"))
+    flags = (flag for audit in result.audits for flag in audit.flags[:1])
+    return Candidate(
+        contender.name,
+        accuracy,
+        {name: worst(name) for name in result.audits[0].judged},
+        all(audit.constant for audit in result.audits),
+        result.threshold,
+        min(flags, key=lambda flag: flag.impact_ratio, default=None),
+        accuracy is not None and base is not None and accuracy <= max(base, 1 - base),
+    )
 
 
 def _folds(contender: Contender, criteria: Criteria) -> tuple[Fold, ...]:
@@ -108,18 +167,22 @@ def _folds(contender: Contender, criteria: Criteria) -> tuple[Fold, ...]:
     compared = [
         {key for key, ok in zip(t.keys, large_enough(t, criteria), strict=True) if ok} for t in whole.tallies
     ]
-    return tuple(_fold(name, model.counts(cut), compared) for name, model in contender.folds.items())
+    return tuple(
+        _fold(name, model.counts(cut), compared, criteria.adverse) for name, model in contender.folds.items()
+    )
 
 
-def _fold(name: str, counts: Counts, compared: Sequence[set[tuple[str, ...]]]) -> Fold:
+def _fold(name: str, counts: Counts, compared: Sequence[set[tuple[str, ...]]], adverse: bool) -> Fold:
     labelled = counts.people.label is not None
     groups = [
         tally.weights[np.array([key in keys for key in tally.keys], dtype=bool)]
         for tally, keys in zip(counts.tallies, compared, strict=True)
     ]
     worst = {
-        metric: float(np.fmin.reduce([bias_parity_score(METRICS[metric].value(part)) for part in groups]))
-        for metric in available(labelled)
+        metric: float(
+            np.fmin.reduce([bias_parity_score(JUDGED_METRICS[metric].value(part)) for part in groups])
+        )
+        for metric in with_good_outcome(dict.fromkeys(available(labelled)), adverse)
     }
     accuracy = float(METRICS["accuracy"].value(counts.overall.weights)[0]) if labelled else None
     return Fold(name, accuracy, {metric: None if np.isnan(bps) else bps for metric, bps in worst.items()})
@@ -132,8 +195,8 @@ def _doubts(candidates: Sequence[Candidate], results: Sequence[AuditResult]) -> 
             "The files do not hold the same people, so some of each difference may come from the data."
         )
     for candidate, result in zip(candidates, results, strict=True):
-        base = result.overall.metrics["base_rate"].value if result.labelled else None
-        if base is not None and candidate.accuracy is not None and candidate.accuracy <= max(base, 1 - base):
+        if candidate.useless:
+            base = result.overall.metrics["base_rate"].value or 0
             doubts.append(
                 f"{listed([candidate.name])} is right for {candidate.accuracy:.1%} of people, no better than "
                 f"giving everyone the commoner outcome ({max(base, 1 - base):.1%})."

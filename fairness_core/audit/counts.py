@@ -1,7 +1,7 @@
 """The expensive step, done once: from people to a confusion matrix for each group."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +10,12 @@ import pandas as pd
 from fairness_core.audit.metrics import Metric, Share
 from fairness_core.audit.people import People
 from fairness_core.errors import InputError, listed
-from fairness_core.stats.intervals import divide
+from fairness_core.stats.effective_size import Moments, clustered_size, kish, weighted_size
 from fairness_core.tables import Categories
 
 MAX_INTERSECTIONS = 10_000
 _DENSE_CELLS = 1 << 16
+_MOST_SIZES_KEPT = 100
 
 
 class Sums(NamedTuple):
@@ -31,7 +32,8 @@ class Tally:
 
     `places` ranks each group among all that the file has, so that it keeps its colour when others are
     dropped. `moments` sums, over individuals, the outer product of each one's weights in the four cells;
-    it is None where each person has one row. `strata` holds the weights by group and stratum.
+    it is None where each person has one row. `strata` holds the weights by group and stratum,
+    and `strata_people` their numbers of people.
     """
 
     by: tuple[str, ...]
@@ -41,34 +43,56 @@ class Tally:
     people: np.ndarray
     weights: np.ndarray
     squares: np.ndarray
+    weighted: bool
     moments: np.ndarray | None = None
     strata: np.ndarray | None = None
+    strata_people: np.ndarray | None = None
+    strata_names: tuple[str, ...] = ()
+    _sizes: dict[tuple[Metric, float], np.ndarray] = field(default_factory=dict, init=False, repr=False)
 
-    def sizes(self, metric: Metric) -> np.ndarray:
-        """The effective sample size behind each of a metric's shares, for each group."""
-        return np.array([self._size(share) for share in metric.shares])
+    def sizes(self, metric: Metric, tail: float) -> np.ndarray:
+        """By share and group, the effective sample size for limits that miss with chance `tail`."""
+        if (sizes := self._sizes.get((metric, tail))) is None:
+            if len(self._sizes) > _MOST_SIZES_KEPT:
+                self._sizes.clear()
+            sizes = self._sizes[metric, tail] = np.array([self._size(share, tail) for share in metric.shares])
+        return sizes
 
-    def _size(self, share: Share) -> np.ndarray:
-        total = self.weights @ share.among
-        size = total * divide(total, self.squares @ share.among)  # Kish's; the count itself without weights
+    def units(self, cells: np.ndarray) -> np.ndarray:
+        """Kish's effective number of individuals that each group has in these cells."""
+        squares = self.squares @ cells if self.moments is None else cells @ self.moments @ cells
+        return kish(self.weights @ cells, squares)
+
+    def _size(self, share: Share, tail: float) -> np.ndarray:
+        size = (
+            row_size(share, Sums(self.people, self.weights, self.squares), tail)
+            if self.weighted
+            else self.people @ share.among
+        )
         if self.moments is None:
             return size
-        # The size at which independent rows would vary as much as these individuals do.
-        value = share.value(self.weights)
-        residual = share.of - value[:, None] * share.among
-        individuals = divide(total**2, np.einsum("i,gij,j->g", share.among, self.moments, share.among))
-        variance = divide(np.einsum("gi,gij,gj->g", residual, self.moments, residual), total**2)
-        clustered = divide(value * (1 - value) * (1 - 1 / individuals), np.maximum(variance, 0))
-        return np.minimum(size, np.fmax(clustered, individuals))
+        of, rest = share.of, share.among - share.of
+        products = (left @ self.moments @ right for left, right in ((of, of), (rest, rest), (of, rest)))
+        return clustered_size(size, Moments(self.weights @ of, self.weights @ rest, *products), tail)
+
+
+def row_size(share: Share, sums: Sums, tail: float) -> np.ndarray:
+    """The effective sample size of weighted rows that are independent."""
+    people, weights, squares = ((part @ share.of, part @ (share.among - share.of)) for part in sums)
+    return weighted_size(Moments(*weights, *squares), *people, tail)
 
 
 @dataclass(frozen=True, eq=False)
 class Counts:
-    """A tally for each attribute, then for their intersection; `overall` takes in unknown groups too."""
+    """A tally for each attribute, then for their intersection; `overall` takes in unknown groups too.
+
+    `sums` are the grid's own, from which any other grouping can be tallied.
+    """
 
     tallies: tuple[Tally, ...]
     overall: Tally
     people: People
+    sums: Sequence[np.ndarray]
 
 
 def combine(columns: Sequence[np.ndarray], sizes: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
@@ -131,12 +155,15 @@ class Grid:
 
     def counts(self, sums: Sequence[np.ndarray]) -> Counts:
         """From a flat array of cells by outcomes for each of `amounts`."""
+        *tallies, overall = self.tallies(sums, [*self.groupings, ()])
+        return Counts(tuple(tallies), overall, self.people, sums)
+
+    def tallies(self, sums: Sequence[np.ndarray], groupings: Sequence[tuple[int, ...]]) -> list[Tally]:
         shaped = [np.reshape(part, (-1, 4)).astype(float) for part in sums]
         occupied = shaped[0].any(axis=1)
         cells = Sums(*[part[occupied] for part in shaped] * (3 // len(shaped)))
         keys = self.keys[occupied]
-        tallies = tuple(self._tally(by, keys, cells) for by in self.groupings)
-        return Counts(tallies, self._tally((), keys, cells), self.people)
+        return [self._tally(by, keys, cells) for by in groupings]
 
     def group_of_rows(self, tally: Tally, by: tuple[int, ...]) -> np.ndarray:
         return self.group_of_cells(tally, by)[self.cell]
@@ -166,7 +193,7 @@ class Grid:
                 f"{MAX_INTERSECTIONS:,}.",
                 "Choose fewer group columns, or merge their values or cut them into bands.",
             )
-        moments = strata = None
+        moments = strata = strata_people = None
         if self.people.person is not None:
             individual, owners = combine(
                 [group, keys[:, -1]], [len(codes), int(keys[:, -1].max(initial=0)) + 1]
@@ -182,14 +209,19 @@ class Grid:
             strata = _by(placed, cells.weights[stratum >= 0], len(codes) * width).reshape(
                 len(codes), width, 4
             )
+            heads = cells.people[stratum >= 0].sum(axis=1)
+            strata_people = np.bincount(placed, heads, len(codes) * width).reshape(len(codes), width)
         return Tally(
             tuple(attribute.name for attribute in attributes),
             tuple(_key([attribute.names for attribute in attributes], row) for row in codes.tolist()),
             codes @ np.cumprod([1, *sizes[:0:-1]], dtype=float)[::-1][: len(by)],
             unknown,
             *Sums(*(_by(group, part, len(codes)) for part in cells)),
+            weighted=self.people.weight is not None,
             moments=moments,
             strata=strata,
+            strata_people=strata_people,
+            strata_names=self.people.stratum.names if self.people.stratum else (),
         )
 
 

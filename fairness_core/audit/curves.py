@@ -1,23 +1,32 @@
 """What a score does at every threshold. Nothing here depends on the threshold in use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from fairness_core.audit.assessing import large_enough
-from fairness_core.audit.counts import Tally
-from fairness_core.audit.metrics import Metric
+from fairness_core.audit.counts import Sums, Tally, row_size
+from fairness_core.audit.metrics import FN, FP, METRICS, TN, TP, Metric
 from fairness_core.audit.model import Model
 from fairness_core.audit.parity import bias_parity_score
 from fairness_core.audit.settings import Criteria
 from fairness_core.errors import InputError
-from fairness_core.stats.auc import Area, delong
-from fairness_core.stats.intervals import Limits, clopper_pearson, divide, pair_tail, ratio_lower_limit
+from fairness_core.stats.auc import Area, area_limits, areas_differ, delong
+from fairness_core.stats.effective_size import Moments, clustered_size, student_widening, weighted_size
+from fairness_core.stats.intervals import (
+    Limits,
+    clopper_pearson,
+    divide,
+    pair_lower_limit,
+    pair_tail,
+    too_few_for_mover,
+)
 
 MOST_THRESHOLDS = 300
 MOST_BANDED_GROUPS = 40
+FEWEST_FOR_AUC = 10
 _MOST_POINTS = 400_000
 _FEW_SCORES = 20
 _CALIBRATION_BANDS = 10
@@ -29,6 +38,7 @@ class Sweep:
     """Weighted confusion matrices: `counts[threshold, group]`, and `overall[threshold]` for everyone.
 
     `tally` names the groups. `complete` says that every distinct score is among the thresholds.
+    `weighted` has all three kinds of sum, laid out like `counts`, where there are weights.
     """
 
     tally: Tally
@@ -36,52 +46,74 @@ class Sweep:
     counts: np.ndarray
     overall: np.ndarray
     complete: bool
+    weighted: Sums | None
 
     def bps(self, metric: Metric, compared: np.ndarray) -> np.ndarray:
         return bias_parity_score(metric.value(self.counts[:, compared]))
 
+    def sizes(self, metric: Metric, compared: np.ndarray, tail: float) -> np.ndarray:
+        """By share, threshold and group. Repeated persons shrink each as they do in `tally`."""
+        tally, sizes = self.tally, np.array([self.counts[:, compared] @ s.among for s in metric.shares])
+        if self.weighted:
+            sums = Sums(*(part[:, compared] for part in self.weighted))
+            sizes = np.array([row_size(share, sums, tail) for share in metric.shares])
+        if tally.moments is None:
+            return sizes
+        rows, everyone = replace(tally, moments=None), METRICS["selection_rate"]
+        own, usual = (divide(tally.sizes(m, tail), rows.sizes(m, tail)) for m in (metric, everyone))
+        return sizes * np.where(np.isnan(own), usual, own)[:, None, compared]
+
     def limits(self, metric: Metric, compared: np.ndarray, tail: float) -> Limits:
-        """By threshold and group. Weights and repeated persons shrink each size as they do in `tally`."""
-        counts, seen = self.counts[:, compared], self.tally.weights[compared]
-        fallback = divide(self.tally.people[compared].sum(axis=1), seen.sum(axis=1))
-        sizes = []
-        for share, size in zip(metric.shares, self.tally.sizes(metric)[:, compared], strict=True):
-            worth = divide(size, seen @ share.among)
-            sizes.append(counts @ share.among * np.where(np.isnan(worth), fallback, worth))
-        return metric.limits(counts, tail, np.array(sizes))
+        """By threshold and group."""
+        return metric.limits(self.counts[:, compared], tail, self.sizes(metric, compared, tail))
 
     def band(self, metric: Metric, compared: np.ndarray, alpha: float) -> tuple[np.ndarray, np.ndarray]:
         """The audit's interval for the BPS at each threshold; NaN where a group's value is undefined."""
         groups = int(compared.sum())
         if not 2 <= groups <= MOST_BANDED_GROUPS:
             return np.full(len(self.thresholds), np.nan), np.full(len(self.thresholds), np.nan)
-        limits = self.limits(metric, compared, pair_tail(alpha, groups))
-        pairs = pair_limits(limits)
+        sizes = self.sizes(metric, compared, tail := pair_tail(alpha, groups))
+        limits = metric.limits(self.counts[:, compared], tail, sizes)
+        pairs = pair_limits(limits, too_few_for_mover(sizes.min(axis=0), alpha))
         defined = np.where(np.isnan(limits.value).any(axis=1) | ~limits.value.any(axis=1), np.nan, 100)
         return defined * pairs.min(axis=1, initial=1), defined / pairs.max(axis=1, initial=1)
 
 
-def pair_limits(limits: Limits) -> np.ndarray:
+def pair_limits(limits: Limits, too_few: np.ndarray | None = None) -> np.ndarray:
     """From limits by threshold and group, the lower limit of each ordered pair's ratio at each threshold."""
     tops, bottoms = np.nonzero(~np.eye(limits.value.shape[1], dtype=bool))
-    return ratio_lower_limit(*(Limits(*(part[:, side] for part in limits)) for side in (tops, bottoms)))
+    top, bottom = (Limits(*(part[:, side] for part in limits)) for side in (tops, bottoms))
+    few = np.array(False) if too_few is None else too_few[:, tops] | too_few[:, bottoms]
+    return pair_lower_limit(top, bottom, few)
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
     """By band of score and group. `weights`, and `totals` of their scores, are also by true label.
 
-    `sizes` are effective sample sizes.
+    So are the people, in `labelled`, and `squares` of any weights. `persons` is given where people repeat.
     """
 
     starts: np.ndarray
-    people: np.ndarray
+    labelled: np.ndarray
     totals: np.ndarray
     weights: np.ndarray
-    sizes: np.ndarray
+    squares: np.ndarray | None
+    persons: Moments | None
+
+    @property
+    def people(self) -> np.ndarray:
+        return self.labelled.sum(axis=2)
 
     def rates(self, alpha: float) -> Limits:
-        return clopper_pearson(divide(self.weights[..., 1], self.weights.sum(axis=2)), self.sizes, alpha / 2)
+        sizes = self.people
+        if self.squares is not None:
+            parts = (self.labelled, self.weights, self.squares)
+            people, weights, squares = ((part[..., 1], part[..., 0]) for part in parts)
+            sizes = weighted_size(Moments(*weights, *squares), *people, alpha / 2)
+        if self.persons is not None:
+            sizes = clustered_size(sizes, self.persons, alpha / 2)
+        return clopper_pearson(divide(self.weights[..., 1], self.weights.sum(axis=2)), sizes, alpha / 2)
 
     @property
     def score(self) -> np.ndarray:
@@ -144,10 +176,17 @@ class Curves:
             even = np.linspace(self.scores[0], self.scores[-1], most // 3)
             spread = np.linspace(0, 1, most - len(even), endpoint=False)
             thresholds = np.union1d(self.quantiles(spread), self.scores[np.searchsorted(self.scores, even)])
-        bands = self._sums(thresholds, self._weights)
+        counts = self._by_threshold(thresholds, self._weights)
+        weighted = None
+        if self.people.weight is not None:
+            people, squares = (self._by_threshold(thresholds, x) for x in (self._count, self._squares))
+            weighted = Sums(people[:, :-1], counts[:, :-1], squares[:, :-1])
+        return Sweep(self.tally, thresholds, counts[:, :-1], counts.sum(axis=1), complete, weighted)
+
+    def _by_threshold(self, thresholds: np.ndarray, amount: np.ndarray | None) -> np.ndarray:
+        bands = self._sums(thresholds, amount)
         below = np.concatenate([np.zeros_like(bands[:1]), np.cumsum(bands[:-1], axis=0)])
-        counts = np.stack([below, np.cumsum(bands[::-1], axis=0)[::-1]], axis=-1).reshape(len(bands), -1, 4)
-        return Sweep(self.tally, thresholds, counts[:, :-1], counts.sum(axis=1), complete)
+        return np.stack([below, np.cumsum(bands[::-1], axis=0)[::-1]], axis=-1).reshape(len(bands), -1, 4)
 
     @cached_property
     def areas(self) -> tuple[np.ndarray, np.ndarray]:
@@ -159,23 +198,46 @@ class Curves:
         value, error = np.reshape(areas, (-1, 2)).T
         return value, error
 
+    def area_limits(self, alpha: float) -> Limits:
+        return area_limits(self.areas[0], self._area_errors(alpha / 2), alpha / 2)
+
+    def ranked_better(self, criteria: Criteria) -> tuple[int, int] | None:
+        """The groups with the higher and the lower of the two AUCs that differ most clearly, if any do."""
+        groups = np.flatnonzero(self.compared(criteria))
+        errors = self._area_errors(pair_tail(criteria.alpha, max(len(groups), 2)))
+        pair = areas_differ(self.areas[0][groups], errors[groups], criteria.alpha)
+        return None if pair is None else (int(groups[pair[0]]), int(groups[pair[1]]))
+
+    def miscalibrated(self, criteria: Criteria) -> int | None:
+        """The group whose outcomes are most clearly unlike those of others with its scores, if any are."""
+        groups, metric = np.flatnonzero(self.compared(criteria)), METRICS["base_rate"]
+        if len(groups) < 2:
+            return None
+        tail = criteria.alpha / 2 / len(groups)
+        _, least, most = metric.limits(self.tally.weights, tail, self.tally.sizes(metric, tail))
+        beyond = np.maximum(least - self.expected, self.expected - most)[groups]
+        return int(groups[np.argmax(beyond)]) if beyond.max() > 0 else None
+
+    def _area_errors(self, tail: float) -> np.ndarray:
+        """NaN where too few people have one of the outcomes for DeLong's error to be trusted.
+
+        It runs low when the few who are ranked far wrong were not sampled, so one such person is added.
+        """
+        value, error = self.areas
+        units = np.minimum(*(self.tally.units(cells) for cells in (TP + FN, TN + FP)))
+        widened = np.hypot(error, divide(np.abs(value - 0.5), units)) * student_widening(units, tail)
+        return np.where((units >= FEWEST_FOR_AUC) & (error > 1e-12), widened, np.nan)
+
     @cached_property
     def calibration(self) -> Calibration:
         starts = self._equal_bands(_CALIBRATION_BANDS)
-        weights = self._sums(starts, self._weights)
-        mass = weights.sum(axis=2)
-        totals = self._sums(starts, self.scores if self._weights is None else self.scores * self._weights)
-        people, squares = (self._sums(starts, amount).sum(axis=2) for amount in (self._count, self._squares))
-        sizes = mass * divide(mass, squares)
-        if self.people.person is not None:
-            sizes = np.minimum(sizes, self._individuals(starts))
-        return Calibration(
-            starts,
-            people[:, :-1],
-            totals[:, :-1],
-            weights[:, :-1],
-            sizes[:, :-1],
+        scored = self.scores if self._weights is None else self.scores * self._weights
+        people, totals, weights = (
+            self._sums(starts, x)[:, :-1] for x in (self._count, scored, self._weights)
         )
+        squares = None if self.people.weight is None else self._sums(starts, self._squares)[:, :-1]
+        persons = None if self.people.person is None else self._moments_of_persons(starts)
+        return Calibration(starts, people, totals, weights, squares, persons)
 
     @cached_property
     def expected(self) -> np.ndarray:
@@ -237,10 +299,16 @@ class Curves:
     def _persons(self, rows: np.ndarray | slice) -> np.ndarray:
         return self._grid.keys[self._sorted.slots[rows] >> 1, -1]
 
-    def _individuals(self, starts: np.ndarray) -> np.ndarray:
-        width = self._groups + 1
-        pairs = (np.unique(self._persons(b) * width + (self._kind[b] >> 1)) for b in self._bands(starts))
-        return np.array([np.bincount(pair % width, minlength=width) for pair in pairs])
+    def _moments_of_persons(self, starts: np.ndarray) -> Moments:
+        """By band of score and group, with the truly positive as hits."""
+        width, sums = self._groups + 1, []
+        for band in self._bands(starts):
+            kind, weights = self._kind[band], None if self._weights is None else self._weights[band]
+            owners, person = np.unique(self._persons(band) * width + (kind >> 1), return_inverse=True)
+            misses, hits = np.bincount(2 * person + (kind & 1), weights, 2 * len(owners)).reshape(-1, 2).T
+            parts = (hits, misses, hits**2, misses**2, hits * misses)
+            sums.append([np.bincount(owners % width, part, width)[:-1] for part in parts])
+        return Moments(*np.swapaxes(sums, 0, 1))
 
     def _area(self, rows: np.ndarray) -> Area:
         return delong(

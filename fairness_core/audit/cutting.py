@@ -3,17 +3,19 @@
 import numpy as np
 
 from fairness_core.audit.counts import Counts, Grid
-from fairness_core.audit.people import People
 from fairness_core.errors import InputError
 
+_WIDEST_RUNNING_WEIGHTS = 1e4
 
-def median(people: People, score: np.ndarray) -> float:
-    """Of everyone, unknown groups included."""
-    if people.mass is None:
+
+def median(score: np.ndarray, mass: np.ndarray | None) -> float:
+    """Of everyone, unknown groups included. Each row counts as its `mass`."""
+    if mass is None:
         return float(np.median(score))
     order = np.argsort(score)
-    running = np.cumsum(people.mass[order])
-    middle = [np.searchsorted(running, running[-1] / 2, side=side) for side in ("left", "right")]
+    running = np.cumsum(mass[order])
+    # An exact half must stay one at any scale of the weights, though their sums are rounded.
+    middle = np.searchsorted(running, running[-1] / 2 * np.array([1 - 5e-14, 1 + 5e-14]))
     return float(score[order[middle]].mean())
 
 
@@ -37,7 +39,8 @@ class SortedScores:
     """
 
     def __init__(self, grid: Grid, score: np.ndarray) -> None:
-        self.grid = grid
+        self.grid, self._score, weight = grid, score, grid.people.weight
+        self._is_lopsided = weight is not None and weight.max() > _WIDEST_RUNNING_WEIGHTS * weight.min()
         order = np.argsort(score)
         self.scores = score[order]
         self.slots = slots = grid.slots()[order]
@@ -54,15 +57,13 @@ class SortedScores:
             for amount in self.amounts
         ]
 
-    def sums(self, thresholds: float | np.ndarray) -> list[np.ndarray]:
-        """For each of the grid's amounts, an array of (thresholds,) cells and the four outcomes."""
-        rank = np.searchsorted(self.scores, thresholds)
-        cuts = np.searchsorted(self._marks, np.add.outer(rank, self._origins[:-1]))
-        edges = np.stack(np.broadcast_arrays(self._bounds[:-1], cuts, self._bounds[1:]), axis=-1)
-        return [
-            np.diff(edges if running is None else running[edges]).reshape(*np.shape(rank), -1, 4)
-            for running in self._running
-        ]
+    def sums(self, threshold: float) -> list[np.ndarray]:
+        """For each of the grid's amounts, its cells by the four outcomes."""
+        if self._is_lopsided:  # a difference of running sums would lose the lightest rows
+            return self.grid.sums(self._score >= threshold)
+        cuts = np.searchsorted(self._marks, np.searchsorted(self.scores, threshold) + self._origins[:-1])
+        edges = np.column_stack([self._bounds[:-1], cuts, self._bounds[1:]])
+        return [np.diff(edges if sums is None else sums[edges]).reshape(-1, 4) for sums in self._running]
 
     def count(self, threshold: float) -> Counts:
         return self.grid.counts(self.sums(threshold))

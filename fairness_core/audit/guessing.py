@@ -11,7 +11,7 @@ import numpy as np
 from fairness_core.audit.joining import columns_named
 from fairness_core.audit.settings import Roles
 from fairness_core.errors import InputError
-from fairness_core.tables import Column, Table, binary, categories, numbers
+from fairness_core.tables import Column, Table, bands, binary, categories, numbers
 
 _WORDS = {
     "group": "race rac ethnicity ethnic sex gender group age agep religion disability "
@@ -138,6 +138,15 @@ def values_of(table: Table, name: str) -> tuple[str, ...]:
     except InputError:
         return ()
     return (*found.names, *filter(None, found.unknown))
+
+
+def bands_of(table: Table, name: str, edges: object) -> tuple[str, ...]:
+    """The bands that a column is cut into, for a person to pick from; none where it cannot be cut so."""
+    try:
+        cuts = Roles().replaced({"bands": {name: edges}}).bands[name]
+        return bands(numbers(table.read([], numeric=[name])[name]), cuts).names
+    except InputError:
+        return ()
 
 
 def guess_edges(column: Column) -> tuple[float, ...] | None:

@@ -1,5 +1,6 @@
 """Reads the columns that the roles name, taking those that the main file lacks from a second file by ID."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,9 +26,9 @@ class JoinAccount:
 
 
 def read_joined(
-    table: Table, second: Table | None, roles: Roles, progress: Progress
+    table: Table, second: Table | None, roles: Roles, progress: Progress, also: Sequence[str] = ()
 ) -> tuple[Rows, dict[str, Column], JoinAccount | None, list[str]]:
-    """The main file's rows, and every column under the name that the roles give it."""
+    """The main file's rows, with the columns `also`, and each role's column under the role's name for it."""
     if (second is None) != (roles.join_on is None):
         raise InputError("A join needs a second file and an ID column.", "Give both --join and --join-on.")
     wanted = columns_named(roles)
@@ -42,7 +43,8 @@ def read_joined(
         raise InputError(f"The group columns {listed(roles.group)} repeat one another.", "Name each once.")
     numeric = [own[name] for name in (*roles.score, roles.weight) if name]
     few = {own[name] for name in roles.group if name in own} - {own.get(name) for name in roles.bands}
-    rows = table.read(list(dict.fromkeys(own.values())), numeric=numeric, groups=few, progress=progress)
+    names = list(dict.fromkeys([*own.values(), *also]))
+    rows = table.read(names, numeric=numeric, groups=few, progress=progress)
     columns = {name: rows[actual] for name, actual in own.items()}
     if second is None or roles.join_on is None:
         return rows, columns, None, []

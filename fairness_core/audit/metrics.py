@@ -1,7 +1,9 @@
 """The metrics: each is one entry in `METRICS`, over the four cells of a confusion matrix."""
 
-from collections.abc import Callable
+from collections import ChainMap
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -12,6 +14,7 @@ CELLS = ("tn", "fp", "fn", "tp")
 """The order of the last axis of every array of counts: 2 * label + decision. No labels reads as label 0."""
 TN, FP, FN, TP = np.eye(4)
 EVERYONE = TN + FP + FN + TP
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +30,11 @@ class Share:
 
 @dataclass(frozen=True, eq=False)
 class Metric:
+    """`worse` is the direction that harms a group. Left out, it is the way that errors move the metric.
+
+    A metric that errors leave alone follows the outcome: it is worse with fewer good outcomes.
+    """
+
     name: str
     short: str
     shares: tuple[Share, ...]
@@ -35,6 +43,18 @@ class Metric:
     undefined_when: str = "the group has no weight"
     combine: Callable[..., Limits] = lambda share: share
     spec: str = ".1%"
+    worse: Literal["higher", "lower"] | None = None
+
+    def higher_is_worse(self, adverse: bool) -> bool:
+        """`adverse` says that a positive decision is the bad outcome."""
+        if self.worse:
+            return self.worse == "higher"
+        more_errors, more_selected, more_positives = FP + FN - TP - TN, FP + TP - FN - TN, FN + TP - FP - TN
+        start = self.value(2 * EVERYONE)
+        for change, is_harm in ((more_errors, True), (more_selected, adverse), (more_positives, adverse)):
+            if not np.isclose(moved := self.value(2 * EVERYONE + change), start):
+                return bool(moved > start) == is_harm
+        return False
 
     @property
     def title(self) -> str:
@@ -171,6 +191,29 @@ METRICS = {
         mean_of_two,
     ),
 }
+
+GOOD_OUTCOME = "good_outcome_rate"
+_GOOD_OUTCOME_RATE = Metric(
+    "good-outcome rate",
+    "Good-outcome rate",
+    (Share(TN + FN, EVERYONE),),
+    "the share who avoid the adverse decision",
+    "a positive decision is the bad outcome",
+    worse="lower",
+)
+JUDGED_METRICS: Mapping[str, Metric] = ChainMap({GOOD_OUTCOME: _GOOD_OUTCOME_RATE}, METRICS)
+"""Every metric that can have a verdict: those that a user can name, and the good-outcome rate."""
+
+
+def with_good_outcome(by_metric: Mapping[str, T], adverse: bool) -> dict[str, T]:
+    """Where being selected is bad, what is asked of the selection rate is asked of the good outcome too.
+
+    70% against 82% rejected is a ratio of 0.85, but 18% against 30% accepted is one of 0.60.
+    """
+    both: dict[str, T] = {}
+    for name, value in by_metric.items():
+        both |= dict.fromkeys([name, GOOD_OUTCOME] if adverse and name == "selection_rate" else [name], value)
+    return both
 
 
 def available(labelled: bool) -> list[str]:

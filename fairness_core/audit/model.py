@@ -1,7 +1,7 @@
 """One model's audit. `Model` keeps what is costly, so that each new set of criteria is quick."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,8 @@ from fairness_core.audit.assessing import Audit, Group, assess, everyone
 from fairness_core.audit.counts import Counts, Grid
 from fairness_core.audit.cutting import SortedScores, median, median_cut, no_threshold
 from fairness_core.audit.joining import JoinAccount
-from fairness_core.audit.local_law_144 import LawTable
+from fairness_core.audit.local_law_144 import Counted, LawTable
+from fairness_core.audit.metrics import with_good_outcome
 from fairness_core.audit.selection import AdverseImpact, Spread, adverse_impact, score_spreads
 from fairness_core.audit.settings import Criteria
 from fairness_core.errors import InputError, listed
@@ -27,11 +28,16 @@ class Selection:
     stratum: str | None
     impacts: tuple[AdverseImpact, ...]
     local_law_144: tuple[LawTable, ...]
+    unit: str = field(default="people", repr=False)
+    weighted: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True)
 class AuditResult(Result):
-    """`positive` gives the values that were read as positive; a score is positive at or above `threshold`."""
+    """`positive` gives the values that were read as positive; a score is positive at or above `threshold`.
+
+    `median` is given where the threshold was set to select the scores above it.
+    """
 
     rows: RowAccount
     warnings: tuple[str, ...]
@@ -46,6 +52,7 @@ class AuditResult(Result):
     requirements_met: bool | None
     join: JoinAccount | None
     selection: Selection | None
+    median: float | None = None
 
     @property
     def labelled(self) -> bool:
@@ -59,6 +66,7 @@ class Model:
         self.grid, self.people, self.name, self._sweeping = grid, grid.people, name, sweeping
         self.score = self.people.scores.get(name)
         self._latest: tuple[float | None, Counts] | None = None
+        self._counted_by_score: dict[bool, Counted] = {}
 
     @cached_property
     def sorted_scores(self) -> SortedScores:
@@ -96,10 +104,11 @@ class Model:
                 raise InputError(problem, "Choose another group column, or count fewer values as unknown.")
         audits, overall = assess(counts, criteria), everyone(counts, criteria.alpha)
         selection = self._selection(counts, criteria) if criteria.selection else None
-        verdicts = [audit.parity[metric].verdict for audit in audits for metric in criteria.require]
+        required = with_good_outcome(criteria.require, criteria.adverse)
+        verdicts = [audit.judged[metric].verdict for audit in audits for metric in required]
         return AuditResult(
             rows=people.rows or RowAccount(len(people), len(people), {}),
-            warnings=(*people.warnings, *self._doubts(overall, audits), *_reversals(selection)),
+            warnings=(*people.warnings, *self._doubts(overall, audits, criteria), *_reversals(selection)),
             audits=audits,
             overall=overall,
             model=self.name,
@@ -111,17 +120,31 @@ class Model:
             requirements_met=all(verdict == "meets" for verdict in verdicts) if verdicts else None,
             join=people.join,
             selection=selection,
+            median=self.median if self.score is not None and criteria.threshold == "median" else None,
         )
+
+    @cached_property
+    def median(self) -> float:
+        assert self.score is not None
+        return median(self.score, self.people.mass)
 
     @cached_property
     def _median_cut(self) -> float:
         assert self.score is not None
-        return median_cut(self.score, median(self.people, self.score))
+        return median_cut(self.score, self.median)
 
     @cached_property
-    def _fixed_tables(self) -> list[LawTable]:
-        scoring = [] if self.score is None else local_law_144.scoring_tables(self.grid, self.score)
-        return scoring + local_law_144.tier_tables(self.grid)
+    def _counted_by_tier(self) -> list[Counted]:
+        return local_law_144.by_tier(self.grid)
+
+    def _law_tables(self, criteria: Criteria) -> tuple[LawTable, ...]:
+        adverse, by_score = criteria.adverse, self._counted_by_score
+        counted = [local_law_144.by_decision(self.grid, self.counts(criteria.threshold).sums, adverse)]
+        if self.score is not None:
+            if adverse not in by_score:
+                by_score[adverse] = local_law_144.by_score(self.grid, self.score, adverse)
+            counted.append(by_score[adverse])
+        return local_law_144.tables([*counted, *self._counted_by_tier], criteria, self.people.unit)
 
     @cached_property
     def _spreads(self) -> list[Spread] | list[None]:
@@ -135,14 +158,18 @@ class Model:
             criteria.adverse,
             people.stratum.name if people.stratum else None,
             tuple(adverse_impact(tally, people, criteria, spread) for tally, spread in pairs),
-            (*local_law_144.selection_tables(counts), *self._fixed_tables),
+            self._law_tables(criteria),
+            people.unit,
+            people.weight is not None,
         )
 
-    def _doubts(self, overall: Group, audits: tuple[Audit, ...]) -> list[str]:
+    def _doubts(self, overall: Group, audits: tuple[Audit, ...], criteria: Criteria) -> list[str]:
         doubts, name, rates = [], listed([self.name]), overall.metrics
         if rates["selection_rate"].value in (0, 1):
             outcome = "positive" if rates["selection_rate"].value else "negative"
-            check = "the positive value" if self.score is None else "the threshold"
+            check = "the positive value"
+            if self.score is not None:
+                check = f"the threshold: the scores run from {self.score.min():g} to {self.score.max():g}"
             doubts.append(f"Every decision in {name} is {outcome}, so parity says nothing. Check {check}.")
         elif "accuracy" in rates:
             accuracy, errors = rates["accuracy"].value or 0, rates["balanced_error_rate"].value or 0
@@ -166,6 +193,12 @@ class Model:
                     "and are in "
                     f"none of its groups{self._spellings(audit.by[0])}."
                 )
+            if small := _small_groups_that_set_scores(audit):
+                doubts.append(
+                    f"In {listed(audit.by)}, {listed(small)} has very few {audit.unit} and sets a score. "
+                    "If it is not a real group, mark it as unknown; or set a minimum group size."
+                )
+        doubts += _idle_references(audits, criteria)
         stratum = self.people.stratum
         if stratum and stratum.unknown:
             doubts.append(f"People of unknown {listed([stratum.name])} are in no stratum.")
@@ -176,12 +209,26 @@ class Model:
         return f" (given as {listed(spelling or 'blank' for spelling in unknown)})" if unknown else ""
 
 
+def _small_groups_that_set_scores(audit: Audit) -> list[str]:
+    ends = {key for p in audit.judged.values() if p.without_small for key in (p.lowest, p.highest)}
+    return [group.key[0] for group in audit.groups if group.very_small and group.key in ends]
+
+
+def _idle_references(audits: tuple[Audit, ...], criteria: Criteria) -> list[str]:
+    if not criteria.reference or len(audits) == 1 or audits[-1].reference:
+        return []
+    return [
+        "The intersection is measured against its highest group. It has a reference only if one is named for "
+        "each group column, and somebody is in all of them."
+    ]
+
+
 def _reversals(selection: Selection | None) -> list[str]:
     return [
-        f"Pooling reverses the finding for {listed([' & '.join(group.key)])}: its impact ratio is "
-        f"{group.impact_ratio:.3f} overall, but {group.stratified.ratio:.3f} within "
+        f"Pooling reverses the finding for {listed([' & '.join(group.key)])}: its ratio to the reference is "
+        f"{group.reference_ratio:.3f} overall, but {group.stratified.ratio:.3f} within "
         f"{listed([selection.stratum])} (Simpson's paradox)."
         for impact in (selection.impacts if selection else ())
         for group in impact.groups
-        if selection and group.impact_ratio is not None and group.stratified and group.stratified.reversed
+        if selection and group.reference_ratio is not None and group.stratified and group.stratified.reversed
     ]

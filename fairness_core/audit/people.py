@@ -1,5 +1,6 @@
 """From a table and the roles of its columns to the people that an audit is about."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -7,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from fairness_core.audit import subtotals
 from fairness_core.audit.joining import JoinAccount, read_joined
 from fairness_core.audit.settings import Roles
 from fairness_core.errors import InputError, listed
@@ -14,10 +16,13 @@ from fairness_core.progress import Progress, silent
 from fairness_core.tables import Categories, Column, Ledger, Numbers, RowAccount, Rows, Table, bands, binary
 from fairness_core.tables import categories as categories_of
 from fairness_core.tables import numbers as numbers_of
-from fairness_core.tables.spelling import ANSWERS
+from fairness_core.tables.extras import TOTAL, doubts_totals_in, total_labels
+from fairness_core.tables.groups import renamed, unmatched
+from fairness_core.tables.spelling import ANSWERS, as_text
 
 MAX_ATTRIBUTES = 12
 MAX_PEOPLE = 10**13
+MAX_WEIGHT_RATIO = 1e50
 SELECTED = "selected"
 
 
@@ -26,6 +31,7 @@ class People:
     """The rows that are used. A row stands for `count` people, each of the survey weight `weight`.
 
     A group's code is -1 where it is unknown. `person` marks rows that are about the same individual.
+    Weights are held in units of `weight_unit`, so that their squares neither vanish nor overflow.
     """
 
     attributes: tuple[Categories, ...]
@@ -42,6 +48,7 @@ class People:
     join: JoinAccount | None = None
     positives: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    weight_unit: float = 1.0
 
     def __len__(self) -> int:
         return len(self.attributes[0].codes)
@@ -79,16 +86,20 @@ def read_people(
 ) -> People:
     roles = _with_tier(roles)
     check_roles(roles)
-    rows, columns, joined, warnings = read_joined(table, join, roles, progress)
-    reader = _Reader(rows, columns, roles, warnings)
+    size = roles.count or roles.total
+    with_totals = subtotals.columns_with_totals(table) if size else []
+    rows, columns, joined, warnings = read_joined(table, join, roles, progress, with_totals)
+    reader = _Reader(rows, columns, roles, [*rows.notes, *warnings])
     reader.apply_keep()
+    if size and with_totals:
+        reader.leave_out_totals([rows[name] for name in with_totals], size)
     people = People(
         attributes=tuple(map(reader.categories, roles.group)),
         label=reader.binary(roles.label) if roles.label else None,
         decisions={columns[name].name: reader.binary(name) for name in roles.prediction},
         scores={columns[name].name: reader.numbers(name) for name in roles.score},
-        count=reader.amounts(size, whole=True) if (size := roles.count or roles.total) else None,
-        weight=reader.amounts(roles.weight, whole=False) if roles.weight else None,
+        count=reader.counts(size) if size else None,
+        weight=reader.weights(roles.weight) if roles.weight else None,
         person=reader.persons(roles.person) if roles.person else None,
         tier=reader.categories(roles.tier) if roles.tier else None,
         stratum=reader.categories(roles.stratum) if roles.stratum else None,
@@ -108,7 +119,10 @@ def read_people(
             f"Nobody is left to audit in the {account.read:,} rows read{': ' + reasons if reasons else ''}.",
             "Check the choice of columns and of groups.",
         )
-    warnings = [*rows.notes, *reader.warnings, *_about_gaps(account, reader.gaps, people.count is not None)]
+    if people.weight is not None and not 1e-30 < people.weight.max() < 1e30:
+        unit = 2.0 ** (math.frexp(people.weight.max())[1] - 1)  # a power of two changes no digit
+        people = replace(people, weight=people.weight / unit, weight_unit=unit)
+    warnings = [*reader.warnings, *reader.idle_values(), *_about_gaps(account, reader.gaps, bool(size))]
     unique = tuple(dict.fromkeys(warnings))
     return replace(people, rows=account, join=joined, positives=reader.positives, warnings=unique)
 
@@ -154,6 +168,8 @@ class _Reader:
         self.positives: dict[str, tuple[str, ...]] = {}
         self.negatives: list[str] = []
         self.gaps: list[str] = []
+        self.group_spellings: list[str] = []
+        self.class_spellings: list[str] = []
 
     def _option(self, options: Mapping[str, Any], name: str) -> Any:
         return next(
@@ -166,15 +182,58 @@ class _Reader:
 
     def categories(self, name: str) -> Categories:
         column, roles = self.columns[name], self.roles
+        rename = self._option(roles.rename, name)
         if edges := self._option(roles.bands, name):
-            found = bands(_without(numbers_of(column), roles.unknown), edges)
+            found = bands(self._measures(column), edges)
+            found = renamed(found, rename) if rename else found
         else:
-            rename = self._option(roles.rename, name)
             is_group = column.name in (self.columns[group].name for group in roles.group)
             known = roles.known + (() if is_group else ANSWERS)
-            found = categories_of(column, unknown=roles.unknown, known=known, rename=rename)
+            found = categories_of(
+                column, unknown=roles.unknown, known=known, rename=rename, describes_people=is_group
+            )
+            self.group_spellings += column.values
         self.warnings += found.notes
         return found
+
+    def _measures(self, column: Column) -> Numbers:
+        """The numbers to cut into bands. A code such as -9 is no age."""
+        found, unknown = numbers_of(column), self.roles.unknown
+        codes = pd.to_numeric(list(unknown), errors="coerce")
+        coded = np.isin(found.values, codes)
+        self.group_spellings += [
+            text
+            for text, code in zip(unknown, codes, strict=True)
+            if (found.values == code).any() or column.rows_with(text) is not None
+        ]
+        values = np.where(coded, np.nan, found.values)
+        notes = (*found.notes, *_about_codes(column.name, values))
+        return replace(found, values=values, blank=found.blank | coded, notes=notes)
+
+    def leave_out_totals(self, marked: list[Column], size: str) -> None:
+        """A column that rows are kept by is the user's to choose from, totals and all."""
+        roles, people = self.roles, np.nan_to_num(numbers_of(self.columns[size]).values) * self.ledger.keep
+        chosen = {self.columns[name].name for name in roles.keep}
+        totals = subtotals.find_totals(marked, people, roles.known)
+        self.warnings = [n for n in self.warnings if not any(doubts_totals_in(n, name) for name in totals)]
+        totals = {name: rows for name, rows in totals.items() if name not in chosen}
+        if not totals:
+            return
+        compared = [self.columns[name] for name in (*roles.group, roles.stratum, roles.tier) if name]
+        self.ledger.leave_out(subtotals.rows_counted_elsewhere(totals, compared), TOTAL)
+        labels = {c.values[i] for c in marked if c.name in totals for i in np.flatnonzero(total_labels(c))}
+        self.warnings.append(
+            f"In {listed(totals)}, {listed(sorted(labels))} marks totals, not a group. Rows are left out so "
+            "that each person is counted once. If it is a real value, keep it as a group (--known)."
+        )
+
+    def idle_values(self) -> list[str]:
+        roles = self.roles
+        return [
+            *unmatched("unknown", roles.unknown, self.group_spellings),
+            *unmatched("known", roles.known, self.group_spellings),
+            *unmatched("positive", roles.positive, self.class_spellings),
+        ]
 
     def apply_keep(self) -> None:
         for name, values in self.roles.keep.items():
@@ -185,6 +244,7 @@ class _Reader:
     def binary(self, name: str) -> np.ndarray:
         found = binary(self.columns[name], positive=self.roles.positive, negative=self.negatives)
         self.negatives += found.negative
+        self.class_spellings += self.columns[name].values
         self.warnings += found.notes
         self.positives[found.name] = tuple(found.positive)
         self._leave_out_gaps(found.codes < 0, f"no value in '{found.name}'")
@@ -197,27 +257,47 @@ class _Reader:
         self._leave_out_gaps(~np.isfinite(found.values), f"something other than a number in '{found.name}'")
         return found.values
 
-    def amounts(self, name: str, *, whole: bool) -> np.ndarray:
+    def _amounts(self, name: str) -> tuple[np.ndarray, str]:
         values = self.numbers(name)
         values = np.where(self.ledger.keep, values, 0.0)
         column = listed([self.columns[name].name])
         if (values < 0).any():
             raise InputError(f"{column} holds {values.min():g}.", "Counts and weights cannot be negative.")
-        if whole and (broken := values[values != np.round(values)]).size:
-            raise InputError(
-                f"{column} holds {broken[0]:g}, which is not a count of people.",
-                "If these are survey weights, give the column as the weight.",
-            )
+        return values, column
+
+    def counts(self, name: str) -> np.ndarray:
+        values, column = self._amounts(name)
         if values.max(initial=0) > MAX_PEOPLE or values.sum() > MAX_PEOPLE:
             raise InputError(
                 f"{column} adds up to more than {MAX_PEOPLE:,}.", "Check that it is the right column."
             )
-        if not whole:
-            self.ledger.leave_out(values == 0, f"a weight of zero in {column}")
+        whole = np.round(values)
+        if not (broken := values[values != whole]).size:
+            return values
+        problem = f"{column} holds {as_text(broken[0])}, which is not a count of people."
+        if not self.roles.total:
+            raise InputError(problem, "If these are survey weights, give the column as the weight.")
+        if values.max() <= 1:
+            raise InputError(problem, "If these are rates, multiply each by its total.")
+        self.warnings.append(
+            f"{column} holds {as_text(broken[0])}, as counts rebuilt from published rates do. Such counts "
+            "are rounded to whole people. If they are percentages, multiply each by its total first."
+        )
+        return whole
+
+    def weights(self, name: str) -> np.ndarray:
+        values, column = self._amounts(name)
+        self.ledger.leave_out(values == 0, f"a weight of zero in {column}")
+        least, most = values.min(where=values > 0, initial=np.inf), values.max(initial=0)
+        if most / MAX_WEIGHT_RATIO > least or most > 1e280:
+            raise InputError(
+                f"The weights in {column} run from {least:g} to {most:g}, which is too wide to add up.",
+                "Check that it is the right column.",
+            )
         return values
 
     def selected(self, name: str, totals: Any) -> np.ndarray:
-        selected = self.amounts(name, whole=True)
+        selected = self.counts(name)
         if (over := np.flatnonzero(selected > totals)).size:
             raise InputError(
                 f"A row has {selected[over[0]]:,.0f} selected out of a total of {totals[over[0]]:,.0f}.",
@@ -232,10 +312,19 @@ class _Reader:
         return codes[column.codes]
 
 
-def _without(found: Numbers, unknown: tuple[str, ...]) -> Numbers:
-    """A code such as -9 is no age."""
-    coded = np.isin(found.values, pd.to_numeric(list(unknown), errors="coerce"))
-    return replace(found, values=np.where(coded, np.nan, found.values), blank=found.blank | coded)
+def _about_codes(name: str, values: np.ndarray) -> list[str]:
+    """Surveys write "not given" as a number far outside the rest, such as -9 or 8888."""
+    is_code = np.isin(values, (-1, -7, -8, -9, -99, -999, 888, 999, 8888, 9999, 99999))
+    rest = values[~is_code & ~np.isnan(values)] if is_code.any() else np.empty(0)
+    codes = [
+        code
+        for code in np.unique(values[is_code])
+        if rest.size and (code < 0 <= rest.min() or code > 5 * rest.max())
+    ]
+    return [
+        f"In column {listed([name])}, {listed(map(as_text, codes))} may mean missing, but is put in a band. "
+        "Mark it as unknown if it does."
+    ] * bool(codes)
 
 
 def _split_totals(people: People, selected: np.ndarray) -> People:

@@ -1,11 +1,11 @@
 """Chooses the least biased of several models, among those that are accurate enough."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from fairness_core.audit.assessing import Audit
-from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.four_fifths import ImpactRatio
+from fairness_core.audit.metrics import JUDGED_METRICS, with_good_outcome
 from fairness_core.audit.parity import Key, Verdict, verdict_of
 
 DEFAULT_METRICS = ("accuracy", "selection_rate", "fpr", "fnr", "tpr", "tnr")
@@ -16,7 +16,8 @@ DEFAULT_METRICS = ("accuracy", "selection_rate", "fpr", "fnr", "tpr", "tnr")
 class Score:
     """A BPS with its interval. A published figure has none, and its limits equal it.
 
-    `groups` are the lowest and the highest of the attributes `by`.
+    `groups` are the lowest and the highest of the attributes `by`. Where a very small one sets the score,
+    `without_small` is that of the other groups of `by`.
     """
 
     bps: float
@@ -25,6 +26,7 @@ class Score:
     complete: bool = True
     by: tuple[str, ...] = ()
     groups: tuple[Key, ...] = ()
+    without_small: float | None = None
 
     def verdict(self, target: float) -> Verdict:
         verdict = verdict_of(self.low, self.high, target)
@@ -33,12 +35,18 @@ class Score:
 
 @dataclass(frozen=True)
 class Candidate:
-    """`scores` has each metric's BPS, None where undefined. `constant`: one decision for everyone."""
+    """`scores` has each metric's BPS, None where undefined. `constant`: one decision for everyone.
+
+    `flag` is its lowest impact ratio under four-fifths. `useless`: no better than the commoner outcome.
+    """
 
     name: str
     accuracy: float | None
     scores: Mapping[str, Score | None]
     constant: bool = False
+    threshold: float | None = None
+    flag: ImpactRatio | None = None
+    useless: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,6 +61,9 @@ class Standing:
     mean: float | None
     on_front: bool
     ruled_out: tuple[str, ...]
+    threshold: float | None
+    flag: ImpactRatio | None
+    useless: bool
 
 
 @dataclass(frozen=True)
@@ -65,11 +76,14 @@ class Choice:
     required: Mapping[str, float]
     tolerance: float
     standings: tuple[Standing, ...]
+    target: float
 
 
-def worst_scores(audits: Sequence[Audit]) -> dict[str, Score | None]:
-    """Each metric's lowest BPS over the attributes and their intersection."""
-    return {metric: _worst_score(audits, metric) for metric in audits[0].parity}
+def ranked_on(
+    metrics: Sequence[str], require: Mapping[str, float], measured: Collection[str], adverse: bool
+) -> tuple[str, ...]:
+    chosen = metrics or require or [metric for metric in DEFAULT_METRICS if metric in measured]
+    return tuple(with_good_outcome(dict.fromkeys(chosen), adverse))
 
 
 def choose(
@@ -78,12 +92,14 @@ def choose(
     metrics: Sequence[str] = (),
     require: Mapping[str, float],
     tolerance: float,
+    target: float = 80.0,
+    adverse: bool = False,
 ) -> Choice:
     """The highest worst BPS wins, then the highest mean, then the most accurate."""
-    metrics = tuple(metrics or require or [m for m in DEFAULT_METRICS if m in candidates[0].scores])
+    metrics = ranked_on(metrics, require, candidates[0].scores, adverse)
     best = max((c.accuracy for c in candidates if c.accuracy is not None and not c.constant), default=None)
     defined = [{m: score for m in metrics if (score := c.scores.get(m))} for c in candidates]
-    worsts = [_lowest(list(scores.values())) for scores in defined]
+    worsts = [lowest(list(scores.values())) for scores in defined]
     points = [
         (c.accuracy or 0, worst.bps) if worst else None for c, worst in zip(candidates, worsts, strict=True)
     ]
@@ -96,30 +112,22 @@ def choose(
             min(scores, key=lambda metric: scores[metric].bps, default=None),
             fmean(score.bps for score in scores.values()) if scores else None,
             point is not None and not any(_dominates(other, point) for other in points if other),
-            tuple(_objections(candidate, worst, best, require, tolerance)),
+            tuple(_objections(candidate, worst, best, with_good_outcome(require, adverse), tolerance)),
+            candidate.threshold,
+            candidate.flag,
+            candidate.useless,
         )
         for candidate, scores, worst, point in zip(candidates, defined, worsts, points, strict=True)
     )
     eligible = [(s.worst, s) for s in standings if s.worst and not s.ruled_out]
     if not eligible:
-        return Choice(None, (), metrics, require, tolerance, standings)
+        return Choice(None, (), metrics, require, tolerance, standings, target)
     top, winner = max(eligible, key=lambda pair: (pair[0].bps, pair[1].mean, pair[1].accuracy or 0))
     tied = tuple(other.name for worst, other in eligible if other is not winner and worst.high >= top.low)
-    return Choice(winner.name, tied, metrics, require, tolerance, standings)
+    return Choice(winner.name, tied, metrics, require, tolerance, standings, target)
 
 
-def _worst_score(audits: Sequence[Audit], metric: str) -> Score | None:
-    parities = [(audit.by, audit.parity[metric]) for audit in audits]
-    is_complete = all(parity.bps is not None and not parity.missing for _, parity in parities)
-    scores = [
-        Score(p.bps, p.low, p.high, is_complete, by, (p.lowest, p.highest))
-        for by, p in parities
-        if p.bps is not None and p.low is not None and p.high is not None and p.lowest and p.highest
-    ]
-    return _lowest(scores)
-
-
-def _lowest(scores: Sequence[Score]) -> Score | None:
+def lowest(scores: Sequence[Score]) -> Score | None:
     if not scores:
         return None
     return replace(
@@ -147,7 +155,7 @@ def _objections(
     if best is not None and candidate.accuracy is not None and best - candidate.accuracy > tolerance + 1e-12:
         objections.append(f"its accuracy is {100 * (best - candidate.accuracy):.1f} points under the best")
     for metric, target in require.items():
-        score, name = candidate.scores.get(metric), f"its {METRICS[metric].in_text} BPS"
+        score, name = candidate.scores.get(metric), f"its {JUDGED_METRICS[metric].in_text} BPS"
         if score is None:
             objections.append(f"{name} is undefined")
         elif (verdict := score.verdict(target)) != "meets":

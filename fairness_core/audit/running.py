@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Any, Unpack
 
@@ -9,7 +10,9 @@ from fairness_core.audit.comparison import Comparison, Contender, compare_models
 from fairness_core.audit.counts import Grid
 from fairness_core.audit.model import AuditResult, Model
 from fairness_core.audit.people import read_people
-from fairness_core.audit.settings import Criteria, Settings, settings_from
+from fairness_core.audit.settings import Criteria, Ranking, Settings, settings_from
+from fairness_core.audit.thresholds import split_thresholds, with_thresholds
+from fairness_core.audit.unused import unused_options
 from fairness_core.errors import InputError, listed
 from fairness_core.progress import Progress, silent
 from fairness_core.saving import Destination, check_destination, write_file
@@ -44,8 +47,7 @@ class RoleOptions(LayoutOptions, total=False):
     rename: Mapping[str, Mapping[str, str]] | Names
 
 
-class AuditOptions(RoleOptions, total=False):
-    threshold: float | str | None
+class CriteriaOptions(RoleOptions, total=False):
     alpha: float
     target: float
     require: Mapping[str, float] | Names
@@ -56,7 +58,12 @@ class AuditOptions(RoleOptions, total=False):
     selection: bool
 
 
-class CompareOptions(AuditOptions, total=False):
+class AuditOptions(CriteriaOptions, total=False):
+    threshold: float | str | None
+
+
+class CompareOptions(CriteriaOptions, total=False):
+    threshold: float | str | Sequence[float | str] | Mapping[str, float | str] | None
     metric: Names
     tolerance: float
 
@@ -82,7 +89,11 @@ def audit(
     check_threshold(options, chosen)
     check_destination(report, REPORT_SUFFIXES, inputs=[source, join, settings])
     check_destination(save_settings, [".json"], inputs=[source, join])
-    table, second, grid = load(source, join, chosen, progress)
+    writes = report is not None or save_settings is not None
+    ranks = save_settings is not None or (report is not None and chosen.compare is not None)
+    given = {name: value for name, value in options.items() if not (ranks and name in Ranking.model_fields)}
+    notes = unused_options("audit", given, chosen.roles, writes=writes)
+    table, second, grid = load(source, join, chosen, progress, notes)
     model = only_model(grid)
     result = model.audit(with_selection(chosen))
     if report is not None:
@@ -106,8 +117,10 @@ def compare(
     """The least biased model within `tolerance` of the best accuracy that is shown to meet `require`.
 
     Each `prediction` or `score` column of each source is a model. A dict of sources gives their names.
+    `threshold` is one for all, a list with one for each score or each model, or a dict by their names.
     """
-    chosen = settings_from(settings, options)
+    common, each = split_thresholds(options.get("threshold"))
+    chosen = settings_from(settings, {**options, "threshold": common})
     if chosen.compare and not (options.get("prediction") or options.get("score")):
         chosen = chosen.model_copy(update={"roles": chosen.compare.beside(chosen.roles)})
     sources: list[Any] = [source]
@@ -116,11 +129,14 @@ def compare(
     if not sources:
         raise InputError("No file is given.", "Give one file with several models' columns, or several files.")
     check_destination(report, REPORT_SUFFIXES, inputs=[*sources, join, settings])
-    tables, seconds, grids = zip(*(load(one, join, chosen, progress) for one in sources), strict=True)
+    notes = unused_options("compare", options, chosen.roles, writes=report is not None)
+    tables, seconds, grids = zip(*(load(one, join, chosen, progress, notes) for one in sources), strict=True)
     names = list(map(str, source)) if isinstance(source, Mapping) else file_names(tables)
-    result = compare_models(
-        contenders_of(dict(zip(names, grids, strict=True))), chosen.criteria, chosen.ranking
-    )
+    models = contenders_of(dict(zip(names, grids, strict=True)))
+    if chosen.roles.score and (common is not None or each):
+        scored = [contender.name for contender in models if contender.model.score is not None]
+        chosen = with_thresholds(chosen, common, each, scored)
+    result = compare_models(models, chosen.criteria, chosen.ranking)
     if report is not None:
         from fairness_core.report.audit.dossier import comparison_dossier
 
@@ -129,11 +145,13 @@ def compare(
 
 
 def load(
-    source: Any, join: Source | None, settings: Settings, progress: Progress
+    source: Any, join: Source | None, settings: Settings, progress: Progress, notes: Sequence[str] = ()
 ) -> tuple[Table, Table | None, Grid]:
+    """`notes` join the warnings about the people, and so reach every result and report."""
     table = open_table(source, **settings.layout.model_dump())
     second = None if join is None else open_table(join)
-    return table, second, Grid(read_people(table, settings.roles, join=second, progress=progress))
+    people = read_people(table, settings.roles, join=second, progress=progress)
+    return table, second, Grid(replace(people, warnings=(*notes, *people.warnings)))
 
 
 def check_threshold(options: Mapping[str, Any], chosen: Settings) -> None:

@@ -3,17 +3,18 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from fractions import Fraction
 
 import numpy as np
 
+from fairness_core.audit import four_fifths
 from fairness_core.audit.assessing import large_enough, optional, reference_of
 from fairness_core.audit.counts import Counts, Grid, Tally
+from fairness_core.audit.four_fifths import ImpactRatio, good_and_bad
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.parity import Key
 from fairness_core.audit.people import People
 from fairness_core.audit.settings import Criteria
-from fairness_core.stats.intervals import divide
+from fairness_core.stats.intervals import clopper_pearson, divide, pair_lower_limit, too_few_for_mover
 from fairness_core.stats.significance import Stratified, fisher_p, holm, mantel_haenszel, two_proportion_z
 
 _MOST_EXACT_TESTS = 500
@@ -21,7 +22,10 @@ _MOST_EXACT_TESTS = 500
 
 @dataclass(frozen=True)
 class Adjusted:
-    """The impact ratio within strata. `reversed`: pooling them points the other way."""
+    """The ratio to the reference that the strata have on average. `reversed`: pooling points the other way.
+
+    A small `homogeneity_p` says that the ratio differs between strata, so that the average misleads.
+    """
 
     ratio: float | None
     low: float | None
@@ -36,7 +40,10 @@ class Adjusted:
 
 @dataclass(frozen=True)
 class Impact:
-    """A group against the reference, on the good outcome. `shortfall` is to the two groups' pooled rate."""
+    """A group's rate of the good outcome. `impact_ratio` and its flag are to the highest rate.
+
+    `reference_ratio` and the tests are to the reference, and `shortfall` is to the two groups' pooled rate.
+    """
 
     key: Key
     n: int
@@ -53,14 +60,19 @@ class Impact:
     significant: bool | None = None
     standardised_difference: float | None = None
     stratified: Adjusted | None = None
+    reference_ratio: float | None = None
 
 
 @dataclass(frozen=True)
 class AdverseImpact:
+    """The `reference` is the `highest` group unless one is named. `strata` has each stratum's own ratios."""
+
     by: tuple[str, ...]
     reference: Key | None
     comparisons: int
     groups: tuple[Impact, ...]
+    highest: Key | None = None
+    strata: tuple[ImpactRatio, ...] = ()
 
 
 Spread = Mapping[Key, tuple[float, float, float]]
@@ -82,18 +94,6 @@ def score_spreads(grid: Grid, counts: Counts, score: np.ndarray) -> list[Spread]
     return spreads
 
 
-def good_and_bad(counts: np.ndarray, adverse: bool) -> np.ndarray:
-    """From the four cells to those who got the good outcome and those who did not."""
-    selected, others = counts[..., 1] + counts[..., 3], counts[..., 0] + counts[..., 2]
-    return np.stack([others, selected] if adverse else [selected, others], axis=-1)
-
-
-def under_four_fifths(group: np.ndarray, reference: np.ndarray) -> bool:
-    """In exact arithmetic: in floating point, (2/3) / (5/6) is under 0.8."""
-    good, bad, reference_good, reference_bad = map(Fraction, (*group.tolist(), *reference.tolist()))
-    return 5 * good * (reference_good + reference_bad) < 4 * reference_good * (good + bad)
-
-
 def adverse_impact(
     tally: Tally, people: People, criteria: Criteria, spread: Spread | None = None
 ) -> AdverseImpact:
@@ -107,15 +107,19 @@ def adverse_impact(
     ]
     if not compared.any():
         return AdverseImpact(tally.by, None, 0, tuple(Impact(**own) for own in fields))
-    reference = int(np.argmax(np.where(compared, rate, -1))) if named is None else named
+    highest = int(np.argmax(np.where(compared, rate, -1)))
+    reference = highest if named is None else named
     others = np.array([row for row in np.flatnonzero(compared) if row != reference], dtype=int)
     # The highest group is picked after looking, so every pair was in the running.
     family = len(others) if named is not None else len(others) * (len(others) + 1) // 2
-    if rate[reference] > 0:
-        for row in (reference, *others):
-            fields[row]["impact_ratio"] = float(rate[row] / rate[reference])
-            fields[row]["under_four_fifths"] = under_four_fifths(outcomes[row], outcomes[reference])
-    size = tally.sizes(METRICS["selection_rate"])[0]
+    ratios = four_fifths.ratios(outcomes[None], compared[None])
+    for row in np.flatnonzero(np.isfinite(ratios.ratio[0])):
+        fields[row]["impact_ratio"] = float(ratios.ratio[0, row])
+        fields[row]["under_four_fifths"] = bool(ratios.flagged[0, row])
+    for row in np.append(others, reference) if rate[reference] > 0 else ():
+        fields[row]["reference_ratio"] = float(rate[row] / rate[reference])
+    level = criteria.alpha / max(family, 1)
+    size = tally.sizes(METRICS["selection_rate"], level / 2)[0]
     z, z_p = two_proportion_z(rate[others], size[others], rate[reference], size[reference])
     is_exact = people.weight is None and people.person is None and len(others) <= _MOST_EXACT_TESTS
     exact = np.array([fisher_p(outcomes[[row, reference]]) if is_exact else np.nan for row in others])
@@ -133,10 +137,12 @@ def adverse_impact(
     for name, column in columns.items():
         for row, value in zip(others, optional(column), strict=True):
             fields[row][name] = value
-    deciding = np.where(np.isnan(exact), columns["z_p_adjusted"], columns["fisher_p_adjusted"])
+    # By itself the z test cries wolf on few people or rare outcomes, so exact limits must agree with it.
+    by_z = (columns["z_p_adjusted"] < criteria.alpha) & _apart(rate, size, others, reference, level)
+    significant = np.where(np.isnan(exact), by_z, columns["fisher_p_adjusted"] < criteria.alpha).tolist()
     stratified = _within_strata(tally, others, reference, rate, size, family, criteria)
-    for row, p, adjusted in zip(others, deciding, stratified, strict=True):
-        own, is_significant = fields[row], bool(p < criteria.alpha)
+    for row, is_significant, adjusted in zip(others, significant, stratified, strict=True):
+        own = fields[row]
         if adjusted and not (is_significant or own.get("under_four_fifths") or adjusted.significant):
             adjusted = replace(adjusted, reversed=False)  # there is no finding to reverse
         own |= {"significant": is_significant, "stratified": adjusted}
@@ -144,7 +150,18 @@ def adverse_impact(
             fields[row]["standardised_difference"] = _cohens_d(
                 spread[tally.keys[row]], spread[tally.keys[reference]]
             )
-    return AdverseImpact(tally.by, tally.keys[reference], family, tuple(Impact(**own) for own in fields))
+    each = four_fifths.within_strata(tally, compared, criteria.adverse, criteria.min_size, only_flagged=False)
+    groups = tuple(Impact(**own) for own in fields)
+    return AdverseImpact(tally.by, tally.keys[reference], family, groups, tally.keys[highest], tuple(each))
+
+
+def _apart(
+    rate: np.ndarray, size: np.ndarray, others: np.ndarray, reference: int, level: float
+) -> np.ndarray:
+    """Whether the interval of each group's ratio to the reference leaves out 1."""
+    limits, few = clopper_pearson(rate, size, level / 2), too_few_for_mover(size, level)
+    own, base, few = limits.pick(others), limits.pick(reference), few[others] | few[reference]
+    return np.fmax(pair_lower_limit(own, base, few), pair_lower_limit(base, own, few)) > 1
 
 
 def _within_strata(

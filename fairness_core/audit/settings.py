@@ -9,6 +9,7 @@ from fairness_core import checks
 from fairness_core.audit.metrics import metric_key
 from fairness_core.errors import InputError, listed
 from fairness_core.stored import Part, Stored
+from fairness_core.tables.spelling import bare
 
 
 def _texts(value: Any) -> tuple[str, ...]:
@@ -60,7 +61,15 @@ def _rename(value: Any) -> dict[str, dict[str, str]]:
 
 
 def _threshold(value: Any) -> float | str | None:
-    return value if value in (None, "median") else checks.number("threshold", value)
+    return (
+        value
+        if value is None or (isinstance(value, str) and value == "median")
+        else checks.number("threshold", value)
+    )
+
+
+def _thresholds(value: Any) -> dict[str, Any]:
+    return {name: _threshold(cut) for name, cut in checks.as_dict("threshold", value).items()}
 
 
 Texts = Annotated[tuple[str, ...], BeforeValidator(_texts)]
@@ -113,10 +122,19 @@ class Criteria(Part):
 
 
 class Ranking(Part):
-    """How the least biased of several models is chosen."""
+    """How the least biased of several models is chosen.
+
+    `thresholds` has, by model or by column, the scores that are not cut at the criteria's threshold.
+    """
 
     metric: MetricKeys = ()
     tolerance: Annotated[float, _within(0, 1)] = 0.02
+    thresholds: Annotated[dict[str, float | Literal["median"]], BeforeValidator(_thresholds)] = {}
+
+    def threshold_for(self, model: str, column: str) -> float | str | None:
+        """The model's own, or else its column's."""
+        loosely = {bare(name): cut for name, cut in self.thresholds.items()}
+        return self.thresholds.get(model, self.thresholds.get(column, loosely.get(bare(column))))
 
 
 class Rivals(Part):
@@ -198,6 +216,7 @@ class Settings(Stored):
             if isinstance(part, Roles | Criteria | Ranking | Layout | Details)
         }
         names = [name for part in parts.values() for name in type(part).model_fields]
+        names.remove("thresholds")  # set through `threshold`
         if strange := [name for name in options if name not in names]:
             raise InputError(
                 f"There is no option {listed(strange)}.", f"The options are {listed(names, most=60)}."

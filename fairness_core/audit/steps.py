@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from typing import Any, Unpack
 
 from fairness_core.audit.certifying import Certificate, certify_model
+from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.model import Model
 from fairness_core.audit.running import Names, RoleOptions, StoredSettings, check_threshold, load, only_model
 from fairness_core.audit.settings import Certifying, Searching, Settings, settings_from
-from fairness_core.audit.subgroups import Search, search_model
+from fairness_core.audit.subgroups import Search, search_model, searched_metric
+from fairness_core.audit.unused import no_effect, unused_options
 from fairness_core.errors import InputError, listed
 from fairness_core.progress import Progress, silent
 from fairness_core.tables import Source
@@ -48,7 +50,8 @@ def certify(
     certifying = (chosen.certify or Certifying()).replaced(_given(own))
     if options.get("group"):
         certifying = certifying.replaced({"by": ()})
-    return certify_model(_model(source, join, chosen, progress), chosen.criteria, certifying)
+    notes = unused_options("certify", options, chosen.roles)
+    return certify_model(_model(source, join, chosen, progress, notes), chosen.criteria, certifying)
 
 
 def find_subgroups(
@@ -69,7 +72,11 @@ def find_subgroups(
     check_threshold(options, chosen)
     searching = (chosen.subgroups or Searching()).replaced(_given({"metric": metric, "seed": seed}))
     chosen = chosen.model_copy(update={"roles": searching.applied_to(chosen.roles)}).overridden(options)
-    return search_model(_model(source, join, chosen, progress), chosen.criteria, searching, progress)
+    notes = unused_options("subgroups", options, chosen.roles)
+    metric = searched_metric(searching, labelled=bool(chosen.roles.label))
+    if options.get("adverse") and len(set(map(METRICS[metric].higher_is_worse, (False, True)))) == 1:
+        notes.append(no_effect("adverse", f"it does not change which way {METRICS[metric].in_text} is worse"))
+    return search_model(_model(source, join, chosen, progress, notes), chosen.criteria, searching, progress)
 
 
 def _settings(stored: StoredSettings, options: Mapping[str, Any], known: type) -> Settings:
@@ -85,7 +92,9 @@ def _given(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _model(source: Source, join: Source | None, settings: Settings, progress: Progress) -> Model:
+def _model(
+    source: Source, join: Source | None, settings: Settings, progress: Progress, notes: list[str]
+) -> Model:
     if len(named := (*settings.roles.prediction, *settings.roles.score)) > 1:
         raise InputError(f"This is about one model, and {listed(named)} are {len(named)}.", "Give one.")
-    return only_model(load(source, join, settings, progress)[2])
+    return only_model(load(source, join, settings, progress, notes)[2])

@@ -23,7 +23,6 @@ from fairness_core.tables import Categories, RowAccount
 from fairness_core.tables.spelling import looks_numeric
 
 Status = Literal["confirmed", "explained", "unconfirmed"]
-_ERROR_RATES = {"fpr", "fnr", "fdr", "for", "balanced_error_rate"}
 _MANY_NUMBERS = 20
 
 
@@ -48,7 +47,10 @@ class Subgroup:
 
 @dataclass(frozen=True)
 class Search(Result):
-    """`subgroups` are the confirmed ones, worst first. `worse` is the metric's bad direction."""
+    """`subgroups` are the confirmed ones, worst first. `worse` is the metric's bad direction.
+
+    A `constant` model gives everyone one decision. `median` is given where it set the threshold.
+    """
 
     subgroups: tuple[Subgroup, ...]
     unconfirmed: tuple[Subgroup, ...]
@@ -64,13 +66,12 @@ class Search(Result):
     held_out_people: int
     rows: RowAccount | None
     warnings: tuple[str, ...]
+    constant: bool
+    median: float | None
 
 
-def higher_is_worse(metric: str, adverse: bool) -> bool:
-    """`adverse` says that a positive decision is the bad outcome."""
-    if metric in ("selection_rate", "base_rate"):
-        return adverse
-    return not adverse if metric == "treatment_equality" else metric in _ERROR_RATES
+def searched_metric(searching: Searching, *, labelled: bool) -> str:
+    return searching.metric or ("accuracy" if labelled else "selection_rate")
 
 
 def search_model(
@@ -78,10 +79,10 @@ def search_model(
 ) -> Search:
     """Searches every attribute that the model's people hold."""
     labelled = model.people.label is not None
-    name = searching.metric or ("accuracy" if labelled else "selection_rate")
+    name = searched_metric(searching, labelled=labelled)
     if name != "selection_rate" and not labelled:
         raise InputError(f"{listed([name])} cannot be measured without true labels.", "Give --label.")
-    metric, sign = METRICS[name], 1 if higher_is_worse(name, criteria.adverse) else -1
+    metric, sign = METRICS[name], 1 if METRICS[name].higher_is_worse(criteria.adverse) else -1
     people = _decided(model, criteria.threshold)
     first, second = halves(people, searching.seed)
     tested: list[Subgroup] = []
@@ -109,6 +110,8 @@ def search_model(
         held_out_people=headcount(second),
         rows=model.people.rows,
         warnings=(*model.people.warnings, *approximations(people, "each confirmation"), *_doubts(people)),
+        constant=_is_constant(people),
+        median=model.median if model.score is not None and criteria.threshold == "median" else None,
     )
 
 
@@ -142,10 +145,9 @@ def _test(people: People, where: Where, metric: Metric, sign: int, alpha: float,
     size = 0 if outside.all() else int(tally.people[0].sum())
     if len(tally.keys) < 2:
         return Subgroup(described, "unconfirmed", size, None, None, None, None, None, None)
-    sizes = tally.sizes(metric)
-    limits = metric.limits(tally.weights, alpha / 2, sizes)
+    limits = metric.limits(tally.weights, alpha / 2, tally.sizes(metric, alpha / 2))
     (value, others), (low, _), (high, _) = map(optional, limits)
-    bounds = pair_bounds(metric, tally.weights, sizes, alpha / tests)
+    bounds = pair_bounds(metric, tally.weights, tally.sizes(metric, alpha / tests / 2), alpha / tests)
     least = bounds[0, 1] if sign > 0 else bounds[1, 0]
     is_confirmed = bool(least > 1)
     (bps,) = optional(bias_parity_score(limits.value[None]))
@@ -165,14 +167,18 @@ def _explained(cells: Cells, confirmed: Sequence[Where], tail: float) -> list[Wh
     return explained
 
 
-def _doubts(people: People) -> list[str]:
+def _is_constant(people: People) -> bool:
     (decision,) = people.decisions.values()
+    return bool(decision.min() == decision.max())
+
+
+def _doubts(people: People) -> list[str]:
     doubts = [
         f"Each of the {len(attribute.names):,} numbers in {listed([attribute.name])} is searched as a value "
         "of its own. Cut it into bands to find ranges."
         for attribute in people.attributes
         if len(attribute.names) > _MANY_NUMBERS and all(map(looks_numeric, attribute.names))
     ]
-    if decision.min() == decision.max():
+    if _is_constant(people):
         doubts.append("Everyone gets the same decision. Check the threshold or the positive value.")
     return doubts

@@ -34,11 +34,14 @@ def add_role_flags(parser: argparse.ArgumentParser, *, without: tuple[str, ...] 
             group.add_argument(f"--{name}", **options)
 
 
-def add_criteria_flags(parser: argparse.ArgumentParser) -> None:
+def add_criteria_flags(parser: argparse.ArgumentParser, *, several_models: bool = False) -> None:
     add = parser.add_argument_group("criteria").add_argument
-    add(
-        "--threshold", metavar="CUT", help="the lowest score that is positive, or 'median' for those above it"
-    )
+    cut = "the lowest score that is positive, or 'median' for those above it"
+    if several_models:
+        each = "one for all, one for each score in order, or SCORE=CUT"
+        add("--threshold", metavar="CUT", action="append", help=f"{cut}; {each}")
+    else:
+        add("--threshold", metavar="CUT", help=cut)
     add("--alpha", metavar="A", help="the significance level (default: 0.05)")
     add("--target", metavar="BPS", help="the BPS that verdicts are against (default: 80)")
     add("--require", metavar="METRIC=BPS", action="append", help="a BPS that must be shown to be met: fpr=80")

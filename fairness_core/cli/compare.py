@@ -12,7 +12,7 @@ from fairness_core.report.audit.comparison import finding, sheets
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_role_flags(parser)
-    add_criteria_flags(parser)
+    add_criteria_flags(parser, several_models=True)
     add_reading_flags(parser)
     parser.add_argument(
         "more", metavar="MORE", nargs="*", default=[], help="more files with the same columns"

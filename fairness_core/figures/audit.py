@@ -6,7 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from fairness_core.audit.assessing import Audit, Group
-from fairness_core.audit.metrics import METRICS, Metric
+from fairness_core.audit.metrics import JUDGED_METRICS, METRICS, Metric
 from fairness_core.audit.selection import AdverseImpact
 from fairness_core.figures import theme
 from fairness_core.figures.labels import VERDICTS, against, group_name, impact_ratio, tick
@@ -14,6 +14,7 @@ from fairness_core.figures.theme import axis, figure, literal
 
 MOST_GROUPS = 30
 MOST_MATRICES = 12
+_MOST_MARKS = 2_000
 _LOOKS = {
     "below": (theme.RED, "x"),
     "inconclusive": (theme.ORANGE, "diamond"),
@@ -41,7 +42,7 @@ def whiskers(values: Sequence[Any], lows: Sequence[Any], highs: Sequence[Any], c
 
 def parity_chart(audit: Audit) -> go.Figure:
     """Every metric's BPS with its interval, against its target."""
-    parities = list(audit.parity.values())
+    parities = list(audit.judged.values())
     traces = []
     for verdict, (colour, symbol) in _LOOKS.items():
         rows = {row: parity for row, parity in enumerate(parities) if parity.verdict == verdict}
@@ -83,7 +84,7 @@ def parity_chart(audit: Audit) -> go.Figure:
         legend={"orientation": "h", "x": 0.5, "xanchor": "center", "y": 1, "yanchor": "bottom"},
         **_fixed_frame(
             axis("BPS: 100 is perfect parity", range=[-2, 102], dtick=20, domain=[0.33, 1], tickangle=0),
-            [_shortening(METRICS[name]) for name in audit.parity],
+            [_shortening(JUDGED_METRICS[name]) for name in audit.judged],
             scores,
             left=0,
         ),
@@ -159,7 +160,9 @@ def impact_chart(impact: AdverseImpact) -> go.Figure:
         marker = {"color": colour, "pattern": {"shape": pattern, "fillmode": "overlay"}}
         traces += [bar | {"marker": marker, "width": 0.6, "hoverinfo": "x"}] if rows else []
     if within := {
-        r: g.stratified for r, g in enumerate(groups) if g.stratified and g.stratified.low is not None
+        row: group.stratified
+        for row, group in enumerate(groups)
+        if impact.reference == impact.highest and group.stratified and group.stratified.low is not None
     }:
         ratios, lows, highs = (
             [getattr(s, part) for s in within.values()] for part in ("ratio", "low", "high")
@@ -169,11 +172,27 @@ def impact_chart(impact: AdverseImpact) -> go.Figure:
                 "type": "scatter",
                 "x": ratios,
                 "y": list(within),
-                "name": "Within strata",
+                "name": "Average within strata",
                 "mode": "markers",
                 "marker": {"color": theme.ORANGE, "symbol": "diamond", "size": 12},
                 "error_x": whiskers(ratios, lows, highs, theme.ORANGE),
                 "hoverinfo": "x",
+            }
+        )
+    row_of = {group.key: row for row, group in enumerate(groups)}
+    if each := [own for own in impact.strata if own.key in row_of and own.key != own.highest][:_MOST_MARKS]:
+        traces.append(
+            {
+                "type": "scatter",
+                "x": [own.impact_ratio for own in each],
+                "y": [row_of[own.key] for own in each],
+                "name": "One stratum",
+                "mode": "markers",
+                "marker": {"color": "#FFFFFF", "size": 8, "line": {"color": "#1C2430", "width": 1.5}},
+                "hovertext": [
+                    f"{literal(own.stratum or '')}: {impact_ratio(own.impact_ratio)}" for own in each
+                ],
+                "hoverinfo": "text",
             }
         )
     line = {"type": "scatter", "x": [0.8, 0.8], "y": [-0.5, len(groups) - 0.5], "name": "0.8"}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from fairness_core.audit.certifying import Candidate, Change, GroupCost
-from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.metrics import JUDGED_METRICS, METRICS
 from fairness_core.figures import theme
 from fairness_core.figures.audit import rows_axis
 from fairness_core.figures.labels import group_name, tick
@@ -22,7 +22,7 @@ def choice_chart(candidate: Candidate, chosen: str | None) -> go.Figure:
         line(sweep.thresholds, 100 * METRICS["accuracy"].value(sweep.overall), "Accuracy, %", theme.GREEN)
     ]
     for place, requirement in enumerate(requirements):
-        metric, colour = METRICS[requirement.metric], _COLOURS[place % len(_COLOURS)]
+        metric, colour = JUDGED_METRICS[requirement.metric], _COLOURS[place % len(_COLOURS)]
         dash = theme.DASHES[2 + place % (len(theme.DASHES) - 2)]
         traces.append(
             line(sweep.thresholds, sweep.bps(metric, candidate.compared), f"{metric.short} BPS", colour, dash)

@@ -2,21 +2,21 @@
 
 import plotly.graph_objects as go
 
-from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.metrics import GOOD_OUTCOME, JUDGED_METRICS
 from fairness_core.audit.ranking import Choice
 from fairness_core.figures import theme
 from fairness_core.figures.audit import rows_axis, whiskers
 from fairness_core.figures.labels import tick
 from fairness_core.figures.theme import axis, figure, literal
 
-_NARROW = {"accuracy": "Acc.", "selection_rate": "Sel.<br>rate"}
+_NARROW = {"accuracy": "Acc.", "selection_rate": "Sel.<br>rate", GOOD_OUTCOME: "Good<br>outcome"}
 
 
 def bps_grid(choice: Choice) -> go.Figure:
     """BPS by model and metric. The metrics that the choice rests on are in bold."""
-    metrics = [metric for metric in METRICS if metric in choice.standings[0].scores and metric != "base_rate"]
+    metrics = [metric for metric in choice.standings[0].scores if metric != "base_rate"]
     scores = [[s.scores[metric] for metric in metrics] for s in choice.standings]
-    names = [_NARROW.get(metric, METRICS[metric].short) for metric in metrics]
+    names = [_NARROW.get(metric, JUDGED_METRICS[metric].short) for metric in metrics]
     labels = [f"<b>{n}</b>" if m in choice.metrics else n for m, n in zip(metrics, names, strict=True)]
     grid = {
         "type": "heatmap",

@@ -50,6 +50,11 @@ def impact_ratio(ratio: float) -> str:
     return against(ratio, 0.8 - 1e-12, 3)
 
 
+def exactly(number: float) -> str:
+    """With every digit that matters. A rounded threshold could put somebody on its other side."""
+    return repr(float(number)).removesuffix(".0")
+
+
 def tick(text: str, width: int = 30) -> str:
     """Users' text as an axis label of at most three lines."""
     return "<br>".join(map(literal, textwrap.wrap(text, width, max_lines=3, placeholder="…")))

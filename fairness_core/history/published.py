@@ -45,7 +45,11 @@ class Published:
             for place, window in enumerate(self.windows)
         ]
         return choose(
-            candidates, metrics=ranking.metric, require=criteria.require, tolerance=ranking.tolerance
+            candidates,
+            metrics=ranking.metric,
+            require=criteria.require,
+            tolerance=ranking.tolerance,
+            target=criteria.target,
         )
 
     def scores(self, metric: str) -> list[Score]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fairness_core.audit.people import MAX_ATTRIBUTES
+from fairness_core.audit.unused import no_effect
 from fairness_core.errors import InputError, listed
 from fairness_core.history.encoding import Encoded, Unfit, encode, restates
 from fairness_core.history.events import Events, read_events
@@ -16,6 +17,7 @@ from fairness_core.progress import Progress, silent
 from fairness_core.prose import counted
 from fairness_core.tables import Categories, Column, Ledger, RowAccount, Table, binary, categories
 from fairness_core.tables.dates import times
+from fairness_core.tables.groups import unmatched
 from fairness_core.tables.spelling import NO_VALUE, fold, fold_number, tidy
 
 MAX_CELLS = 100_000_000
@@ -90,6 +92,16 @@ def read_records(table: Table, design: Design, progress: Progress = silent) -> R
         )
     notes = [*rows.notes, *events.notes, *time.notes, *(flag.notes if flag else ()), *about_features]
     notes += [note for group in groups for note in group.notes] + _about_order(timeline, design)
+    spellings = [value for name in design.group for value in rows[name].values]
+    notes += unmatched("unknown", design.unknown, spellings) + unmatched("known", design.known, spellings)
+    notes += unmatched("positive", design.positive, rows[design.label].values if design.label else ())
+    notes += [
+        f"{int((group.codes[source] < 0).sum()):,} records are of unknown {listed([group.name])} (given as "
+        f"{listed(spelling or 'blank' for spelling in group.unknown)}). "
+        "They are trained on, but not compared."
+        for group in groups
+        if any(group.unknown) and (group.codes[source] < 0).any()
+    ]
     return Records(
         design.replaced({"feature": [feature.name for feature in features]}),
         timeline,
@@ -216,6 +228,8 @@ def _about_order(timeline: Timeline, design: Design) -> list[str]:
             f"{tied:,} events share their time with another of the same person. Such events do not see each "
             "other, and count as one step of a later event's window."
         )
+    if design.outcome == "column" and design.last == "negative":
+        notes.append(no_effect("last", "the outcome is in each event's own row"))
     if design.outcome != "column" and design.last == "negative":
         notes.append(
             f"The {int(timeline.is_last.sum()):,} last events count as negative. That is wrong for anyone "

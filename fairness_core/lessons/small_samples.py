@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from fairness_core.audit.four_fifths import under_four_fifths
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.parity import verdict_of
-from fairness_core.audit.selection import under_four_fifths
 from fairness_core.stats.intervals import pair_tail, parity_interval
 
 GROUPS = tuple(f"Group {letter}" for letter in "ABCDEF")

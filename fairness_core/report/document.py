@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 UNDEFINED = "undefined"
+EXACT = "-"
+"""The format that keeps every digit of a number that matters."""
 Tone = Literal["good", "bad", "unsure", "neutral"]
 
 

@@ -25,7 +25,11 @@ def divide(numerator: np.ndarray | float, denominator: np.ndarray | float) -> np
 
 
 def clopper_pearson(share: np.ndarray, size: np.ndarray, tail: float) -> Limits:
-    """Exact limits that each miss with chance at most `tail`. `size` may be an effective sample size."""
+    """Exact limits that each miss with chance at most `tail`. `size` may be an effective sample size.
+
+    A size that is not known gives limits that say nothing.
+    """
+    size = np.where(np.isfinite(size), size, 0)
     hits, misses = share * size, (1 - share) * size
     low = np.where(hits == 0, 0.0, betaincinv(hits, misses + 1, tail))
     high = np.where(misses == 0, 1.0, 1 - betaincinv(misses, hits + 1, tail))
@@ -59,23 +63,36 @@ def pair_tail(alpha: float, groups: int) -> float:
     return alpha / (groups * (groups - 1))
 
 
-def parity_interval(groups: Limits) -> tuple[float, float]:
+def too_few_for_mover(sizes: np.ndarray, alpha: float) -> np.ndarray:
+    """The groups for which exact enumeration shows MOVER missing more often than a small `alpha`."""
+    return (sizes * alpha <= 0.2) & (alpha < 0.025)
+
+
+def pair_lower_limit(top: Limits, bottom: Limits, too_few: np.ndarray) -> np.ndarray:
+    """MOVER's limit, or where a group has `too_few` for it, the wider ratio of the two groups' own limits."""
+    limit = ratio_lower_limit(top, bottom)
+    return np.where(too_few, divide(top.low, bottom.high), limit) if too_few.any() else limit
+
+
+def parity_interval(groups: Limits, too_few: np.ndarray | None = None) -> tuple[float, float]:
     """Simultaneous limits for lowest / highest, from limits taken at `pair_tail`."""
-    if len(groups.value) <= _ALL_PAIRS_UP_TO:
-        pairs = _pairs(groups, np.arange(len(groups.value)), np.arange(len(groups.value)))
-        return float(np.nanmin(pairs, initial=1)), float(1 / np.nanmax(pairs, initial=1))
-    # Since low / high <= a pair's limit <= min(low / value, value / high), one good pair rules out most.
     value, low, high = groups
-    least = np.nanmin(_pairs(groups, np.argsort(low)[:2], np.argsort(high)[-2:]), initial=1)
-    most = np.nanmax(_pairs(groups, np.argsort(low)[-2:], np.argsort(high)[:2]), initial=1)
+    few = np.zeros(len(value), dtype=bool) if too_few is None else too_few
+
+    def pairs(tops: np.ndarray, bottoms: np.ndarray) -> np.ndarray:
+        tops = tops[:, None]
+        limits = pair_lower_limit(groups.pick(tops), groups.pick(bottoms), few[tops] | few[bottoms])
+        return np.where(tops == bottoms, np.nan, limits)
+
+    if len(value) <= _ALL_PAIRS_UP_TO:
+        every = pairs(np.arange(len(value)), np.arange(len(value)))
+        return float(np.nanmin(every, initial=1)), float(1 / np.nanmax(every, initial=1))
+    # Since low / high <= a pair's limit <= min(low / value, value / high), one good pair rules out most.
+    least = np.nanmin(pairs(np.argsort(low)[:2], np.argsort(high)[-2:]), initial=1)
+    most = np.nanmax(pairs(np.argsort(low)[-2:], np.argsort(high)[:2]), initial=1)
     tops, bottoms = low < least * high.max(), low.min() < least * high
-    least = np.nanmin(_pairs(groups, np.flatnonzero(tops), np.flatnonzero(bottoms)), initial=least)
+    least = np.nanmin(pairs(np.flatnonzero(tops), np.flatnonzero(bottoms)), initial=least)
     tops = (value > most * high.min()) & (low > most * value.min())
     bottoms = (low.max() > most * value) & (value.max() > most * high)
-    most = np.nanmax(_pairs(groups, np.flatnonzero(tops), np.flatnonzero(bottoms)), initial=most)
+    most = np.nanmax(pairs(np.flatnonzero(tops), np.flatnonzero(bottoms)), initial=most)
     return float(least), float(1 / most)
-
-
-def _pairs(groups: Limits, tops: np.ndarray, bottoms: np.ndarray) -> np.ndarray:
-    limits = ratio_lower_limit(groups.pick(tops[:, None]), groups.pick(bottoms))
-    return np.where(tops[:, None] == bottoms, np.nan, limits)

@@ -48,7 +48,7 @@ def mantel_haenszel(tables: np.ndarray, alpha: float) -> Stratified:
     """The common ratio of rates over `tables[stratum, group or reference, hit or miss]`.
 
     The interval is Greenland and Robins', the test has no continuity correction, and `homogeneity_p` is
-    Breslow and Day's. Strata that lack either group say nothing and are passed over.
+    from Cochran's Q on the log ratios. Strata that lack either group say nothing and are passed over.
     """
     tables = tables[(tables.sum(axis=2) > 0).all(axis=1)].astype(float)
     (a, b), (c, d) = tables.transpose(1, 2, 0)
@@ -60,17 +60,14 @@ def mantel_haenszel(tables: np.ndarray, alpha: float) -> Stratified:
     variance = np.nansum(divide(size * others * hits * (total - hits), total**2 * np.maximum(total - 1, 0)))
     p = float(chdtrc(1, divide((a - size * hits / total).sum() ** 2, variance)))
     informative = tables[(hits > 0) & (hits < total)]
-    return Stratified(ratio, ratio / reach, ratio * reach, p, _breslow_day(informative), len(tables))
+    return Stratified(ratio, ratio / reach, ratio * reach, p, _cochrans_q(informative), len(tables))
 
 
-def _breslow_day(tables: np.ndarray) -> float:
-    (a, b), (c, d) = tables.transpose(1, 2, 0)
-    size, hits, total = a + b, a + c, a + b + c + d
-    odds_ratio = divide((a * d / total).sum(), (b * c / total).sum())
-    if len(tables) < 2 or not odds_ratio > 0:
+def _cochrans_q(tables: np.ndarray) -> float:
+    """Whether the strata share one ratio of rates. A stratum with an empty cell gets a half in each."""
+    if len(tables) < 2:
         return math.nan
-    linear = total - size - hits + odds_ratio * (size + hits)
-    constant = odds_ratio * size * hits
-    expected = 2 * constant / (linear + np.sqrt(linear**2 + 4 * (1 - odds_ratio) * constant))
-    cells = np.array([expected, size - expected, hits - expected, total - size - hits + expected])
-    return float(chdtrc(len(tables) - 1, ((a - expected) ** 2 * divide(1, cells).sum(axis=0)).sum()))
+    (a, b), (c, d) = (tables + 0.5 * (tables == 0).any(axis=(1, 2), keepdims=True)).transpose(1, 2, 0)
+    log_ratio = np.log(a / (a + b)) - np.log(c / (c + d))
+    weight = 1 / (b / (a * (a + b)) + d / (c * (c + d)))
+    return float(chdtrc(len(tables) - 1, weight @ (log_ratio - np.average(log_ratio, weights=weight)) ** 2))

@@ -89,7 +89,7 @@ def test_copies_of_a_persons_row_add_no_certainty():
     once, copied = (Curves(model_of(f, person="id"), 0) for f in (frame, pd.concat([frame] * 4)))
     assert copied.areas[1] == pytest.approx(once.areas[1])
     assert once.areas[1] == pytest.approx(Curves(model_of(frame), 0).areas[1], rel=0.02)
-    assert copied.calibration.sizes == pytest.approx(once.calibration.sizes)
+    assert np.array(copied.calibration.rates(0.05)) == pytest.approx(np.array(once.calibration.rates(0.05)))
 
 
 @pytest.mark.parametrize("many_scores", [False, True])

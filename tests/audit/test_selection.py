@@ -89,7 +89,8 @@ def test_a_bad_outcome_turns_the_comparison_round():
 
 def test_a_named_reference():
     found = impacts((12, 40), (48, 80), (20, 40), reference={"g": "g2"})
-    assert [group.impact_ratio for group in found.groups] == pytest.approx([0.6, 1.2, 1])
+    assert [group.reference_ratio for group in found.groups] == pytest.approx([0.6, 1.2, 1])
+    assert [group.impact_ratio for group in found.groups] == pytest.approx([0.5, 1, 5 / 6])
     assert found.comparisons == 2
 
 
@@ -108,7 +109,7 @@ def test_berkeley():
     )
     within = result.selection.impacts[0].groups[0].stratified
     assert result.audits[0].parity["selection_rate"].bps == pytest.approx(68.2, abs=0.05)
-    assert (within.ratio, within.p, within.homogeneity_p) == pytest.approx((1.058, 0.217, 0.002), abs=5e-4)
+    assert (within.ratio, within.p, within.homogeneity_p) == pytest.approx((1.058, 0.217, 0.003), abs=5e-4)
     assert any("Pooling reverses" in warning for warning in result.warnings)
 
 

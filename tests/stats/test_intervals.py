@@ -7,7 +7,14 @@ from scipy.stats import binom, binomtest
 
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.parity import bps_interval
-from fairness_core.stats.intervals import clopper_pearson, pair_tail, parity_interval, ratio_lower_limit
+from fairness_core.stats.intervals import (
+    clopper_pearson,
+    pair_lower_limit,
+    pair_tail,
+    parity_interval,
+    ratio_lower_limit,
+    too_few_for_mover,
+)
 
 
 def selection_counts(*groups):
@@ -53,8 +60,10 @@ def test_passing_over_pairs_changes_nothing(seed):
     sizes = random.integers(1, 10 ** random.integers(1, 7), 90)
     shares = random.binomial(sizes, random.uniform(random.choice([0, 0.3, 0.49]), 0.5, 90)) / sizes
     limits = clopper_pearson(shares, sizes, pair_tail(0.05, 90))
-    pairs = ratio_lower_limit(limits.pick(np.arange(90)[:, None]), limits)[~np.eye(90, dtype=bool)]
-    assert parity_interval(limits) == pytest.approx((min(1, pairs.min()), 1 / max(1, pairs.max())))
+    few = sizes < random.choice([0, 30])
+    pairs = pair_lower_limit(limits.pick(np.arange(90)[:, None]), limits, few[:, None] | few)
+    pairs = pairs[~np.eye(90, dtype=bool)]
+    assert parity_interval(limits, few) == pytest.approx((min(1, pairs.min()), 1 / max(1, pairs.max())))
 
 
 @pytest.mark.parametrize("metric", ["selection_rate", "fpr", "treatment_equality", "balanced_error_rate"])
@@ -78,15 +87,16 @@ def test_the_bps_interval_covers_the_truth(metric, sizes, tilts):
     assert binomtest(misses, trials, 0.05, alternative="greater").pvalue > 0.01
 
 
-@pytest.mark.parametrize(("alpha", "most"), [(0.2, 0.2), (0.05, 0.05), (0.01, 0.012), (0.001, 0.0022)])
-def test_exact_coverage_for_two_groups_is_what_the_docs_state(alpha, most):
+@pytest.mark.parametrize("alpha", [0.2, 0.05, 0.025, 0.01, 0.001])
+def test_the_interval_of_two_groups_misses_no_more_than_alpha_over_every_possible_sample(alpha):
     shares = np.array([0.02, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99])
-    for sizes in itertools.product([3, 10, 30, 100], [10, 100, 400]):
+    for sizes in itertools.product([3, 10, 21, 30, 100], [10, 100, 400]):
         first, second = (clopper_pearson(np.arange(n + 1) / n, np.array(n), alpha / 2) for n in sizes)
         first = first.pick(np.arange(sizes[0] + 1)[:, None])
-        both = np.array([ratio_lower_limit(first, second), ratio_lower_limit(second, first)])
+        few = too_few_for_mover(np.array(sizes), alpha).any()
+        both = np.array([pair_lower_limit(first, second, few), pair_lower_limit(second, first, few)])
         low, high = np.minimum(both.min(axis=0), 1), 1 / np.maximum(both.max(axis=0), 1)
         chances = [binom.pmf(np.arange(n + 1), n, shares[:, None]) for n in sizes]
         for i, j in np.ndindex(len(shares), len(shares)):
             truth = shares[min(i, j)] / shares[max(i, j)]
-            assert chances[0][i] @ ((low > truth + 1e-12) | (high < truth - 1e-12)) @ chances[1][j] <= most
+            assert chances[0][i] @ ((low > truth + 1e-12) | (high < truth - 1e-12)) @ chances[1][j] <= alpha

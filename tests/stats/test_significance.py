@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from statsmodels.stats.contingency_tables import StratifiedTable, Table2x2
+from statsmodels.stats.meta_analysis import combine_effects, effectsize_2proportions
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportions_ztest
 
@@ -14,7 +15,10 @@ def test_against_statsmodels(seed):
     theirs, ours = StratifiedTable(list(tables.astype(float))), mantel_haenszel(tables, 0.05)
     assert ours.ratio == pytest.approx(theirs.riskratio_pooled)
     assert ours.p == pytest.approx(theirs.test_null_odds().pvalue, abs=1e-9)
-    assert ours.homogeneity_p == pytest.approx(theirs.test_equal_odds().pvalue, abs=1e-9)
+    hit, size = tables[..., 0].T, tables.sum(axis=2).T
+    logs = effectsize_2proportions(hit[0], size[0], hit[1], size[1], statistic="rr")
+    with np.errstate(invalid="ignore"):  # in their random-effects figures, which are not used
+        assert ours.homogeneity_p == pytest.approx(combine_effects(*logs).test_homogeneity().pvalue, abs=1e-9)
 
     hits, sizes = tables[0, :, 0], tables[0].sum(axis=1)
     z = two_proportion_z(hits[0] / sizes[0], sizes[0], hits[1] / sizes[1], sizes[1])

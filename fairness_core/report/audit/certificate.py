@@ -5,14 +5,15 @@ import math
 import pandas as pd
 
 from fairness_core.audit.certifying import Candidate, Certificate, GroupCost, certify_model
-from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.metrics import JUDGED_METRICS
 from fairness_core.audit.model import Model
 from fairness_core.audit.settings import Certifying, Criteria
 from fairness_core.figures.certificate import choice_chart, cost_chart
-from fairness_core.figures.labels import by_name, confidence, group_name
-from fairness_core.prose import joined
+from fairness_core.figures.labels import by_name, confidence, exactly, group_name
+from fairness_core.prose import counted, joined
 from fairness_core.report.audit.scores import USUAL_RATES
-from fairness_core.report.document import Block, Bullets, Chart, Finding, Paragraph, Sheet
+from fairness_core.report.audit.words import flags, required
+from fairness_core.report.document import EXACT, Block, Bullets, Chart, Finding, Paragraph, Sheet
 
 _NOTICEABLE = 0.0005
 
@@ -39,29 +40,35 @@ def notes(result: Certificate, model: Model) -> tuple[str, ...]:
 
 
 def finding(result: Certificate) -> Finding:
-    required = joined([f"{METRICS[m].in_text} BPS of {bps:g}" for m, bps in result.required.items()], 13)
-    required, candidate = f"{required} by {by_name(result.by)}", result.candidate
+    asked, candidate = f"{required(result.required)} by {by_name(result.by)}", result.candidate
     if result.thresholds is None or candidate is None:
         return Finding(
-            f"No Solution Found: no threshold is shown to meet {required}.", result.reason or "", "unsure"
+            f"No Solution Found: no threshold is shown to meet {asked}.", result.reason or "", "unsure"
         )
     subject = (
         "Thresholds for each group meet"
         if result.per_group
-        else f"A threshold of {candidate.others:.15g} meets"
+        else f"A threshold of {exactly(candidate.others)} meets"
     )
-    claim = f"{subject} {required}, with {'about ' * result.approximate}{confidence(result.delta)} confidence"
+    claim = f"{subject} {asked}, with {'about ' * result.approximate}{confidence(result.delta)} confidence"
+    if left_out := sum(not group.covered for group in candidate.groups):
+        claim += f", leaving out {counted(left_out, 'group')} under the minimum size"
     cost = f"{_accuracy(candidate)} {_losers(candidate.groups, result.adverse)}"
     if not USUAL_RATES[0] <= (rate := candidate.selection_rate.after or 0) <= USUAL_RATES[1]:
         cost = f"Nearly everyone gets the same decision: {rate:.1%} are positive. {cost}"
     if result.per_group:
         cuts = [
-            f"{group_name(group.key)} {group.threshold:.6g}" for group in candidate.groups if group.covered
+            f"{group_name(group.key)} {exactly(group.threshold)}"
+            for group in candidate.groups
+            if group.covered
         ]
         cost = f"They are {joined(cuts)}. {cost}"
     if candidate.useless:
         constant = f"Giving everyone the commoner outcome is right for {candidate.constant_accuracy:.1%}."
         return Finding(f"{claim}, but the decisions are useless.", f"{constant} {cost}", "bad")
+    if candidate.flags:
+        flagged = f"But the four-fifths rule flags {flags(result.by, candidate.flags, None)}."
+        return Finding(f"{claim}. {flagged}", cost, "unsure")
     return Finding(f"{claim}.", cost, "good")
 
 
@@ -119,7 +126,7 @@ def sheets(result: Certificate) -> list[Sheet]:
         return []
     tests = pd.DataFrame(
         {
-            "Metric": METRICS[test.metric].short,
+            "Metric": JUDGED_METRICS[test.metric].short,
             "Required": test.required,
             "BPS before": test.before,
             "BPS": test.bps,
@@ -161,9 +168,9 @@ def _cost_sheet(result: Certificate, candidate: Candidate) -> Sheet:
     )
     note = "On held-out people. A score at or above the threshold is positive."
     if result.per_group:
-        note += f" People in no covered group get {candidate.others:.15g}."
+        note += f" People in no covered group get {exactly(candidate.others)}."
     rates = dict.fromkeys(["Accuracy before", "Accuracy", "Positive before", "Positive"], ".1%")
-    return Sheet("Thresholds and their cost", frame, rates | {"Threshold": ".15g"}, note)
+    return Sheet("Thresholds and their cost", frame, rates | {"Threshold": EXACT}, note)
 
 
 def method(result: Certificate) -> Paragraph:

@@ -4,13 +4,14 @@ from statistics import fmean, stdev
 
 import pandas as pd
 
-from fairness_core.audit.comparison import Comparison
-from fairness_core.audit.metrics import METRICS
-from fairness_core.audit.ranking import Choice
+from fairness_core.audit.comparison import Comparison, ModelResult
+from fairness_core.audit.metrics import GOOD_OUTCOME, JUDGED_METRICS
+from fairness_core.audit.ranking import Choice, Standing
 from fairness_core.figures import comparison as figures
+from fairness_core.figures.labels import against, exactly, group_name, impact_ratio
 from fairness_core.prose import joined
-from fairness_core.report.audit.words import group_names
-from fairness_core.report.document import Block, Chart, Finding, Sheet
+from fairness_core.report.audit.words import group_names, required
+from fairness_core.report.document import Block, Chart, Finding, Sheet, Tone
 
 
 def finding(choice: Choice) -> Finding:
@@ -18,56 +19,127 @@ def finding(choice: Choice) -> Finding:
     objections = " ".join(out[:3]) + (f" So are {len(out) - 3} more." if len(out) > 3 else "")
     winner = next((s for s in choice.standings if s.name == choice.selected), None)
     if winner is None or winner.worst is None or winner.worst_metric is None:
-        return Finding("No model qualifies.", objections, "bad")
+        asked = f" under the required {required(choice.required)}" if choice.required else ""
+        return Finding(f"No model qualifies{asked}.", f"{objections} {_cuts(choice)}".strip(), "bad")
     worst = winner.worst
     interval = f" ({worst.low:.1f} to {worst.high:.1f})" if worst.low != worst.high else ""
     accuracy = "" if winner.accuracy is None else f", at an accuracy of {winner.accuracy:.1%}"
     between = f" between {group_names(worst.by, worst.groups)}" if worst.groups else ""
-    metric = METRICS[winner.worst_metric].in_text
-    detail = f"Its worst BPS is {worst.bps:.1f}{interval}, on {metric}{between}{accuracy}."
-    if not choice.required:
-        detail += " No BPS is required, so least biased need not mean fair."
+    metric = JUDGED_METRICS[winner.worst_metric].in_text
+    details = [
+        f"Its worst BPS is {worst.bps:.1f}{interval}, on {metric}{between}{accuracy}.",
+        *cautions(choice, winner),
+    ]
     if choice.tied:
         headline = (
             f"{winner.name} looks least biased, but the data cannot tell it from {joined(choice.tied)}."
         )
-        return Finding(headline, f"{detail} Their intervals overlap. {objections}".strip(), "unsure")
-    is_alone = len(out) == len(choice.standings) - 1
-    headline = f"{winner.name} is the {'only' if is_alone else 'least biased'} model that qualifies."
-    return Finding(headline, f"{detail} {objections}".strip(), "good" if choice.required else "neutral")
+        details.append("Their intervals overlap.")
+    else:
+        is_alone = len(out) == len(choice.standings) - 1
+        headline = f"{winner.name} is the {'only' if is_alone else 'least biased'} model that qualifies."
+    return with_standing(
+        Finding(headline, " ".join(filter(None, [*details, objections, _cuts(choice)]))), choice, winner
+    )
+
+
+def with_standing(found: Finding, choice: Choice, winner: Standing) -> Finding:
+    """Adds to the headline how the winner stands to what was asked: least biased need not mean fair."""
+    sentences, worst = [], winner.worst
+    if choice.required:
+        has_intervals = any(score and score.low != score.high for score in winner.scores.values())
+        meets = "is shown to meet" if has_intervals else "reaches"
+        sentences.append(f"It {meets} the required {required(choice.required)}.")
+    failing = {
+        metric: score
+        for metric in choice.metrics
+        if metric not in choice.required
+        and (score := winner.scores.get(metric))
+        and score.high < choice.target
+        and not (metric == GOOD_OUTCOME and "selection_rate" in choice.required)
+    }
+    if failing:
+        metric = min(failing, key=lambda name: failing[name].bps)
+        bps = against(failing[metric].bps, choice.target)
+        sentences.append(
+            f"Its {JUDGED_METRICS[metric].in_text} BPS of {bps} is below the target of {choice.target:g}."
+        )
+    elif worst and not choice.required:
+        standing = "meets" if worst.verdict(choice.target) == "meets" else "is not shown to meet"
+        sentences.append(f"On the metrics ranked, it {standing} the BPS target of {choice.target:g}.")
+    if winner.useless:
+        sentences.append("It is no more accurate than giving everyone the commoner outcome.")
+    is_doubtful = choice.tied or failing or winner.useless or winner.flag
+    tone: Tone = "unsure" if is_doubtful else "good" if choice.required else "neutral"
+    return Finding(" ".join([found.headline, *sentences]), found.detail, tone)
+
+
+def cautions(choice: Choice, winner: Standing) -> list[str]:
+    """What would make the winner's score misleading."""
+    notes, worst, flag = [], winner.worst, winner.flag
+    if worst and worst.without_small is not None:
+        notes.append(
+            f"A very small group sets that score. Without such groups it is {worst.without_small:.1f}."
+        )
+    if gaps := [m for m in choice.metrics if not ((score := winner.scores.get(m)) and score.complete)]:
+        names = joined([JUDGED_METRICS[metric].in_text for metric in gaps], 14)
+        notes.append(f"Its parity on {names} cannot be measured for every group.")
+    if flag:
+        where = "" if flag.stratum is None else f" within {flag.stratum}"
+        notes.append(
+            f"The four-fifths rule flags {group_name(flag.key)}{where} ({impact_ratio(flag.impact_ratio)} of "
+            f"the rate of {group_name(flag.highest)})."
+        )
+    return notes
+
+
+def _cuts(choice: Choice) -> str:
+    cuts = {s.name: exactly(s.threshold) for s in choice.standings if s.threshold is not None}
+    if len(set(cuts.values())) > 1:
+        return f"The thresholds are {joined([f'{cut} for {name}' for name, cut in cuts.items()], 6)}."
+    return f"Scores of {min(cuts.values())} or more are positive." if cuts else ""
+
+
+def taken_alone(model: ModelResult) -> str:
+    cut = "" if model.threshold is None else f" Scores of {exactly(model.threshold)} or more are positive."
+    return f"These verdicts take this model by itself. A choice among several asks for more.{cut}"
 
 
 def standings_sheet(choice: Choice) -> Sheet:
     frame = pd.DataFrame(
         {
             "Model": s.name,
+            "Threshold": "none" if s.threshold is None else exactly(s.threshold),
             "Accuracy": s.accuracy,
             "Worst BPS": s.worst and s.worst.bps,
             "Low": s.worst and s.worst.low,
             "High": s.worst and s.worst.high,
-            "Set by": s.worst_metric and METRICS[s.worst_metric].short,
+            "Set by": s.worst_metric and JUDGED_METRICS[s.worst_metric].short,
             "Mean BPS": s.mean,
             "Pareto front": s.on_front,
             "Standing": "Chosen" if s.name == choice.selected else _sentence(s.ruled_out),
         }
         for s in choice.standings
     )
+    if all(s.threshold is None for s in choice.standings):
+        frame = frame.drop(columns="Threshold")
     if frame["Low"].equals(frame["High"]):
         frame = frame.drop(columns=["Low", "High"])
+    metrics = joined([JUDGED_METRICS[metric].in_text for metric in choice.metrics], 14)
     note = (
-        f"Worst and mean are over {joined([METRICS[metric].in_text for metric in choice.metrics], 13)}, "
-        "each at "
-        "its lowest over the attributes and their intersection. A model qualifies within "
-        f"{100 * choice.tolerance:.3g} points of the best accuracy, if it is shown to meet every required "
-        "BPS."
+        f"Worst and mean are over {metrics}, each at its lowest over the attributes and their intersection. "
+        f"A model qualifies within {100 * choice.tolerance:.3g} points of the best accuracy, if it is shown "
+        "to meet every required BPS."
     )
+    if "Low" in frame and len(frame) > 1:
+        note += f" Low and High hold for all {len(frame)} at once, so they are wider than in an audit of one."
     formats = {"Accuracy": ".1%"} | dict.fromkeys(["Worst BPS", "Low", "High", "Mean BPS"], ".1f")
     return Sheet("The models ranked", frame, formats, note)
 
 
 def grid_sheet(choice: Choice) -> Sheet:
     rows = [
-        {"Metric": METRICS[metric].title}
+        {"Metric": JUDGED_METRICS[metric].title}
         | {f"BPS of {s.name}": score.bps if (score := s.scores[metric]) else None for s in choice.standings}
         for metric in choice.standings[0].scores
     ]
@@ -79,7 +151,7 @@ def folds_sheet(comparison: Comparison) -> Sheet:
     for model in comparison.models:
         series = {"Accuracy, %": [fold.accuracy and 100 * fold.accuracy for fold in model.folds]}
         series |= {
-            f"{METRICS[m].short} BPS": [fold.bps[m] for fold in model.folds]
+            f"{JUDGED_METRICS[m].short} BPS": [fold.bps[m] for fold in model.folds]
             for m in comparison.choice.metrics
         }
         for measure, found in series.items():

@@ -31,6 +31,7 @@ from fairness_core.report.audit import (
     words,
 )
 from fairness_core.report.audit import comparison as ranking
+from fairness_core.report.audit.local_law_144 import law_sheet
 from fairness_core.report.document import Block, Bullets, Code, Finding, Heading, Paragraph, Sheet
 from fairness_core.report.html import to_html
 from fairness_core.report.spreadsheets import to_xlsx
@@ -101,7 +102,7 @@ def audit_dossier(
         blocks += [sheets.counts_sheet(audit), *sheets.printed_rates_sheets(audit, alpha)]
     if result.selection:
         blocks += [Heading("Adverse impact"), *selection.section(result.selection, alpha)]
-        blocks += [Heading("Local Law 144"), *map(selection.law_sheet, result.selection.local_law_144)]
+        blocks += [Heading("Local Law 144"), *map(law_sheet, result.selection.local_law_144)]
     blocks += _further_steps(model, settings, [table, *others], second, result.warnings)
     blocks += [Heading("Rows and exclusions"), *sheets.account_sheets(result), *_exclusions(result, settings)]
     stated = methods.METHODS + (methods.SELECTION_METHODS if result.selection else ())
@@ -114,7 +115,7 @@ def comparison_dossier(comparison: Comparison, settings: Settings, files: Sequen
     blocks: list[Block] = [_details(settings.details), Heading("Findings"), *ranking.section(comparison)]
     blocks += _cautions(comparison.warnings, settings.details)
     for model in comparison.models:
-        blocks += [Heading(model.name), sheets.rows_sheet(model.rows)]
+        blocks += [Heading(model.name), Paragraph(ranking.taken_alone(model)), sheets.rows_sheet(model.rows)]
         for audit in model.audits:
             blocks += [words.finding(audit, comparison.alpha), sheets.parity_sheet(audit, comparison.alpha)]
             blocks.append(sheets.counts_sheet(audit))
@@ -177,8 +178,11 @@ def _exclusions(result: AuditResult, settings: Settings) -> list[Block]:
                 f"Under the minimum size, and so left out of ratios and the BPS: {joined(small, 40)}."
             )
     for table in result.selection.local_law_144 if result.selection else ():
-        if small := [group_name(category.key) for category in table.categories if category.small]:
-            lines.append(f"Under 2%, and so left out of the last Local Law 144 column: {joined(small, 40)}.")
+        small = [f"{group_name(c.key)} ({words.people(c.n)})" for c in table.categories if c.excluded]
+        if small and table.by not in [audit.by for audit in result.audits]:
+            lines.append(
+                f"Under the minimum size, and so left out of the Local Law 144 ratios: {joined(small, 40)}."
+            )
     if not lines:
         return [Paragraph("No group is excluded.")]
     reason = settings.details.exclusion_reason or NOT_STATED

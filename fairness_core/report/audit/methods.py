@@ -4,16 +4,18 @@ METHODS = (
     "The Bias Parity Score (BPS) of a metric is 100 times its lowest value over the groups, divided by its "
     "highest (Jain, Huber, Elmasri and Fegaras, Technologies 8(4):68, 2020).",
     "Each rate has a Clopper-Pearson interval. The interval of a BPS combines such limits for every pair of "
-    "groups at once (the MOVER method). Its coverage is supported by simulation, not by proof. "
-    "At α of 0.01 or less, a group of about ten people or fewer can make it miss up to twice as often as α.",
+    "groups at once (the MOVER method). Its coverage is supported by simulation, not by proof.",
     "A verdict rests on the whole interval, never on the estimate, which runs low in small samples: below "
     "when all of it is under the target, meets when none of it is, and otherwise inconclusive. A metric that "
-    "is undefined for one of the groups cannot meet its target.",
-    "With survey weights, or several rows about one person, intervals and tests use effective sample sizes "
-    "and are approximate.",
+    "is undefined for one of the groups cannot meet its target, and nor can a model that gives everyone "
+    "one decision.",
+    "Where being selected is the bad outcome, the selection rate meets its target only if the rate of the "
+    "good outcome does too.",
+    "With survey weights, or several rows about one person, intervals and tests use effective sample sizes. "
+    "These allow for weights that follow the outcome and for few people, and are checked by simulation.",
 )
 SELECTION_METHODS = (
-    "An impact ratio is a group's rate of the good outcome over the reference group's. The four-fifths flag "
+    "An impact ratio is a group's rate of the good outcome over the highest group's. The four-fifths flag "
     "compares it with 0.8 in exact arithmetic and takes no account of chance; the tests do.",
     "Where the reference is the highest group, it was picked after seeing the data, so the tests are "
     "corrected "

@@ -6,6 +6,7 @@ from fairness_core.audit.model import AuditResult
 from fairness_core.figures import audit as figures
 from fairness_core.figures.labels import by_name, confidence
 from fairness_core.report.audit import selection, sheets, words
+from fairness_core.report.audit.local_law_144 import law_sheet
 from fairness_core.report.document import Block, Chart, Heading, Paragraph
 
 
@@ -44,6 +45,7 @@ def matrices_chart(audit: Audit) -> Chart:
 
 def in_full(result: AuditResult) -> list[Block]:
     blocks: list[Block] = [Paragraph(words.reading(result))]
+    blocks += [words.gate(result)] if result.required else []
     if result.rows.left_out or result.join:
         blocks += sheets.account_sheets(result)
     for audit in result.audits:
@@ -52,8 +54,8 @@ def in_full(result: AuditResult) -> list[Block]:
         blocks += sheets.printed_rates_sheets(audit, result.alpha)
     if result.selection:
         blocks += [Heading("Selection"), *selection.section(result.selection, result.alpha, charts=False)]
-        blocks += map(selection.law_sheet, result.selection.local_law_144)
-    return blocks + ([words.gate(result)] if result.required else [])
+        blocks += map(law_sheet, result.selection.local_law_144)
+    return blocks
 
 
 def _cut_short(audit: Audit, most: int) -> str:

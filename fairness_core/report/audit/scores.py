@@ -4,16 +4,16 @@ import numpy as np
 import pandas as pd
 
 from fairness_core.audit.counts import Tally
-from fairness_core.audit.curves import MOST_BANDED_GROUPS, Curves
-from fairness_core.audit.metrics import METRICS, available
+from fairness_core.audit.curves import FEWEST_FOR_AUC, MOST_BANDED_GROUPS, Curves
+from fairness_core.audit.metrics import GOOD_OUTCOME, JUDGED_METRICS, METRICS, available, with_good_outcome
 from fairness_core.audit.model import Model
 from fairness_core.audit.people import People
 from fairness_core.audit.settings import Criteria
 from fairness_core.audit.splitting import approximations
 from fairness_core.figures import scores as figures
 from fairness_core.figures.labels import against, by_name, confidence, group_name
-from fairness_core.report.document import Block, Chart, Finding, Heading, Paragraph, Sheet
-from fairness_core.stats.auc import area_limits, areas_differ
+from fairness_core.prose import joined
+from fairness_core.report.document import EXACT, Block, Chart, Finding, Heading, Paragraph, Sheet
 from fairness_core.stats.intervals import divide
 
 METHOD = (
@@ -62,6 +62,22 @@ def across_thresholds(
     bps, target, by = sweep.bps(metric, compared), criteria.target_for(name), by_name(curves.tally.by)
     band = sweep.band(metric, compared, criteria.alpha)
     found = _threshold_finding(curves, name, bps, band, target)
+    if GOOD_OUTCOME in with_good_outcome({name: target}, criteria.adverse):
+        good = JUDGED_METRICS[GOOD_OUTCOME]
+        limits = sweep.band(good, compared, criteria.alpha)
+        also = _threshold_finding(curves, GOOD_OUTCOME, sweep.bps(good, compared), limits, target)
+        tone = (
+            "bad"
+            if "bad" in (found.tone, also.tone)
+            else found.tone
+            if found.tone == also.tone
+            else "neutral"
+        )
+        found = Finding(
+            f"{found.headline} {also.headline}",
+            f"Selection rate: {found.detail} Good outcome: {also.detail}",
+            tone,
+        )
     unbanded = f"No interval is drawn for more than {MOST_BANDED_GROUPS} groups."
     return (
         found,
@@ -85,7 +101,7 @@ def across_thresholds(
 def _threshold_finding(
     curves: Curves, name: str, bps: np.ndarray, band: tuple[np.ndarray, np.ndarray], target: float
 ) -> Finding:
-    sweep, subject = curves.sweep, f"By {by_name(curves.tally.by)}, {METRICS[name].in_text} BPS"
+    sweep, subject = curves.sweep, f"By {by_name(curves.tally.by)}, {JUDGED_METRICS[name].in_text} BPS"
     selected = METRICS["selection_rate"].value(sweep.overall)
     usual = np.flatnonzero((selected >= USUAL_RATES[0]) & (selected <= USUAL_RATES[1]) & np.isfinite(bps))
     among = f"thresholds that make {USUAL_RATES[0]:.0%} to {USUAL_RATES[1]:.0%} of people positive"
@@ -98,7 +114,7 @@ def _threshold_finding(
         f"{sweep.thresholds[best]:.6g}."
     )
     span = f"runs from {against(bps[worst], target)} to {against(bps[best], target)}"
-    headline = f"{subject} {span} as the threshold moves."
+    headline = f"{subject} {span} as the threshold moves, against a target of {target:g}."
     if (high < target).all():
         return Finding(headline, f"{detail} It is below the target of {target:g} at every one.", "bad")
     if (low >= target).all():
@@ -140,7 +156,7 @@ def sweep_sheet(curves: Curves, criteria: Criteria, name: str) -> Sheet:
     return Sheet(
         f"{metric.title} at each threshold",
         pd.DataFrame({"Threshold": sweep.thresholds} | parity | values),
-        {"Threshold": ".10g"} | dict.fromkeys(parity, ".1f") | dict.fromkeys(values, metric.spec),
+        {"Threshold": EXACT} | dict.fromkeys(parity, ".1f") | dict.fromkeys(values, metric.spec),
         "" if sweep.complete else "The thresholds are spread over both the people and the range of scores.",
     )
 
@@ -148,7 +164,7 @@ def sweep_sheet(curves: Curves, criteria: Criteria, name: str) -> Sheet:
 def ranking(curves: Curves, criteria: Criteria, now: Tally | None) -> tuple[Finding, Chart, Sheet]:
     tally, (value, error) = curves.tally, curves.areas
     names, by = [group_name(key) for key in tally.keys], by_name(tally.by)
-    _, low, high = area_limits(value, error, criteria.alpha / 2)
+    _, low, high = curves.area_limits(criteria.alpha)
     ranked = np.flatnonzero(curves.compared(criteria) & np.isfinite(value))
     if len(ranked) < 2:
         found = Finding(f"By {by}, fewer than two groups have both outcomes, so AUCs cannot be compared.")
@@ -156,12 +172,16 @@ def ranking(curves: Curves, criteria: Criteria, now: Tally | None) -> tuple[Find
         worst, best = ranked[np.argsort(value[ranked], kind="stable")[[0, -1]]]
         lowest, highest = (f"{value[end]:.3f} ({names[end]})" for end in (worst, best))
         span = f"By {by}, AUC runs from {lowest} to {highest}."
-        caution = "Like AUCs do not mean like treatment: they ignore how the groups stand to each other."
-        pair = areas_differ(value[ranked], error[ranked], criteria.alpha)
+        caution = "Equal AUCs do not mean that the groups are treated equally."
+        pair = curves.ranked_better(criteria)
         if pair is None:
-            found = Finding(span, f"The data do not show that the score ranks any group better. {caution}")
+            untested = [names[group] for group in ranked if np.isnan(low[group])]
+            aside = f" There are too few people to test {joined(untested)}." if untested else ""
+            found = Finding(
+                f"{span} The data do not show that the score ranks any group better.", f"{caution}{aside}"
+            )
         else:
-            better, worse = (names[ranked[side]] for side in pair)
+            better, worse = (names[side] for side in pair)
             sure = f"with {confidence(criteria.alpha)} confidence over all pairs of groups"
             found = Finding(
                 span, f"The score ranks people better within {better} than {worse}, {sure}.", "bad"
@@ -181,7 +201,9 @@ def ranking(curves: Curves, criteria: Criteria, now: Tally | None) -> tuple[Find
             pd.DataFrame(_groups(tally) | columns),
             dict.fromkeys(columns, ".3f"),
             f"0.5 is chance and 1 is perfect. Low and High are a {confidence(criteria.alpha)} DeLong "
-            "interval, undefined without two people of each outcome or when the score parts them perfectly.",
+            "interval, widened for small samples. It is withheld, since it would miss too often, where the "
+            f"score parts the outcomes perfectly or under {FEWEST_FOR_AUC} people have one of them. People "
+            "count for less where their weights or numbers of rows are uneven.",
         ),
     )
 
@@ -189,28 +211,24 @@ def ranking(curves: Curves, criteria: Criteria, now: Tally | None) -> tuple[Find
 def calibration(curves: Curves, criteria: Criteria) -> tuple[Finding, Chart, Sheet]:
     tally, bands, by = curves.tally, curves.calibration, by_name(curves.tally.by)
     base_rate, compared = METRICS["base_rate"], np.flatnonzero(curves.compared(criteria))
-    rate, low, high = base_rate.limits(tally.weights, criteria.alpha / 2, tally.sizes(base_rate))
+    rate, low, high = base_rate.limits(
+        tally.weights, criteria.alpha / 2, tally.sizes(base_rate, criteria.alpha / 2)
+    )
     expected = curves.expected
     found = Finding(f"By {by}, there are not two groups to compare.")
-    if len(compared) >= 2:
-        _, least, most = base_rate.limits(
-            tally.weights, criteria.alpha / 2 / len(compared), tally.sizes(base_rate)
-        )
-        beyond = np.maximum(least - expected, expected - most)[compared]
-        group, is_clear = compared[np.argmax(beyond)], beyond.max() > 0
+    if (group := curves.miscalibrated(criteria)) is not None:
         name = group_name(tally.keys[group])
-        figure = (
-            f"Of {name}, {rate[group]:.1%} are truly positive, against {expected[group]:.1%} of everyone "
-            "with scores like theirs."
-        )
         leaning = "understates" if rate[group] > expected[group] else "overstates"
-        found = (
-            Finding(f"Next to other groups, the score {leaning} the outcomes of {name}.", figure, "bad")
-            if is_clear
-            else Finding(
-                f"By {by}, no group's outcomes are shown to run above or below others' with like scores.",
-                "That is over all scores together; the chart shows each band of score.",
-            )
+        found = Finding(
+            f"Next to other groups, the score {leaning} the outcomes of {name}.",
+            f"Of {name}, {rate[group]:.1%} are truly positive, against {expected[group]:.1%} of everyone "
+            "with scores like theirs.",
+            "bad",
+        )
+    elif len(compared) >= 2:
+        found = Finding(
+            f"By {by}, no group's outcomes are shown to run above or below others' with like scores.",
+            "That is over all scores together; the chart shows each band of score.",
         )
     rates = {"Truly positive": rate, "Low": low, "High": high, "At like scores": expected}
     note = f"Whiskers are {confidence(criteria.alpha)} intervals. "

@@ -5,90 +5,155 @@ from typing import Any
 
 import pandas as pd
 
-from fairness_core.audit.local_law_144 import SMALL_PER_CENT, LawTable
 from fairness_core.audit.model import Selection
 from fairness_core.audit.selection import AdverseImpact, Impact
 from fairness_core.figures.audit import impact_chart
 from fairness_core.figures.labels import by_name, confidence, group_name, impact_ratio, in_prose
-from fairness_core.report.audit.words import group_names
+from fairness_core.prose import counted, joined
+from fairness_core.report.audit.words import flags, group_names
 from fairness_core.report.document import Block, Chart, Finding, Sheet, Tone
+
+_MOST_STRATA_NAMED = 6
 
 
 def finding(impact: AdverseImpact, selection: Selection, alpha: float) -> Finding:
     by, rated = by_name(impact.by), [g for g in impact.groups if g.impact_ratio is not None]
-    others = [group for group in rated if group.key != impact.reference]
-    if not others or impact.reference is None:
+    others = [group for group in rated if group.key != impact.highest]
+    if not others or impact.highest is None or impact.reference is None:
         return Finding(
-            f"By {by}, impact ratios are undefined.", "They need two groups, and a reference rate above zero."
+            f"By {by}, impact ratios are undefined.", "They need two groups, and a highest rate above zero."
+        )
+    if all(group.rate == 1 for group in rated):
+        return Finding(
+            f"By {by}, impact ratios say nothing, because everyone gets the good outcome.", tone="unsure"
         )
     worst = min(others, key=lambda group: group.rate)
-    reference = next(group for group in rated if group.key == impact.reference)
+    highest = next(group for group in rated if group.key == impact.highest)
     flagged = [group.key for group in others if group.under_four_fifths]
-    significant = [group.key for group in others if group.significant]
-    headline = (
-        f"By {by}, the four-fifths rule flags {group_names(impact.by, flagged)}."
-        if flagged
-        else f"By {by}, the four-fifths rule flags no group."
+    significant = [group.key for group in impact.groups if group.significant]
+    within = [own for own in impact.strata if own.under_four_fifths]
+    is_reversed = bool(worst.stratified and worst.stratified.reversed)
+
+    headline = f"By {by}, the four-fifths rule flags {group_names(impact.by, flagged) or 'no group'}"
+    headline += (
+        f"{' overall' * bool(impact.strata)}, against the highest rate ({in_prose(impact.by, highest.key)})"
     )
+    if left_out := sum(not group.compared for group in impact.groups):
+        headline += f" and leaving out {counted(left_out, 'group')} under the minimum size"
+    if is_reversed:
+        headline += f", but the gap reverses within {selection.stratum}, on average"
+    elif significant and not (flagged or within):
+        headline += ", but there is a significant gap"
+    if unsaid := [own for own in within if own.key not in flagged]:
+        headline += f". It flags {flags(impact.by, unsaid, selection.stratum)}"
+
+    outcome = "avoid the adverse decision" if selection.adverse else "are selected"
     tested = (
         f"the gap is significant for {group_names(impact.by, significant)}"
         if significant
         else "no gap is significant"
     )
+    if impact.reference != impact.highest:
+        tested += f", measured from the reference group ({in_prose(impact.by, impact.reference)})"
     detail = (
-        f"{worst.rate:.1%} of {in_prose(impact.by, worst.key)} are "
-        f"{'spared' if selection.adverse else 'selected'}, against "
-        f"{reference.rate:.1%} of {in_prose(impact.by, reference.key)}: an impact ratio of "
+        f"{worst.rate:.1%} of the group “{in_prose(impact.by, worst.key)}” {outcome}, against "
+        f"{highest.rate:.1%} of “{in_prose(impact.by, highest.key)}”: an impact ratio of "
         f"{impact_ratio(worst.impact_ratio or 0)}. At α = {alpha:g}"
         f"{f', corrected for {impact.comparisons:,} comparisons' if impact.comparisons > 1 else ''}, "
-        f"{tested}."
+        f"{tested}.{_by_stratum(impact, worst, selection.stratum, alpha)}"
     )
-    tone: Tone = (
-        "bad" if set(flagged) & set(significant) else "unsure" if flagged or significant else "neutral"
+    is_clear = set(flagged) & set(significant) and not is_reversed
+    tone: Tone = "bad" if is_clear else "unsure" if flagged or significant or within else "neutral"
+    return Finding(f"{headline}.", detail, tone)
+
+
+def _by_stratum(impact: AdverseImpact, group: Impact, stratum: str | None, alpha: float) -> str:
+    each = sorted(
+        (own for own in impact.strata if own.key == group.key), key=lambda own: round(own.impact_ratio, 9)
     )
-    if within := worst.stratified:
-        if within.ratio is not None:
-            p = "" if within.p_adjusted is None else f" (p = {within.p_adjusted:.3g})"
-            detail += f" Within each {selection.stratum}, the ratio is {within.ratio:.3f}{p}."
-        if within.reversed:
-            headline, tone = f"{headline[:-1]}, but the gap reverses within {selection.stratum}.", "unsure"
-    return Finding(headline, detail, tone)
+    if not each:
+        return f" No {stratum} has enough people of this group and another to compare." * bool(stratum)
+    ratios = [f"{impact_ratio(own.impact_ratio)} in {own.stratum}" for own in each]
+    text = f" By {stratum}, this group's impact ratio is {joined(ratios, _MOST_STRATA_NAMED)}."
+    if (average := group.stratified) and average.ratio is not None and impact.reference:
+        p = "" if average.p_adjusted is None else f" (p = {average.p_adjusted:.3g})"
+        reference = in_prose(impact.by, impact.reference)
+        text += f" On average within {stratum}, its rate is {average.ratio:.3f} of that of {reference}{p}."
+        if average.homogeneity_p is not None and average.homogeneity_p < alpha:
+            text += f" The ratio differs by {stratum} (p = {average.homogeneity_p:.2g}), "
+            text += "so do not rely on that average."
+    return text
 
 
 def chart(impact: AdverseImpact) -> list[Chart]:
-    if impact.reference is None or all(group.impact_ratio is None for group in impact.groups):
+    if impact.highest is None or all(group.impact_ratio is None for group in impact.groups):
         return []
-    title = f"Impact ratios by {by_name(impact.by)}, against {group_name(impact.reference)}"
+    title = f"Impact ratios by {by_name(impact.by)}, against {group_name(impact.highest)}"
     return [Chart(title, impact_chart(impact), f"{title}: a bar for each group, and a line at four-fifths.")]
 
 
 def impact_sheets(impact: AdverseImpact, selection: Selection, alpha: float) -> list[Sheet]:
-    by, rate = by_name(impact.by), "Spared" if selection.adverse else "Selected"
+    by, rate = by_name(impact.by), "Good outcome" if selection.adverse else "Selected"
     tested = [group for group in impact.groups if group.compared and group.key != impact.reference]
     has_scores = any(group.standardised_difference is not None for group in tested)
+    is_named = impact.reference != impact.highest
+    to_reference = f"Ratio to {group_name(impact.reference or ())}"
 
     def row(group: Impact) -> dict[str, Any]:
-        aside = None if group in tested else "reference" if group.key == impact.reference else "left out"
+        aside = None if group.compared else "left out"
+        untested = "reference" if group.key == impact.reference else aside
         return {
             "Group": group_name(group.key),
-            "People": group.n,
+            selection.unit.capitalize(): group.n,
             rate: group.rate,
-            "Impact ratio": group.impact_ratio if group.compared else aside,
-            "Under four-fifths": aside or group.under_four_fifths,
-            "Shortfall": aside or group.shortfall,
-        } | ({"Score gap, d": aside or group.standardised_difference} if has_scores else {})
+            "Impact ratio": aside or group.impact_ratio,
+            "Under four-fifths": "highest"
+            if group.key == impact.highest
+            else aside or group.under_four_fifths,
+            **({to_reference: untested or group.reference_ratio} if is_named else {}),
+            "Shortfall": untested or group.shortfall,
+            **({"Score gap, d": untested or group.standardised_difference} if has_scores else {}),
+        }
 
-    note = (
-        "Shortfall is how many more people would get the good outcome at the rate of the two groups pooled."
-    )
+    note = "The impact ratio is to the highest rate. " + "Rates are weighted. " * selection.weighted
+    note += "Shortfall is how many more would get the good outcome if pooled with the reference."
     note += " d is the standardised mean difference in scores from the reference." if has_scores else ""
-    formats = {rate: ".1%", "Impact ratio": ".3f", "Shortfall": ",.1f", "Score gap, d": ".2f"}
+    formats = {
+        rate: ".1%",
+        "Impact ratio": ".3f",
+        to_reference: ".3f",
+        "Shortfall": ",.1f",
+        "Score gap, d": ".2f",
+    }
     sheets = [Sheet(f"Adverse impact by {by}", pd.DataFrame(map(row, impact.groups)), formats, note)]
     if tested:
         sheets.append(_tests(tested, impact, alpha))
+    if impact.strata:
+        sheets.append(_each_stratum(impact, selection, rate))
     if tested and selection.stratum:
-        sheets.append(_strata(tested, f"Within {selection.stratum}, by {by}", alpha))
+        sheets.append(_strata(tested, f"On average within {selection.stratum}, by {by}", alpha))
     return sheets
+
+
+def _each_stratum(impact: AdverseImpact, selection: Selection, rate: str) -> Sheet:
+    frame = pd.DataFrame(
+        {
+            "Stratum": own.stratum,
+            "Group": group_name(own.key),
+            selection.unit.capitalize(): own.n,
+            rate: own.rate,
+            "Impact ratio": own.impact_ratio,
+            "Under four-fifths": "highest" if own.key == own.highest else own.under_four_fifths,
+        }
+        for own in impact.strata
+    )
+    note = (
+        "Each ratio is to the highest rate in its own stratum. A stratum is shown if it has two groups of "
+        "the minimum size, and somebody in them gets the good outcome. Small strata are often flagged by "
+        "chance."
+    )
+    title = f"Impact ratios in each {selection.stratum}, by {by_name(impact.by)}"
+    return Sheet(title, frame, {rate: ".1%", "Impact ratio": ".3f"}, note)
 
 
 def _tests(groups: Sequence[Impact], impact: AdverseImpact, alpha: float) -> Sheet:
@@ -112,7 +177,10 @@ def _tests(groups: Sequence[Impact], impact: AdverseImpact, alpha: float) -> She
     note = f"Two-sided, against the reference{corrected}. "
     if all(group.fisher_p is None for group in groups):
         frame = frame.drop(columns=columns[4:6])
-        note += "Fisher's test is not run on weighted or repeated rows, or on hundreds of groups."
+        note += (
+            "Fisher's test is not run on weighted or repeated rows, or on hundreds of groups. Significant "
+            f"means that the corrected p is under {alpha:g}, and that exact limits agree."
+        )
     else:
         note += f"Significant means that the corrected Fisher p is under {alpha:g}."
     return Sheet(
@@ -128,14 +196,14 @@ def _strata(groups: Sequence[Impact], title: str, alpha: float) -> Sheet:
         "Low",
         "High",
         "p, corrected",
-        "Breslow-Day p",
+        "p, ratios differ",
         "Strata",
         "Reverses",
     ]
     rows = [
         (
             group_name(g.key),
-            g.impact_ratio,
+            g.reference_ratio,
             s.ratio,
             s.low,
             s.high,
@@ -148,10 +216,9 @@ def _strata(groups: Sequence[Impact], title: str, alpha: float) -> Sheet:
         if (s := g.stratified)
     ]
     note = (
-        f"The Mantel-Haenszel ratio, with its {confidence(alpha)} interval. A small Breslow-Day p means "
-        "that the "
-        "strata differ, so that one ratio does not describe them all. A stratum that stands in for the "
-        "group can hide a real gap."
+        f"The Mantel-Haenszel ratio to the reference, with its {confidence(alpha)} interval. Cochran's Q "
+        "tests whether the ratio differs between strata. A stratum that stands in for the group can hide a "
+        "real gap."
     )
     return Sheet(
         title,
@@ -159,38 +226,6 @@ def _strata(groups: Sequence[Impact], title: str, alpha: float) -> Sheet:
         dict.fromkeys(columns[1:5], ".3f") | dict.fromkeys(columns[5:7], ".3g"),
         note,
     )
-
-
-def law_subject(table: LawTable) -> str:
-    return f"Tier {table.tier}" if table.basis == "tier" else f"{table.basis.capitalize()} rates"
-
-
-def law_sheet(table: LawTable) -> Sheet:
-    count, rate = {
-        "selection": ("Selected", "Selection rate"),
-        "scoring": ("Above median", "Scoring rate"),
-        "tier": ("In tier", "Rate"),
-    }[table.basis]
-    without = f"Ratio without those under {SMALL_PER_CENT}%"
-    frame = pd.DataFrame(
-        [
-            (
-                group_name(c.key),
-                c.n,
-                c.selected,
-                c.rate,
-                c.ratio,
-                "left out" if c.small else c.ratio_without_small,
-            )
-            for c in table.categories
-        ],
-        columns=["Category", "People", count, rate, "Impact ratio", without],
-    )
-    note = f"People of unknown category, who are in no row: {table.unknown:,}."
-    if table.median is not None:
-        note += f" The whole sample's median score is {table.median:.10g}."
-    formats = {rate: ".1%", "Impact ratio": ".3f", without: ".3f"}
-    return Sheet(f"Local Law 144: {law_subject(table)} by {by_name(table.by)}", frame, formats, note)
 
 
 def section(selection: Selection, alpha: float, *, charts: bool = True) -> list[Block]:

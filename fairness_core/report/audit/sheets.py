@@ -6,7 +6,7 @@ import pandas as pd
 
 from fairness_core.audit.assessing import Audit, Group, Rate
 from fairness_core.audit.joining import JoinAccount
-from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.metrics import JUDGED_METRICS, METRICS
 from fairness_core.audit.model import AuditResult
 from fairness_core.figures.labels import VERDICTS, by_name, confidence, group_name
 from fairness_core.prose import joined
@@ -28,7 +28,7 @@ _METRICS_IN_A_TABLE = 4
 def parity_sheet(audit: Audit, alpha: float) -> Sheet:
     frame = pd.DataFrame(
         {
-            "Metric": METRICS[name].short,
+            "Metric": JUDGED_METRICS[name].short,
             "BPS": parity.bps,
             "Low": parity.low,
             "High": parity.high,
@@ -40,14 +40,14 @@ def parity_sheet(audit: Audit, alpha: float) -> Sheet:
             "Gap": parity.difference,
             "Differ": parity.differs,
         }
-        for name, parity in audit.parity.items()
+        for name, parity in audit.judged.items()
     )
     notes = [
         f"Low and High hold with {confidence(alpha)} confidence over all pairs of groups. Gap is highest "
         "less "
         "lowest. Differ says whether the groups are shown to differ at all."
     ]
-    if any(parity.more_rows for parity in audit.parity.values()):
+    if any(parity.more_rows for parity in audit.judged.values()):
         notes.append(
             f"To settle is about how many more {audit.unit}, at the same rates, would give a verdict."
         )
@@ -56,13 +56,21 @@ def parity_sheet(audit: Audit, alpha: float) -> Sheet:
     if "fpr" in audit.parity:
         gaps = (shown(gap) for gap in (audit.equalised_odds_gap, audit.dfpr, audit.dfnr))
         notes.append("Equalised-odds gap {}; DFPR {}; DFNR {}.".format(*gaps))
-    for name, parity in audit.parity.items():
+    notes += ["No target counts as met, because everyone gets the same decision."] * audit.constant
+    for name, parity in audit.judged.items():
+        metric = JUDGED_METRICS[name]
         if parity.verdict == "undefined":
-            notes.append(f"{METRICS[name].short} BPS is undefined: {parity.reason}.")
+            notes.append(f"{metric.short} BPS is undefined: {parity.reason}.")
         elif parity.missing:
-            notes.append(f"{METRICS[name].short} is undefined for {group_names(audit.by, parity.missing)}.")
-        elif parity.reason:
-            notes.append(f"For {METRICS[name].in_text}, {parity.reason}.")
+            notes.append(f"{metric.short} is undefined for {group_names(audit.by, parity.missing)}.")
+        elif parity.reason and not audit.constant:
+            notes.append(f"For {metric.in_text}, {parity.reason}.")
+    if rest := [
+        f"{JUDGED_METRICS[m].short} {p.without_small.bps:.1f}"
+        for m, p in audit.judged.items()
+        if p.without_small
+    ]:
+        notes.append(f"A very small group sets some scores. Without such groups they are: {', '.join(rest)}.")
     formats = {"Target": "g", "To settle": ",", "Gap": ".3f"} | dict.fromkeys(["BPS", "Low", "High"], ".1f")
     return Sheet(f"Parity by {by_name(audit.by)}", frame, formats, " ".join(notes))
 
@@ -76,7 +84,8 @@ def counts_sheet(audit: Audit) -> Sheet:
         f"{audit.unit.capitalize()} of unknown group: {audit.unknown:,}.",
         *(["Counts are weighted."] if is_weighted else []),
     ]
-    formats = {_CELLS[cell]: ",.1f" for cell in cells if is_weighted}
+    largest = max((max(group.counts.values()) for group in audit.groups), default=1)
+    formats = {_CELLS[cell]: ",.1f" if 1 <= largest < 1e15 else ".4g" for cell in cells if is_weighted}
     return Sheet(f"Counts by {by_name(audit.by)}", frame, formats, " ".join([*notes, *_small(audit)]))
 
 

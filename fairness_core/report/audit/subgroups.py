@@ -10,7 +10,7 @@ from fairness_core.audit.subgroups_scan import FEWEST_PEOPLE
 from fairness_core.figures.labels import confidence
 from fairness_core.figures.subgroups import STATUSES, described, subgroups_chart
 from fairness_core.prose import joined
-from fairness_core.report.audit.words import people
+from fairness_core.report.audit.words import cut, people
 from fairness_core.report.document import Block, Bullets, Chart, Finding, Paragraph, Sheet
 
 
@@ -30,6 +30,12 @@ def evidence(result: Search) -> list[Block]:
 
 def finding(result: Search) -> Finding:
     metric, columns = METRICS[result.metric], joined(result.attributes, 12)
+    if result.constant and not result.subgroups:
+        return Finding(
+            "The search says nothing, because everyone gets the same decision.",
+            "Check the threshold or the positive value.",
+            "unsure",
+        )
     if not result.searched:
         return Finding(
             f"No subgroup of {columns} is large enough to search.",
@@ -45,10 +51,13 @@ def finding(result: Search) -> Finding:
             "can be missed.",
         )
     worst, count = result.subgroups[0], len(result.subgroups)
+    # The base rate describes the data, so a gap in it is no treatment by the model.
+    fares = ("fares", "fare") if result.metric == "base_rate" else ("is treated", "are treated")
+    on = f"on the {metric.name}"
     headline = (
-        f"One subgroup is treated worse than everyone else: “{described(worst)}”."
+        f"One subgroup {fares[0]} worse than everyone else {on}: “{described(worst)}”."
         if count == 1
-        else f"{count} subgroups are treated worse than everyone else, most of all “{described(worst)}”."
+        else f"{count} subgroups {fares[1]} worse than everyone else {on}, most clearly “{described(worst)}”."
     )
     return Finding(
         headline,
@@ -98,7 +107,13 @@ def _sheets(result: Search) -> list[Block]:
 
 
 def method(result: Search) -> Paragraph:
+    positive = (
+        ""
+        if result.threshold is None
+        else f"A score is positive if it is {cut(result.threshold, result.median)}. "
+    )
     return Paragraph(
+        f"{positive}"
         f"People were split at random (seed {result.seed}). Combinations of up to three attributes were "
         f"searched among {result.search_people:,} of them, each new suspect having to stand out beyond those "
         f"before it. Only the suspects were tested on the other {result.held_out_people:,}, with exact "

@@ -6,7 +6,8 @@ from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.ranking import Choice, Score, Standing
 from fairness_core.figures.labels import against
 from fairness_core.prose import counted, joined
-from fairness_core.report.audit.comparison import standings_sheet
+from fairness_core.report.audit.comparison import cautions, standings_sheet, with_standing
+from fairness_core.report.audit.words import required
 from fairness_core.report.document import Finding, Sheet
 
 
@@ -14,27 +15,30 @@ def finding(choice: Choice, noun: str) -> Finding:
     """`noun` is what a window is counted in: "event" or "cycle"."""
     winner = next((s for s in choice.standings if s.name == choice.selected), None)
     if winner is None or winner.worst is None or winner.worst_metric is None:
-        return Finding("No window qualifies.", _why_none(choice), "bad")
+        asked = f" under the required {required(choice.required)}" if choice.required else ""
+        return Finding(f"No window qualifies{asked}.", _why_none(choice), "bad")
     name = f"A window of {counted(int(winner.name), noun)}" if winner.name != "0" else "Using no history"
     details = [
         f"Its worst Bias Parity Score (BPS) is {_score(winner.worst)}, on "
         f"{METRICS[winner.worst_metric].in_text}, at an accuracy of {winner.accuracy:.1%}.",
         _without_history(choice.standings[0], winner),
-        "" if choice.required else "No BPS is required, so least biased need not mean fair.",
+        *cautions(choice, winner),
     ]
     detail = " ".join(filter(None, details))
     if choice.tied:
         others = f"window{'s' if choice.tied[1:] else ''} {joined(choice.tied, 12)}"
         if len(choice.tied) == len(choice.standings) - 1 > 1:
             others = "any other"
-        return Finding(
-            f"{name} looks least biased, but the data cannot tell it from {others}.", detail, "unsure"
+        headline = f"{name} looks least biased, but the data cannot tell it from {others}."
+    elif len(choice.standings) == 1:
+        headline = f"{name} is the only choice tried."
+    else:
+        qualify = sum(not standing.ruled_out for standing in choice.standings)
+        among = "" if qualify == len(choice.standings) else " of those that qualify"
+        headline = (
+            f"{name} is the {'only choice that qualifies' if qualify == 1 else f'least biased{among}'}."
         )
-    if len(choice.standings) == 1:
-        return Finding(f"{name} is the only choice tried.", detail)
-    is_alone = sum(not standing.ruled_out for standing in choice.standings) == 1
-    headline = f"{name} is the {'only choice that qualifies' if is_alone else 'least biased'}."
-    return Finding(headline, detail, "good" if choice.required else "neutral")
+    return with_standing(Finding(headline, detail), choice, winner)
 
 
 def windows_ranked(choice: Choice) -> Sheet:

@@ -1,0 +1,50 @@
+"""Options that were given, and that have no bearing on the step that was asked for."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fairness_core.audit.settings import Details, Roles
+from fairness_core.errors import listed
+from fairness_core.tables.spelling import bare
+
+_ONLY_FOR = {
+    "compare": ("metric", "tolerance", "fold"),
+    "audit": ("stratum", "tier", "selection"),
+}
+
+
+def no_effect(option: str, why: str) -> str:
+    return f"The option {listed([option])} has no effect here: {why}."
+
+
+def unused_options(step: str, options: Mapping[str, Any], roles: Roles, *, writes: bool = False) -> list[str]:
+    """`writes` says that a report or a settings file is written."""
+    reasons = {
+        name: f"only {other} uses it" for other in _ONLY_FOR if other != step for name in _ONLY_FOR[other]
+    }
+    if step == "compare":
+        del reasons["stratum"]  # each model's four-fifths flags are also sought within it
+    if not (roles.prediction or roles.score or roles.total):
+        reasons.pop("tier", None)  # the tiers are the decisions
+    if step == "compare" and not roles.label:
+        reasons["tolerance"] = "accuracy cannot be measured without true labels"
+    if not roles.score:
+        reasons["threshold"] = "no column of scores is given"
+    if not writes:
+        reasons |= dict.fromkeys(Details.model_fields, "no report is written")
+    notes = [no_effect(name, why) for name, why in reasons.items() if _is_given(options.get(name))]
+    sorting = {
+        bare(name) for name in (*roles.group, *roles.keep, roles.stratum, roles.tier, roles.fold) if name
+    }
+    for option in ("bands", "rename"):
+        if _is_given(options.get(option)) and (
+            idle := [c for c in getattr(roles, option) if bare(c) not in sorting]
+        ):
+            notes.append(
+                f"The option {listed([option])} has no effect on {listed(idle)}: it is not a group column."
+            )
+    return notes
+
+
+def _is_given(value: Any) -> bool:
+    return value is not None and value is not False and not (hasattr(value, "__len__") and not len(value))
