@@ -7,11 +7,13 @@ from typing import Any, Literal
 import streamlit as st
 
 from dashboard.audit_page.workspace import Workspace
-from dashboard.widgets.blocks import explained, file_name, show
-from fairness_core.audit.query import DIALECTS, query_for
+from dashboard.widgets.blocks import _without_flags, explained, file_name, show
+from dashboard.widgets.text import literal
+from fairness_core.audit.query import counts_query
 from fairness_core.audit.settings import Details, Settings
+from fairness_core.audit.sql import DIALECTS, NAME_CASES
 from fairness_core.report.audit.dossier import FIELDS, audit_dossier
-from fairness_core.report.document import Code, Finding, Heading
+from fairness_core.report.document import Bullets, Code, Finding, Heading
 from fairness_core.tables import Table
 
 _STEPS = {
@@ -124,21 +126,38 @@ def _with_steps(work: Workspace, details: Details) -> tuple[Settings, list[Table
 
 def _query(work: Workspace) -> None:
     show(Heading("Data too big to move"))
-    st.caption("Run this where the data lives. Its few rows of counts give the same audit as all the people.")
+    st.caption("Run this where the data lives, and audit the counts that it returns in place of the people.")
     first, second, third = st.columns([2, 3, 2], vertical_alignment="bottom")
-    ask, criteria = work.controls.ask, work.settings.criteria
+    ask, settings = work.controls.ask, Settings(roles=work.settings.roles, criteria=work.settings.criteria)
     with first:
         table = ask(st.text_input, "sql.table", "Table", "decisions", linked=False)
     with second:
         engines = {"options": list(DIALECTS), "format_func": lambda name: DIALECTS[name].engines}
         dialect = ask(st.selectbox, "sql.dialect", "Database", "standard", linked=False, **engines)
     with third:
+        cases = {"options": list(NAME_CASES), "format_func": str.capitalize}
+        name_case = ask(st.selectbox, "sql.case", "Case of names", "exact", linked=False, **cases)
+    with st.container(horizontal=True):
+        rivals, ranking, _ = work.taken().get("compare") or (None, None, [])
+        if rivals and ask(st.checkbox, "sql.rivals", "With this file's other models", False, linked=False):
+            settings = settings.model_copy(
+                update={"roles": rivals.beside(settings.roles), "ranking": ranking}
+            )
         keeps = False
-        if isinstance(criteria.threshold, float):
-            help_text = "More rows come back, but the threshold can still move."
+        if settings.roles.score and settings.criteria.threshold not in (None, "median"):
+            help_text = "More rows come back, but nothing is lost, and the threshold can still move."
             keeps = ask(st.checkbox, "sql.scores", "Keep each score", False, linked=False, help=help_text)
     with explained(stop=False):
-        query = query_for(table, work.settings.roles, criteria, dialect, keep_scores=keeps)
-        show(Code(query.sql, "sql"))
-        st.caption("Upload the result here, or save it as counts.csv and run:")
+        query = counts_query(
+            table, dialect=dialect, keep_scores=keeps, name_case=name_case, settings=settings
+        )
+        for warning in query.warnings:
+            st.warning(literal(_without_flags(warning)))
+        st.code(query.sql, "sql", height=360 if query.sql.count("\n") > 16 else "content")
+        if query.notes:
+            show(Bullets(tuple(map(_without_flags, query.notes))))
+        st.caption(
+            "Save the result, with its header, as counts.csv. Upload it here and give its columns the roles "
+            "in this command, or run it:"
+        )
         show(Code(query.command, "bash"))

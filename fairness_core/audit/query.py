@@ -1,127 +1,229 @@
-"""The SQL that reduces a table too big to move to the counts that an audit needs."""
+"""The query that reduces a table too big to move to the counts that an audit needs."""
 
 import re
 import shlex
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from fairness_core import checks
-from fairness_core.audit.people import check_roles
-from fairness_core.audit.settings import Criteria, Roles, settings_from
+from fairness_core.audit.people import _with_tier, check_roles
+from fairness_core.audit.running import check_threshold
+from fairness_core.audit.settings import Criteria, Roles, Settings, settings_from
+from fairness_core.audit.sql import DIALECTS, NAME_CASES, Writer
 from fairness_core.errors import InputError, listed
 from fairness_core.progress import Progress, silent
 from fairness_core.results import Result
+from fairness_core.tables.spelling import fold
 
-
-@dataclass(frozen=True)
-class Dialect:
-    engines: str
-    opening: str
-    closing: str
-    forbidden: str = r"[\x00-\x1f]"
-    count: str = "COUNT(*)"
-
-
-DIALECTS = {
-    "standard": Dialect("PostgreSQL, Snowflake, Oracle, DuckDB, SQLite", '"', '"'),
-    "mysql": Dialect("MySQL, MariaDB, Spark", "`", "`"),
-    "bigquery": Dialect("BigQuery", "`", "`", forbidden=r"[\x00-\x1f`\\]"),
-    "sqlserver": Dialect("SQL Server", "[", "]", count="COUNT_BIG(*)"),
-}
+_LONGEST_NAME = 60  # PostgreSQL cuts a name at 63 bytes
+_YES_AND_NO = (("true", "false"), ("yes", "no"), ("t", "f"), ("y", "n"))
 
 
 @dataclass(frozen=True)
 class Query(Result):
-    """Save what `sql` returns as counts.csv; `options` and `command` then audit it."""
+    """Save what `sql` returns as counts.csv; `options` and `command` then audit it.
+
+    `warnings` say what that audit will lack. `notes` are for whoever runs the query.
+    """
 
     sql: str
     options: dict[str, Any]
     command: str
+    warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 def counts_query(
     table: str,
     *,
     dialect: str = "standard",
+    keep_scores: bool = False,
+    name_case: str = "exact",
     settings: Any = None,
     progress: Progress = silent,
     **options: Any,
 ) -> Query:
-    """`table` may be qualified with dots. Scores are cut in the query if a threshold is given, else kept."""
+    """`table` may be qualified with dots. A threshold cuts the scores in the query, unless `keep_scores`.
+
+    `name_case` is how the database stores the names given: `exact`, or in `lower` or `upper` case.
+    """
     chosen = settings_from(settings, options)
-    return query_for(table, chosen.roles, chosen.criteria, dialect)
-
-
-def query_for(
-    table: str, roles: Roles, criteria: Criteria, dialect: str, *, keep_scores: bool = False
-) -> Query:
-    check_roles(roles)
-    engine = DIALECTS[checks.choice("dialect", dialect, DIALECTS)]
-    if roles.join_on:
+    check_threshold(options, chosen)
+    check_roles(_with_tier(chosen.roles))
+    if chosen.roles.join_on:
         raise InputError("The query reads one table.", "Join the demographics in a view, and query that.")
-    cut = (
-        criteria.threshold
-        if roles.score and not keep_scores and isinstance(criteria.threshold, float)
-        else None
+    writer = Writer(
+        DIALECTS[checks.choice("dialect", dialect, DIALECTS)],
+        str(table),
+        checks.choice("name_case", name_case, NAME_CASES),
     )
-    singles = (roles.label, roles.stratum, roles.tier, roles.fold, roles.weight, roles.person)
-    kept = [*roles.group, *roles.keep, *roles.prediction, *(() if cut is not None else roles.score), *singles]
-    columns = {name: _quoted(name, engine) for name in kept if name}
-    changes: dict[str, Any] = {"bands": _of(roles.bands, columns), "rename": _of(roles.rename, columns)}
-    if cut is not None:
-        decisions = {_unused(f"{score}_positive", columns): _quoted(score, engine) for score in roles.score}
-        # Where positive values are named, 0 may be one of them, so the decisions are put in words.
-        yes, no = ("'at or above'", "'below'") if roles.positive else (1, 0)
-        for name, score in decisions.items():
-            columns[name] = f"CASE WHEN {score} >= {cut!r} THEN {yes} WHEN {score} < {cut!r} THEN {no} END"
-        positive = [*roles.positive, "at or above"] if roles.positive else []
-        changes |= {"prediction": [*roles.prediction, *decisions], "score": (), "positive": positive}
-    sums = {
-        name: f"SUM({_quoted(name, engine)})" for name in (roles.count, roles.selected, roles.total) if name
+    cuts = {} if keep_scores else _cuts(chosen.roles, chosen.criteria)
+    sql, roles = _reduced(writer, chosen.roles, cuts)
+    if not writer.dialect.text_is_as_printed and not _names_null(chosen):
+        roles = roles.replaced({"unknown": [*roles.unknown, "NULL"]})
+    criteria = chosen.criteria if roles.score else chosen.criteria.replaced({"threshold": None})
+    parts = (roles, criteria, *([chosen.ranking] if _is_comparison(roles) else []))
+    options = {
+        name: value for part in parts for name, value in part.model_dump(exclude_defaults=True).items()
     }
-    if not sums:
-        changes["count"] = _unused("people", columns)
-        sums[changes["count"]] = engine.count
-    selected = [
-        sql if sql == _quoted(name, engine) else f"{sql} AS {_quoted(name, engine)}"
-        for name, sql in (columns | sums).items()
-    ]
-    source = ".".join(_quoted(part, engine) for part in str(table).split("."))
-    separator = ",\n  "
-    grouping = separator.join(columns.values())
-    sql = f"SELECT\n  {separator.join(selected)}\nFROM {source}\nGROUP BY\n  {grouping};"
-    criteria = criteria.model_copy(update={"threshold": None}) if cut is not None else criteria
-    options = roles.replaced(changes).model_dump(exclude_defaults=True) | criteria.model_dump(
-        exclude_defaults=True
-    )
-    command = "compare" if len(roles.prediction) + len(roles.score) > 1 else "audit"
-    return Query(sql, options, shlex.join(["evenhand", command, "counts.csv", *_flags(options)]))
+    warnings = (*_about_scores(roles, criteria, cuts), *_about_options(chosen, roles))
+    return Query(sql, options, _command(roles, options), warnings, _notes(writer, chosen.roles, roles))
 
 
-def _quoted(name: str, engine: Dialect) -> str:
-    if not name or re.search(engine.forbidden, name):
-        raise InputError(
-            f"The name {name!r} cannot be quoted for {engine.engines}.", f"Rename {listed([name])} in a view."
-        )
-    return engine.opening + name.replace(engine.closing, engine.closing * 2) + engine.closing
+def _cuts(roles: Roles, criteria: Criteria) -> dict[str, float]:
+    """The median is not known until the scores are back."""
+    thresholds = dict.fromkeys(roles.score, criteria.threshold)
+    return {score: cut for score, cut in thresholds.items() if isinstance(cut, float)}
 
 
-def _unused(name: str, taken: dict[str, str]) -> str:
+def _reduced(writer: Writer, roles: Roles, cuts: Mapping[str, float]) -> tuple[str, Roles]:
+    """The SQL, and the roles of the columns that it returns."""
+    singles = (roles.label, roles.stratum, roles.tier, roles.fold, roles.person)
+    words = [name for name in (*roles.group, *roles.keep, *roles.prediction, *singles) if name]
+    scores = [score for score in roles.score if score not in cuts]
+    columns = {name: writer.column(name) for name in (*words, *scores, roles.weight) if name}
+    # Elsewhere a cast would respell groups, such as PostgreSQL's t as true. An ID's spelling is not shown.
+    as_text = words if writer.dialect.text_is_as_printed else filter(None, [roles.person])
+    columns |= {name: writer.text(name) for name in as_text}
+    apart = [key for name in words for key in writer.exact(name)]
+    changes: dict[str, Any] = {
+        "score": scores,
+        "prediction": list(roles.prediction),
+        "bands": _of(roles.bands, columns),
+        "rename": _of(roles.rename, columns),
+    }
+    for score, cut in cuts.items():
+        decision = _unused(_shortened(score, "_positive"), columns)
+        columns[decision] = writer.decision(score, cut, *_yes_and_no(roles.positive))
+        changes["prediction"].append(decision)
+    amounts: dict[str, str] = {}
+    for role in ("count", "selected", "total"):
+        if name := getattr(roles, role):
+            changes[role] = _unused(name, [*columns, *amounts])
+            amounts[changes[role]] = name
+    if amounts:
+        return writer.summed(columns, apart, amounts), roles.replaced(changes)
+    count = _unused("people", columns)
+    return writer.counted(columns, apart, count), roles.replaced(changes | {"count": count})
+
+
+def _yes_and_no(positive: Collection[str]) -> tuple[str, str]:
+    """Values that speak for themselves, and that the label's `positive` does not turn round."""
+    if not positive:
+        return "1", "0"
+    for yes, no in _YES_AND_NO:
+        if no not in map(fold, positive):
+            return f"'{yes}'", f"'{no}'"
+    raise InputError("Every word for no is named as positive.", "Name only those that the label holds.")
+
+
+def _shortened(name: str, ending: str) -> str:
+    return name.encode()[: _LONGEST_NAME - len(ending)].decode(errors="ignore") + ending
+
+
+def _unused(name: str, taken: Collection[str]) -> str:
     return _unused(f"{name}_", taken) if name.casefold() in map(str.casefold, taken) else name
 
 
-def _of(options: dict[str, Any], columns: dict[str, str]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if name in columns}
+def _of(options: Mapping[str, Any], columns: Iterable[str]) -> dict[str, Any]:
+    """Those that are about one of `columns`, whose names match as they do in a file."""
+
+    def bare(name: str) -> str:
+        return re.sub(r"[\s_.-]", "", fold(name))
+
+    present = set(map(bare, columns))
+    return {name: value for name, value in options.items() if bare(name) in present}
 
 
-def _flags(options: dict[str, Any]) -> list[str]:
+def _names_null(settings: Settings) -> bool:
+    """Whether the user has said what the text NULL means."""
+    roles = settings.roles
+    by_column = [value for values in (*roles.keep.values(), *roles.rename.values()) for value in values]
+    return "null" in map(
+        fold, (*roles.known, *roles.unknown, *by_column, *settings.criteria.reference.values())
+    )
+
+
+def _is_comparison(roles: Roles) -> bool:
+    return len(roles.prediction) + len(roles.score) > 1
+
+
+def _command(roles: Roles, options: Mapping[str, Any]) -> str:
     def texts(value: Any) -> list[str]:
         if isinstance(value, dict):
             return [f"{key}={text}" for key, inner in value.items() for text in texts(inner)]
         return [str(item) for item in checks.as_list(value)]
 
-    return [
+    command = "compare" if _is_comparison(roles) else "audit"
+    flags = [
         f"--{name.replace('_', '-')}" + ("" if value is True else f"={text}")
         for name, value in options.items()
         for text in texts(value)
+        if name != "fold" or command == "compare"
     ]
+    return shlex.join(["evenhand", command, "counts.csv", *flags])
+
+
+def _about_scores(roles: Roles, criteria: Criteria, cuts: Mapping[str, float]) -> list[str]:
+    warnings = []
+    if cuts:
+        warnings.append(
+            f"The query cuts {listed(cuts)} at the threshold, so the counts hold decisions and no scores. "
+            "Their audit will lack the Local Law 144 scoring tables, the standardised differences in score "
+            "and the score curves. To have those, keep each score (--keep-scores); more rows come back."
+        )
+    if roles.score and criteria.threshold is None:
+        warnings.append("The audit of the counts needs a threshold: add one to the command (--threshold).")
+    return warnings
+
+
+def _about_options(chosen: Settings, roles: Roles) -> list[str]:
+    warnings, usual = [], Settings()
+    idle = [name for name in chosen.roles.bands if name not in roles.bands]
+    idle += [name for name in chosen.roles.rename if name not in roles.rename]
+    if idle:
+        warnings.append(f"The bands or new names for {listed(idle)} are left out: no such column has a role.")
+    parts = {
+        "layout": "how a file is read",
+        "details": "the report's details",
+        "scores": "leaving out the score curves",
+        "compare": "the other models",
+        "certify": "the certificate",
+        "subgroups": "the search for subgroups",
+    } | ({} if _is_comparison(roles) else {"ranking": "the ranking of models"})
+    if lost := [words for part, words in parts.items() if getattr(chosen, part) != getattr(usual, part)]:
+        warnings.append(f"The query and its command leave out these settings: {'; '.join(lost)}.")
+    if roles.fold and not _is_comparison(roles):
+        warnings.append("The command leaves out the folds, which only a comparison of models shows.")
+    renamed = [old for names in roles.rename.values() for old in names]
+    keys = [*roles.keep, *roles.bands, *roles.rename, *renamed, *chosen.criteria.reference]
+    if misread := [key for key in keys if "=" in key]:
+        warnings.append(
+            f"The command will misread {listed(misread)}, since a flag is split at its equals sign. "
+            "Audit the counts on the page or from Python."
+        )
+    return warnings
+
+
+def _notes(writer: Writer, given: Roles, roles: Roles) -> tuple[str, ...]:
+    notes = []
+    is_standard = writer.dialect is DIALECTS["standard"]
+    if is_standard and writer.name_case == "exact":
+        notes.append(
+            "Names are matched exactly. Unless they were created in quotes, PostgreSQL stores them in lower "
+            "case, and Snowflake and Oracle in upper. If one is not found, set the case of names "
+            "(--name-case)."
+        )
+    if roles.unknown != given.unknown:
+        notes.append(
+            "Some clients print NULL for a missing value, so a group spelled NULL counts as unknown."
+        )
+    if given.count or given.total:
+        notes.append("Every row is added up. If the table holds rows of totals, query a view without them.")
+    if given.person and is_standard:
+        notes.append(
+            f"If {listed([given.person])} has a collation that ignores case or accents, the database may "
+            "merge IDs that differ only in those."
+        )
+    return tuple(notes)

@@ -1,3 +1,4 @@
+import re
 import shlex
 import sqlite3
 
@@ -36,6 +37,7 @@ def on_duckdb(rows, sql):
 
 def on_sqlite(rows, sql):
     database = sqlite3.connect(":memory:")
+    database.create_function("regexp", 2, lambda pattern, text: text and bool(re.search(pattern, text)))
     rows.to_sql("my table", database, index=False)
     counts = pd.read_sql(sql, database)
     database.close()
@@ -74,3 +76,65 @@ def test_names_that_cannot_be_quoted_are_refused():
     assert "[a]]b]" in counts_query("t", group="a]b", prediction="p", dialect="sqlserver").sql
     with pytest.raises(InputError, match="cannot be quoted"):
         counts_query("t", group="a\\", prediction="p", dialect="bigquery")
+
+
+@pytest.mark.parametrize("engine", [on_duckdb, on_sqlite])
+@pytest.mark.parametrize("threshold", [0.7, 0.8, 0.1 + 0.2])
+def test_scores_of_each_precision_are_cut_as_the_rows_are(engine, threshold):
+    scores = [0.7, float(np.float32(0.7)), 0.1 + 0.7, 0.8, 0.3, 0.1 + 0.2, np.inf, -np.inf, np.nan]
+    options = {"group": "g", "score": "s", "threshold": threshold}
+    query = counts_query("my table", **options)
+    for kind in ("float64", "float32") if engine is on_duckdb else ("float64",):
+        rows = pd.DataFrame({"g": list("ababababa"), "s": np.array(scores, kind)})
+        assert audit(engine(rows, query.sql), **query.options).audits == audit(rows, **options).audits
+
+
+@pytest.mark.parametrize("positive", ["repaid", ["repaid", "false"]])
+def test_a_cut_that_selects_nobody_beside_a_named_positive(positive):
+    rows = pd.DataFrame({"g": list("abab"), "s": 0.1, "y": ["repaid", "repaid", "lost", "lost"]})
+    options = {"group": "g", "score": "s", "threshold": 0.5, "label": "y", "positive": positive}
+    query = counts_query("my table", **options)
+    assert audit(on_duckdb(rows, query.sql), **query.options).audits == audit(rows, **options).audits
+
+
+def test_a_cut_says_what_it_loses_and_scores_can_be_kept(evenhand, evenhand_json):
+    flags = ["query", "t", "--group", "g", "--score", "s", "--threshold", "0.5"]
+    assert "will lack the Local Law 144 scoring tables" in evenhand(*flags)[2]
+    kept = evenhand_json(*flags, "--keep-scores")
+    assert (kept["options"]["score"], kept["options"]["threshold"], kept["warnings"]) == (["s"], 0.5, [])
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"prediction": (), "score": "s"}, "needs a threshold"),
+        ({"bands": "age=30"}, "'age' are left out"),
+        ({"rename": "race=a=b"}, "'race' are left out"),
+        ({"rename": {"g": {"<=50K": "low"}}}, "will misread '<=50K'"),
+        ({"fold": "f"}, "leaves out the folds"),
+        ({"tolerance": 0.1}, "the ranking of models"),
+        ({"decimal": "comma", "auditor": "Ann"}, "how a file is read; the report's details"),
+        ({"settings": {"certify": {}, "subgroups": {}}}, "the certificate; the search for subgroups"),
+        ({"settings": {"compare": {"prediction": "q"}}}, "the other models"),
+    ],
+)
+def test_no_option_is_dropped_in_silence(options, words):
+    [warning] = counts_query("t", **{"group": "g", "prediction": "p"} | options).warnings
+    assert words in warning
+
+
+def test_a_threshold_without_a_score_is_treated_as_the_audit_treats_it():
+    with pytest.raises(InputError, match="no score"):
+        counts_query("t", group="g", prediction="p", threshold=0.5)
+    saved = {"roles": {"group": "g", "prediction": "p"}, "criteria": {"threshold": 0.5}}
+    assert "threshold" not in counts_query("t", settings=saved).options
+
+
+@pytest.mark.parametrize("models", [["people"], ["people", "other"]])
+def test_the_command_has_only_flags_that_it_takes(rows, models, evenhand, tmp_path, monkeypatch):
+    options = {"group": AWKWARD, "prediction": models, "fold": "select", "metric": "selection_rate"}
+    query = counts_query("my table", **options)
+    monkeypatch.chdir(tmp_path)
+    on_duckdb(rows.assign(other=rows.n % 2), query.sql).to_csv("counts.csv", index=False)
+    assert evenhand(*shlex.split(query.command)[1:])[0] == 0
+    assert ("--metric=selection_rate" in query.command) == (len(models) > 1)
