@@ -7,7 +7,7 @@ from typing import Any, Literal
 import streamlit as st
 
 from dashboard.audit_page.workspace import Workspace
-from dashboard.widgets.blocks import _without_flags, explained, file_name, show
+from dashboard.widgets.blocks import explained, file_name, show, without_flags
 from dashboard.widgets.text import literal
 from fairness_core.audit.query import counts_query
 from fairness_core.audit.settings import Details, Settings
@@ -152,10 +152,10 @@ def _query(work: Workspace) -> None:
             table, dialect=dialect, keep_scores=keeps, name_case=name_case, settings=settings
         )
         for warning in query.warnings:
-            st.warning(literal(_without_flags(warning)))
+            st.warning(literal(without_flags(warning)))
         st.code(query.sql, "sql", height=360 if query.sql.count("\n") > 16 else "content")
         if query.notes:
-            show(Bullets(tuple(map(_without_flags, query.notes))))
+            show(Bullets(tuple(map(without_flags, query.notes))))
         st.caption(
             "Save the result, with its header, as counts.csv. Upload it here and give its columns the roles "
             "in this command, or run it:"

@@ -41,12 +41,12 @@ def explained(*, stop: bool = True) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        st.error(f"**{literal(error.problem)}** {literal(_without_flags(error.cure))}")
+        st.error(f"**{literal(error.problem)}** {literal(without_flags(error.cure))}")
         if stop:
             st.stop()
 
 
-def _without_flags(cure: str) -> str:
+def without_flags(cure: str) -> str:
     """A cure names a command's flags, which a page does not have."""
     cure = re.sub(r" \(--[a-z-]+\)", "", cure)
     return re.sub(r"(?<= )--([a-z-]+)", lambda flag: flag[1].replace("-", " "), cure)

@@ -18,7 +18,7 @@ from fairness_core.tables import categories as categories_of
 from fairness_core.tables import numbers as numbers_of
 from fairness_core.tables.extras import TOTAL, doubts_totals_in, total_labels
 from fairness_core.tables.groups import renamed, unmatched
-from fairness_core.tables.spelling import ANSWERS, as_text
+from fairness_core.tables.spelling import ANSWERS, NO_VALUE, as_text
 
 MAX_ATTRIBUTES = 12
 MAX_PEOPLE = 10**13
@@ -84,7 +84,7 @@ class People:
 def read_people(
     table: Table, roles: Roles, *, join: Table | None = None, progress: Progress = silent
 ) -> People:
-    roles = _with_tier(roles)
+    roles = with_tier(roles)
     check_roles(roles)
     size = roles.count or roles.total
     with_totals = subtotals.columns_with_totals(table) if size else []
@@ -127,7 +127,7 @@ def read_people(
     return replace(people, rows=account, join=joined, positives=reader.positives, warnings=unique)
 
 
-def _with_tier(roles: Roles) -> Roles:
+def with_tier(roles: Roles) -> Roles:
     """Tiers alone are also the decisions, with `positive` naming those that count as selected."""
     is_alone = roles.tier and not (roles.prediction or roles.score or roles.total)
     return roles.replaced({"prediction": roles.tier}) if is_alone else roles
@@ -308,7 +308,8 @@ class _Reader:
     def persons(self, name: str) -> np.ndarray:
         column = self.columns[name]
         distinct, codes = np.unique(np.char.strip(np.asarray(column.values, dtype=str)), return_inverse=True)
-        self._leave_out_gaps((distinct == "")[codes][column.codes], f"no value in '{column.name}'")
+        is_missing = np.isin(np.char.lower(distinct), sorted(NO_VALUE))
+        self._leave_out_gaps(is_missing[codes][column.codes], f"no value in '{column.name}'")
         return codes[column.codes]
 
 

@@ -1,20 +1,20 @@
 """The query that reduces a table too big to move to the counts that an audit needs."""
 
-import re
 import shlex
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from fairness_core import checks
-from fairness_core.audit.people import _with_tier, check_roles
-from fairness_core.audit.running import check_threshold
-from fairness_core.audit.settings import Criteria, Roles, Settings, settings_from
+from fairness_core.audit.people import check_roles, with_tier
+from fairness_core.audit.settings import Roles, Settings, settings_from
 from fairness_core.audit.sql import DIALECTS, NAME_CASES, Writer
+from fairness_core.audit.thresholds import split_thresholds, with_thresholds
+from fairness_core.audit.unused import no_effect
 from fairness_core.errors import InputError, listed
 from fairness_core.progress import Progress, silent
 from fairness_core.results import Result
-from fairness_core.tables.spelling import fold
+from fairness_core.tables.spelling import bare, fold
 
 _LONGEST_NAME = 60  # PostgreSQL cuts a name at 63 bytes
 _YES_AND_NO = (("true", "false"), ("yes", "no"), ("t", "f"), ("y", "n"))
@@ -48,9 +48,15 @@ def counts_query(
 
     `name_case` is how the database stores the names given: `exact`, or in `lower` or `upper` case.
     """
-    chosen = settings_from(settings, options)
-    check_threshold(options, chosen)
-    check_roles(_with_tier(chosen.roles))
+    common, each = split_thresholds(options.get("threshold"))
+    chosen = settings_from(settings, options | {"threshold": common})
+    idle = []
+    if common is not None or each:
+        if chosen.roles.score:
+            chosen = with_thresholds(chosen, common, each, chosen.roles.score)
+        else:
+            idle.append(no_effect("threshold", "no column of scores is given"))
+    check_roles(with_tier(chosen.roles))
     if chosen.roles.join_on:
         raise InputError("The query reads one table.", "Join the demographics in a view, and query that.")
     writer = Writer(
@@ -58,23 +64,29 @@ def counts_query(
         str(table),
         checks.choice("name_case", name_case, NAME_CASES),
     )
-    cuts = {} if keep_scores else _cuts(chosen.roles, chosen.criteria)
+    thresholds = {score: _threshold(chosen, score) for score in chosen.roles.score}
+    # The median is not known until the scores are back.
+    cuts = {score: cut for score, cut in thresholds.items() if isinstance(cut, float) and not keep_scores}
+    chosen = chosen.model_copy(update={"ranking": chosen.ranking.replaced({"thresholds": {}})})
     sql, roles = _reduced(writer, chosen.roles, cuts)
     if not writer.dialect.text_is_as_printed and not _names_null(chosen):
         roles = roles.replaced({"unknown": [*roles.unknown, "NULL"]})
-    criteria = chosen.criteria if roles.score else chosen.criteria.replaced({"threshold": None})
+    criteria = chosen.criteria.replaced({"threshold": None})
     parts = (roles, criteria, *([chosen.ranking] if _is_comparison(roles) else []))
     options = {
         name: value for part in parts for name, value in part.model_dump(exclude_defaults=True).items()
     }
-    warnings = (*_about_scores(roles, criteria, cuts), *_about_options(chosen, roles))
+    uncut = {score: thresholds[score] for score in roles.score}
+    if given := {score: cut for score, cut in uncut.items() if cut is not None}:
+        shared = set(uncut.values())
+        options["threshold"] = shared.pop() if len(shared) == 1 else given
+    warnings = (*idle, *_about_scores(uncut, cuts), *_about_options(chosen, roles))
     return Query(sql, options, _command(roles, options), warnings, _notes(writer, chosen.roles, roles))
 
 
-def _cuts(roles: Roles, criteria: Criteria) -> dict[str, float]:
-    """The median is not known until the scores are back."""
-    thresholds = dict.fromkeys(roles.score, criteria.threshold)
-    return {score: cut for score, cut in thresholds.items() if isinstance(cut, float)}
+def _threshold(settings: Settings, score: str) -> float | str | None:
+    own = settings.ranking.threshold_for(score, score)
+    return settings.criteria.threshold if own is None else own
 
 
 def _reduced(writer: Writer, roles: Roles, cuts: Mapping[str, float]) -> tuple[str, Roles]:
@@ -128,10 +140,6 @@ def _unused(name: str, taken: Collection[str]) -> str:
 
 def _of(options: Mapping[str, Any], columns: Iterable[str]) -> dict[str, Any]:
     """Those that are about one of `columns`, whose names match as they do in a file."""
-
-    def bare(name: str) -> str:
-        return re.sub(r"[\s_.-]", "", fold(name))
-
     present = set(map(bare, columns))
     return {name: value for name, value in options.items() if bare(name) in present}
 
@@ -165,7 +173,7 @@ def _command(roles: Roles, options: Mapping[str, Any]) -> str:
     return shlex.join(["evenhand", command, "counts.csv", *flags])
 
 
-def _about_scores(roles: Roles, criteria: Criteria, cuts: Mapping[str, float]) -> list[str]:
+def _about_scores(uncut: Mapping[str, Any], cuts: Mapping[str, float]) -> list[str]:
     warnings = []
     if cuts:
         warnings.append(
@@ -173,7 +181,7 @@ def _about_scores(roles: Roles, criteria: Criteria, cuts: Mapping[str, float]) -
             "Their audit will lack the Local Law 144 scoring tables, the standardised differences in score "
             "and the score curves. To have those, keep each score (--keep-scores); more rows come back."
         )
-    if roles.score and criteria.threshold is None:
+    if None in uncut.values():
         warnings.append("The audit of the counts needs a threshold: add one to the command (--threshold).")
     return warnings
 

@@ -18,7 +18,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--stratum", metavar="COL", help="a job or site to keep apart")
     add("--tier", metavar="COL", help="tiers to keep apart")
     add("--fold", metavar="COL", help="folds to keep apart, for a comparison")
-    add("--threshold", metavar="CUT", help="cut the scores in the query; else each is kept")
+    add(
+        "--threshold",
+        metavar="CUT",
+        action="append",
+        help="cut the scores in the query; may repeat",
+    )
     add("--keep-scores", action="store_true", help="keep each score, and leave the cut to the audit")
     add("--dialect", choices=DIALECTS, help="the kind of database (default: standard)")
     add("--name-case", choices=NAME_CASES, help="how the database stores the names (default: exact)")

@@ -143,6 +143,8 @@ def unmatched(option: str, values: Any, spellings: Iterable[str]) -> list[str]:
     """A note on those of an option's `values` that are none of the `spellings` in the columns it is for."""
     options = list(spellings)
     idle = [value for value in checks.as_list(values) if not _meant_by(value, options)]
+    if option == "unknown":  # naming NULL or NA is a precaution, and no slip
+        idle = [value for value in idle if fold(as_text(value)) not in MAY_MEAN_MISSING]
     return [
         f"The option {listed([option])} names {listed(idle)}, which is in none of the columns that it "
         "applies to, so that has no effect. Check the spelling."

@@ -147,3 +147,8 @@ def test_rates_given_as_counts_are_refused():
     frame = pd.DataFrame({"sex": ["F", "M"], "selected": [0.482, 0.471], "applicants": [900, 800]})
     with pytest.raises(InputError, match="rates, multiply"):
         audit(frame, group="sex", **PUBLISHED)
+
+
+def test_rows_whose_id_is_null_are_not_one_person():
+    frame = pd.DataFrame({"g": list("abab"), "p": [1, 0, 0, 1], "id": ["1", "2", "NULL", "NULL"]})
+    assert audit(frame, group="g", prediction="p", person="id").rows.left_out == {"no value in 'id'": 2}

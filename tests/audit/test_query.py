@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from fairness_core import InputError
-from fairness_core.audit import audit
+from fairness_core.audit import audit, compare
 from fairness_core.audit.query import counts_query
 
 AWKWARD = 'g"; DROP TABLE `t` --'
@@ -123,9 +123,8 @@ def test_no_option_is_dropped_in_silence(options, words):
     assert words in warning
 
 
-def test_a_threshold_without_a_score_is_treated_as_the_audit_treats_it():
-    with pytest.raises(InputError, match="no score"):
-        counts_query("t", group="g", prediction="p", threshold=0.5)
+def test_a_threshold_without_a_score_is_named():
+    assert "no column of scores" in counts_query("t", group="g", prediction="p", threshold=0.5).warnings[0]
     saved = {"roles": {"group": "g", "prediction": "p"}, "criteria": {"threshold": 0.5}}
     assert "threshold" not in counts_query("t", settings=saved).options
 
@@ -138,3 +137,13 @@ def test_the_command_has_only_flags_that_it_takes(rows, models, evenhand, tmp_pa
     on_duckdb(rows.assign(other=rows.n % 2), query.sql).to_csv("counts.csv", index=False)
     assert evenhand(*shlex.split(query.command)[1:])[0] == 0
     assert ("--metric=selection_rate" in query.command) == (len(models) > 1)
+
+
+@pytest.mark.parametrize("keep_scores", [False, True])
+def test_each_score_is_cut_at_its_own_threshold(rows, keep_scores):
+    rows = rows.dropna(subset="score").assign(half=rows.score / 2)
+    options = {"group": "select", "score": ["score", "half"], "threshold": [0.5, 0.1]}
+    query = counts_query("my table", keep_scores=keep_scores, **options)
+    found, expected = compare(on_duckdb(rows, query.sql), **query.options), compare(rows, **options)
+    assert [model.audits for model in found.models] == [model.audits for model in expected.models]
+    assert not [warning for warning in found.warnings if "no effect" in warning]
