@@ -30,6 +30,7 @@ class Settings:
     estimator: str
     interval: str
     seed: int
+    unused: tuple[str, ...] = ()
 
     @property
     def share(self) -> dict[str, float]:
@@ -45,8 +46,9 @@ def ask_for_sliders(loaded: Loaded, rest: Settings) -> Settings:
         "δ, the risk of harm you accept",
         0.05,
         options=DELTAS,
-        help="The chance that the safe learner hands you a policy that lowers some group's mean reward. "
-        "It says nothing of the ordinary bandits. Choose it before you look at the result.",
+        help="The chance that the safe learner hands you a policy that lowers some group's mean reward "
+        "from the logged mix of arms. Student's t does not keep to it, and it says nothing of the ordinary "
+        "bandits. Choose it before you look at the result.",
     )
     epsilon = ask(
         st.slider,
@@ -75,12 +77,13 @@ def ask_for_the_rest(loaded: Loaded) -> Settings:
         left, right = st.columns(2)
         with left:
             minority = _ask_for_minority(loaded)
-            safety = _ask_for_safety(loaded, minority)
+            safety, unused = _ask_for_safety(loaded, minority)
         with right:
             replays = _ask_for_replays(loaded)
     with share_place:
         share = _ask_for_share(loaded, minority)
-    return Settings(safety, DEFAULT_SETTINGS["epsilon"], DEFAULT_SETTINGS["tau"], share, **replays)
+    epsilon, tau = DEFAULT_SETTINGS["epsilon"], DEFAULT_SETTINGS["tau"]
+    return Settings(safety, epsilon, tau, share, unused=unused, **replays)
 
 
 def _choose(
@@ -126,7 +129,8 @@ def _ask_for_share(loaded: Loaded, minority: str) -> tuple[tuple[str, float], ..
     return ((minority, percent / 100),) if loaded.is_study or percent != logged else ()
 
 
-def _ask_for_safety(loaded: Loaded, minority: str) -> Safety:
+def _ask_for_safety(loaded: Loaded, minority: str) -> tuple[Safety, tuple[str, ...]]:
+    """Also a warning, if the algorithm has no use for a setting that was made."""
     controls = loaded.controls
     help = "The thesis's algorithm searches at random, and as published it tests the minority alone."
     algorithm = _choose(controls, "preset", "Safe algorithm", _ALGORITHMS, help)
@@ -153,8 +157,9 @@ def _ask_for_safety(loaded: Loaded, minority: str) -> Safety:
     )
     if fixed:
         protect = (minority,) if algorithm == "thesis" else loaded.log.about.groups
-        return Safety(preset="thesis", protect=protect)
-    return Safety(bound=bound, margin=margin, per_group=per_group)
+        unused = "The thesis's algorithm has no margin and one policy for all, so it ignores those settings."
+        return Safety(preset="thesis", protect=protect), (unused,) if margin or per_group else ()
+    return Safety(bound=bound, margin=margin, per_group=per_group), ()
 
 
 def _ask_for_replays(loaded: Loaded) -> dict[str, Any]:

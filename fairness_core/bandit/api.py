@@ -1,7 +1,7 @@
 """From a table to an answer: what `evenhand safe` and `evenhand bandits` call."""
 
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, Unpack
 
 from fairness_core import checks
@@ -44,6 +44,7 @@ def safe_policy(
 
     A group's cost is measured from the baseline: what it would go on getting under the rule that made the
     log. The rows must be independent and the propensities true; without a column they are taken as uniform.
+    Student's t, and so the thesis preset, gives no such guarantee.
     """
     safety = Safety(delta, bound, margin, per_group, preset, protect)
     log = read_log(
@@ -58,7 +59,12 @@ def safe_policy(
         progress=progress,
         **layout,
     )
-    return learn_safely(split(log if rows is None else subsample(log, rows, seed), seed), safety, share)
+    safe = learn_safely(split(log if rows is None else subsample(log, rows, seed), seed), safety, share)
+    if checks.as_dict("share", share) and (safety.per_group or safety.protect):
+        mode = "a policy for each group" if safety.per_group else "the thesis preset and protect"
+        unused = f"With {mode}, share has no effect on the policy or its test. It only weighs the gain."
+        return replace(safe, warnings=(*safe.warnings, unused))
+    return safe
 
 
 def compare_learners(

@@ -124,6 +124,8 @@ class Log:
         shares = np.zeros(self.shape[0])
         for name, value in checks.as_dict("share", share).items():
             place = self.about.find_group("share", name)
+            if shares[place]:
+                raise InputError(f"share names {listed([self.about.groups[place]])} twice.", "Give it once.")
             shares[place] = checks.number(f"The share of {listed([name])}", value, 0, 1)
             if not shares[place]:
                 raise InputError(f"The share of {listed([name])} is 0.", "Give a share above 0.")

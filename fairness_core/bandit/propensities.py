@@ -20,7 +20,9 @@ def with_propensities(log: Log, propensity: np.ndarray, floor: float | None) -> 
     if np.allclose(design.reshape(-1)[cell], propensity, rtol=1e-6, atol=0):
         if np.abs(totals - 1).max() <= _ROUNDING:
             about = replace(log.about, propensities="fixed")
-            return replace(log, about=about, design=design / totals[:, None])
+            unused = "min_propensity has no effect, because each group has one propensity for each arm."
+            warnings = () if floor is None else (unused,)
+            return replace(log, about=about, design=design / totals[:, None], warnings=warnings)
         if totals.min() < 1 - _ROUNDING and log.counts.min() > 1:
             raise InputError(
                 f"In the group {listed([log.about.groups[totals.argmin()]])}, the arms' propensities add up "
