@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from fairness_core.bandit.contrasts import RISK, change_limits, why_withheld
 from fairness_core.bandit.deck import Deck, held_out
 from fairness_core.bandit.estimates import Estimate, estimate
 from fairness_core.bandit.experiments import Trials, affordable_trials, run_trials
@@ -15,7 +16,7 @@ from fairness_core.bandit.replay import Replays
 from fairness_core.bandit.safe import SafeResult
 from fairness_core.bandit.worlds import World
 from fairness_core.results import Result
-from fairness_core.stats.intervals import divide
+from fairness_core.stats.intervals import Limits, divide
 from fairness_core.tables import RowAccount
 
 SAFE = "safe"
@@ -44,7 +45,7 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False)
 class Comparison(Result):
-    """The safe learner comes last in `learners`. Each interval is at the level 1 - `alpha`."""
+    """The safe learner comes last in `learners`. Each interval is at the level 1 - `alpha`, or NaN."""
 
     learners: tuple[Outcome, ...]
     safe: SafeResult
@@ -69,7 +70,7 @@ def compare(
 ) -> Comparison:
     """Cheap, and replays nothing. Without `trials`, the safe learner's share of harmful runs is undefined."""
     shares = np.array([test.share for test in safe.groups.values()])
-    alpha = safe.safety.delta / shares.size  # the groups' intervals are shown together
+    alpha = RISK / shares.size  # the groups' intervals are shown together
     options: dict[str, Any] = {"alpha": alpha, "estimator": estimator, "interval": interval}
 
     def effects(estimates: list[Estimate], harm: Iterable[float]) -> tuple[float, dict[str, Effect]]:
@@ -84,12 +85,17 @@ def compare(
         judges = held_out(len(runs.policies)).T
         by_slice = judges @ runs.policies / judges.sum(axis=1, keepdims=True)
         estimates = estimate(deck.sums, by_slice[:, None], **options)
-        policy = dict(zip(safe.log.actions, runs.policies.mean(axis=0).tolist(), strict=True))
-        judged = effects(estimates, _harm_shares(deck, runs.policies, safe.safety.margin))
+        mean_policy = runs.policies.mean(axis=0)
+        limits = change_limits(safe.log, deck.log.sums, mean_policy, deck.log.design, fitted=True)
+        policy = dict(zip(safe.log.actions, mean_policy.tolist(), strict=True))
+        judged = effects(_widened(estimates, limits), _harm_shares(deck, runs.policies, safe.safety.margin))
         name, steps = LEARNERS[runs.learner].name, float(np.median(runs.steps))
         learners.append(Outcome(runs.learner, name, runs.setting, policy, *judged, steps, runs))
 
-    tried = estimate(safe.safety_sums, safe.candidates, **options)
+    mixes = safe.baseline_mix
+    design = None if mixes is None else np.array([list(mix.values()) for mix in mixes.values()])
+    limits = change_limits(safe.log, safe.safety_sums, safe.candidates, design, fitted=False)
+    tried = _widened(estimate(safe.safety_sums, safe.candidates, **options), limits)
     estimates = [
         each if served else Estimate(test.baseline, 0.0, 0.0, 0.0, test.rows)
         for each, served, test in zip(tried, safe.served, safe.groups.values(), strict=True)
@@ -99,6 +105,8 @@ def compare(
     count, with_replacement = (
         (len(replays[0].policies), replays[0].with_replacement) if replays else (0, False)
     )
+    why = why_withheld(safe.log)
+    withheld = (f"The learners' changes are given without intervals, because {why}.",) if why else ()
     return Comparison(
         tuple(learners),
         safe,
@@ -109,7 +117,7 @@ def compare(
         interval,
         alpha,
         safe.rows,
-        safe.warnings,
+        (*safe.warnings, *withheld),
     )
 
 
@@ -123,6 +131,14 @@ def repeat_safely(log: Log, safe: SafeResult) -> Trials | None:
     tested = tuple(name for name, test in safe.groups.items() if test.passed is not None)
     safety = replace(safe.safety, protect=tested) if safe.safety.is_thesis else safe.safety
     return run_trials(world, log.size, safety, trials=trials, seed=safe.seed)
+
+
+def _widened(estimates: list[Estimate], limits: Limits) -> list[Estimate]:
+    """A t interval alone misses too often on small logs, with rare rewards, and for a fitted policy."""
+    return [
+        replace(each, low=float(np.minimum(each.low, low)), high=float(np.maximum(each.high, high)))
+        for each, low, high in zip(estimates, limits.low, limits.high, strict=True)
+    ]
 
 
 def _harm_shares(deck: Deck, policies: np.ndarray, margin: float) -> np.ndarray:

@@ -19,6 +19,10 @@ class Learner:
     setting: str = ""
     learns: bool = True
 
+    def is_uniform(self, setting: float | None) -> bool:
+        """Whether it plays every arm equally, whatever the rewards."""
+        return not self.learns or (self.choose is _epsilon_greedy and setting == 1)
+
 
 def _best(scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Ties are broken at random, so that the order of the arms' names favours none."""

@@ -100,7 +100,7 @@ def replay(
     final[:, live] = pulls[:, live]
 
     steps = final.sum(axis=0)
-    policies = (final / steps).T if rule.learns else np.full((runs, arms), 1 / arms)
+    policies = np.full((runs, arms), 1 / arms) if rule.is_uniform(setting) else (final / steps).T
     ends = np.unique(np.ceil(np.linspace(0, 1, _PERIODS + 1)[1:] ** 2 * int(np.median(steps))).astype(int))
     periods = np.add.reduceat(chosen[: ends[-1]], np.concatenate(([0], ends[:-1])))
     choices = periods / periods.sum(axis=1, keepdims=True)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from fairness_core.bandit.controls import Shortfall, below_control, control_warning
 from fairness_core.bandit.log import About, Log
 from fairness_core.bandit.outlook import rows_needed
 from fairness_core.bandit.safety import Split, decide, evidence
@@ -45,6 +46,10 @@ class SafeResult(Result):
 
     With a policy for each group, a group that is `kept` has its logging probabilities, or None where they
     vary by row. `gain` is the estimated change overall; the guarantee does not cover it.
+
+    `baseline_mix` is each group's logged probabilities of the arms, or None where they vary by row.
+    `below_control` has the groups that do worse under the policy than on an arm that looks like a control.
+    δ limits the chance of harm only if the result is `guaranteed`.
     """
 
     policy: Policy | dict[str, Policy | None] | None
@@ -60,6 +65,9 @@ class SafeResult(Result):
     warnings: tuple[str, ...]
     candidates: np.ndarray = field(repr=False)  # [group, arm]
     safety_sums: np.ndarray = field(repr=False)
+    baseline_mix: dict[str, Policy] | None = None
+    below_control: tuple[Shortfall, ...] = ()
+    guaranteed: bool = False
 
     @property
     def served(self) -> np.ndarray:
@@ -100,6 +108,8 @@ def learn_safely(parts: Split, safety: Safety, share: Any = None) -> SafeResult:
         for g, name in enumerate(about.groups)
     }
     solved = run.served.any()
+    shortfalls = below_control(log, run.candidates, run.served) if solved else ()
+    cautions = filter(None, (control_warning(about, shortfalls), safety.caveat))
     return SafeResult(
         policy=_named(log, run.candidates, run.served, safety.per_group) if solved else None,
         groups=groups,
@@ -111,9 +121,12 @@ def learn_safely(parts: Split, safety: Safety, share: Any = None) -> SafeResult:
         seed=parts.seed,
         log=about,
         rows=log.rows or RowAccount(log.size, log.size, {}),
-        warnings=log.warnings,
+        warnings=(*cautions, *log.warnings),
         candidates=run.candidates,
         safety_sums=run.safety_sums,
+        baseline_mix=None if log.design is None else _named(log, log.design, np.ones_like(run.served), True),
+        below_control=shortfalls,
+        guaranteed=about.consistent and not safety.caveat,
     )
 
 

@@ -56,6 +56,17 @@ class Safety:
     def is_thesis(self) -> bool:
         return self.preset == "thesis"
 
+    @property
+    def caveat(self) -> str:
+        """Why δ is not a guarantee with this bound. Empty if it is one."""
+        if BOUNDS[self.bound].exact:
+            return ""
+        risk = "the chance of a harmful policy can be several times δ, as it is when rare rewards matter"
+        if self.is_thesis:
+            return f"The thesis preset always uses Student's t, whatever bound is chosen, so {risk}."
+        name = BOUNDS[self.bound].name.removesuffix(" (approximate)")
+        return f"With {name}, {risk}. For a guarantee, use the betting bound."
+
     def hurdle(self, groups: int) -> Hurdle:
         """One policy must pass in all groups, so each test takes all of δ. Separate policies share it."""
         return Hurdle(BOUNDS[self.bound], self.delta / groups if self.per_group else self.delta, self.margin)

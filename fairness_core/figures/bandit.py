@@ -50,7 +50,11 @@ def changes(comparison: Comparison, promised: float | None) -> go.Figure:
             go.Scatter(
                 x=[effect.change for effect in effects],
                 y=y,
-                error_x={"array": [effect.high - effect.change for effect in effects], "width": 0},
+                error_x={
+                    "array": [effect.high - effect.change for effect in effects],
+                    "arrayminus": [effect.change - effect.low for effect in effects],
+                    "width": 0,
+                },
                 mode="markers",
                 marker={"color": colours[name], "symbol": theme.SYMBOLS[place], "size": 11},
                 name=label,

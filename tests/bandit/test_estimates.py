@@ -1,8 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 from fairness_core.bandit import read_log
+from fairness_core.bandit.contrasts import change_limits
 from fairness_core.bandit.estimates import ESTIMATORS, estimate
 
 POLICY, DESIGN, MEANS = np.array([0.7, 0.3, 0.0]), np.array([0.2, 0.3, 0.5]), np.array([0.8, 0.5, 0.3])
@@ -54,3 +56,12 @@ def test_a_policy_of_arms_that_no_row_has_is_undefined(log, estimator):
     (found,) = estimate(log.take(np.flatnonzero(log.action == 2)).sums, POLICY, estimator=estimator)
     assert np.isnan([found.value, found.low]).all()
     assert found.effective_rows == 0
+
+
+@pytest.mark.parametrize("hits", [0, 1, 12, 40])
+def test_a_cells_limits_are_wilsons_for_zeros_and_ones(hits):
+    frame = pd.DataFrame({"g": "x", "a": [0, 1] * 40, "r": np.repeat(np.arange(40) < hits, 2) * 1.0})
+    log = read_log(frame, group="g", action="a", reward="r")
+    limits = change_limits(log.about, log.sums, np.array([1.0, 0]), np.zeros(2), fitted=False)
+    wilson = stats.binomtest(hits, 40).proportion_ci(method="wilson")
+    assert (limits.low[0], limits.high[0]) == pytest.approx(wilson, abs=1e-9)

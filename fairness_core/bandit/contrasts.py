@@ -1,0 +1,71 @@
+"""Limits on a policy's change that hold on small logs, with rare rewards, and for a policy fitted to the log.
+
+A change is a weighted sum of the cells' means. Each mean gets Wilson's limits, which allow for rewards at the
+ends of the range that the log has not shown, and these are combined by MOVER (Donner and Zou).
+"""
+
+import numpy as np
+from scipy.special import chdtri
+
+from fairness_core.bandit.log import About
+from fairness_core.stats.intervals import Limits
+
+RISK = 0.05
+"""The chance that any of the limits that are shown together misses."""
+
+
+def why_withheld(about: About) -> str:
+    """Empty where limits can be given."""
+    if not about.consistent:
+        return "the arm counts contradict the propensities"
+    if about.propensities == "varying" and about.min_propensity is None:
+        return "propensities vary by row and the lowest possible one is not given"
+    return ""
+
+
+def change_limits(
+    about: About, sums: np.ndarray, policies: np.ndarray, against: np.ndarray | None, *, fitted: bool
+) -> Limits:
+    """Each group's change from the policy `against`, or from the mean logged reward if that is None.
+
+    For a policy that was `fitted` to these rows, the limits hold for all policies at once (Scheffé).
+    """
+    groups, arms = sums.shape[2:]
+    weights = np.broadcast_to(policies if against is None else policies - against, (groups, arms))
+    mean, variance, size = _cells(sums, about.min_propensity)
+    if against is None:
+        # Taking the logged mean as independent of the cells' means errs on the wide side.
+        logged = _cells(np.broadcast_to(sums[0].sum(axis=2, keepdims=True), (3, 3, groups, 1)), None)
+        mean, variance, size = map(np.hstack, zip((mean, variance, size), logged, strict=True))
+        weights = np.hstack([weights, -np.ones((groups, 1))])
+    z_squared = chdtri(weights.shape[1] - 1 if fitted else 1, RISK / groups)
+    down, up = (_reach(room, variance, size, z_squared) for room in (mean, 1 - mean))
+    change = np.round((weights * mean).sum(axis=1), 14) + 0.0
+    fall = np.linalg.norm(weights * np.where(weights > 0, down, up), axis=1)
+    rise = np.linalg.norm(weights * np.where(weights > 0, up, down), axis=1)
+    if why_withheld(about):
+        fall = rise = np.full(groups, np.nan)
+    return Limits(change, change - np.round(fall, 14), change + np.round(rise, 14))
+
+
+def _cells(sums: np.ndarray, floor: float | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each cell's mean, that mean's variance, and the fewest rows that the cell is worth."""
+    tried = sums[0, 0] > 0.5
+    weight = np.where(tried, sums[1, 0], 1)
+    mean = np.where(tried, np.clip(sums[1, 1] / weight, 0, 1), 0.5)
+    variance = np.maximum(sums[2, 2] - 2 * mean * sums[2, 1] + mean**2 * sums[2, 0], 0) / weight**2
+    size = tried * weight**2 / np.where(tried, sums[2, 0], 1)
+    if floor:
+        # What the log has missed may lie among those who were least likely to be given the arm.
+        size = np.minimum(size, floor * sums[0, 0].sum(axis=1, keepdims=True))
+    return mean, variance, size
+
+
+def _reach(room: np.ndarray, variance: np.ndarray, size: np.ndarray, z_squared: float) -> np.ndarray:
+    """How far a mean may lie towards an end of the range that is `room` away.
+
+    It moves as much of the rewards to that end as a score test allows. For 0s and 1s, that is Wilson's limit.
+    """
+    spread, room = size * variance, np.maximum(room, 1e-12)
+    a, b, c = size + z_squared, z_squared * (room - spread / room), z_squared * spread
+    return (b + np.sqrt(b**2 + 4 * a * c)) / (2 * a)
