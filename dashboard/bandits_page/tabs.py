@@ -116,7 +116,9 @@ def _tables(work: Work) -> None:
 
     def report() -> str:
         finding, *rest = sheets.describe_comparison(comparison)
-        warnings: list[Block] = [Heading("Warnings"), Bullets(log.warnings)] if log.warnings else []
+        warnings: list[Block] = (
+            [Heading("Warnings"), Bullets(comparison.warnings)] if comparison.warnings else []
+        )
         pictures = [charts.changes(comparison), charts.policies(comparison, log)]
         return to_html(
             "Safe learning", [finding, *warnings, *pictures, *rest, sheets.cells(log)], subtitle=name

@@ -38,13 +38,15 @@ def follow_the_sliders(loaded: Loaded) -> None:
     headline = finding_place.container()
     with explained(stop=False), progress_bar() as progress:
         work = Work(loaded, settings, progress)
-        finding = comparison_finding(work.comparison())
+        comparison = work.comparison()
+        finding = comparison_finding(comparison)
         # A class wants the contrast between the learners; an analyst wants the policy.
         detail = f"Synthetic study. {finding.detail}" if loaded.is_study else safe_finding(work.safe).detail
         with headline:
             show(replace(finding, detail=detail))
-            for warning in work.log.warnings:
-                st.warning(literal(warning))
+            for warning in (*comparison.warnings, *settings.unused):
+                if warning not in detail:
+                    st.warning(literal(warning))
         view(work)
 
 

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the safe learner").add_argument
     add("--share", action="append", metavar="GROUP=P", help="a group's share of those served; may repeat")
     add("--delta", type=float, help="the risk of a harmful policy that you accept (default: 0.05)")
-    add("--bound", choices=BOUNDS, help="default: bet; t is approximate")
+    add("--bound", choices=BOUNDS, help="default: bet; t gives no guarantee")
     add("--margin", type=float, help="the loss allowed to a group, as a share of the range (default: 0)")
     add("--per-group", action="store_true", help="a policy for each group")
     add("--preset", choices=PRESETS, help="thesis: Algorithm 5 of Brockman (2018)")

@@ -1,5 +1,6 @@
 import html
 import random
+from pathlib import Path
 
 import pytest
 
@@ -93,6 +94,23 @@ def test_a_log_too_thin_to_replay_still_gets_the_safe_learners_answer(open_page)
     for view in VIEWS:
         app.session_state[key] = view
         assert "No Solution Found" in finding(app.run())
+
+
+def test_a_loss_against_the_control_is_in_the_finding_once(open_page):
+    app = open_page("bandits")
+    upload(app, (Path(__file__).parents[1] / "cases" / "control_arm.csv").read_bytes())
+    for label, column in (("Group", "sex"), ("Arm", "arm"), ("Reward", "y")):
+        labelled(app.selectbox, label).set_value(column).run()
+    for text in ("finding bad", "an equal mix of broken, control and new", "0.0855 for women"):
+        assert text in finding(app)
+    assert not app.warning
+
+
+def test_settings_that_the_thesiss_algorithm_ignores_are_named(open_page):
+    app = open_page("bandits")
+    app.session_state["bandits.margin"], app.session_state["bandits.preset"] = 0.1, "thesis"
+    assert "always uses Student's t" in finding(app.run())
+    assert "has no margin" in app.warning[0].value
 
 
 def test_no_mix_of_controls_ends_in_a_traceback(open_page):

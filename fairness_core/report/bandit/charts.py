@@ -17,8 +17,8 @@ _MOST_POLICIES = 14
 
 def changes(comparison: Comparison) -> Chart:
     safe = comparison.safe
-    promised = safe.safety.delta if words.is_guaranteed(safe) else None
-    note = f"Lines are {1 - comparison.alpha:.1%} intervals. Chance makes some harmless runs look harmful."
+    promised = safe.safety.delta if safe.guaranteed else None
+    note = f"{words.interval_note(comparison)} Chance makes some harmless runs look harmful."
     if promised and comparison.safe_trials is None:
         note += " The safe learner's bar is its guarantee, δ."
     if len(safe.groups) > figures.MOST_GROUPS:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from fairness_core.bandit.comparison import Comparison
+from fairness_core.bandit.contrasts import why_withheld
 from fairness_core.bandit.estimates import ESTIMATORS, INTERVALS
 from fairness_core.bandit.experiments import Curves
 from fairness_core.bandit.log import Log
@@ -76,7 +77,7 @@ def tests(safe: SafeResult) -> Sheet:
         for name, test in safe.groups.items()
     )
     bound = (
-        "Bound: the candidate's lower t bound less the baseline's upper one, as in the thesis (approximate)."
+        "Bound: the candidate's lower t bound less the baseline's upper one, as in the thesis."
         if safe.safety.is_thesis
         else f"Bound: {BOUNDS[safe.safety.bound].name}."
     )
@@ -102,10 +103,14 @@ def effects(comparison: Comparison) -> Sheet:
     )
     formats = {"Return": ".4f", "Runs that harm": ".0%", "Effective rows": ",.0f"}
     note = (
-        f"{words.replay_note(comparison)} Estimator: {ESTIMATORS[comparison.estimator].name}. Intervals: "
-        f"{INTERVALS[comparison.interval]}, {1 - comparison.alpha:.2%} each (δ shared among the groups). "
-        "They are approximate, are about the mean policy, and are not the safety test."
+        f"{words.replay_note(comparison)} Estimator: {ESTIMATORS[comparison.estimator].name}. "
+        f"{words.interval_note(comparison)}"
     )
+    if not why_withheld(comparison.safe.log):
+        note += (
+            f" Intervals: {INTERVALS[comparison.interval]}, widened to allow for rare rewards and for "
+            "learning from the same log. They are about the mean policy, and are not the safety test."
+        )
     formats |= dict.fromkeys(("Change", "Low", "High"), CHANGE)
     return Sheet("Each group's return and change from the baseline", frame, formats, note)
 
