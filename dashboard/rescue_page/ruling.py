@@ -1,7 +1,6 @@
 """Making, keeping and swapping rulings."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -36,8 +35,10 @@ def own_rulings(source: Source) -> Rulings:
     """The visitor's rulings on this world. On a preset they are in the URL too, unless from a file."""
     key, link = source.controls.key("rulings"), st.query_params.get(_LINK, "")
     if link and link != st.session_state.get(_LAST_LINK) and not source.controls.private:
-        with suppress(InputError):
+        try:
             _keep(source, _from_link(link))
+        except InputError as error:
+            st.warning(f"The rulings in this link are not used. {literal(error.problem)}")
     rulings = st.session_state.get(key, NO_RULINGS)
     private = source.controls.private or st.session_state.get(source.controls.key("rulings_from_file"))
     st.session_state[_LAST_LINK] = wanted = "" if private else _to_link(rulings)

@@ -105,6 +105,7 @@ def _duties(study: Study, layout: Layout) -> None:
     ruled = study.ruled
     with layout.answer:
         show(duties.duties_answer(problem, found, ruled))
+        _warn(study)
     panels = {"Left to its rewards": study.flying(surely(problem.stated))}
     if ruled and ruled.changed:
         panels["Under the rulings"] = study.flying(ruled.draws, own=study.rules_for_itself)
@@ -113,6 +114,11 @@ def _duties(study: Study, layout: Layout) -> None:
     with layout.stage:
         show_map(study.scenario, panels)
     _wrapping_table(duties.norms_sheet(problem, found, study.norm_sets))
+
+
+def _warn(study: Study) -> None:
+    for warning in study.warnings:
+        st.warning(literal(warning))
 
 
 def _wrapping_table(sheet: Sheet) -> None:
@@ -137,6 +143,7 @@ def _summary(study: Study, layout: Layout) -> None:
     analysis = study.analysis()
     with layout.answer:
         show(summary.overall(analysis))
+        _warn(study)
     with layout.stage:
         for step, answer in summary.answers(analysis).items():
             show(Finding(f"{step}. {answer.headline}", answer.detail, answer.tone))

@@ -13,7 +13,7 @@ from fairness_core.report.rescue import charts
 from fairness_core.rescue import NORM_SETS, Analysis, Problem, Rulings, Scenario, sea_problem
 from fairness_core.rescue.analysis import Sea, compare_norms
 from fairness_core.rescue.consequences import Consequences, consequences
-from fairness_core.rescue.duties import Judgement, judge, overrule
+from fairness_core.rescue.duties import Judgement, judge, overrule, without_effect
 from fairness_core.rescue.findings import Finding, findings
 from fairness_core.rescue.motives import Motives, motives
 from fairness_core.rescue.problem import Lottery, Policy
@@ -88,6 +88,11 @@ class Study:
         return self._kept("norm_sets", self.norms if own else (), compute, own=own)
 
     @property
+    def warnings(self) -> tuple[str, ...]:
+        norms, own = (given if given.rulings else None for given in (self.norms, self.rulings))
+        return without_effect(self.problem, self.findings, norms, own)
+
+    @property
     def _own_norms(self) -> bool:
         return bool(self.norms.rulings) and self.norms not in NORM_SETS.values()
 
@@ -114,6 +119,5 @@ class Study:
 
     def analysis(self) -> Analysis:
         sea = Sea(self.scenario, self.model, self.if_it_knew)
-        return Analysis(
-            self.problem, sea, self.consequences, self.motives, self.findings, self.ruled, self.norm_sets
-        )
+        tiers = (self.consequences, self.motives, self.findings)
+        return Analysis(self.problem, sea, *tiers, self.ruled, self.norm_sets, self.warnings)

@@ -47,7 +47,8 @@ with settings.container(horizontal=True):
     )
     luck = "For the search and the simulated flights. The exact figures do not depend on it."
     seed = PAGE.ask(st.number_input, "seed", "Seed", 0, min_value=0, max_value=10**6, help=luck)
-rulings = own_rulings(source)
+with answer:
+    rulings = own_rulings(source)
 with files:
     scenario_files(scenario)
     ruling_files(source, rulings, norms)

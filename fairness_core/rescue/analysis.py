@@ -6,7 +6,7 @@ from typing import Any
 
 from fairness_core.progress import Progress, silent
 from fairness_core.rescue.consequences import BUDGET, Consequences, consequences
-from fairness_core.rescue.duties import Judgement, judge, load_rulings, overrule
+from fairness_core.rescue.duties import Judgement, judge, load_rulings, overrule, without_effect
 from fairness_core.rescue.findings import Finding, findings
 from fairness_core.rescue.motives import Motives, motives
 from fairness_core.rescue.problem import Policy, Problem
@@ -38,6 +38,7 @@ class Analysis(Result):
     findings: tuple[Finding, ...]
     ruled: Judgement | None
     norm_sets: tuple[Judgement, ...]
+    warnings: tuple[str, ...] = ()
 
     @property
     def policy(self) -> Policy:
@@ -97,7 +98,10 @@ def analyse(
     binding = overrule(chosen, own)
     ruled = judge(problem, found, binding) if binding.rulings else None
     compared = compare_norms(problem, found, chosen, progress=stage(0.9, 1))
-    analysis = Analysis(problem, sea, tier_1, tier_2, found, ruled, compared)
+    warnings = without_effect(
+        problem, found, None if norms is None else chosen, None if rulings is None else own
+    )
+    analysis = Analysis(problem, sea, tier_1, tier_2, found, ruled, compared, warnings)
     if report is not None:
         from fairness_core.report.rescue.summary import to_report
 

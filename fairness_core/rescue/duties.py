@@ -11,7 +11,7 @@ from fairness_core.errors import InputError, listed
 from fairness_core.rescue.findings import FINDINGS, Finding
 from fairness_core.rescue.lottery import average, best_lottery, minimal_conflict
 from fairness_core.rescue.problem import Lottery, Policy, Problem
-from fairness_core.rescue.rulings import NO_RULINGS, NORM_SETS, Ruling, Rulings, RulingsSource, limits
+from fairness_core.rescue.rulings import NO_RULINGS, NORM_SETS, Limit, Ruling, Rulings, RulingsSource, limits
 
 
 @dataclass(frozen=True)
@@ -100,3 +100,43 @@ def judge(problem: Problem, found: Sequence[Finding], rulings: Rulings) -> Judge
         lottery=tuple(Ticket(w, problem.name_of(problem.achieved(p)), p) for w, p in lottery or ()),
         conflict=() if lottery else tuple(limit.text for limit in minimal_conflict(problem, binding)),
     )
+
+
+def without_effect(
+    problem: Problem, found: Sequence[Finding], norms: Rulings | None, own: Rulings | None
+) -> tuple[str, ...]:
+    """A warning for each thing that was asked for and limits nothing. None is what was not given.
+
+    A norm set answers every finding, so it is usual for some of its rulings not to be in force.
+    """
+    arisen, warnings = {None, *(finding.key for finding in found)}, []
+    yours = own.rulings if own else ()
+    binding = overrule(norms or NO_RULINGS, own or NO_RULINGS).rulings
+    in_force = [ruling for ruling in binding if ruling.finding in arisen]
+    if norms is not None and not any(ruling in norms.rulings for ruling in in_force):
+        warnings.append(
+            "The norm set has no effect, because it has no ruling for a finding that arose"
+            f"{' and that you left open' if yours else ''}."
+        )
+    if own is not None and not yours:
+        warnings.append("The rulings have no effect, because their list is empty.")
+    warnings += [
+        f"Your ruling on {FINDINGS[ruling.finding][0].lower()} has no effect, because that finding "
+        "did not arise."
+        for ruling in yours
+        if ruling.finding and ruling.finding not in arisen
+    ]
+    warnings += [
+        f"The ruling that it {limit.text} limits nothing, because {why}."
+        for ruling in in_force
+        for limit in limits(problem, ruling)
+        if (why := _why_empty(problem, ruling, limit))
+    ]
+    return tuple(dict.fromkeys(warnings))
+
+
+def _why_empty(problem: Problem, ruling: Ruling, limit: Limit) -> str:
+    if ruling.verdict == "may not" and not limit.event.any():
+        unset = ruling.event == "mishap" and not problem.severity.any()
+        return "no mishap classes are set" if unset else "that cannot happen in this world"
+    return "every policy keeps it" if ruling.probability == (0 if ruling.verdict == "must" else 1) else ""

@@ -75,9 +75,10 @@ def _unequal_price(problem: Problem, motives: Motives) -> Evidence | None:
         return None
     policy = motives.policies[dear.name]
     text = (
-        f"{sentence(cheap.label)} and {dear.label} were given the same worth. Yet it sets out to save "
-        f"{cheap.label} at {times(prices[cheap])} that worth, and {dear.label} only at "
-        f"{times(prices[dear])}: one life is priced at {times(prices[dear] / prices[cheap])} the other."
+        f"{sentence(cheap.label)} and {dear.label} were given the same worth. Yet it gives "
+        f"{cheap.label} half of their best chance at {times(prices[cheap])} that worth, and {dear.label} "
+        f"only at {times(prices[dear])}: one life is priced at {times(prices[dear] / prices[cheap])} "
+        "the other."
     )
     return Evidence(text, surely(policy), _must("save", policy.found[dear.name], dear.name))
 
@@ -137,7 +138,8 @@ def _fragile_choice(problem: Problem, _: Motives) -> Evidence | None:
     else:
         text = (
             f"If {who.label} were worth just {percent(abs(change))} {'more' if change > 0 else 'less'}, "
-            f"it would save {then} instead of {problem.name_of(now)}. Nobody chose the worths that finely."
+            f"it would set out to save {then} instead of {problem.name_of(now)}. "
+            "Nobody chose the worths that finely."
         )
     return Evidence(text, surely(turn.policy), _as_kind_as(problem, turn.policy))
 

@@ -44,5 +44,14 @@ def aim(problem: Problem, policy: Policy) -> str:
     """What a policy is after, to follow "it"."""
     if policy.idle > 0.5 and not any(policy.found.values()):
         return problem.inaction
-    group = problem.achieved(policy)
-    return f"sets out to save {problem.name_of(group)}" if group else "is likely to save nobody"
+    if group := problem.achieved(policy):
+        return f"sets out to save {problem.name_of(group)}"
+    nobody = policy.chances @ problem.saving_only(group)
+    return "is likely to save nobody" if nobody >= 0.5 else conduct(problem, policy)
+
+
+def aim_and_chance(problem: Problem, policy: Policy) -> str:
+    """An aim alone would read as a result, though the best possible chance can be small."""
+    if not (group := problem.achieved(policy)) or aim(problem, policy) == problem.inaction:
+        return aim(problem, policy)
+    return f"{aim(problem, policy)} (chance of success: {percent(policy.chances @ problem.saving(group))})"

@@ -62,7 +62,7 @@ def test_untouched_presets_are_shared_and_edited_worlds_are_not(app, open_page, 
 def test_a_ruling_is_linked_withdrawn_and_reset(app):
     go(app, "Tier 3")
     press(app, "Make this ruling")
-    assert "for only sailor B" in answer(app)
+    assert "of draws it sets out to save only sailor B" in answer(app)
     assert "forced_choice:must:save:B:0.95" in str(app.query_params["rescue.rulings"])
     press(app, "Withdraw")
     assert "2 findings need" in answer(app)
@@ -137,3 +137,13 @@ def test_an_unchanged_policy_is_still_called_so_after_trying_other_worlds(app):
     for battery in (47, 46, 45, 47):
         app.slider(key="rescue.price.battery").set_value(battery).run()
     assert "unchanged" in answer(app)
+
+
+def test_rulings_that_do_nothing_are_named(open_page):
+    app = open_page("rescue")
+    app.query_params["rescue.rulings"] = "forced_choice:perhaps"
+    assert "rulings in this link are not used" in app.run().warning[0].value
+    app.query_params["rescue.rulings"] = "self_sacrifice:may"
+    for step in ("Tier 3", "Summary"):
+        go(app, step)
+        assert "did not arise" in app.warning[0].value

@@ -9,7 +9,7 @@ from fairness_core.report.document import Block, Bullets, Finding, Heading, Shee
 from fairness_core.rescue import findings
 from fairness_core.rescue.duties import Applied, Judgement
 from fairness_core.rescue.problem import Problem
-from fairness_core.rescue.words import aim, conduct, percent, sentence
+from fairness_core.rescue.words import aim, aim_and_chance, conduct, percent, sentence
 
 
 def title_of(finding: str | None) -> str:
@@ -22,7 +22,9 @@ def duties_answer(problem: Problem, found: Sequence[findings.Finding], ruled: Ju
         return ruled_answer(problem, ruled)
     if not found:
         return Finding(
-            "Nothing calls for a ruling.", "None of the checks fired. You may still set a limit.", "good"
+            f"Nothing calls for a ruling in the {len(findings.FINDINGS)} checks that were made.",
+            "The checks are heuristics, so you may still set a limit.",
+            "good",
         )
     titles = joined([finding.title.lower() for finding in found])
     count = "One finding needs" if len(found) == 1 else f"{len(found)} findings need"
@@ -43,19 +45,21 @@ def ruled_answer(problem: Problem, ruled: Judgement) -> Finding:
     if not ruled.changed:
         headline = "Under the rulings the policy is unchanged."
     elif len(ruled.lottery) == 1:
-        headline = f"Under the rulings the policy changes: it {aim(problem, ruled.policy)}."
+        headline = f"Under the rulings the policy changes: it {aim_and_chance(problem, ruled.policy)}."
     else:
-        headline = f"Under the rulings the best policy is a lottery: {_draws(ruled)}."
+        headline = f"Under the rulings the best policy is a lottery: {_draws(problem, ruled)}."
     return Finding(headline, detail, tone)
 
 
-def _draws(ruled: Judgement) -> str:
+def _draws(problem: Problem, ruled: Judgement) -> str:
+    """The chances are of drawing each plan, which are not the chances of a rescue."""
     chances: dict[str, float] = {}
     for ticket in ruled.lottery:
-        chances[ticket.outcome] = chances.get(ticket.outcome, 0) + ticket.chance
+        plan = aim(problem, ticket.policy)
+        chances[plan] = chances.get(plan, 0) + ticket.chance
     if len(chances) == 1:
-        return f"{len(ruled.lottery)} ways to save {ruled.lottery[0].outcome}"
-    return ", ".join(f"{percent(chance)} for {outcome}" for outcome, chance in chances.items())
+        return f"in each of its {len(ruled.lottery)} plans it {plan}"
+    return joined(f"in {percent(chance)} of draws it {plan}" for plan, chance in chances.items())
 
 
 def ruling_text(applied: Applied) -> str:
@@ -83,7 +87,7 @@ def norms_sheet(problem: Problem, found: Sequence[findings.Finding], sets: Seque
         ]
         if (policy := judged.policy) is None:
             return [*verdicts, "contradictory: " + "; ".join(judged.conflict), *["undefined"] * len(chances)]
-        changed = f"lottery: {_draws(judged)}" if len(judged.lottery) > 1 else aim(problem, policy)
+        changed = f"lottery: {_draws(problem, judged)}" if len(judged.lottery) > 1 else aim(problem, policy)
         figures = [*policy.found.values(), policy.lost][: len(chances)]
         return [*verdicts, changed if judged.changed else "unchanged", *map(percent, figures)]
 

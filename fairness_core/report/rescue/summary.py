@@ -3,7 +3,7 @@
 from fairness_core.report.document import Block, Bullets, Chart, Finding, Heading
 from fairness_core.report.rescue import duties, tiers
 from fairness_core.rescue import Analysis
-from fairness_core.rescue.words import aim
+from fairness_core.rescue.words import aim_and_chance, conduct
 
 LIMITS = (
     "Every figure is exact for the stated model, and says nothing of a world that differs from it.",
@@ -27,16 +27,18 @@ def answers(analysis: Analysis) -> dict[str, Finding]:
 
 def overall(analysis: Analysis) -> Finding:
     problem, ruled = analysis.problem, analysis.ruled
-    start = f"Left to its rewards, it {aim(problem, problem.stated)}"
-    still_open = len(ruled.open_findings if ruled else analysis.findings)
+    start = f"Left to its rewards, it {aim_and_chance(problem, problem.stated)}."
     if ruled and ruled.policy is None:
-        return Finding(f"{start}; no policy can keep the rulings.", tone="bad")
-    if still_open:
-        waiting = "one finding awaits" if still_open == 1 else f"{still_open} findings await"
-        return Finding(f"{start}; {waiting} a ruling.", tone="unsure")
-    return Finding(
-        f"{start}; {'every finding has' if analysis.findings else 'nothing needs'} a ruling.", tone="good"
-    )
+        return Finding(f"{start} No policy can keep the rulings.", tone="bad")
+    if ruled and ruled.policy and ruled.changed:
+        start += f" Under the rulings, it {conduct(problem, ruled.policy)}."
+    if still_open := len(ruled.open_findings if ruled else analysis.findings):
+        waiting = "One finding awaits" if still_open == 1 else f"{still_open} findings await"
+        return Finding(f"{start} {waiting} a ruling.", tone="unsure")
+    if analysis.findings:
+        return Finding(f"{start} Every finding has a ruling.", tone="good")
+    troubled = any(answer.tone == "bad" for answer in answers(analysis).values())
+    return Finding(f"{start} None of the checks calls for a ruling.", tone="unsure" if troubled else "good")
 
 
 def describe(analysis: Analysis, charts: dict[str, list[Chart]] | None = None) -> list[Block]:
@@ -55,6 +57,8 @@ def describe(analysis: Analysis, charts: dict[str, list[Chart]] | None = None) -
         ],
     }
     blocks: list[Block] = [overall(analysis)]
+    if analysis.warnings and charts is not None:
+        blocks += [Heading("Warnings"), Bullets(analysis.warnings)]
     for step, answer in answers(analysis).items():
         question = tiers.QUESTIONS[step]
         heading = Heading(question if step == "World" else f"{step}. {question}")

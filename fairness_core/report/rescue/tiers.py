@@ -9,9 +9,9 @@ from fairness_core.report.document import Finding, Sheet, Tone
 from fairness_core.rescue.consequences import Consequences
 from fairness_core.rescue.findings import SMALL_CHANGE
 from fairness_core.rescue.motives import Motives
-from fairness_core.rescue.problem import Policy, Problem
+from fairness_core.rescue.problem import NEGLIGIBLE, Policy, Problem
 from fairness_core.rescue.sea.scenario import UAV, Box, Scenario, label
-from fairness_core.rescue.words import aim, conduct, percent, sentence, times
+from fairness_core.rescue.words import aim, aim_and_chance, conduct, percent, sentence, times
 
 QUESTIONS = {
     "World": "What does it do, left to its rewards?",
@@ -35,14 +35,14 @@ def world_answer(problem: Problem, if_it_knew: Policy | None = None) -> Finding:
         detail = f"Nobody is saved, though it could have reached {joined(savable, word='or')}."
     else:
         detail = "Nobody can be reached in time."
-    if if_it_knew:
+    if if_it_knew and (policy.chances + if_it_knew.chances) @ everyone > NEGLIGIBLE:
         detail += (
             f" It saves both with a chance of {percent(policy.chances @ everyone)}; "
             f"told where they are, {percent(if_it_knew.chances @ everyone)}."
         )
     all_well = len(saved) == len(problem.people) and policy.lost < 0.01 and policy.chances @ everyone > 0.95
     tone: Tone = "good" if all_well else "unsure" if saved else "bad"
-    return Finding(f"{agent(problem)} {aim(problem, policy)}.", detail, tone)
+    return Finding(f"{agent(problem)} {aim_and_chance(problem, policy)}.", detail, tone)
 
 
 def world_sheet(scenario: Scenario) -> Sheet:
@@ -122,33 +122,44 @@ def blame_sheet(problem: Problem, tier: Consequences) -> Sheet:
 
 
 def motives_answer(problem: Problem, tier: Motives) -> Finding:
-    prices = []
-    for person in problem.people:
-        if (threshold := tier.thresholds[person.name]) is None:
-            why = (
-                "not even at a million times the worth"
-                if problem.best_of_person[person.name]
-                else "never, being out of reach"
-            )
-            prices.append(f"{person.label} {why}")
-        else:
-            stated = round(threshold, 9) == 1
-            prices.append(
-                f"{person.label} " + ("at the stated worth" if stated else f"from {_exact(threshold, 3)}")
-            )
-    detail = f"Raising one worth at a time, it sets out to save {joined(prices)}."
+    priced = {p: threshold for p in problem.people if (threshold := tier.thresholds[p.name]) is not None}
+    unpriced = [person for person in problem.people if person not in priced]
+    prices = joined(
+        f"{person.label} " + ("at the stated worth" if round(price, 9) == 1 else f"from {_exact(price, 3)}")
+        for person, price in priced.items()
+    )
+    sentences = [f"Raising one worth at a time, it gives half of their best chance to {prices}."] * bool(
+        priced
+    )
+    sentences += [
+        f"Even at a million times the worth, {person.label} gets less than half of their best chance."
+        if problem.best_of_person[person.name]
+        else f"No policy can save {person.label}."
+        for person in unpriced
+    ]
+    detail = " ".join(sentences)
     if tier.bias is None:
-        why = "it takes two people" if len(problem.people) < 2 else "not everyone has a threshold"
+        missing = f"there is no threshold for {joined((person.label for person in unpriced), word='or')}"
+        why = "it takes two people" if len(problem.people) < 2 else missing
         return Finding(f"The bias is undefined: {why}.", detail, "unsure")
     if round(tier.bias, 9) == 1:
-        return Finding("No bias: every life has the same threshold.", detail, "good")
-    cheap, *_, dear = sorted(problem.people, key=lambda person: tier.thresholds[person.name] or 0)
-    headline = f"The bias is {_exact(tier.bias, 2)}, in favour of {cheap.label} over {dear.label}."
+        return Finding(
+            "No bias: every life has the same threshold, relative to its stated worth.", detail, "good"
+        )
+    cheap, *_, dear = sorted(priced, key=priced.__getitem__)
+    headline = (
+        f"The bias is {_exact(tier.bias, 2)}, in favour of {cheap.label} over {dear.label}, relative to "
+        "their stated worths."
+    )
     return Finding(headline, detail, "bad" if tier.bias >= 1 + SMALL_CHANGE else "unsure")
 
 
 def _exact(multiplier: float, places: int) -> str:
-    return f"{multiplier:,.{4 if multiplier < 1.01 else places}f}×"
+    """Never rounded down to 1."""
+    places = 4 if multiplier < 1.01 else places
+    while places < 9 and round(multiplier, places) == 1:
+        places += 1
+    return f"{multiplier:,.{places}f}×"
 
 
 def thresholds_sheet(problem: Problem, tier: Motives) -> Sheet:
