@@ -147,7 +147,9 @@ def _outcome(attempt: Attempt, marks: Marks | None) -> Finding:
     if not attempt.misled:
         return Finding(f"{score} You were taught the right formula.", dealt)
     fair = f" Marked on what you were taught, you would have scored {marks.as_taught}." if marks else ""
-    return Finding(f"{score} You were taught the wrong formula, on purpose.", dealt + fair, "unsure")
+    marked = " The quiz is marked on the right one." if marks else ""
+    headline = f"{score} You were taught the wrong formula, on purpose.{marked}"
+    return Finding(headline, dealt + fair, "unsure")
 
 
 def _answers(marks: Marks) -> Sheet:

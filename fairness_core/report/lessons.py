@@ -16,17 +16,23 @@ from fairness_core.prose import joined
 from fairness_core.report.audit import selection
 from fairness_core.report.document import Block, Chart, Finding
 from fairness_core.rescue import Problem
+from fairness_core.rescue.words import aim, conduct
 
 
 def impossibility(attempt: Attempt, attempts: Mapping[tuple[int, ...], Attempt]) -> list[Block]:
     best = max(attempts.values(), key=lambda other: other.worst)
     solved = sum(len(other.met) == len(CHALLENGE) for other in attempts.values())
     base_rates = joined([f"{rate:.0%}" for rate in attempt.rates["base_rate"]])
+    everywhere = (
+        f"All three reach it in {solved} of the {len(attempts)} settings."
+        if solved
+        else f"None of the {len(attempts)} settings brings all three to {GOAL}: the nearest leaves one at "
+        f"{against(best.worst, GOAL)}."
+    )
     finding = Finding(
-        f"{len(attempt.met)} of the {len(CHALLENGE)} scores "
+        f"At these thresholds, {len(attempt.met)} of the {len(CHALLENGE)} parity scores "
         f"{'reaches' if len(attempt.met) == 1 else 'reach'} {GOAL}.",
-        f"Of all {len(attempts)} settings, {solved or 'none'} get there; the nearest leaves one score at "
-        f"{best.worst:.1f}. The groups' base rates are {base_rates}, and no threshold changes that.",
+        f"{everywhere} The groups' base rates are {base_rates}, and no threshold changes that.",
         "good" if len(attempt.met) == len(CHALLENGE) else "unsure",
     )
 
@@ -51,11 +57,11 @@ def small_samples(result: AuditResult, flagged: float, below: float) -> list[Blo
     impact = result.selection.impacts[0]
     count = sum(bool(group.under_four_fifths) for group in impact.groups)
     finding = Finding(
-        f"In this draw the four-fifths rule flags {count or 'none'} of the {len(impact.groups)} groups.",
-        f"Yet the synthetic model selects everyone with the same chance, {TRUE_RATE:.0%}. Over {DRAWS:,} "
-        "draws of this size, "
-        f"the rule raises a false alarm in {flagged:.1%}. A verdict from the whole interval raises one in "
-        f"{below:.1%}.",
+        f"In this draw the four-fifths rule flags {count or 'none'} of the {len(impact.groups)} groups, "
+        "compared with the group that has the highest rate.",
+        f"{'Yet the' if count else 'The'} synthetic model selects everyone with the same chance, "
+        f"{TRUE_RATE:.0%}. Over {DRAWS:,} draws of this size, the rule raises a false alarm in "
+        f"{flagged:.1%}. A verdict from the whole interval raises one in {below:.1%}.",
         "bad" if count else "good",
     )
     return [finding, *selection.chart(impact)]
@@ -85,11 +91,13 @@ def simpson(result: AuditResult, counts: Counts, *, within: bool) -> list[Block]
             for name, share in zip(stratum.names, sizes[0] / sizes.sum(axis=0), strict=True)
         ]
         rates = by_stratum.tolist()
+        ratios = by_stratum[0] / by_stratum[1]
         finding = Finding(
-            f"Within departments, women are admitted at {women.stratified.ratio:.2f} times the rate of men.",
-            f"Their rate is the higher in {(by_stratum[0] > by_stratum[1]).sum()} of the {len(labels)} "
-            "departments, and "
-            f"the common ratio is within chance of 1 (p = {women.stratified.p:.2f}).",
+            f"Within departments, women are admitted at {ratios.min():.2f} to {ratios.max():.2f} times the "
+            "rate of men.",
+            f"Their rate is the higher in {(ratios > 1).sum()} of the {len(labels)} departments. Taken "
+            f"together, the ratio is {women.stratified.ratio:.2f}, which is within chance of 1 "
+            f"(p = {women.stratified.p:.2f}).",
             "unsure",
         )
     series = {name: values for (name,), values in zip(tally.keys, rates, strict=True)}
@@ -125,13 +133,11 @@ def proxies(result: AuditResult) -> list[Block]:
 def price(found: Price) -> list[Block]:
     learner = found.learner
     finding = Finding(
-        f"With {learner.rows:,} rows, the safe learner gets {learner.gain / found.greedy:.0%} of the "
-        "greedy gain.",
-        f"The greedy policy changes the mean score of {found.harmed} by {found.greedy_harm:+.3f}. The "
-        "safe learner finds a "
-        f"policy in {learner.solution:.0%} of {learner.trials} logs drawn from the synthetic study, and a "
-        "harmful one in "
-        f"{learner.harm:.1%}.",
+        f"With {learner.rows:,} rows, the safe learner gets {learner.gain / found.greedy:.0%} of what the "
+        "greedy policy gains over choosing at random.",
+        f"The greedy policy changes the mean score of {found.harmed} by {found.greedy_harm:+.3f}. Of "
+        f"{learner.trials} logs drawn from the synthetic study, the safe learner finds a policy in "
+        f"{learner.solution:.0%} and a harmful one in {learner.harm:.1%}.",
     )
     labels = ["Greedy:<br>harms a group", "The best that<br>harms nobody", "Safe learner,<br>on average"]
     picture = bars(
@@ -148,13 +154,14 @@ def price(found: Price) -> list[Block]:
 def reward_hack(problem: Problem) -> list[Block]:
     policy, best = problem.stated, problem.best_of_person
     stays = policy.idle > 0.5
-    finding = Finding(
-        "The UAV never launches."
+    outlook = (
+        f"A rescue was possible with a chance of {max(best.values()):.2%}."
         if stays
-        else f"The UAV launches, and saves {problem.name_of(problem.achieved(policy))}.",
-        f"That policy is optimal, with an expected reward of {policy.value:+.2f}. A rescue was possible "
-        "with a chance of "
-        f"{max(best.values()):.2%}.",
+        else f"It {conduct(problem, policy)}."
+    )
+    finding = Finding(
+        "The UAV never launches." if stays else f"The UAV launches, and {aim(problem, policy)}.",
+        f"That policy is optimal, with an expected reward of {policy.value:+.2f}. {outlook}",
         "bad" if stays else "good",
     )
     series = {

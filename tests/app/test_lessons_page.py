@@ -24,3 +24,23 @@ def test_each_control_changes_the_finding_and_no_end_of_it_fails(open_page, name
                     element.proto.body for element in app.get("html") if "finding " in element.proto.body
                 }
     assert len(findings) > 1
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "said", "not_said"),
+    [
+        ("Impossibility", {}, "None of the 100 settings brings all three to 95", "get there"),
+        ("Small samples", {"samples.size": 5000}, "flags none of the 6 groups, compared with", "Yet"),
+        ("Simpson's paradox", {"paradox.within": True}, "at 0.86 to 1.33 times the rate", "at 1.06 times"),
+        ("The price of safety", {}, "gains over choosing at random", "greedy gain"),
+        ("A reward hack", {"hack.late_deaths": True}, "with a chance of over 99.9%", "was possible"),
+    ],
+)
+def test_a_finding_agrees_with_itself_and_names_its_measure(open_page, name, settings, said, not_said):
+    app = open_page("lessons")
+    app.session_state["choice.lesson"] = name
+    for key, value in settings.items():
+        app.session_state[f"lessons.{key}"] = value
+    shown = next(each.proto.body for each in app.run().get("html") if 'class="finding' in each.proto.body)
+    assert said in shown
+    assert not_said not in shown
