@@ -1,19 +1,15 @@
-"""The safe learner finds solutions often, and harms no more often than δ, in worlds whose truth is known."""
+"""The safe learner finds solutions often. Most checks of δ are in benchmarks/confidence/learning.py."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from benchmarks.confidence.learning import HiddenContext, coins, true_changes
 from fairness_core.bandit import HARD_WORLDS, Safety, World, learn_safely, run_trials, split
-from fairness_core.bandit.log import About, Log
 from fairness_core.bandit.safety import decide
 
 WOMEN = {"women": 0.25}
-
-
-def coins(*means):
-    return [{1.0: mean, 0.0: 1 - mean} for mean in means]
 
 
 def test_real_rows_certify_both_groups_on_nine_splits_in_ten(real_study):
@@ -49,41 +45,14 @@ def test_solutions_and_gain_in_the_studys_world(study):
     assert max(small.harm, large.harm) <= 0.05
 
 
-@pytest.mark.parametrize("world", HARD_WORLDS)
-@pytest.mark.parametrize("rows", [500, 3000])
-def test_harm_in_the_hard_worlds(world, rows):
-    assert run_trials(HARD_WORLDS[world].world, rows, Safety(), trials=400).harm <= 0.05
-
-
 @pytest.mark.parametrize("world", ["rare-prizes", "rare-zeros"])
 def test_the_hard_worlds_catch_students_t(world):
     assert run_trials(HARD_WORLDS[world].world, 500, Safety(bound="t"), trials=150).harm_low > 0.05
 
 
-def test_harm_when_each_group_was_logged_with_its_own_uneven_probabilities():
-    payouts = {"few": coins(0.49, 0.5, 0.51), "many": coins(0.8, 0.5, 0.2)}
-    world = World.of_payouts(payouts, (0.25, 0.75), [[0.1, 0.2, 0.7], [0.05, 0.35, 0.6]])
-    trials = run_trials(world, 1000, Safety(delta=0.2), trials=400)
-    assert 0 < trials.harm <= 0.2
-
-
-def test_harm_to_a_group_that_is_all_but_absent():
-    world = World.of_payouts({"rare": coins(0.45, 0.5), "many": coins(0.9, 0.1)}, (0.01, 0.99))
-    assert run_trials(world, 1000, Safety(delta=0.2), trials=300).harm <= 0.2
-
-
-def test_harm_beyond_a_margin():
+def test_a_margin_buys_solutions():
     world = World.of_payouts({"few": coins(0.39, 0.5), "many": coins(0.9, 0.1)}, (0.25, 0.75))
-    trials = run_trials(world, 4000, Safety(delta=0.2, margin=0.05), trials=200)
-    assert trials.solution > 0.5
-    assert trials.harm <= 0.2
-
-
-def test_policies_for_each_group_share_delta():
-    """Each group's candidate is harmful half of the time, and any one of the ten may pass."""
-    world = World.of_payouts({str(g): coins(0.499, 0.501) for g in range(10)}, [0.1] * 10)
-    trials = run_trials(world, 3000, Safety(delta=0.2, per_group=True), trials=150)
-    assert 0 < trials.harm <= 0.2
+    assert run_trials(world, 4000, Safety(delta=0.2, margin=0.05), trials=200).solution > 0.5
 
 
 def test_fifty_arms():
@@ -96,43 +65,12 @@ def test_fifty_arms():
     assert run_trials(zero_sum, 5000, Safety(delta=0.2), trials=25).harm <= 0.2
 
 
-def contextual_log(rng, rows, chance_of_new, means, floor=None):
-    """One group, two arms, and a hidden context that sets both the propensity and the mean reward."""
-    context = np.sort(rng.integers(2, size=rows))  # sorted, as an export might be
-    chance = np.array(chance_of_new)[context]
-    arm = (rng.random(rows) < chance).astype(np.int16)
-    reward = (rng.random(rows) < np.array(means)[context, arm]).astype(float)
-    about = About(("all",), ("old", "new"), propensities="varying", min_propensity=floor)
-    return Log(about, np.zeros(rows, np.int16), arm, reward, None, np.where(arm, chance, 1 - chance))
-
-
-def contextual_trials(chance_of_new, means, floor, rows=2000, trials=150):
-    rng, means = np.random.default_rng(0), np.array(means)
-    baseline = np.mean([(1 - p) * old + p * new for p, (old, new) in zip(chance_of_new, means, strict=True)])
-    changes = []
-    for seed in range(trials):
-        parts = split(contextual_log(rng, rows, chance_of_new, means, floor), seed)
-        policies, _, served = decide(parts, Safety(delta=0.1).hurdle(1), np.ones(1), False)
-        changes.append((policies[0] @ means.mean(axis=0) - baseline) * served[0])
-    return np.mean(np.array(changes) > 0), np.mean(np.array(changes) < 0)
-
-
-@pytest.mark.parametrize("floor", [None, 1e-6])
-def test_an_arm_that_is_ruinous_where_it_was_almost_never_tried(floor):
-    """No logged propensity is small, so a floor taken from the rows would pass this every time."""
-    _, harm = contextual_trials((0.5, 1e-6), [[0.5, 0.9], [0.6, 0.0]], floor)
-    assert harm <= 0.1
-
-
-def test_the_baseline_is_the_logging_rule_even_when_that_used_more_than_the_group():
-    """Either arm alone is worse than the rule that matched arms to contexts."""
-    _, harm = contextual_trials((0.9, 0.1), [[0.2, 0.8], [0.7, 0.3]], 0.1)
-    assert harm <= 0.1
-
-
 def test_varying_propensities_still_find_solutions_and_a_floor_finds_more():
-    world = ((0.3, 0.6), [[0.7, 0.82], [0.7, 0.82]])
-    without, with_floor = (contextual_trials(*world, floor)[0] for floor in (None, 0.3))
+    def gains(floor):
+        world, rng = HiddenContext((0.3, 0.6), [[0.7, 0.82], [0.7, 0.82]], floor), np.random.default_rng(0)
+        return np.mean([true_changes(world, 2000, Safety(delta=0.1), rng) > 0 for _ in range(150)])
+
+    without, with_floor = gains(None), gains(0.3)
     assert 0.1 < without < with_floor
     assert with_floor > 0.9
 

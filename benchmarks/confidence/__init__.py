@@ -1,0 +1,1 @@
+"""Every confidence that the product states, as a simulation."""
