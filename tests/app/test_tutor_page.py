@@ -45,7 +45,7 @@ def test_an_attempt_is_recorded_once_and_the_misled_are_told(open_page, log):
     click(app, "I agree", "Start the quiz")
     assert class_log.read(log).empty
     click(app, "Hand in")
-    assert "the wrong formula" in finding(app.run())
+    assert "the wrong formula, on purpose. The quiz is marked on the right one." in finding(app.run())
     assert r"\times" in app.latex[0].value
     assert class_log.read(log).to_numpy().tolist() == [["minority", "discriminatory", 1, 0]]
 
