@@ -40,7 +40,9 @@ def draw(controls: Controls) -> None:
             choice = published.choice(criteria, ranking)
             return told.finding(choice, "cycle"), paper.overview(choice), told.windows_ranked(choice)
 
-        blocks = remembered("history:judged", (criteria.model_dump_json(), ranking), judge, private=False)
+        blocks = remembered(
+            "history:judged", (criteria.model_dump_json(), ranking.model_dump_json()), judge, private=False
+        )
         for place, block in zip((headline, main, ranked), blocks, strict=True):
             if place is not ranked or ranked.open:
                 with place:

@@ -1,7 +1,8 @@
 """Judges each learner's policy on rows that it did not learn from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,9 +25,13 @@ SAFE = "safe"
 
 @dataclass(frozen=True)
 class Effect(Estimate):
-    """`harm_share` is the share of runs whose policy cost the group more than the margin."""
+    """`harm_share` is the share of runs whose policy cost the group more than the margin.
+
+    `usual` are the limits at the usual risk. Words rest on them, so that δ moves no verdict on a bandit.
+    """
 
     harm_share: float
+    usual: tuple[float, float] = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,13 +75,24 @@ def compare(
 ) -> Comparison:
     """Cheap, and replays nothing. Without `trials`, the safe learner's share of harmful runs is undefined."""
     shares = np.array([test.share for test in safe.groups.values()])
-    alpha = RISK / shares.size  # the groups' intervals are shown together
-    options: dict[str, Any] = {"alpha": alpha, "estimator": estimator, "interval": interval}
+    delta = safe.safety.delta
 
-    def effects(estimates: list[Estimate], harm: Iterable[float]) -> tuple[float, dict[str, Effect]]:
-        named = zip(safe.groups, estimates, harm, strict=True)
-        gain = float(shares @ [each.change for each in estimates])
-        return gain, {name: Effect(**asdict(each), harm_share=float(share)) for name, each, share in named}
+    def estimated(
+        sums: np.ndarray, policies: np.ndarray, exact: Callable[..., Limits], risk: float
+    ) -> list[Estimate]:
+        """The groups' intervals are shown together, so they share the `risk`."""
+        found = estimate(sums, policies, alpha=risk / shares.size, estimator=estimator, interval=interval)
+        return _widened(found, exact(risk=risk))
+
+    def effects(
+        at: Callable[[float], list[Estimate]], harm: Iterable[float]
+    ) -> tuple[float, dict[str, Effect]]:
+        estimates = at(delta)
+        named = zip(safe.groups, estimates, harm, estimates if delta == RISK else at(RISK), strict=True)
+        return float(shares @ [each.change for each in estimates]), {
+            name: Effect(**asdict(each), harm_share=float(share), usual=(usual.low, usual.high))
+            for name, each, share, usual in named
+        }
 
     learners = []
     for runs in replays:
@@ -84,23 +100,26 @@ def compare(
         # A slice of the rows is judged under the mean policy of the runs that held it out.
         judges = held_out(len(runs.policies)).T
         by_slice = judges @ runs.policies / judges.sum(axis=1, keepdims=True)
-        estimates = estimate(deck.sums, by_slice[:, None], **options)
         mean_policy = runs.policies.mean(axis=0)
-        limits = change_limits(safe.log, deck.log.sums, mean_policy, deck.log.design, fitted=True)
+        limits = partial(change_limits, safe.log, deck.log.sums, mean_policy, deck.log.design, fitted=True)
         policy = dict(zip(safe.log.actions, mean_policy.tolist(), strict=True))
-        judged = effects(_widened(estimates, limits), _harm_shares(deck, runs.policies, safe.safety.margin))
+        harm = _harm_shares(deck, runs.policies, safe.safety.margin)
+        judged = effects(partial(estimated, deck.sums, by_slice[:, None], limits), harm)
         name, steps = LEARNERS[runs.learner].name, float(np.median(runs.steps))
         learners.append(Outcome(runs.learner, name, runs.setting, policy, *judged, steps, runs))
 
     mixes = safe.baseline_mix
     design = None if mixes is None else np.array([list(mix.values()) for mix in mixes.values()])
-    limits = change_limits(safe.log, safe.safety_sums, safe.candidates, design, fitted=False)
-    tried = _widened(estimate(safe.safety_sums, safe.candidates, **options), limits)
-    estimates = [
-        each if served else Estimate(test.baseline, 0.0, 0.0, 0.0, test.rows)
-        for each, served, test in zip(tried, safe.served, safe.groups.values(), strict=True)
-    ]
-    judged = effects(estimates, trials.harm_by_group if trials else [np.nan] * shares.size)
+    limits = partial(change_limits, safe.log, safe.safety_sums, safe.candidates, design, fitted=False)
+
+    def as_served(risk: float) -> list[Estimate]:
+        tried = estimated(safe.safety_sums, safe.candidates, limits, risk)
+        return [
+            each if served else Estimate(test.baseline, 0.0, 0.0, 0.0, test.rows)
+            for each, served, test in zip(tried, safe.served, safe.groups.values(), strict=True)
+        ]
+
+    judged = effects(as_served, trials.harm_by_group if trials else [np.nan] * shares.size)
     learners.append(Outcome(SAFE, "Safe learner", None, safe.policy, *judged))
     count, with_replacement = (
         (len(replays[0].policies), replays[0].with_replacement) if replays else (0, False)
@@ -115,7 +134,7 @@ def compare(
         with_replacement,
         estimator,
         interval,
-        alpha,
+        delta / shares.size,
         safe.rows,
         (*safe.warnings, *withheld),
     )

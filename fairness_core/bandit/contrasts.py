@@ -11,7 +11,7 @@ from fairness_core.bandit.log import About
 from fairness_core.stats.intervals import Limits
 
 RISK = 0.05
-"""The chance that any of the limits that are shown together misses."""
+"""The chance that any of the groups' limits misses, where no other is asked for."""
 
 
 def why_withheld(about: About) -> str:
@@ -24,7 +24,13 @@ def why_withheld(about: About) -> str:
 
 
 def change_limits(
-    about: About, sums: np.ndarray, policies: np.ndarray, against: np.ndarray | None, *, fitted: bool
+    about: About,
+    sums: np.ndarray,
+    policies: np.ndarray,
+    against: np.ndarray | None,
+    *,
+    fitted: bool,
+    risk: float = RISK,
 ) -> Limits:
     """Each group's change from the policy `against`, or from the mean logged reward if that is None.
 
@@ -38,7 +44,7 @@ def change_limits(
         logged = _cells(np.broadcast_to(sums[0].sum(axis=2, keepdims=True), (3, 3, groups, 1)), None)
         mean, variance, size = map(np.hstack, zip((mean, variance, size), logged, strict=True))
         weights = np.hstack([weights, -np.ones((groups, 1))])
-    z_squared = chdtri(weights.shape[1] - 1 if fitted else 1, RISK / groups)
+    z_squared = chdtri(weights.shape[1] - 1 if fitted else 1, risk / groups)
     down, up = (_reach(room, variance, size, z_squared) for room in (mean, 1 - mean))
     change = np.round((weights * mean).sum(axis=1), 14) + 0.0
     fall = np.linalg.norm(weights * np.where(weights > 0, down, up), axis=1)

@@ -24,7 +24,8 @@ from fairness_core.tables import (
     numbers,
     open_table,
 )
-from fairness_core.tables.spelling import ANSWERS, as_text, fold, fold_number
+from fairness_core.tables.groups import unmatched
+from fairness_core.tables.spelling import ANSWERS
 
 _SMALLEST_PROPENSITY = 1e-12
 
@@ -57,7 +58,7 @@ def read_log(
     rows = table.read(names.values(), numeric=list(names.values())[2:], progress=progress)
 
     groups = categories(rows[names["group"]], unknown=unknown)
-    arms = _arms(categories(rows[names["action"]], known=ANSWERS))
+    arms = _arms(categories(rows[names["action"]], known=ANSWERS, describes_people=False))
     rewards, *chances = (numbers(rows[name]) for name in list(names.values())[2:])
     ledger = Ledger(rows)
     ledger.leave_out(groups.codes < 0, "unknown group")
@@ -85,7 +86,8 @@ def read_log(
         log = with_propensities(log, _propensities(chances[0], keep, min_propensity), min_propensity)
     log = check_against_counts(log)
     notes = [*rows.notes, *groups.notes, *arms.notes, *(n for c in (rewards, *chances) for n in c.notes)]
-    notes += _unknown_notes(groups, unknown) + _code_notes(groups, notes) + _loss_notes(ledger, groups)
+    notes += unmatched("unknown", unknown, groups.unknown)
+    notes += _code_notes(groups, notes) + _loss_notes(ledger, groups)
     return replace(log, warnings=(*log.warnings, *notes))
 
 
@@ -151,18 +153,6 @@ def _propensities(column: Numbers, keep: np.ndarray, floor: float | None) -> np.
 
 def _reasons(account: RowAccount) -> str:
     return ", ".join(f"{count:,} {reason}" for reason, count in account.left_out.items())
-
-
-def _unknown_notes(groups: Categories, unknown: Any) -> list[str]:
-    def matches(value: Any) -> bool:
-        return any(same(as_text(value)) in map(same, groups.unknown) for same in (fold, fold_number))
-
-    if not (unmatched := [value for value in checks.as_list(unknown) if not matches(value)]):
-        return []
-    return [
-        f"No row of column {listed([groups.name])} holds {listed(unmatched)}, so marking that as unknown has "
-        f"no effect. The groups are {listed(groups.names)}."
-    ]
 
 
 def _code_notes(groups: Categories, said: Sequence[str]) -> list[str]:

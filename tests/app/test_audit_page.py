@@ -14,6 +14,7 @@ from fairness_core.report.audit import words
 from sample_data import path
 
 STEPS = ["Findings", "Selection", "Models", "Scores", "Certify", "Subgroups", "Report"]
+CASES = Path(__file__).parent.parent / "cases"
 SAVED = Path(__file__).parent.parent / "audit" / "settings_format_1.json"
 
 
@@ -172,3 +173,36 @@ def test_saved_settings_that_name_a_missing_column_say_so(open_page):
     )
     assert not app.exception
     assert "repaid" in app.warning[0].value
+
+
+def test_each_score_has_a_threshold_of_its_own_which_is_saved(open_page, monkeypatch):
+    offered = {}
+    monkeypatch.setattr(
+        "dashboard.audit_page.report._offer",
+        lambda label, content, *_, **__: offered.update({label: content}),
+    )
+    rows = pd.read_csv(CASES / "two_thresholds.csv").rename(columns={"rf": "rf_score", "xgb": "xgb_score"})
+    app = at_step(uploaded(open_page, rows), "Models")
+    assert "Scores of 0.5 or more" in findings(app)
+    widget(app, "text_input", "Threshold of xgb\\_score").set_value("soon")
+    assert "threshold is" in at_step(app, "Models").error[0].value
+    widget(app, "text_input", "Threshold of xgb\\_score").set_value("0.25")
+    assert "0.5 for rf_score and 0.25 for xgb_score" in findings(at_step(app, "Models"))
+    widget(at_step(app, "Report"), "button", "Make the report").click()
+    at_step(app, "Report")
+    assert "0.5 for rf_score and 0.25 for xgb_score" in offered["Download the report"]().decode()
+    assert json.loads(offered["Save these settings"]())["ranking"]["thresholds"] == {"xgb_score": 0.25}
+
+
+def test_bands_are_merged_on_the_page(open_page):
+    app = uploaded(open_page, pd.read_csv(CASES / "bands_rename.csv"))
+    widget(app, "text_input", "Cut age into bands at").set_value("25, 60").run()
+    widget(app, "multiselect", "Merge or rename values of age").set_value(["under 25", "60 and over"]).run()
+    assert "(BPS) of 95.3" in findings(app)
+
+
+def test_a_grouping_that_is_out_of_view_cannot_hide_behind_one_that_meets(open_page):
+    cells = [(sex, race, k, 5_000) for sex in "FM" for race, k in (("a", 1_000), ("b", 2_500))]
+    app = uploaded(open_page, pd.DataFrame(cells, columns=["sex", "race", "selected", "total"]))
+    assert "By sex, parity of selection rates meets" in findings(app)
+    assert "By race, parity of selection rates is below" in findings(app)

@@ -14,7 +14,7 @@ def frame(experiment):
 @pytest.mark.parametrize(
     ("options", "said"),
     [
-        ({"unknown": ["G2", "refused?"]}, "holds 'refused?', so"),
+        ({"unknown": ["G2", "refused?"]}, "names 'refused?', which"),
         ({"propensity": "p", "min_propensity": 0.1}, "min_propensity has no effect"),
         ({"preset": "thesis", "bound": "bet"}, "whatever bound is chosen"),
     ],

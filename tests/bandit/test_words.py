@@ -92,9 +92,11 @@ def test_students_t_promises_nothing(options):
         assert not re.search("certif|at most|at a risk of", " ".join(to_text(blocks).split()))
 
 
-def test_delta_moves_nothing_about_the_ordinary_bandits():
+def test_delta_moves_the_intervals_and_not_the_finding_on_the_ordinary_bandits():
     strict, loose = (on_the_study(delta=delta) for delta in (0.001, 0.5))
-    assert strict.to_dict()["learners"][:-1] == loose.to_dict()["learners"][:-1]
+    wide, narrow = (each.learners[1].groups["women"] for each in (strict, loose))
+    assert wide.low < wide.usual[0] == narrow.usual[0] < narrow.low
+    assert (strict.alpha, loose.alpha) == (0.0005, 0.25)
     assert len({comparison_finding(each).headline.split("The safe")[0] for each in (strict, loose)}) == 1
 
 

@@ -18,7 +18,9 @@ def parity_chart(audit: Audit, alpha: float) -> Chart:
         "Each metric's Bias Parity Score and interval against the target. "
         f"{words.finding(audit, alpha).headline}",
         "The base rate describes the data, not the model, and is not counted in the finding."
-        * (len(audit.parity) > 1),
+        * (len(audit.parity) > 1)
+        + " The selection rate and the good-outcome rate count as one metric, by the worse verdict."
+        * (audit.good_outcome is not None),
     )
 
 

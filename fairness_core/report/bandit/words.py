@@ -179,8 +179,8 @@ def _ordinary_harm(comparison: Comparison) -> tuple[str, Outcome, str]:
     """What the ordinary bandits do, as a clause; and the learner and the group that show it best."""
     about, margin = comparison.safe.log, comparison.safe.safety.margin
     pairs = [(each, name) for each in comparison.learners if each.key != SAFE for name in about.groups]
-    clear = [(each, name) for each, name in pairs if each.groups[name].high < -margin]
-    doubtful = [(each, name) for each, name in pairs if not each.groups[name].low >= -margin]
+    clear = [(each, name) for each, name in pairs if each.groups[name].usual[1] < -margin]
+    doubtful = [(each, name) for each, name in pairs if not each.groups[name].usual[0] >= -margin]
     moved = [(each, name) for each, name in pairs if each.groups[name].change]
     worst, victim = min(clear or doubtful or moved or pairs, key=lambda pair: pair[0].groups[pair[1]].change)
     whom, by = about.group_label(victim), f" by more than {margin:g}" if margin else ""
@@ -223,7 +223,9 @@ def comparison_finding(comparison: Comparison) -> Finding:
 def interval_note(comparison: Comparison) -> str:
     if why := why_withheld(comparison.safe.log):
         return f"No intervals are given, because {why}."
-    return f"A learner's intervals hold for all groups together with {1 - RISK:.0%} confidence."
+    delta = comparison.safe.safety.delta
+    note = f"A learner's intervals hold for all groups together with {percent(1 - delta)} confidence."
+    return note + f" The finding on the ordinary bandits stays at {percent(1 - RISK)}." * (delta != RISK)
 
 
 def steps(safe: SafeResult) -> dict[str, str]:

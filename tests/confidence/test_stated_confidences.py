@@ -1,0 +1,39 @@
+"""The quick form of `python -m benchmarks confidence`."""
+
+import pytest
+
+from benchmarks.confidence import auditing, choosing, learning
+from benchmarks.confidence.running import misses
+from fairness_core.audit import comparison, counts
+
+CLAIMS = {f"{c.statement}: {c.world}": c for c in (*auditing.CLAIMS, *choosing.CLAIMS, *learning.CLAIMS)}
+
+
+@pytest.mark.parametrize("name", CLAIMS)
+def test_it_is_wrong_no_more_often_than_it_says(name):
+    claim = CLAIMS[name]
+    found = misses(claim, claim.quick_runs)
+    assert not found.exceed(claim.risk), found
+
+
+@pytest.mark.parametrize(
+    ("name", "module", "function", "careless"),
+    [
+        (
+            "The interval of the FPR BPS: high scores weigh 10",
+            counts,
+            "weighted_size",
+            lambda rows, *_: rows.units,
+        ),
+        ("A rate's interval: 5 people", counts, "clustered_size", lambda rows, *_: rows),
+        (
+            "Every model's interval at once: 30 models",
+            comparison,
+            "interval_among",
+            lambda metric, tally, groups, _, own=comparison.interval_among: own(metric, tally, groups, 0.05),
+        ),
+    ],
+)
+def test_the_simulations_catch_a_careless_method(monkeypatch, name, module, function, careless):
+    monkeypatch.setattr(module, function, careless)
+    assert misses(CLAIMS[name], CLAIMS[name].quick_runs).exceed(0.05)
