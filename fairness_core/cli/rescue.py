@@ -6,6 +6,7 @@ from typing import Any
 from fairness_core.cli.output import call_and_print
 from fairness_core.report.rescue.summary import describe
 from fairness_core.rescue import NORM_SETS, PRESETS, analyse, to_prism
+from fairness_core.rescue.analysis import REPORT_SUFFIXES
 from fairness_core.rescue.consequences import BUDGET
 from fairness_core.saving import check_destination, write_file
 
@@ -24,7 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: dict[str, Any]) -> int:
     if path := options.pop("prism", None):
-        check_destination(path, [".prism", ".pm", ".nm"])
+        inputs = [options.get(name) for name in ("source", "norms", "rulings")]
+        check_destination(path, [".prism", ".pm", ".nm"], inputs=inputs)
+        check_destination(options.get("report"), REPORT_SUFFIXES, inputs=inputs)
         write_file(path, to_prism(options["source"]).encode())
     call_and_print(analyse, options, describe)
     return 0

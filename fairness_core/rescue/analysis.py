@@ -17,6 +17,8 @@ from fairness_core.rescue.sea.world import if_it_knew, sea_problem
 from fairness_core.results import Result, plain
 from fairness_core.saving import check_destination, write_file
 
+REPORT_SUFFIXES = (".html", ".htm")
+
 
 @dataclass(frozen=True, eq=False)
 class Sea:
@@ -77,7 +79,7 @@ def analyse(
     that they answer. `budget` and `seed` steer tier 1's search and nothing else. `report` is an HTML file
     to write.
     """
-    check_destination(report, [".html", ".htm"])
+    check_destination(report, REPORT_SUFFIXES, inputs=[source, norms, rulings])
     chosen = NO_RULINGS if norms is None else load_rulings(norms, "norm set")
     own = NO_RULINGS if rulings is None else load_rulings(rulings)
 
