@@ -8,6 +8,8 @@ from pathlib import Path
 
 from fairness_core import InputError, __version__
 from fairness_core.cli import main as commands
+from fairness_core.cli.parser import Parser
+from fairness_core.cli.process import BAD_INPUT, FAILED, run_guarded
 
 APP = Path(__file__).with_name("app.py")
 
@@ -16,6 +18,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments and arguments[0] in commands.COMMANDS:
         return commands.main(arguments)
+    return run_guarded("evenhand", lambda: _serve(arguments))
+
+
+def _serve(arguments: Sequence[str]) -> int:
     parser = _parser()
     options = parser.parse_args(arguments)
     from dashboard.tutor_page import room
@@ -23,13 +29,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         room.set_up(options.class_log, options.tutor_policy, options.tutor_minority)
     except InputError as error:
-        parser.exit(2, f"evenhand: {error.problem}\n{error.cure}\n")
+        parser.exit(BAD_INPUT, f"evenhand: {error.problem}\n{error.cure}\n")
     from streamlit.web import cli
 
     from dashboard.offline import stay_offline
 
     stay_offline()
-    cli.main(["run", str(APP), *streamlit_flags(options)], prog_name="evenhand")
+    # Not `cli.main(...)`, which would turn Ctrl-C into status 1.
+    with cli.main.make_context("evenhand", ["run", str(APP), *streamlit_flags(options)]) as context:
+        try:
+            cli.main.invoke(context)
+        except SystemExit as stop:  # Streamlit has said why, such as that the port is taken
+            return FAILED if stop.code else 0
     return 0
 
 
@@ -54,7 +65,7 @@ def _is_loopback(host: str) -> bool:
 
 def _parser() -> argparse.ArgumentParser:
     listing = "\n".join(f"  {name:<10} {purpose}" for name, purpose in commands.COMMANDS.items())
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         "evenhand",
         usage="evenhand [options]\n       evenhand COMMAND ...",
         description="Without a command, starts the dashboard.",

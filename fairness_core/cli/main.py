@@ -2,10 +2,11 @@
 
 import argparse
 import importlib
-import os
 import sys
 from collections.abc import Sequence
 
+from fairness_core.cli.parser import Parser
+from fairness_core.cli.process import BAD_INPUT, run_guarded
 from fairness_core.errors import InputError
 
 # Each is a module here with `add_arguments(parser)` and `run(options) -> int`, imported only when asked for.
@@ -24,9 +25,13 @@ COMMANDS = {
 
 def main(arguments: Sequence[str]) -> int:
     name, *rest = arguments
+    return run_guarded(f"evenhand {name}", lambda: _run(name, rest))
+
+
+def _run(name: str, rest: Sequence[str]) -> int:
     command = importlib.import_module(f"fairness_core.cli.{name}")
     # Flags that are not given stay out of the options, so each default lives in the function alone.
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         f"evenhand {name}", description=f"Gives {COMMANDS[name]}.", argument_default=argparse.SUPPRESS
     )
     command.add_arguments(parser)
@@ -39,9 +44,4 @@ def main(arguments: Sequence[str]) -> int:
         print(
             f"evenhand {name}: {printable(error.problem)}\n{printable(error.cure)}".strip(), file=sys.stderr
         )
-        return 2
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        return BAD_INPUT

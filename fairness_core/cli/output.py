@@ -33,6 +33,5 @@ def call_and_print(
     if as_json:
         print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
     else:
-        encoding = sys.stdout.encoding or "utf-8"
-        print(to_text(describe(result)).encode(encoding, "backslashreplace").decode(encoding))
+        print(to_text(describe(result)))
     return result

@@ -1,6 +1,5 @@
 """A run on someone's records, in words, tables and charts."""
 
-import shlex
 from dataclasses import replace
 
 import pandas as pd
@@ -17,6 +16,7 @@ from fairness_core.prose import counted, joined
 from fairness_core.report.audit.comparison import folds_sheet
 from fairness_core.report.document import Block, Bullets, Chart, Finding, Heading, Paragraph, Sheet
 from fairness_core.report.history import choice
+from fairness_core.shell import command_line
 
 _UNIT = "Past events seen"
 
@@ -147,4 +147,4 @@ def command(result: WindowComparison, file: str, layout: dict[str, object]) -> s
             words += (
                 [flag] if item is True else [f"{flag}={item}"] if str(item)[:1] == "-" else [flag, str(item)]
             )
-    return shlex.join(words)
+    return command_line(words)

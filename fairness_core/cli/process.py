@@ -1,0 +1,73 @@
+"""How the process writes and how it ends. Nothing slow is imported here, so Ctrl-C is caught early."""
+
+import io
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TextIO
+
+BAD_INPUT = 2
+FAILED = 3
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+
+def run_guarded(name: str, work: Callable[[], int]) -> int:
+    """The exit status of `work`. A failure gives one line and never Python's status 1, a failed gate's."""
+    try:
+        try:
+            _redirect_as_utf8()
+            return work()
+        finally:
+            for stream in _streams():
+                stream.flush()
+    except SystemExit:
+        raise
+    except BrokenPipeError:
+        return PIPE_CLOSED
+    except KeyboardInterrupt:
+        _say(f"{name}: interrupted.")
+        return INTERRUPTED
+    except BaseException as error:  # a panic in a Rust library is not an Exception
+        _say(f"{name}: {_cause(error)}")
+        return FAILED
+    finally:
+        _drop_unwritten()
+
+
+def _streams() -> list[TextIO]:
+    return [stream for stream in (sys.stdout, sys.stderr) if stream is not None]
+
+
+def _redirect_as_utf8() -> None:
+    """Windows gives a file or a pipe its legacy code page, which lacks α and most of the world's names."""
+    for stream in _streams():
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return "could not finish: there is not enough memory."
+    if isinstance(error, OSError) and error.strerror:
+        return f"could not finish: {error.strerror}{f' ({error.filename})' if error.filename else ''}."
+    import traceback
+
+    frame, line = list(traceback.walk_tb(error.__traceback__))[-1]
+    place = f"{frame.f_globals.get('__name__')}, line {line}"
+    return f"unexpected {type(error).__name__} in {place}: {error}"
+
+
+def _say(line: str) -> None:
+    with suppress(OSError):
+        print("".join(mark if mark.isprintable() else " " for mark in line), file=sys.stderr)
+
+
+def _drop_unwritten() -> None:
+    """Python would try it again on its way out, complain, and change the exit status."""
+    for stream in _streams():
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
