@@ -30,17 +30,20 @@ def _serve(arguments: Sequence[str]) -> int:
         room.set_up(options.class_log, options.tutor_policy, options.tutor_minority)
     except InputError as error:
         parser.exit(BAD_INPUT, f"evenhand: {error.problem}\n{error.cure}\n")
+    import click
     from streamlit.web import cli
 
     from dashboard.offline import stay_offline
 
     stay_offline()
-    # Not `cli.main(...)`, which would turn Ctrl-C into status 1.
-    with cli.main.make_context("evenhand", ["run", str(APP), *streamlit_flags(options)]) as context:
-        try:
-            cli.main.invoke(context)
-        except SystemExit as stop:  # Streamlit has said why, such as that the port is taken
-            return FAILED if stop.code else 0
+    try:  # Left to itself, Streamlit's command ends with status 1 on Ctrl-C and on a port that is taken.
+        cli.main(["run", str(APP), *streamlit_flags(options)], prog_name="evenhand", standalone_mode=False)
+    except click.Abort:
+        raise KeyboardInterrupt from None
+    except click.ClickException as error:
+        parser.exit(BAD_INPUT, f"evenhand: {error.format_message()}\n")
+    except SystemExit as stop:
+        return FAILED if stop.code else 0
     return 0
 
 

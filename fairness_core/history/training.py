@@ -2,12 +2,15 @@
 
 import os
 import pickle
+import signal
+import sys
 import threading
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from multiprocessing import resource_tracker
 
 import numpy as np
 
@@ -123,7 +126,8 @@ def _in_processes(fitter: _Fitter, tasks: Sequence[Task], workers: int) -> Fitte
         while queue or pending:
             while queue and len(pending) <= workers:
                 task = queue.pop()
-                pending[pool.submit(_fit_in_worker, *task)] = task
+                with _ctrl_c_deferred():
+                    pending[pool.submit(_fit_in_worker, *task)] = task
             finished = wait(pending, timeout=0.1, return_when=FIRST_COMPLETED).done
             yield from ((pending.pop(future), future.result()) for future in finished)
             yield None
@@ -134,6 +138,20 @@ def _in_processes(fitter: _Fitter, tasks: Sequence[Task], workers: int) -> Fitte
         ) from None
     finally:
         pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """Workers that start meanwhile never hear it, so they print no traceback. Their parent stops them."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it would undo the block
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,15 @@ import importlib
 import io
 import os
 import shlex
+import signal
 import socket
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from dashboard import launch
@@ -31,6 +35,11 @@ def run(*arguments, **streams):
         text=True,
         **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams,
     )
+
+
+def has_numpy(child):
+    with suppress(psutil.Error):
+        return "popen_loky" in str(child.cmdline()) and "numpy" in str(child.memory_maps())
 
 
 def raising(error):
@@ -91,12 +100,32 @@ def test_a_failure_is_one_line_and_no_failed_gate(
     with monkeypatch.context() as patch:
         patch.setattr(step, raising(error))
         found, _, errors = evenhand(*arguments)
-    assert (found, said in errors, errors.count("\n")) == (status, True, 1), errors
+    assert (found, said in errors, len(errors.strip().splitlines())) == (status, True, 1), errors
 
 
 def test_ctrl_c_can_be_caught_before_anything_slow_is_imported():
     code = "import sys, dashboard.launch; sys.exit(bool({'numpy', 'pydantic', 'streamlit'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
+
+
+@on_linux
+def test_ctrl_c_is_one_line_while_workers_start():
+    flags = "--person person --time arrested --group group --label convicted --feature age --jobs 2"
+    command = [sys.executable, "-m", "dashboard.launch", "history", path("histories_synthetic.csv")]
+    with psutil.Popen(
+        [*command, *flags.split()],
+        cwd=ROOT,
+        stderr=subprocess.PIPE,
+        text=True,
+        process_group=0,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+    ) as process:
+        while process.poll() is None and not any(map(has_numpy, process.children())):
+            time.sleep(0.02)
+        os.killpg(process.pid, signal.SIGINT)
+        errors = process.communicate()[1]
+    assert (process.returncode, errors.splitlines()[-1]) == (130, "evenhand history: interrupted.")
+    assert "Traceback" not in errors
 
 
 def test_a_port_that_is_taken_is_no_failed_gate():
