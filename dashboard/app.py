@@ -10,6 +10,7 @@ if str(HERE.parent) not in sys.path:  # `streamlit run` in a clone, with nothing
     sys.path.insert(0, str(HERE.parent))
 
 from dashboard.offline import stay_offline  # noqa: E402
+from dashboard.privacy import guard_uploads  # noqa: E402
 
 PAGES = {
     "": {"home": "Home", "lessons": "Lessons"},
@@ -19,6 +20,7 @@ PAGES = {
 }
 
 stay_offline()
+guard_uploads()
 st.set_page_config(page_icon=str(HERE / "icon.svg"), layout="wide")
 st.logo(str(HERE / "icon.svg"))
 st.html(HERE / "style.css")

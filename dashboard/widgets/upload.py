@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from dashboard.privacy import release_removed_file
 from dashboard.widgets.memory import forget_private
 from dashboard.widgets.text import literal
 from fairness_core.errors import InputError
@@ -106,8 +107,10 @@ def _receive(slot: str, key: str) -> None:
 
 def _remove(slot: str) -> None:
     _uploads().pop(slot, None)
+    st.session_state.pop(_key(slot, "file"), None)
     st.session_state[f"upload:{slot}"] = st.session_state.get(f"upload:{slot}", 0) + 1
     forget_private()
+    release_removed_file()
     private_control = re.compile(rf"{re.escape(slot)}\.(.+\.)?[0-9a-f]{{12}}\.")  # see Controls.key
     for store in (st.session_state.get("defaults", {}), st.session_state):
         for key in [key for key in store if private_control.match(str(key))]:
@@ -130,7 +133,9 @@ def _open(held: _Held) -> None:
         held.table = table
 
 
-def _correct(held: _Held, name: str, key: str) -> None:
+def _correct(slot: str, name: str, key: str) -> None:
+    if not (held := _uploads().get(slot)):
+        return
     held.corrections[name] = st.session_state[key]  # type: ignore[literal-required]
     held.table = held.error = None
 
@@ -141,7 +146,7 @@ def _ask_for_layout(slot: str, held: _Held) -> None:
     def wired(name: str) -> dict[str, Any]:
         key = _key(slot, name)
         st.session_state[key] = held.corrections.get(name)
-        return {"key": key, "on_change": _correct, "args": (held, name, key), "width": 290}
+        return {"key": key, "on_change": _correct, "args": (slot, name, key), "width": 290}
 
     def choose(name: str, label: str, options: dict[str, str]) -> None:
         value = getattr(found, name)
