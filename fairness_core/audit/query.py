@@ -1,6 +1,5 @@
 """The query that reduces a table too big to move to the counts that an audit needs."""
 
-import shlex
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +13,7 @@ from fairness_core.audit.unused import no_effect
 from fairness_core.errors import InputError, listed
 from fairness_core.progress import Progress, silent
 from fairness_core.results import Result
+from fairness_core.shell import command_line
 from fairness_core.tables.spelling import bare, fold
 
 _LONGEST_NAME = 60  # PostgreSQL cuts a name at 63 bytes
@@ -170,7 +170,7 @@ def _command(roles: Roles, options: Mapping[str, Any]) -> str:
         for text in texts(value)
         if name != "fold" or command == "compare"
     ]
-    return shlex.join(["evenhand", command, "counts.csv", *flags])
+    return command_line(["evenhand", command, "counts.csv", *flags])
 
 
 def _about_scores(uncut: Mapping[str, Any], cuts: Mapping[str, float]) -> list[str]:
