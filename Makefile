@@ -2,13 +2,20 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench
+.PHONY: run test test-oldest lint bench
 
 run: $(VENV)/.has-app
 	$(BIN)/evenhand $(ARGS)
 
 test: $(VENV)/.has-test
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+
+# In an environment of its own, with each library at the lowest version that requirements.txt allows.
+test-oldest:
+	$(PYTHON) -m venv --clear $(VENV)/oldest
+	sed 's/>=/==/' requirements.txt > $(VENV)/oldest/lowest.txt
+	$(VENV)/oldest/bin/python -m pip install --quiet --constraint $(VENV)/oldest/lowest.txt --editable '.[test]'
+	$(VENV)/oldest/bin/python -m pytest --ignore tests/browser $(ARGS)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .
