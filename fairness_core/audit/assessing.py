@@ -63,6 +63,8 @@ class Audit:
     constant: bool
     unit: str = field(repr=False)
     stratum: str | None = field(repr=False)
+    small_strata: tuple[str, ...] = field(repr=False)
+    weighted: bool = field(repr=False)
 
     @property
     def judged(self) -> dict[str, Parity]:
@@ -100,6 +102,7 @@ def assess_tally(tally: Tally, people: People, criteria: Criteria) -> Audit:
     rates = {name: _rates(METRICS[name], tally, compared, reference, criteria.alpha) for name in metrics}
     flags = [
         *four_fifths.pooled(tally, compared, criteria.adverse, only_flagged=True),
+        *four_fifths.hidden_by_weights(tally, compared, criteria.adverse),
         *four_fifths.within_strata(tally, compared, criteria.adverse, criteria.min_size, only_flagged=True),
     ]
     groups = _groups(tally, people, rates, compared)
@@ -118,6 +121,8 @@ def assess_tally(tally: Tally, people: People, criteria: Criteria) -> Audit:
         constant,
         people.unit,
         people.stratum.name if people.stratum else None,
+        four_fifths.too_small(tally, compared, criteria.min_size),
+        tally.weighted,
     )
 
 

@@ -1,6 +1,6 @@
 """The four-fifths rule of 29 CFR 1607.4(D): each group's rate of the good outcome over the highest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ class ImpactRatio:
     impact_ratio: float
     under_four_fifths: bool
     highest: Key
+    unweighted: bool = False
 
 
 class Ratios(NamedTuple):
@@ -64,6 +65,25 @@ def pooled(tally: Tally, compared: np.ndarray, adverse: bool, *, only_flagged: b
         return []
     found = ratios(good_and_bad(tally.weights, adverse)[None], compared[None])
     return _listed(tally, (None,), tally.people.sum(axis=1)[None], found, only_flagged)
+
+
+def hidden_by_weights(tally: Tally, compared: np.ndarray, adverse: bool) -> list[ImpactRatio]:
+    """The flags among individuals, whom the Local Law 144 tables count, that the weighted rates lack."""
+    if not tally.weighted:
+        return []
+    seen = {flag.key for flag in pooled(tally, compared, adverse, only_flagged=True)}
+    plain = pooled(replace(tally, weights=tally.people), compared, adverse, only_flagged=True)
+    return [replace(flag, unweighted=True) for flag in plain if flag.key not in seen]
+
+
+def too_small(tally: Tally, compared: np.ndarray, min_size: int) -> tuple[str, ...]:
+    """The strata in which a group that is compared overall has no ratio, for want of people."""
+    if tally.strata_people is None:
+        return ()
+    people = tally.strata_people[compared]
+    return tuple(
+        tally.strata_names[s] for s in np.flatnonzero(((people > 0) & (people < min_size)).any(axis=0))
+    )
 
 
 def within_strata(

@@ -195,8 +195,8 @@ class Model:
                 )
             if small := _small_groups_that_set_scores(audit):
                 doubts.append(
-                    f"In {listed(audit.by)}, {listed(small)} has very few {audit.unit} and sets a score. "
-                    "If it is not a real group, mark it as unknown; or set a minimum group size."
+                    f"In {listed(audit.by)}, a group with very few {audit.unit} sets a score: "
+                    f"{listed(small)}. The finding also gives the score without such groups."
                 )
         doubts += _idle_references(audits, criteria)
         stratum = self.people.stratum

@@ -87,12 +87,12 @@ def read_people(
     roles = with_tier(roles)
     check_roles(roles)
     size = roles.count or roles.total
-    with_totals = subtotals.columns_with_totals(table) if size else []
+    with_totals = subtotals.columns_to_read(table) if size else []
     rows, columns, joined, warnings = read_joined(table, join, roles, progress, with_totals)
     reader = _Reader(rows, columns, roles, [*rows.notes, *warnings])
     reader.apply_keep()
     if size and with_totals:
-        reader.leave_out_totals([rows[name] for name in with_totals], size)
+        reader.settle_totals([rows[name] for name in with_totals], size)
     people = People(
         attributes=tuple(map(reader.categories, roles.group)),
         label=reader.binary(roles.label) if roles.label else None,
@@ -170,6 +170,8 @@ class _Reader:
         self.gaps: list[str] = []
         self.group_spellings: list[str] = []
         self.class_spellings: list[str] = []
+        self.total_labels: dict[str, tuple[str, ...]] = {}
+        self.reduced: dict[str, np.ndarray] = {}
 
     def _option(self, options: Mapping[str, Any], name: str) -> Any:
         return next(
@@ -189,8 +191,9 @@ class _Reader:
         else:
             is_group = column.name in (self.columns[group].name for group in roles.group)
             known = roles.known + (() if is_group else ANSWERS)
+            unknown = roles.unknown + self.total_labels.get(column.name, ())
             found = categories_of(
-                column, unknown=roles.unknown, known=known, rename=rename, describes_people=is_group
+                column, unknown=unknown, known=known, rename=rename, describes_people=is_group
             )
             self.group_spellings += column.values
         self.warnings += found.notes
@@ -210,28 +213,67 @@ class _Reader:
         notes = (*found.notes, *_about_codes(column.name, values))
         return replace(found, values=values, blank=found.blank | coded, notes=notes)
 
-    def leave_out_totals(self, marked: list[Column], size: str) -> None:
+    def settle_totals(self, texts: list[Column], size: str) -> None:
         """A column that rows are kept by is the user's to choose from, totals and all."""
-        roles, people = self.roles, np.nan_to_num(numbers_of(self.columns[size]).values) * self.ledger.keep
-        chosen = {self.columns[name].name for name in roles.keep}
-        totals = subtotals.find_totals(marked, people, roles.known)
-        self.warnings = [n for n in self.warnings if not any(doubts_totals_in(n, name) for name in totals)]
-        totals = {name: rows for name, rows in totals.items() if name not in chosen}
-        if not totals:
-            return
-        compared = [self.columns[name] for name in (*roles.group, roles.stratum, roles.tier) if name]
-        self.ledger.leave_out(subtotals.rows_counted_elsewhere(totals, compared), TOTAL)
-        labels = {c.values[i] for c in marked if c.name in totals for i in np.flatnonzero(total_labels(c))}
-        self.warnings.append(
-            f"In {listed(totals)}, {listed(sorted(labels))} marks totals, not a group. Rows are left out so "
-            "that each person is counted once. If it is a real value, keep it as a group (--known)."
-        )
+        roles, chosen = self.roles, {self.columns[name].name for name in self.roles.keep}
+        self.group_spellings += [c.values[i] for c in texts for i in np.flatnonzero(total_labels(c))]
+        totals = subtotals.rows_called_totals(texts, roles.known)
+        if len(totals) > 1 and np.any(list(totals.values()), axis=0).all() and not chosen & totals.keys():
+            compared = [self.columns[name].name for name in (*roles.group, roles.stratum, roles.tier) if name]
+            self.ledger.leave_out(subtotals.other_margins(totals, compared), TOTAL)
+            settled = list(totals)
+        else:
+            settled = self._reduce_totals({n: t for n, t in totals.items() if n not in chosen}, texts, size)
+        self.warnings = [
+            note for note in self.warnings if not any(doubts_totals_in(note, name) for name in totals)
+        ]
+        for column in (column for column in texts if column.name in totals.keys() - chosen):
+            labels = column.take(totals[column.name]).values
+            where = f"In column {listed([column.name])}, {listed(labels)}"
+            if column.name in settled:
+                self.total_labels[column.name] = labels
+                self.warnings.append(
+                    f"{where} marks totals, not a group, so each person is counted once. If it is a real "
+                    "value, name it as known."
+                )
+            else:
+                self.warnings.append(
+                    f"{where} is kept as data, because the other rows do not add up to it. If it is a total, "
+                    "remove those rows, or people will be counted twice."
+                )
+
+    def _reduce_totals(self, totals: Mapping[str, np.ndarray], texts: list[Column], size: str) -> list[str]:
+        """The columns whose totals now stand for the people of whom that column is unknown."""
+        names = [name for name in (size, self.roles.selected) if name]
+        amounts = [np.nan_to_num(numbers_of(self.columns[name]).values) for name in names]
+        if any((values < 0).any() for values in amounts) or (amounts[-1] > amounts[0]).any():
+            return []
+        people = np.column_stack([amounts[0] - sum(amounts[1:]), *amounts[1:]])
+        described = [*texts, *(column for name, column in self.columns.items() if name not in names)]
+        settled = []
+        for name, rows in totals.items():
+            others = [column for column in described if column.name != name]
+            if (reduced := subtotals.less_details(people, rows, self.ledger.keep, others)) is not None:
+                people = reduced
+                settled.append(name)
+        if settled:
+            self.reduced = dict(zip(names, (people.sum(axis=1), people[:, -1]), strict=False))
+            is_total = np.any([totals[name] for name in settled], axis=0)
+            self.ledger.leave_out(is_total & ~people.any(axis=1), TOTAL)
+        return settled
 
     def idle_values(self) -> list[str]:
         roles = self.roles
+        known = roles.known
+        dropped = [value for value in known if total_labels(Column.from_texts("", [value])).any()]
+        if TOTAL in self.ledger.account().left_out and unmatched("known", dropped, self.group_spellings):
+            raise InputError(
+                f"{listed(dropped)} is named as a real group, but its row stands where a total would.",
+                "Give the group another name in the file.",
+            )
         return [
             *unmatched("unknown", roles.unknown, self.group_spellings),
-            *unmatched("known", roles.known, self.group_spellings),
+            *unmatched("known", known, self.group_spellings),
             *unmatched("positive", roles.positive, self.class_spellings),
         ]
 
@@ -267,6 +309,8 @@ class _Reader:
 
     def counts(self, name: str) -> np.ndarray:
         values, column = self._amounts(name)
+        if name in self.reduced:
+            values = np.where(self.ledger.keep, self.reduced[name], 0.0)
         if values.max(initial=0) > MAX_PEOPLE or values.sum() > MAX_PEOPLE:
             raise InputError(
                 f"{column} adds up to more than {MAX_PEOPLE:,}.", "Check that it is the right column."
@@ -342,8 +386,9 @@ def _split_totals(people: People, selected: np.ndarray) -> People:
 def _about_gaps(account: RowAccount, gaps: list[str], are_counts: bool) -> list[str]:
     """A few rows of people are of little matter, but one row of counts may be most of a group."""
     return [
-        f"{count:,} of {account.read:,} rows are left out for {reason}. If those people differ from the "
-        "rest, every rate is biased."
+        f"{count:,} of {account.read:,} rows are left out for {reason}. "
+        + "Each is a row of counts, and may stand for many people. " * are_counts
+        + "If those people differ from the rest, every rate is biased."
         for reason, count in account.left_out.items()
         if reason in gaps and (are_counts or count > 0.05 * account.read)
     ]

@@ -73,6 +73,8 @@ class AdverseImpact:
     groups: tuple[Impact, ...]
     highest: Key | None = None
     strata: tuple[ImpactRatio, ...] = ()
+    small_strata: tuple[str, ...] = ()
+    unweighted_flags: tuple[ImpactRatio, ...] = ()
 
 
 Spread = Mapping[Key, tuple[float, float, float]]
@@ -152,7 +154,10 @@ def adverse_impact(
             )
     each = four_fifths.within_strata(tally, compared, criteria.adverse, criteria.min_size, only_flagged=False)
     groups = tuple(Impact(**own) for own in fields)
-    return AdverseImpact(tally.by, tally.keys[reference], family, groups, tally.keys[highest], tuple(each))
+    small = four_fifths.too_small(tally, compared, criteria.min_size)
+    hidden = tuple(four_fifths.hidden_by_weights(tally, compared, criteria.adverse))
+    ends = tally.keys[reference], tally.keys[highest]
+    return AdverseImpact(tally.by, ends[0], family, groups, ends[1], tuple(each), small, hidden)
 
 
 def _apart(

@@ -43,6 +43,8 @@ DIALECTS = {
         number="CAST({x} AS DOUBLE PRECISION)",
         # They share no regular expressions. The # is for Oracle, where an empty text is NULL.
         is_number="LTRIM(TRIM({text}) || '#', '0123456789.-+eE') = '#'"
+        "\n      AND SUBSTR(LTRIM(LTRIM(LTRIM(LTRIM(TRIM({text}) || '#', '+-'), '0123456789'), '.'),"
+        " '0123456789'), 1, 1) IN ('#', 'e', 'E')"
         "\n      AND LTRIM({text} || '#', ' +-.eE') <> '#'",
         printed="CAST({text} AS DOUBLE PRECISION)",
     ),

@@ -25,7 +25,10 @@ _SUMMARY = re.compile(rf"{_TOTAL}|total .*|(?:all|overall|average|mean|median|co
 _LIKELY_TOTAL = rf"(?i)^\s*(?:{_TOTAL}|all|overall)\s*$"
 # These are as often real values, so only arithmetic can show that they mark totals.
 _PERHAPS_TOTAL = rf"{_LIKELY_TOTAL}|^\s*(?:(?:total|all|both) .*|both|everyone|combined)\s*$"
-_EVERY_GROUP = rf"{_LIKELY_TOTAL}|^\s*(?:all|both) (?:races|sexes|genders|ethnicities|groups|categories)\s*$"
+_EVERY_GROUP = (
+    rf"{_LIKELY_TOTAL}|^\s*(?:everyone|combined|(?:all|both|total) (?:races|sexes|genders|ethnicities|groups|"
+    r"categories|applicants|applications|candidates|employees|people|persons))\s*$"
+)
 _REMARK = re.compile(
     r"[#*†©]\D|\(?\d+ (rows?|records?)\b|(source|notes?)\b.*:|(generated|exported|printed|created|end of)\b"
 )

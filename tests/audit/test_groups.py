@@ -77,7 +77,7 @@ def test_a_tiny_group_that_sets_a_score_is_named_with_the_score_without_it():
     assert (parity.bps, alone.without_small) == (0, None)
     assert vars(parity.without_small) == {"groups": 1, "bps": alone.bps, "low": alone.low, "high": alone.high}
     assert "Without it, the BPS is 90.0" in words.finding(result.audits[0], 0.05).detail
-    assert any("'Ask later' has very few people" in warning for warning in result.warnings)
+    assert any("very few people sets a score: 'Ask later'" in warning for warning in result.warnings)
     assert "Without such groups it is 90.0" in comparison.finding(compare(frame, **options).choice).detail
 
 
@@ -99,7 +99,7 @@ def test_total_is_not_a_group(group, expected):
         sum(expected.values()),
         {"totals row": 5 - len(expected)},
     )
-    assert ["marks totals" in warning for warning in result.warnings] == [True]
+    assert ["marks totals" in warning for warning in result.warnings] == [True, True]
 
 
 def test_two_sets_of_totals_that_add_up_to_each_other_both_survive():
@@ -152,3 +152,47 @@ def test_rates_given_as_counts_are_refused():
 def test_rows_whose_id_is_null_are_not_one_person():
     frame = pd.DataFrame({"g": list("abab"), "p": [1, 0, 0, 1], "id": ["1", "2", "NULL", "NULL"]})
     assert audit(frame, group="g", prediction="p", person="id").rows.left_out == {"no value in 'id'": 2}
+
+
+def test_each_table_of_a_published_audit_keeps_its_own_people():
+    details = [("A", "F", 10, 40), ("A", "M", 20, 50), ("B", "F", 30, 60), ("B", "M", 35, 70)]
+    totals = [("All", "F", 45, 111), ("All", "M", 61, 133), ("A", "Total", 31, 93), ("B", "Total", 67, 135)]
+    result = audit(pd.DataFrame(totals + details, columns=HEADER), group=["race", "sex"], **PUBLISHED)
+    found = [([c.n for c in table.categories], table.unknown) for table in result.selection.local_law_144]
+    assert found == [([93, 135], 24), ([111, 133], 8), ([40, 50, 60, 70], 32)]
+
+
+@pytest.mark.parametrize("size", [110, 900])
+def test_a_site_without_a_subtotal_is_counted_once_beside_one_with(size):
+    rows = [("NY", job, sex, 250, 500) for job in "ab" for sex in "FM"]
+    rows += [("NY", "Total", "F", 510, 1_030), ("NY", "Total", "M", 520, 1_025)]
+    rows += [("NJ", "a", "F", 0, size), ("NJ", "a", "M", 105, size)]
+    result = audit(pd.DataFrame(rows, columns=["site", "job", *HEADER[1:]]), group="sex", **PUBLISHED)
+    assert [(g.counts["selected"], g.n) for g in result.audits[0].groups] == [
+        (510, 1_030 + size),
+        (625, 1_025 + size),
+    ]
+
+
+def test_a_real_value_called_all_replaces_nobody():
+    rows = [("All", "F", 500, 1_000), ("All", "M", 510, 1_000), ("Day", "F", 60, 500), ("Day", "M", 300, 500)]
+    rows += [("Night", "F", 40, 400), ("Night", "M", 210, 400)]
+    frame = pd.DataFrame(rows, columns=["shift", *HEADER[1:]])
+    for known, doubted in (([], True), ("All", False)):
+        result = audit(frame, group="sex", known=known, **PUBLISHED)
+        assert sizes(result) == {"F": 1_900, "M": 1_900}
+        assert any("counted twice" in warning for warning in result.warnings) or not doubted
+        assert not any("no effect" in warning for warning in result.warnings)
+
+
+@pytest.mark.parametrize("label", ["All applicants", "Everyone", "Combined"])
+def test_other_wordings_of_a_total(label):
+    frame = pd.DataFrame([("F", 400, 1_000), (label, 530, 1_250), ("M", 110, 200)], columns=HEADER[1:])
+    result = audit(frame, group="sex", **PUBLISHED)
+    assert (sizes(result), result.audits[0].unknown) == ({"F": 1_000, "M": 200}, 50)
+
+
+def test_a_real_group_that_was_read_as_a_total_is_not_lost_in_silence():
+    frame = pd.DataFrame([("None", 200, 400), ("Partial", 140, 300), ("Total", 130, 720)], columns=HEADER[1:])
+    with pytest.raises(InputError, match="another name"):
+        audit(frame, group="sex", known="Total", **PUBLISHED)

@@ -147,3 +147,13 @@ def test_each_score_is_cut_at_its_own_threshold(rows, keep_scores):
     found, expected = compare(on_duckdb(rows, query.sql), **query.options), compare(rows, **options)
     assert [model.audits for model in found.models] == [model.audits for model in expected.models]
     assert not [warning for warning in found.warnings if "no effect" in warning]
+
+
+@pytest.mark.parametrize("engine", [on_duckdb, on_sqlite])
+def test_a_range_or_a_date_is_no_score(engine):
+    rows = pd.DataFrame(
+        {"g": list("aaaabbbb"), "s": ["0.9", "1-2", "2020-01-01", "0.1", "9e-1", ".2", "-1", "1.2.3"]}
+    )
+    options = {"group": "g", "score": "s", "threshold": 0.7}
+    query = counts_query("my table", **options)
+    assert audit(engine(rows, query.sql), **query.options).audits == audit(rows, **options).audits

@@ -129,7 +129,7 @@ def test_a_flag_reaches_every_finding_that_would_otherwise_reassure(risk_scores)
         assert "four-fifths rule flags Black" in found.headline
         assert found.tone == "unsure"
     chosen = comparison.finding(compare(risk_scores, **options, threshold=1).choice)
-    assert ("four-fifths rule flags Black" in chosen.detail, chosen.tone) == (True, "unsure")
+    assert ("four-fifths rule flags the group “Black”" in chosen.detail, chosen.tone) == (True, "unsure")
 
 
 def test_the_four_fifths_rule_compares_with_the_highest_whatever_the_reference():
@@ -398,3 +398,24 @@ def test_no_headline_contradicts_the_figures_below_it(seed):
         gate = words.gate(result)
         assert (gate.tone == "bad") == (not result.requirements_met) == (" not " in gate.headline)
         assert gate.tone != "good" or ("below" not in verdicts and not is_flagged)
+
+
+def test_weights_hide_no_flag_that_the_legal_table_shows():
+    result = audit(CASES / "weighted_hiring.csv", group="sex", prediction="sel", count="n", weight="w")
+    second = selection.finding(result.selection.impacts[0], result.selection, 0.05)
+    for said in (headline(result), second.headline):
+        assert "flags F without the weights (0.500" in said
+
+
+def test_a_job_that_the_minimum_size_leaves_out_is_named():
+    rows = [("a", "F", 900, 1_000), ("a", "M", 947, 1_000), ("b", "F", 2, 28), ("b", "M", 90, 100)]
+    result = audit(pd.DataFrame(rows, columns=["job", "sex", "sel", "n"]), **JOBS, min_size=30)
+    second = selection.finding(result.selection.impacts[0], result.selection, 0.05)
+    for said in (headline(result), second.headline):
+        assert "Within job b, a group is under the minimum size" in said
+
+
+def test_a_gate_says_when_nearly_everyone_gets_one_decision():
+    frame = pd.DataFrame({"g": list("aab"), "y": 0, "p": [1, 0, 0], "n": [1, 3_000, 3_000]})
+    gate = words.gate(audit(frame, group="g", label="y", prediction="p", count="n", require="tnr=80"))
+    assert "nearly everyone gets the same decision" in gate.headline

@@ -34,7 +34,7 @@ def finding(choice: Choice) -> Finding:
         headline = (
             f"{winner.name} looks least biased, but the data cannot tell it from {joined(choice.tied)}."
         )
-        details.append("Their intervals overlap.")
+        details.append("The models' intervals overlap.")
     else:
         is_alone = len(out) == len(choice.standings) - 1
         headline = f"{winner.name} is the {'only' if is_alone else 'least biased'} model that qualifies."
@@ -85,10 +85,11 @@ def cautions(choice: Choice, winner: Standing) -> list[str]:
         names = joined([JUDGED_METRICS[metric].in_text for metric in gaps], 14)
         notes.append(f"Its parity on {names} cannot be measured for every group.")
     if flag:
-        where = "" if flag.stratum is None else f" within {flag.stratum}"
+        where = " without the weights" * flag.unweighted
+        where += "" if flag.stratum is None else f" within the stratum {flag.stratum}"
         notes.append(
-            f"The four-fifths rule flags {group_name(flag.key)}{where} ({impact_ratio(flag.impact_ratio)} of "
-            f"the rate of {group_name(flag.highest)})."
+            f"The four-fifths rule flags the group “{group_name(flag.key)}”{where} "
+            f"({impact_ratio(flag.impact_ratio)} of the rate of “{group_name(flag.highest)}”)."
         )
     return notes
 

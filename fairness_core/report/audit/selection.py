@@ -10,7 +10,7 @@ from fairness_core.audit.selection import AdverseImpact, Impact
 from fairness_core.figures.audit import impact_chart
 from fairness_core.figures.labels import by_name, confidence, group_name, impact_ratio, in_prose
 from fairness_core.prose import counted, joined
-from fairness_core.report.audit.words import flags, group_names
+from fairness_core.report.audit.words import flags, group_names, without_strata
 from fairness_core.report.document import Block, Chart, Finding, Sheet, Tone
 
 _MOST_STRATA_NAMED = 6
@@ -31,13 +31,12 @@ def finding(impact: AdverseImpact, selection: Selection, alpha: float) -> Findin
     highest = next(group for group in rated if group.key == impact.highest)
     flagged = [group.key for group in others if group.under_four_fifths]
     significant = [group.key for group in impact.groups if group.significant]
-    within = [own for own in impact.strata if own.under_four_fifths]
+    within = [*impact.unweighted_flags, *(own for own in impact.strata if own.under_four_fifths)]
     is_reversed = bool(worst.stratified and worst.stratified.reversed)
 
     headline = f"By {by}, the four-fifths rule flags {group_names(impact.by, flagged) or 'no group'}"
-    headline += (
-        f"{' overall' * bool(impact.strata)}, against the highest rate ({in_prose(impact.by, highest.key)})"
-    )
+    headline += " overall" * bool(impact.strata) + " on weighted rates" * selection.weighted
+    headline += f", against the highest rate ({in_prose(impact.by, highest.key)})"
     if left_out := sum(not group.compared for group in impact.groups):
         headline += f" and leaving out {counted(left_out, 'group')} under the minimum size"
     if is_reversed:
@@ -64,7 +63,7 @@ def finding(impact: AdverseImpact, selection: Selection, alpha: float) -> Findin
     )
     is_clear = set(flagged) & set(significant) and not is_reversed
     tone: Tone = "bad" if is_clear else "unsure" if flagged or significant or within else "neutral"
-    return Finding(f"{headline}.", detail, tone)
+    return Finding(f"{headline}.{without_strata(selection.stratum, impact.small_strata)}", detail, tone)
 
 
 def _by_stratum(impact: AdverseImpact, group: Impact, stratum: str | None, alpha: float) -> str:

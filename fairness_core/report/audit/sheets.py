@@ -56,6 +56,7 @@ def parity_sheet(audit: Audit, alpha: float) -> Sheet:
     if "fpr" in audit.parity:
         gaps = (shown(gap) for gap in (audit.equalised_odds_gap, audit.dfpr, audit.dfnr))
         notes.append("Equalised-odds gap {}; DFPR {}; DFNR {}.".format(*gaps))
+    notes += ["The selection rate and the good-outcome rate count as one metric."] * bool(audit.good_outcome)
     notes += ["No target counts as met, because everyone gets the same decision."] * audit.constant
     for name, parity in audit.judged.items():
         metric = JUDGED_METRICS[name]

@@ -73,13 +73,19 @@ def finding(audit: Audit, alpha: float, metric: str | None = None) -> Finding:
     detail, tone = explanation(audit, metric or clearest(audit), alpha), TONES[verdict]
     if left_out := sum(not group.compared for group in audit.groups):
         summary += f", leaving out {counted(left_out, 'group')} under the minimum size"
-    headline = f"By {by}, {summary}."
+    headline = f"By {by}, {summary}.{without_strata(audit.stratum, audit.small_strata)}"
     if audit.flags:
         flagged = f"The four-fifths rule flags {flags(audit.by, audit.flags, audit.stratum)}."
         if verdict == "below":
             return Finding(headline, f"{detail} {flagged}", tone)
         return Finding(f"{headline} {flagged}", detail, "unsure")
     return Finding(headline, detail, tone)
+
+
+def without_strata(stratum: str | None, small: Sequence[str]) -> str:
+    if not small:
+        return ""
+    return f" Within {stratum} {joined(small, 3)}, a group is under the minimum size and is not checked."
 
 
 def _verdicts(audit: Audit) -> tuple[Verdict, str]:
@@ -125,11 +131,18 @@ def flags(by: Sequence[str], found: Sequence[ImpactRatio], stratum: str | None) 
     """The groups that are flagged, overall and then within strata, as the object of "flags"."""
 
     def named(flag: ImpactRatio) -> str:
-        where = "" if flag.stratum is None else f" within {stratum} {flag.stratum}"
+        where = " without the weights" * flag.unweighted
+        where += "" if flag.stratum is None else f" within {stratum} {flag.stratum}"
         ratio = f"{impact_ratio(flag.impact_ratio)} of the rate of {in_prose(by, flag.highest)}"
         return f"{in_prose(by, flag.key)}{where} ({ratio})"
 
-    ordered = sorted(found, key=lambda flag: (flag.stratum is not None, flag.impact_ratio))
+    # Within strata, the flags that rest on most people come first: the others are often chance.
+    ordered = sorted(
+        found, key=lambda flag: (flag.stratum is not None, (flag.impact_ratio - 1) * flag.n**0.5)
+    )
+    if len(ordered) > _MOST_FLAGS and ordered[-1].stratum is not None:
+        rest = f"{len(ordered) - _MOST_FLAGS:,} more, though a small {stratum} is often flagged by chance"
+        return joined([*map(named, ordered[:_MOST_FLAGS]), rest])
     return joined([*map(named, ordered[:_MOST_FLAGS]), *[""] * len(ordered[_MOST_FLAGS:])], _MOST_FLAGS)
 
 
@@ -149,7 +162,7 @@ def _explained(audit: Audit, name: str, alpha: float) -> str:
         value = 1 - value if name == GOOD_OUTCOME else value
         return f"{value:{metric.spec}} for {in_prose(audit.by, group.key)} ({people(group.n, audit.unit)})"
 
-    subject = metric.meaning if name == GOOD_OUTCOME else f"the {metric.name}"
+    subject = metric.meaning if name == GOOD_OUTCOME else f"the {'weighted ' * audit.weighted}{metric.name}"
     bps, low, high = (against(value, parity.target) for value in (parity.bps, parity.low, parity.high))
     return (
         f"T{subject[1:]} is {side(parity.highest)} and {side(parity.lowest)}: a Bias Parity Score (BPS) of "
@@ -210,11 +223,14 @@ def gate(result: AuditResult) -> Finding:
     )
     if flagged := next((audit for audit in audits if audit.flags), None):
         headline += f" But the four-fifths rule flags {flags(flagged.by, flagged.flags, flagged.stratum)}."
+    rate = result.overall.metrics["selection_rate"].value or 0
+    if is_lopsided := min(rate, 1 - rate) < 0.01:
+        headline += f" But nearly everyone gets the same decision: {rate:.2%} are positive."
     below = [m for m in judged(audits[0]) if any(judged(audit)[m].verdict == "below" for audit in audits)]
     if below:
         names = joined([JUDGED_METRICS[metric].in_text for metric in below], 13)
         details.append(f"Not required, and below the target: {names}.")
-    return Finding(headline, " ".join(details), "unsure" if flagged or below else "good")
+    return Finding(headline, " ".join(details), "unsure" if flagged or below or is_lopsided else "good")
 
 
 def _standing(parity: Parity) -> str:
