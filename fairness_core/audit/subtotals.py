@@ -37,7 +37,7 @@ def other_margins(totals: Mapping[str, np.ndarray], compared: Collection[str]) -
             "are in each combination of them.",
             "Audit one of these columns at a time, or add a row for each combination.",
         )
-    return spare
+    return np.asarray(spare)
 
 
 def less_details(
@@ -66,4 +66,4 @@ def less_details(
 
 def _is_text(column: Column) -> bool:
     texts = [text.strip() for text in column.values if text.strip()]
-    return total_labels(column).any() or 2 * sum(map(looks_numeric, texts)) < len(texts)
+    return bool(total_labels(column).any()) or 2 * sum(map(looks_numeric, texts)) < len(texts)
