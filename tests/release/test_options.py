@@ -52,7 +52,11 @@ def test_an_option_is_heeded(name, change):
 
 @pytest.mark.parametrize("change", SAFE_OPTIONS_TOGETHER, ids="-".join)
 def test_the_bandits_heed_the_options_of_the_safe_learner(change):
-    assert call("bandits", change).to_dict()["safe"] == call("safe", {"rows": 120} | change).to_dict()
+    unworded = {"warnings": None}  # an option can matter to the bandits and not to the safe learner
+    assert (
+        call("bandits", change).to_dict()["safe"] | unworded
+        == call("safe", {"rows": 120} | change).to_dict() | unworded
+    )
 
 
 @pytest.mark.parametrize("wrong", [{"delimiter": "pipe"}, {"header_row": 3}, {"decimal": "point"}], ids=str)
