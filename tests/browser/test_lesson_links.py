@@ -17,7 +17,7 @@ from benchmarks.driving import settle
         (
             "choice.lesson=Simpson's+paradox",
             "Open the selection",
-            "By sex, the four-fifths rule flags Female.",
+            "By sex, the four-fifths rule flags Female",
         ),
         ("choice.lesson=Proxies", "Audit these decisions", "proxy_hires_synthetic.csv"),
         (
