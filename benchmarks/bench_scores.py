@@ -7,12 +7,13 @@ from benchmarks.measure import best_time, record
 from benchmarks.simulated import PLANTED, Scored, decided, searches
 from fairness_core.audit import audit, find_subgroups
 from fairness_core.audit.counts import Grid
-from fairness_core.audit.curves import Curves
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.model import Model
-from fairness_core.audit.settings import Criteria, Searching
-from fairness_core.audit.subgroups import search_model
-from fairness_core.report.audit import scores
+from fairness_core.audit.options import Criteria
+from fairness_core.audit.scores import present as scores
+from fairness_core.audit.scores.curves import Curves
+from fairness_core.audit.subgroups.compute import search_model
+from fairness_core.audit.subgroups.options import Searching
 
 MILLION = 1_000_000
 FOUR_GROUPS = Scored((0, 0.1, 0.3, 0.5))

@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr
 
-from fairness_core.audit.certifying import certify_model
+from fairness_core.audit.certificate.compute import certify_model
+from fairness_core.audit.certificate.options import Certifying
 from fairness_core.audit.counts import Grid
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.model import Model
-from fairness_core.audit.parity import bias_parity_score
+from fairness_core.audit.options import Criteria
+from fairness_core.audit.parity import bps_of
 from fairness_core.audit.people import People
-from fairness_core.audit.settings import Certifying, Criteria, Searching
-from fairness_core.audit.subgroups import Search, search_model
+from fairness_core.audit.subgroups.compute import Search, search_model
+from fairness_core.audit.subgroups.options import Searching
 from fairness_core.tables import Categories
 
 WIDTHS = (2, 5, 4, 3, 4, 3)
@@ -48,7 +50,7 @@ class Scored:
     def true_bps(self, metric: str, thresholds: float | Sequence[float]) -> float:
         cuts = np.subtract(thresholds, self.shifts)
         cells = [0.6 * ndtr(cuts), 0.6 * ndtr(-cuts), 0.4 * ndtr(cuts - 2), 0.4 * ndtr(2 - cuts)]
-        return float(bias_parity_score(METRICS[metric].value(np.column_stack(cells))))
+        return float(bps_of(METRICS[metric].value(np.column_stack(cells))))
 
     def certified(self, size: int, runs: int, **options: Any) -> tuple[float, float]:
         """The shares of runs that give a useful certificate, and that give one that is wrong."""

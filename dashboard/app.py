@@ -27,7 +27,8 @@ st.html(HERE / "style.css")
 st.navigation(
     {
         section: [
-            st.Page(f"views/{name}.py", title=title, default=name == "home") for name, title in pages.items()
+            st.Page(f"{name}/page.py", title=title, url_path=name, default=name == "home")
+            for name, title in pages.items()
         ]
         for section, pages in PAGES.items()
     },

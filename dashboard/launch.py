@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fairness_core import InputError, __version__
-from fairness_core.cli import main as commands
+from fairness_core.catalogue import commands
+from fairness_core.cli.main import main as run_command
 from fairness_core.cli.parser import Parser
 from fairness_core.cli.process import BAD_INPUT, FAILED, run_guarded
 
@@ -16,15 +17,15 @@ APP = Path(__file__).with_name("app.py")
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
-    if arguments and arguments[0] in commands.COMMANDS:
-        return commands.main(arguments)
+    if arguments and not arguments[0].startswith("-"):
+        return run_command(arguments)
     return run_guarded("evenhand", lambda: _serve(arguments))
 
 
 def _serve(arguments: Sequence[str]) -> int:
-    parser = _parser()
+    parser = _parser(with_commands=any(word.startswith(("-h", "--h")) for word in arguments))
     options = parser.parse_args(arguments)
-    from dashboard.tutor_page import room
+    from dashboard.tutor import room
 
     try:
         room.set_up(options.class_log, options.tutor_policy, options.tutor_minority)
@@ -66,8 +67,10 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def _parser() -> argparse.ArgumentParser:
-    listing = "\n".join(f"  {name:<10} {purpose}" for name, purpose in commands.COMMANDS.items())
+def _parser(*, with_commands: bool) -> argparse.ArgumentParser:
+    listing = "\n".join(
+        f"  {command.name:<10} {command.purpose}" for command in (commands() if with_commands else ())
+    )
     parser = Parser(
         "evenhand",
         usage="evenhand [options]\n       evenhand COMMAND ...",

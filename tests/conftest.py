@@ -1,12 +1,11 @@
 import json
 from pathlib import Path
-from types import SimpleNamespace
 
 import plotly.graph_objects as go
 import pytest
 
 from dashboard import launch
-from fairness_core.figures import theme
+from fairness_core.render import theme
 
 ROOT = Path(__file__).parent.parent
 
@@ -54,7 +53,7 @@ def validated_figures(monkeypatch):
         assert _comparable(json.loads(quick.to_json())) == _comparable(json.loads(checked.to_json()))
         return quick
 
-    monkeypatch.setattr(theme, "go", SimpleNamespace(Figure=figure))
+    monkeypatch.setattr(theme, "_drawn", figure)
 
 
 def _comparable(value):

@@ -10,17 +10,19 @@ from scipy.special import ndtr
 from benchmarks.confidence.claim import Claim
 from benchmarks.confidence.samples import SAMPLERS, Sampler, draw
 from benchmarks.simulated import Scored, attribute
-from fairness_core.audit.assessing import everyone
-from fairness_core.audit.certifying import certify_model
+from fairness_core.audit.certificate.compute import certify_model
+from fairness_core.audit.certificate.options import Certifying
 from fairness_core.audit.counts import Grid
-from fairness_core.audit.curves import Curves
+from fairness_core.audit.impact.compute import Impact, adverse_impact
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.model import Model
+from fairness_core.audit.options import Criteria
 from fairness_core.audit.parity import parity
 from fairness_core.audit.people import People
-from fairness_core.audit.selection import Impact, adverse_impact
-from fairness_core.audit.settings import Certifying, Criteria, Searching
-from fairness_core.audit.subgroups import search_model
+from fairness_core.audit.rates import everyone
+from fairness_core.audit.scores.curves import Curves
+from fairness_core.audit.subgroups.compute import search_model
+from fairness_core.audit.subgroups.options import Searching
 
 Random = np.random.Generator
 CUT = 1.5
@@ -44,7 +46,7 @@ def rate(sampler: Sampler, random: Random) -> bool | None:
 
 def score_of(metric: str, sampler: Sampler, random: Random) -> bool | None:
     (tally,) = _model(draw(sampler, UNLIKE, random)).counts(CUT).tallies
-    found = parity(METRICS[metric], tally, BOTH, alpha=0.05, target=0)
+    found = parity(tally.estimates(METRICS[metric]), BOTH, alpha=0.05, target=0)
     return _outside(Scored(UNLIKE).true_bps(metric, CUT), found.low, found.high)
 
 

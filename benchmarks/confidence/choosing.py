@@ -10,11 +10,11 @@ from scipy.special import expit
 
 from benchmarks.confidence.claim import Claim
 from benchmarks.simulated import attribute
-from fairness_core.audit.comparison import compare_models, contenders
+from fairness_core.audit.comparison.choice import Choice
+from fairness_core.audit.comparison.compute import compare_models, contenders
 from fairness_core.audit.counts import Grid
+from fairness_core.audit.options import Criteria, Ranking
 from fairness_core.audit.people import People
-from fairness_core.audit.ranking import Choice
-from fairness_core.audit.settings import Criteria, Ranking
 from fairness_core.history import compare_windows
 from fairness_core.history.records import Records, read_records
 from fairness_core.history.settings import Design, Training

@@ -1,19 +1,30 @@
 """Audits of a classifier."""
 
-from fairness_core.audit.certifying import Certificate
-from fairness_core.audit.comparison import Comparison
-from fairness_core.audit.model import AuditResult
-from fairness_core.audit.query import counts_query
-from fairness_core.audit.running import audit, compare
-from fairness_core.audit.steps import certify, find_subgroups
-from fairness_core.audit.subgroups import Search
+from fairness_core.audit.certificate.compute import Certificate
+from fairness_core.audit.comparison.compute import Comparison
+from fairness_core.audit.findings.compute import AuditResult
+from fairness_core.audit.functions import COMMANDS
+from fairness_core.audit.scorer import bias_parity_score
+from fairness_core.audit.scores.compute import ScoreAudit
+from fairness_core.audit.subgroups.compute import Search
+
+_FUNCTIONS = {command.function_name: command.function for command in COMMANDS}
+audit = _FUNCTIONS["audit"]
+audit_scores = _FUNCTIONS["audit_scores"]
+certify = _FUNCTIONS["certify"]
+compare = _FUNCTIONS["compare"]
+counts_query = _FUNCTIONS["counts_query"]
+find_subgroups = _FUNCTIONS["find_subgroups"]
 
 __all__ = [
     "AuditResult",
     "Certificate",
     "Comparison",
+    "ScoreAudit",
     "Search",
     "audit",
+    "audit_scores",
+    "bias_parity_score",
     "certify",
     "compare",
     "counts_query",

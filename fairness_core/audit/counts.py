@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 
 from fairness_core.audit.metrics import Metric, Share
+from fairness_core.audit.parity import Estimates
 from fairness_core.audit.people import People
-from fairness_core.errors import InputError, listed
+from fairness_core.base.errors import InputError, listed
 from fairness_core.stats.effective_size import Moments, clustered_size, kish, weighted_size
+from fairness_core.stats.intervals import Limits
 from fairness_core.tables import Categories
 
 MAX_INTERSECTIONS = 10_000
@@ -18,7 +20,7 @@ _DENSE_CELLS = 1 << 16
 _MOST_SIZES_KEPT = 100
 
 
-class Sums(NamedTuple):
+class WeightedSums(NamedTuple):
     """For each cell and each of the four outcomes: people, their weights, and their squared weights."""
 
     people: np.ndarray
@@ -58,6 +60,14 @@ class Tally:
             sizes = self._sizes[metric, tail] = np.array([self._size(share, tail) for share in metric.shares])
         return sizes
 
+    def estimates(self, metric: Metric) -> Estimates:
+        def limits(groups: np.ndarray, tail: float, growth: float) -> tuple[Limits, np.ndarray]:
+            sizes = self.sizes(metric, tail)[:, groups] * growth
+            return metric.limits(self.weights[groups], tail, sizes), sizes.min(axis=0)
+
+        values = metric.value(self.weights)
+        return Estimates(self.keys, self.people.sum(axis=1), values, limits, metric.undefined_when)
+
     def units(self, cells: np.ndarray) -> np.ndarray:
         """Kish's effective number of individuals that each group has in these cells."""
         squares = self.squares @ cells if self.moments is None else cells @ self.moments @ cells
@@ -65,7 +75,7 @@ class Tally:
 
     def _size(self, share: Share, tail: float) -> np.ndarray:
         size = (
-            row_size(share, Sums(self.people, self.weights, self.squares), tail)
+            row_size(share, WeightedSums(self.people, self.weights, self.squares), tail)
             if self.weighted
             else self.people @ share.among
         )
@@ -76,14 +86,14 @@ class Tally:
         return clustered_size(size, Moments(self.weights @ of, self.weights @ rest, *products), tail)
 
 
-def row_size(share: Share, sums: Sums, tail: float) -> np.ndarray:
+def row_size(share: Share, sums: WeightedSums, tail: float) -> np.ndarray:
     """The effective sample size of weighted rows that are independent."""
     people, weights, squares = ((part @ share.of, part @ (share.among - share.of)) for part in sums)
     return weighted_size(Moments(*weights, *squares), *people, tail)
 
 
 @dataclass(frozen=True, eq=False)
-class Counts:
+class Tallies:
     """A tally for each attribute, then for their intersection; `overall` takes in unknown groups too.
 
     `sums` are the grid's own, from which any other grouping can be tallied.
@@ -114,6 +124,12 @@ def combine(columns: Sequence[np.ndarray], sizes: Sequence[int]) -> tuple[np.nda
     return cell, keys
 
 
+def independent(counts: np.ndarray) -> Tally:
+    """From `counts[group, cell]` of people who are independent and unweighted."""
+    keys = tuple((str(place),) for place in range(len(counts)))
+    return Tally((), keys, np.arange(len(counts)), 0, counts, counts, counts, weighted=False)
+
+
 class Grid:
     """Places each row in a cell: one combination of its groups, stratum and person."""
 
@@ -139,7 +155,7 @@ class Grid:
         return slots
 
     def amounts(self) -> list[np.ndarray | None]:
-        """What each row adds to the three `Sums`: one array where they are all the same."""
+        """What each row adds to the three `WeightedSums`: one array where they are all the same."""
         count, weight, mass = self.people.count, self.people.weight, self.people.mass
         return [count] if weight is None or mass is None else [count, mass, mass * weight]
 
@@ -150,18 +166,18 @@ class Grid:
         np.add(slots, decision, out=slots, casting="unsafe")
         return [_add_up(slots, amount, 4 * len(self.keys)) for amount in self.amounts()]
 
-    def count(self, decision: np.ndarray) -> Counts:
+    def count(self, decision: np.ndarray) -> Tallies:
         return self.counts(self.sums(decision))
 
-    def counts(self, sums: Sequence[np.ndarray]) -> Counts:
+    def counts(self, sums: Sequence[np.ndarray]) -> Tallies:
         """From a flat array of cells by outcomes for each of `amounts`."""
         *tallies, overall = self.tallies(sums, [*self.groupings, ()])
-        return Counts(tuple(tallies), overall, self.people, sums)
+        return Tallies(tuple(tallies), overall, self.people, sums)
 
     def tallies(self, sums: Sequence[np.ndarray], groupings: Sequence[tuple[int, ...]]) -> list[Tally]:
         shaped = [np.reshape(part, (-1, 4)).astype(float) for part in sums]
         occupied = shaped[0].any(axis=1)
-        cells = Sums(*[part[occupied] for part in shaped] * (3 // len(shaped)))
+        cells = WeightedSums(*[part[occupied] for part in shaped] * (3 // len(shaped)))
         keys = self.keys[occupied]
         return [self._tally(by, keys, cells) for by in groupings]
 
@@ -176,11 +192,11 @@ class Grid:
         places = [place_of.get(_key(names, codes), -1) if min(codes) >= 0 else -1 for codes in distinct]
         return np.array(places)[inverse]
 
-    def _tally(self, by: tuple[int, ...], keys: np.ndarray, cells: Sums) -> Tally:
+    def _tally(self, by: tuple[int, ...], keys: np.ndarray, cells: WeightedSums) -> Tally:
         attributes: list[Categories] = [self.people.attributes[place] for place in by]
         known = (keys[:, by] >= 0).all(axis=1)
         unknown = int(cells.people[~known].sum())
-        keys, cells = keys[known], Sums(*(part[known] for part in cells))
+        keys, cells = keys[known], WeightedSums(*(part[known] for part in cells))
         sizes = [len(attribute.names) for attribute in attributes]
         numbered, possible = combine(
             [keys[:, place] for place in by] or [np.zeros(len(keys), int)], sizes or [1]
@@ -216,7 +232,7 @@ class Grid:
             tuple(_key([attribute.names for attribute in attributes], row) for row in codes.tolist()),
             codes @ np.cumprod([1, *sizes[:0:-1]], dtype=float)[::-1][: len(by)],
             unknown,
-            *Sums(*(_by(group, part, len(codes)) for part in cells)),
+            *WeightedSums(*(_by(group, part, len(codes)) for part in cells)),
             weighted=self.people.weight is not None,
             moments=moments,
             strata=strata,

@@ -60,19 +60,20 @@ def ratios(outcomes: np.ndarray, compared: np.ndarray) -> Ratios:
     return Ratios(rate, ratio, flagged, highest)
 
 
-def pooled(tally: Tally, compared: np.ndarray, adverse: bool, *, only_flagged: bool) -> list[ImpactRatio]:
+def pooled(tally: Tally, compared: np.ndarray, adverse: bool) -> list[ImpactRatio]:
+    """The flags among everyone."""
     if not compared.any():
         return []
     found = ratios(good_and_bad(tally.weights, adverse)[None], compared[None])
-    return _listed(tally, (None,), tally.people.sum(axis=1)[None], found, only_flagged)
+    return _listed(tally, (None,), tally.people.sum(axis=1)[None], found, only_flagged=True)
 
 
 def hidden_by_weights(tally: Tally, compared: np.ndarray, adverse: bool) -> list[ImpactRatio]:
     """The flags among individuals, whom the Local Law 144 tables count, that the weighted rates lack."""
     if not tally.weighted:
         return []
-    seen = {flag.key for flag in pooled(tally, compared, adverse, only_flagged=True)}
-    plain = pooled(replace(tally, weights=tally.people), compared, adverse, only_flagged=True)
+    seen = {flag.key for flag in pooled(tally, compared, adverse)}
+    plain = pooled(replace(tally, weights=tally.people), compared, adverse)
     return [replace(flag, unweighted=True) for flag in plain if flag.key not in seen]
 
 

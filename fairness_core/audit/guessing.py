@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairness_core.audit.joining import columns_named
-from fairness_core.audit.settings import Roles
-from fairness_core.errors import InputError
+from fairness_core.audit.roles import Roles
+from fairness_core.base.errors import InputError
 from fairness_core.tables import Column, Table, bands, binary, categories, numbers
 
 _WORDS = {

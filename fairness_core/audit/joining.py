@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from fairness_core.audit.settings import Roles
-from fairness_core.errors import InputError, listed
-from fairness_core.progress import Progress
+from fairness_core.audit.roles import Roles
+from fairness_core.base.errors import InputError, listed, option
+from fairness_core.base.progress import Progress
 from fairness_core.tables import Column, Rows, Table
 
 
@@ -30,7 +30,10 @@ def read_joined(
 ) -> tuple[Rows, dict[str, Column], JoinAccount | None, list[str]]:
     """The main file's rows, with the columns `also`, and each role's column under the role's name for it."""
     if (second is None) != (roles.join_on is None):
-        raise InputError("A join needs a second file and an ID column.", "Give both --join and --join-on.")
+        raise InputError(
+            "A join needs a second file and an ID column.",
+            f"Give both {option('join')} and {option('join_on')}.",
+        )
     wanted = columns_named(roles)
     borrowed = {}
     if second is not None:

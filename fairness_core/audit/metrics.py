@@ -1,13 +1,14 @@
 """The metrics: each is one entry in `METRICS`, over the four cells of a confusion matrix."""
 
 from collections import ChainMap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 import numpy as np
 
-from fairness_core import checks
+from fairness_core.base import checks
+from fairness_core.base.errors import InputError, listed, option
 from fairness_core.stats.intervals import Limits, clopper_pearson, divide, mean_of_two, odds
 
 CELLS = ("tn", "fp", "fn", "tp")
@@ -220,5 +221,11 @@ def available(labelled: bool) -> list[str]:
     return list(METRICS) if labelled else ["selection_rate"]
 
 
-def metric_key(name: str, option: str = "The metric") -> str:
-    return checks.choice(option, str(name).strip().lower().replace("-", "_").replace(" ", "_"), METRICS)
+def check_measurable(metrics: Iterable[str], labelled: bool) -> None:
+    if lacking := [metric for metric in metrics if metric not in available(labelled)]:
+        problem = f"{listed(lacking)} cannot be measured without true labels."
+        raise InputError(problem, f"Give {option('label')}.")
+
+
+def metric_key(name: str, subject: str = "The metric") -> str:
+    return checks.choice(subject, str(name).strip().lower().replace("-", "_").replace(" ", "_"), METRICS)

@@ -1,19 +1,35 @@
-"""The Bias Parity Score of one metric: its interval, its verdict, and the rows that would settle it."""
+"""The Bias Parity Score of one quantity: its interval, its verdict, and the rows that would settle it.
+
+It takes each group's estimate and limits, and knows nothing of confusion matrices.
+"""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from fairness_core.audit.counts import Tally
-from fairness_core.audit.metrics import Metric
-from fairness_core.stats.intervals import pair_tail, parity_interval, too_few_for_mover
+from fairness_core.stats.intervals import Limits, pair_tail, parity_interval, too_few_for_mover
 
 Verdict = Literal["below", "meets", "inconclusive", "undefined"]
 Key = tuple[str, ...]
 _MOST_GROWTH = 1e5
 SAME_DECISION = "every group compared gets one and the same decision"
+
+
+class Estimates(NamedTuple):
+    """One quantity in each group; `values` is NaN where it is undefined.
+
+    `limits(groups, tail, growth)` gives, for a mask of the groups, limits that each miss with chance `tail`
+    on `growth` times the data, and the sample size behind each.
+    """
+
+    keys: Sequence[Key]
+    people: np.ndarray
+    values: np.ndarray
+    limits: Callable[[np.ndarray, float, float], tuple[Limits, np.ndarray]]
+    undefined_when: str
 
 
 @dataclass(frozen=True)
@@ -49,7 +65,7 @@ class Parity:
     without_small: WithoutSmall | None = None
 
 
-def bias_parity_score(values: np.ndarray) -> np.ndarray:
+def bps_of(values: np.ndarray) -> np.ndarray:
     """100 x lowest / highest along the last axis, over those that are defined; NaN without two of them."""
     lowest = np.fmin.reduce(values, axis=-1, initial=np.inf)
     highest = np.fmax.reduce(values, axis=-1, initial=0)
@@ -58,12 +74,12 @@ def bias_parity_score(values: np.ndarray) -> np.ndarray:
 
 
 def bps_interval(
-    metric: Metric, counts: np.ndarray, alpha: float, sizes: np.ndarray | None = None
+    estimates: Estimates, groups: np.ndarray, alpha: float, growth: float = 1
 ) -> tuple[float, float]:
-    """For two or more groups, in each of which the metric is defined."""
-    sizes = np.array([counts @ share.among for share in metric.shares]) if sizes is None else sizes
-    limits = metric.limits(counts, pair_tail(alpha, len(counts)), sizes)
-    low, high = parity_interval(limits, too_few_for_mover(sizes.min(axis=0), alpha))
+    """For those of a mask of `groups` that have a value, of which there are two or more."""
+    groups = groups & ~np.isnan(estimates.values)
+    limits, sizes = estimates.limits(groups, pair_tail(alpha, int(groups.sum())), growth)
+    low, high = parity_interval(limits, too_few_for_mover(sizes, alpha))
     return 100 * low, 100 * high
 
 
@@ -71,54 +87,42 @@ def verdict_of(low: float, high: float, target: float) -> Verdict:
     return "below" if high < target else "meets" if low >= target else "inconclusive"
 
 
-def interval_among(metric: Metric, tally: Tally, groups: np.ndarray, alpha: float) -> tuple[float, float]:
-    """For those of a mask of `groups` in which the metric is defined, of which there are two or more."""
-    groups = groups & ~np.isnan(metric.value(tally.weights))
-    sizes = tally.sizes(metric, pair_tail(alpha, int(groups.sum())))
-    return bps_interval(metric, tally.weights[groups], alpha, sizes[:, groups])
-
-
-def very_small(tally: Tally) -> np.ndarray:
+def very_small(people: np.ndarray) -> np.ndarray:
     """Groups of under 30 people, or under both 100 and 2%, beside one that is five times as large."""
-    sizes = tally.people.sum(axis=1)
-    is_few = (sizes < 30) | ((sizes < 100) & (50 * sizes < sizes.sum()))
-    return is_few & (5 * sizes <= sizes.max(initial=0))
+    is_few = (people < 30) | ((people < 100) & (50 * people < people.sum()))
+    return is_few & (5 * people <= people.max(initial=0))
 
 
 def parity(
-    metric: Metric, tally: Tally, compared: np.ndarray, *, alpha: float, target: float, constant: bool = False
+    estimates: Estimates, compared: np.ndarray, *, alpha: float, target: float, constant: bool = False
 ) -> Parity:
     """Among the groups that are `compared`. A `constant` model, with one decision for all, meets nothing."""
-    keys = [key for key, is_compared in zip(tally.keys, compared, strict=True) if is_compared]
-    counts = tally.weights[compared]
-    values = metric.value(counts)
-    defined = ~np.isnan(values)
-    missing = tuple(key for key, has_value in zip(keys, defined, strict=True) if not has_value)
-    bps = float(bias_parity_score(values))
+    keys = [key for key, is_compared in zip(estimates.keys, compared, strict=True) if is_compared]
+    values = estimates.values[compared]
+    missing = tuple(key for key, lacks_value in zip(keys, np.isnan(values), strict=True) if lacks_value)
+    bps = float(bps_of(values))
     if math.isnan(bps):
         if len(keys) < 2:
             reason = "there are not two groups to compare"
-        elif defined.sum() < 2:
-            reason = f"it is defined for fewer than two groups: {metric.undefined_when}"
+        elif len(keys) - len(missing) < 2:
+            reason = f"it is defined for fewer than two groups: {estimates.undefined_when}"
         else:
             reason = "it is zero in every group"
         return Parity("undefined", target, missing=missing, reason=reason)
-    sizes = tally.sizes(metric, pair_tail(alpha, int(defined.sum())))[:, compared][:, defined]
-    counts, people = counts[defined], tally.people.sum()
-    low, high = bps_interval(metric, counts, alpha, sizes)
+    low, high = bps_interval(estimates, compared, alpha)
     verdict, more_rows, why = verdict_of(low, high, target), None, None
     if constant and verdict != "below":
         verdict, why = "inconclusive", SAME_DECISION
     elif missing and verdict != "below":
         verdict, why = "inconclusive", f"it is undefined for {len(missing):,} of the {len(keys):,} groups"
     elif verdict == "inconclusive":
-        growth = _growth_needed(metric, counts, sizes, alpha, target)
+        growth = _growth_needed(estimates, compared, alpha, target)
         if growth is None:
             why = "the score is too near the target for more rows to settle it"
         else:
-            more_rows = math.ceil(float(f"{people * (growth - 1):.2g}"))
+            more_rows = math.ceil(float(f"{estimates.people.sum() * (growth - 1):.2g}"))
     lowest, highest = np.nanargmin(values), len(keys) - 1 - np.nanargmax(values[::-1])
-    small = very_small(tally)
+    small = very_small(estimates.people)
     is_set_by_small = bps < 100 and small[compared][[lowest, highest]].any()
     return Parity(
         verdict,
@@ -133,27 +137,25 @@ def parity(
         more_rows=more_rows,
         missing=missing,
         reason=why,
-        without_small=_without(metric, tally, compared, small, alpha) if is_set_by_small else None,
+        without_small=_without(estimates, compared, small, alpha) if is_set_by_small else None,
     )
 
 
 def _without(
-    metric: Metric, tally: Tally, compared: np.ndarray, small: np.ndarray, alpha: float
+    estimates: Estimates, compared: np.ndarray, small: np.ndarray, alpha: float
 ) -> WithoutSmall | None:
     rest = compared & ~small
-    bps = float(bias_parity_score(metric.value(tally.weights[rest])))
+    bps = float(bps_of(estimates.values[rest]))
     if math.isnan(bps):
         return None
-    return WithoutSmall(int((compared & small).sum()), bps, *interval_among(metric, tally, rest, alpha))
+    return WithoutSmall(int((compared & small).sum()), bps, *bps_interval(estimates, rest, alpha))
 
 
-def _growth_needed(
-    metric: Metric, counts: np.ndarray, sizes: np.ndarray, alpha: float, target: float
-) -> float | None:
+def _growth_needed(estimates: Estimates, compared: np.ndarray, alpha: float, target: float) -> float | None:
     """How many times the data, at the same rates and mix of groups, would give a verdict."""
 
     def settles(growth: float) -> bool:
-        return verdict_of(*bps_interval(metric, counts, alpha, sizes * growth), target) != "inconclusive"
+        return verdict_of(*bps_interval(estimates, compared, alpha, growth), target) != "inconclusive"
 
     too_little, enough = 1.0, 4.0
     while not settles(enough):

@@ -7,10 +7,10 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from fairness_core.errors import InputError, listed
+from fairness_core.base.errors import InputError, listed
 from fairness_core.tables import Column, Table
-from fairness_core.tables.extras import total_labels
-from fairness_core.tables.spelling import looks_numeric
+from fairness_core.tables.sources.non_data import total_labels
+from fairness_core.tables.values.spelling import looks_numeric
 
 
 def columns_to_read(table: Table) -> list[str]:

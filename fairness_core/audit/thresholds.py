@@ -1,46 +1,70 @@
-"""The `threshold` option where there are several models: one for all, or one for each."""
+"""Scores as decisions. A score at or above the threshold is positive."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+import numpy as np
 
-from fairness_core import checks
-from fairness_core.audit.settings import Settings
-from fairness_core.errors import InputError, listed
-from fairness_core.tables.spelling import bare
+from fairness_core.audit.counts import Grid, Tallies
+from fairness_core.base.errors import InputError, option
 
-Each = Sequence[Any] | Mapping[str, Any]
+_WIDEST_RUNNING_WEIGHTS = 1e4
 
 
-def split_thresholds(option: Any) -> tuple[Any, Each]:
-    """The threshold for all, if there is one, and those for each: in order, or by name."""
-    if isinstance(option, Mapping):
-        return None, option
-    given = checks.as_list(option)
-    named = [item for item in given if isinstance(item, str) and "=" in item]
-    plain = [item for item in given if item not in named]
-    if named and len(set(plain)) > 1:
-        raise InputError("Some thresholds have a name, and several have none.", "Write each as SCORE=CUT.")
-    if named or len(set(plain)) == 1:
-        return next(iter(plain), None), checks.as_dict("threshold", named)
-    return None, plain
+def median(score: np.ndarray, mass: np.ndarray | None) -> float:
+    """Of everyone, unknown groups included. Each row counts as its `mass`."""
+    if mass is None:
+        return float(np.median(score))
+    order = np.argsort(score)
+    running = np.cumsum(mass[order])
+    # An exact half must stay one at any scale of the weights, though their sums are rounded.
+    middle = np.searchsorted(running, running[-1] / 2 * np.array([1 - 5e-14, 1 + 5e-14]))
+    return float(score[order[middle]].mean())
 
 
-def with_thresholds(settings: Settings, common: Any, each: Each, models: Sequence[str]) -> Settings:
-    """`models` names those that have scores. A `common` threshold replaces all that were saved."""
-    scores = settings.roles.score
-    if not isinstance(each, Mapping):
-        names = scores if len(each) == len(scores) else models
-        if len(each) != len(names):
-            raise InputError(
-                f"There are {len(each)} thresholds for the scores {listed(models)}.",
-                "Give one threshold for all, or one for each in that order.",
-            )
-        each = dict(zip(names, each, strict=True))
-    known = {*models, *map(bare, scores)}
-    if strange := [name for name in each if name not in known and bare(str(name)) not in known]:
-        problem = f"A threshold is given for {listed(strange)}, which is not a score."
-        raise InputError(problem, f"Use {listed(dict.fromkeys([*scores, *models]))}.")
-    saved = settings.ranking.thresholds if common is None else {}
-    return settings.model_copy(
-        update={"ranking": settings.ranking.replaced({"thresholds": {**saved, **each}})}
+def median_cut(score: np.ndarray, middle: float) -> float:
+    """The threshold that selects those strictly above the median."""
+    lowest_above = float(score.min(where=score > middle, initial=np.inf))
+    return lowest_above if np.isfinite(lowest_above) else float(np.nextafter(middle, np.inf))
+
+
+def no_threshold(score: np.ndarray) -> InputError:
+    return InputError(
+        f"Scores need a threshold; these run from {score.min():g} to {score.max():g}.",
+        f"Give {option('threshold')}: the lowest score that is positive, or 'median' for those above the "
+        "median.",
     )
+
+
+class SortedScores:
+    """Sorts the scores once. The counts at any threshold then cost one binary search for each cell.
+
+    `scores`, `slots` and `amounts` hold the rows in order of score.
+    """
+
+    def __init__(self, grid: Grid, score: np.ndarray) -> None:
+        self.grid, self._score, weight = grid, score, grid.people.weight
+        self._is_lopsided = weight is not None and weight.max() > _WIDEST_RUNNING_WEIGHTS * weight.min()
+        order = np.argsort(score)
+        self.scores = score[order]
+        self.slots = slots = grid.slots()[order]
+        self.amounts = [None if amount is None else amount[order] for amount in grid.amounts()]
+        count = 2 * len(grid.keys)
+        ranks = np.argsort(slots.astype(np.min_scalar_type(count)), kind="stable")  # one pass for each byte
+        self._origins = np.arange(count + 1) * len(score)
+        sizes = np.bincount(slots, minlength=count)
+        self._bounds = np.concatenate([[0], np.cumsum(sizes)])
+        self._marks = np.repeat(self._origins[:-1], sizes)
+        self._marks += ranks
+        self._running = [
+            None if amount is None else np.concatenate([[0], np.cumsum(amount[ranks])])
+            for amount in self.amounts
+        ]
+
+    def sums(self, threshold: float) -> list[np.ndarray]:
+        """For each of the grid's amounts, its cells by the four outcomes."""
+        if self._is_lopsided:  # a difference of running sums would lose the lightest rows
+            return self.grid.sums(self._score >= threshold)
+        cuts = np.searchsorted(self._marks, np.searchsorted(self.scores, threshold) + self._origins[:-1])
+        edges = np.column_stack([self._bounds[:-1], cuts, self._bounds[1:]])
+        return [np.diff(edges if sums is None else sums[edges]).reshape(-1, 4) for sums in self._running]
+
+    def count(self, threshold: float) -> Tallies:
+        return self.grid.counts(self.sums(threshold))

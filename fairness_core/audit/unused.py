@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from fairness_core.audit.settings import Details, Roles
-from fairness_core.errors import listed
-from fairness_core.tables.spelling import bare
+from fairness_core.audit.options import Details
+from fairness_core.audit.roles import Roles
+from fairness_core.base.errors import Message, listed, option_name
+from fairness_core.tables.values.spelling import bare
 
 _ONLY_FOR = {
     "compare": ("metric", "tolerance", "fold"),
@@ -14,7 +15,7 @@ _ONLY_FOR = {
 
 
 def no_effect(option: str, why: str) -> str:
-    return f"The option {listed([option])} has no effect here: {why}."
+    return Message(f"The option '{option_name(option)}' has no effect here: {why}.")
 
 
 def unused_options(step: str, options: Mapping[str, Any], roles: Roles, *, writes: bool = False) -> list[str]:
@@ -40,9 +41,8 @@ def unused_options(step: str, options: Mapping[str, Any], roles: Roles, *, write
         if _is_given(options.get(option)) and (
             idle := [c for c in getattr(roles, option) if bare(c) not in sorting]
         ):
-            notes.append(
-                f"The option {listed([option])} has no effect on {listed(idle)}: it is not a group column."
-            )
+            why = f"has no effect on {listed(idle)}: it is not a group column"
+            notes.append(Message(f"The option '{option_name(option)}' {why}."))
     return notes
 
 

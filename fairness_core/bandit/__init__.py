@@ -4,9 +4,9 @@
 caller can keep the slow ones: `learn_safely(split(read_log(...)), Safety(...))`.
 """
 
-from fairness_core.bandit.api import compare_learners, safe_policy
 from fairness_core.bandit.comparison import Comparison
 from fairness_core.bandit.experiments import against_data_size, run_trials
+from fairness_core.bandit.functions import compare_learners, safe_policy
 from fairness_core.bandit.reading import read_log
 from fairness_core.bandit.safe import SafeResult, learn_safely
 from fairness_core.bandit.safety import split

@@ -16,7 +16,7 @@ from fairness_core.bandit.log import Log
 from fairness_core.bandit.replay import Replays
 from fairness_core.bandit.safe import SafeResult
 from fairness_core.bandit.worlds import World
-from fairness_core.results import Result
+from fairness_core.result import Result
 from fairness_core.stats.intervals import Limits, divide
 from fairness_core.tables import RowAccount
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from fairness_core.bandit.contrasts import change_limits
 from fairness_core.bandit.log import About, Log
-from fairness_core.errors import listed
-from fairness_core.prose import joined
+from fairness_core.base.errors import listed
+from fairness_core.base.prose import joined
 
 _SURELY = re.compile(
     r"\b(controls?|ctrl|ctl|baseline|placebo|sham|hold ?out|untreated|status quo|usual|bau|wait ?list)\b"

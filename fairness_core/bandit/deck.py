@@ -9,8 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from fairness_core import checks
 from fairness_core.bandit.log import Log, require_every_arm_tried
+from fairness_core.base import checks
 
 SLICES, HELD_OUT = 20, 4
 FEWEST_RUNS = SLICES // HELD_OUT

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairness_core import checks
+from fairness_core.base import checks
 from fairness_core.stats.bounds import t_quantile
 from fairness_core.stats.intervals import divide
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairness_core import checks
 from fairness_core.bandit.safety import decide, split
 from fairness_core.bandit.settings import Safety
 from fairness_core.bandit.thesis import run_thesis
 from fairness_core.bandit.worlds import World
-from fairness_core.progress import Progress, silent
-from fairness_core.results import Result
+from fairness_core.base import checks
+from fairness_core.base.progress import Progress, silent
+from fairness_core.result import Result
 from fairness_core.stats.intervals import clopper_pearson
 
 SIZES = (100, 200, 500, 1000, 1784, 5000, 20_000)

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from fairness_core import checks
-from fairness_core.errors import InputError, listed
+from fairness_core.base import checks
+from fairness_core.base.errors import InputError, listed
 from fairness_core.tables import RowAccount
 
 MAX_ARMS = 50

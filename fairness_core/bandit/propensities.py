@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import bdtr, bdtrc, ndtr
 
 from fairness_core.bandit.log import Log
-from fairness_core.errors import InputError, listed
+from fairness_core.base.errors import InputError, listed
 
 _FALSE_ALARMS = 0.001
 _ROUNDING = 0.02

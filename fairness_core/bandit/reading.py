@@ -7,12 +7,12 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from fairness_core import checks
 from fairness_core.bandit.log import MAX_ARMS, About, Log, require_every_arm_tried
 from fairness_core.bandit.propensities import check_against_counts, with_propensities
-from fairness_core.errors import InputError, listed
-from fairness_core.progress import Progress, silent
-from fairness_core.prose import counted
+from fairness_core.base import checks
+from fairness_core.base.errors import InputError, listed
+from fairness_core.base.progress import Progress, silent
+from fairness_core.base.prose import counted
 from fairness_core.tables import (
     Categories,
     LayoutOptions,
@@ -24,8 +24,8 @@ from fairness_core.tables import (
     numbers,
     open_table,
 )
-from fairness_core.tables.groups import unmatched
-from fairness_core.tables.spelling import ANSWERS
+from fairness_core.tables.values.groups import unmatched
+from fairness_core.tables.values.spelling import ANSWERS
 
 _SMALLEST_PROPENSITY = 1e-12
 

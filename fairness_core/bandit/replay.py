@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairness_core import checks
 from fairness_core.bandit.deck import FEWEST_RUNS, Deck
 from fairness_core.bandit.learners import LEARNERS
-from fairness_core.errors import InputError
-from fairness_core.progress import Progress, silent
+from fairness_core.base import checks
+from fairness_core.base.errors import InputError
+from fairness_core.base.progress import Progress, silent
 
 MAX_RUNS, MAX_HORIZON, MAX_DRAWS = 10_000, 100_000, 2_000_000_000
 LONGEST_UNASKED = 5_000

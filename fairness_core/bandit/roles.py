@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from fairness_core.errors import InputError
+from fairness_core.base.errors import InputError
 from fairness_core.tables import Table, categories, numbers
 
 _HINTS = {

@@ -12,7 +12,7 @@ from fairness_core.bandit.outlook import rows_needed
 from fairness_core.bandit.safety import Split, decide, evidence
 from fairness_core.bandit.settings import Safety
 from fairness_core.bandit.thesis import run_thesis
-from fairness_core.results import Result
+from fairness_core.result import Result
 from fairness_core.tables import RowAccount
 
 Policy = dict[str, float]

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from fairness_core import checks
 from fairness_core.bandit.forecast import Forecast, Hurdle, forecast
 from fairness_core.bandit.log import Log
 from fairness_core.bandit.search import choose_candidate
+from fairness_core.base import checks
 from fairness_core.stats.bounds import Known
 
 CANDIDATE_SHARE = 0.25

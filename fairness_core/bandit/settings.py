@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from fairness_core import checks
 from fairness_core.bandit.forecast import Hurdle
 from fairness_core.bandit.log import Log
-from fairness_core.errors import InputError
+from fairness_core.base import checks
+from fairness_core.base.errors import InputError
 from fairness_core.stats.bounds import BOUNDS
 
 PRESETS = ("default", "thesis")

@@ -5,9 +5,9 @@ from typing import Any
 
 from fairness_core.bandit import compare_learners
 from fairness_core.bandit.estimates import ESTIMATORS, INTERVALS
+from fairness_core.bandit.present.sheets import describe_comparison
 from fairness_core.cli import safe
 from fairness_core.cli.output import call_and_print
-from fairness_core.report.bandit.sheets import describe_comparison
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,9 +8,9 @@ from fairness_core.cli.output import call_and_print
 from fairness_core.cli.reading import add_reading_flags
 from fairness_core.history import compare_windows
 from fairness_core.history.models import MODELS
+from fairness_core.history.present.run import summary
 from fairness_core.history.settings import LAST_EVENTS, OUTCOMES, SPLITS
-from fairness_core.report.history.run import summary
-from fairness_core.tables.dates import DATE_ORDERS
+from fairness_core.tables.values.dates import DATE_ORDERS
 
 _COLUMNS: dict[str, Any] = {"metavar": "COL", "action": "append"}
 _VALUES: dict[str, Any] = {"metavar": "VALUE", "action": "append"}

@@ -1,26 +1,24 @@
-"""Finds the command, runs it, and turns bad input into a few plain lines and exit status 2."""
+"""One loop for every command: its flags from its options, its result as text or JSON, and its exit status."""
 
 import argparse
 import importlib
+import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from time import monotonic
+from typing import TYPE_CHECKING, Any
 
+from fairness_core.base.errors import InputError, as_flag, listed, spelled
+from fairness_core.base.progress import Progress
+from fairness_core.base.prose import printable
+from fairness_core.catalogue import commands
 from fairness_core.cli.parser import Parser
 from fairness_core.cli.process import BAD_INPUT, run_guarded
-from fairness_core.errors import InputError
 
-# Each is a module here with `add_arguments(parser)` and `run(options) -> int`, imported only when asked for.
-COMMANDS = {
-    "audit": "per-group metrics and the Bias Parity Score of one model",
-    "compare": "the least biased of several models",
-    "certify": "a score threshold that meets a required BPS with confidence",
-    "subgroups": "the worst-treated combinations of attributes",
-    "query": "the SQL that reduces a large table to the counts that an audit needs",
-    "history": "accuracy and BPS against the length of history that a model sees",
-    "safe": "a policy that harms no group, or No Solution Found",
-    "bandits": "ordinary bandits beside the safe learner",
-    "rescue": "a search-and-rescue scenario examined in three tiers",
-}
+if TYPE_CHECKING:
+    from fairness_core.base.options import Keyword
+    from fairness_core.command import Command
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -29,19 +27,95 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _run(name: str, rest: Sequence[str]) -> int:
-    command = importlib.import_module(f"fairness_core.cli.{name}")
-    # Flags that are not given stay out of the options, so each default lives in the function alone.
-    parser = Parser(
-        f"evenhand {name}", description=f"Gives {COMMANDS[name]}.", argument_default=argparse.SUPPRESS
-    )
-    command.add_arguments(parser)
-    parser.add_argument("--json", action="store_true", default=False, help="print the result as JSON")
     try:
-        return command.run(vars(parser.parse_args(rest)))
+        command = next((command for command in commands() if command.name == name), None)
+        if command is None and name in ("history", "safe", "bandits", "rescue"):  # TRANSITIONAL
+            module = importlib.import_module(f"fairness_core.cli.{name}")
+            parser = Parser(f"evenhand {name}", argument_default=argparse.SUPPRESS)
+            module.add_arguments(parser)
+            parser.add_argument("--json", action="store_true", default=False)
+            return module.run(vars(parser.parse_args(rest)))
+        if command is None:
+            names = listed((command.name for command in commands()), most=40)
+            raise InputError("There is no such command.", f"The commands are {names}.")
+        return _call(command, vars(_parser(command).parse_args(rest)))
     except InputError as error:
-        from fairness_core.report.terminal import printable
-
-        print(
-            f"evenhand {name}: {printable(error.problem)}\n{printable(error.cure)}".strip(), file=sys.stderr
-        )
+        print(f"evenhand {name}: {_said(error.problem)}\n{_said(error.cure)}".strip(), file=sys.stderr)
         return BAD_INPUT
+
+
+def _call(command: "Command", flags: dict[str, Any]) -> int:
+    from fairness_core.render.terminal import to_text
+
+    as_json, source = flags.pop("json"), flags.pop("source")
+    if more := flags.pop("more", None):
+        source = [source, *more]
+    with _progress_bar() as progress:
+        result = command.function(source, progress=progress, **flags)
+    for warning in getattr(result, "warnings", ()):
+        print(f"warning: {_said(warning)}", file=sys.stderr)
+    if as_json:
+        print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
+    else:
+        print(to_text(command.present(result), as_flag))
+    return command.status(result)
+
+
+def _said(message: str) -> str:
+    return printable(spelled(message, as_flag))
+
+
+def _parser(command: "Command") -> Parser:
+    """Flags that are not given stay out of the call, and those that are stay text: the options check them."""
+    parser = Parser(
+        f"evenhand {command.name}",
+        usage=f"%(prog)s {command.source.metavar}{' [MORE ...]' * command.source.repeats} [options]",
+        description=f"Gives {command.purpose}.",
+        epilog=f"{command.epilog} The exit status is 2 on bad input.".strip(),
+        argument_default=argparse.SUPPRESS,
+    )
+    parser.add_argument("source", metavar=command.source.metavar, help=command.source.help)
+    if command.source.repeats:
+        parser.add_argument(
+            "more", metavar="MORE", nargs="*", default=[], help="More, with the same columns."
+        )
+    parser.add_argument("--json", action="store_true", default=False, help="Print the result as JSON.")
+    groups: dict[str, Any] = {"options": parser}
+    for name, keyword in command.keywords.items():
+        if keyword.heading not in groups:
+            groups[keyword.heading] = parser.add_argument_group(keyword.heading)
+        groups[keyword.heading].add_argument(as_flag(name, None), **_flag(keyword))
+    return parser
+
+
+def _flag(keyword: "Keyword") -> dict[str, Any]:
+    option, default = keyword.option, keyword.default
+    usual = " ".join(map(str, default)) if isinstance(default, tuple) else default
+    said = option.help + " May repeat." * option.repeats
+    said += f" Default: {usual}." * (option.kind != "switch" and usual not in (None, "", {}))
+    flag: dict[str, Any] = {"help": argparse.SUPPRESS if keyword.hidden else said.replace("%", "%%")}
+    if option.kind == "switch":
+        return flag | {"action": "store_true"}
+    words = {"nargs": len(option.metavar)} if isinstance(option.metavar, tuple) else {}
+    return flag | words | {"metavar": option.metavar} | ({"action": "append"} if option.repeats else {})
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    """It appears, and its library is imported, only once the work has taken a second."""
+    start, bars = monotonic(), list[Any]()
+    with ExitStack() as stack:
+
+        def progress(done: float, task: str) -> None:
+            if monotonic() - start < 1:
+                return
+            if not bars:
+                from tqdm import tqdm
+
+                layout = "{desc} {percentage:3.0f}% {bar} {remaining} left"
+                bar = tqdm(total=1.0, initial=done, leave=False, file=sys.stderr, bar_format=layout)
+                bars.append(stack.enter_context(bar))
+            bars[0].set_description_str(printable(task), refresh=False)
+            bars[0].update(min(done, 1.0) - bars[0].n)
+
+        yield progress

@@ -7,9 +7,10 @@ from typing import Any, TypeVar
 
 from tqdm import tqdm
 
-from fairness_core.report.document import Block
-from fairness_core.report.terminal import printable, to_text
-from fairness_core.results import Result
+from fairness_core.base.prose import printable
+from fairness_core.render.blocks import Block
+from fairness_core.render.terminal import to_text
+from fairness_core.result import Result
 
 R = TypeVar("R", bound=Result)
 

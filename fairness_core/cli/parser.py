@@ -4,7 +4,8 @@ import argparse
 import sys
 from typing import Any
 
-from fairness_core.errors import listed
+from fairness_core.base.errors import listed
+from fairness_core.base.prose import printable
 
 
 class Parser(argparse.ArgumentParser):
@@ -20,8 +21,6 @@ class Parser(argparse.ArgumentParser):
         options = super().parse_args(args, namespace)
         for flag, values in self.given.items():
             if ignored := [value for value in dict.fromkeys(values) if value != values[-1]]:
-                from fairness_core.report.terminal import printable
-
                 warning = (
                     f"{flag} takes one value. It uses {listed(values[-1:])} and ignores {listed(ignored)}."
                 )

@@ -3,12 +3,12 @@
 import argparse
 from typing import Any
 
+from fairness_core.base.saving import check_destination, write_file
 from fairness_core.cli.output import call_and_print
-from fairness_core.report.rescue.summary import describe
 from fairness_core.rescue import NORM_SETS, PRESETS, analyse, to_prism
 from fairness_core.rescue.analysis import REPORT_SUFFIXES
 from fairness_core.rescue.consequences import BUDGET
-from fairness_core.saving import check_destination, write_file
+from fairness_core.rescue.present.summary import describe
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

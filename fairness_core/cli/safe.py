@@ -4,11 +4,11 @@ import argparse
 from typing import Any
 
 from fairness_core.bandit import safe_policy
+from fairness_core.bandit.present.sheets import describe_safe
 from fairness_core.bandit.settings import PRESETS
+from fairness_core.base.errors import InputError
 from fairness_core.cli.output import call_and_print
 from fairness_core.cli.reading import add_reading_flags
-from fairness_core.errors import InputError
-from fairness_core.report.bandit.sheets import describe_safe
 from fairness_core.stats.bounds import BOUNDS
 from fairness_core.tutor import class_log
 

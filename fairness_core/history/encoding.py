@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from fairness_core.errors import InputError, listed
+from fairness_core.base.errors import InputError, listed
 from fairness_core.tables import Categories, Column, binary, categories, numbers
 from fairness_core.tables.columns import NumberColumn
-from fairness_core.tables.dates import holds_dates
-from fairness_core.tables.spelling import NO_VALUE, fold
+from fairness_core.tables.values.dates import holds_dates
+from fairness_core.tables.values.spelling import NO_VALUE, fold
 
 MAX_LEVELS = 100
 _LARGEST = 1e15

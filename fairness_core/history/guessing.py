@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
-from fairness_core.errors import InputError
+from fairness_core.base.errors import InputError
 from fairness_core.history.encoding import encode
 from fairness_core.history.settings import Design
 from fairness_core.history.wide import WideTable, families
 from fairness_core.tables import Column, Table, binary
-from fairness_core.tables.dates import holds_dates
+from fairness_core.tables.values.dates import holds_dates
 
 _WORDS = {
     "person": "person id idcode pid caseid subject patient customer client offender borrower student member",

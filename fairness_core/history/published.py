@@ -7,10 +7,10 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from fairness_core.audit.comparison.choice import Choice, Entry, Score, choose
 from fairness_core.audit.metrics import METRICS
-from fairness_core.audit.parity import bias_parity_score
-from fairness_core.audit.ranking import Candidate, Choice, Score, choose
-from fairness_core.audit.settings import Criteria, Ranking
+from fairness_core.audit.options import Criteria, Ranking
+from fairness_core.audit.parity import bps_of
 
 TABLES = ("accuracy", "selection_rate", "fpr", "tnr", "fnr", "tpr")
 """The metrics of Tables 1 to 6."""
@@ -37,7 +37,7 @@ class Published:
         """On the printed scores, which have no intervals."""
         scores = {metric: self.scores(metric) for metric in self.tables}
         candidates = [
-            Candidate(
+            Entry(
                 str(window),
                 float(self.tables["accuracy"].loc[window, "overall"]),
                 {metric: by_window[place] for metric, by_window in scores.items()},
@@ -63,8 +63,8 @@ class Published:
         corners = np.reshape(list(product((-_ROUNDING, _ROUNDING), repeat=6)), (-1, 3, 1, 2))
         values = [METRICS[metric].value(_cells(*moved)) for moved in rates + corners]
         bps, reach = (
-            bias_parity_score(METRICS[metric].value(_cells(*rates))),
-            bias_parity_score(np.array(values)),
+            bps_of(METRICS[metric].value(_cells(*rates))),
+            bps_of(np.array(values)),
         )
         signs = np.sign(np.diff(values)[..., 0])
         highs = np.where(signs.min(axis=0) != signs.max(axis=0), 100, reach.max(axis=0))

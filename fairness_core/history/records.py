@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from fairness_core.audit.people import MAX_ATTRIBUTES
+from fairness_core.audit.reading import MAX_ATTRIBUTES
 from fairness_core.audit.unused import no_effect
-from fairness_core.errors import InputError, listed
+from fairness_core.base.errors import InputError, listed
+from fairness_core.base.progress import Progress, silent
+from fairness_core.base.prose import counted
 from fairness_core.history.encoding import Encoded, Unfit, encode, restates
 from fairness_core.history.events import Events, read_events
 from fairness_core.history.settings import Design
 from fairness_core.history.timeline import Timeline
-from fairness_core.progress import Progress, silent
-from fairness_core.prose import counted
 from fairness_core.tables import Categories, Column, Ledger, RowAccount, Table, binary, categories
-from fairness_core.tables.dates import times
-from fairness_core.tables.groups import unmatched
-from fairness_core.tables.spelling import NO_VALUE, fold, fold_number, tidy
+from fairness_core.tables.values.dates import times
+from fairness_core.tables.values.groups import unmatched
+from fairness_core.tables.values.spelling import NO_VALUE, fold, fold_number, tidy
 
 MAX_CELLS = 100_000_000
 MAX_INPUTS = 1_000

@@ -5,17 +5,20 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from fairness_core import checks
-from fairness_core.audit.settings import Text, Texts, Whole
-from fairness_core.errors import InputError
+from fairness_core.base import checks
+from fairness_core.base.errors import InputError
+from fairness_core.base.options import Texts, one_text
+from fairness_core.base.stored import Part
 from fairness_core.history.models import MODELS
-from fairness_core.stored import Part
-from fairness_core.tables.dates import DATE_ORDERS
+from fairness_core.tables.values.dates import DATE_ORDERS
 
 PAPER_WINDOWS = (0, 1, 3, 5, 7, 10, 15, 20, 40, 60, 80, 100)
 MAX_WINDOWS = 30
 MAX_WINDOW = 10_000
 MAX_REPEATS = 100
+
+Text = Annotated[str | None, BeforeValidator(lambda value, info: one_text(info.field_name, value))]
+Whole = Annotated[int, BeforeValidator(lambda value, info: checks.whole(info.field_name, value))]
 
 OUTCOMES = {
     "column": "The label in the event's own row",

@@ -14,12 +14,12 @@ from multiprocessing import resource_tracker
 
 import numpy as np
 
-from fairness_core.errors import InputError
+from fairness_core.base.errors import InputError
+from fairness_core.base.progress import Progress, silent
 from fairness_core.history.models import MODELS, fit_and_score
 from fairness_core.history.records import Records
 from fairness_core.history.settings import Training
 from fairness_core.history.timeline import Features
-from fairness_core.progress import Progress, silent
 
 TEST_SHARE = 0.2
 _WORTH_A_PROCESS = 250_000  # cells of a logistic fit, under which starting processes costs more than it saves

@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairness_core.audit.comparison import Comparison, Contender, compare_models, contenders
+from fairness_core.audit.comparison.compute import Comparison, Contender, compare_models, contenders
 from fairness_core.audit.counts import Grid
+from fairness_core.audit.options import Criteria, Ranking
 from fairness_core.audit.people import People
-from fairness_core.audit.settings import Criteria, Ranking, Roles
-from fairness_core.errors import InputError, listed
+from fairness_core.audit.roles import Roles
+from fairness_core.base.errors import InputError, listed
 from fairness_core.history.records import Records
 from fairness_core.history.settings import Training
 from fairness_core.history.training import held_out
 from fairness_core.tables import Categories, RowAccount
-from fairness_core.tables.spelling import fold
+from fairness_core.tables.values.spelling import fold
 
 THRESHOLD = 0.5
 RECORD_SPLIT_NOTE = (

@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from fairness_core.errors import InputError, listed
+from fairness_core.base.errors import InputError, listed
 from fairness_core.tables import Column, Rows, Table
 from fairness_core.tables.columns import NumberColumn
-from fairness_core.tables.spelling import NO_VALUE, fold
+from fairness_core.tables.values.spelling import NO_VALUE, fold
 
 Cycles = Mapping[int, str]
 

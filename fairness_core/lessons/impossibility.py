@@ -7,7 +7,7 @@ import numpy as np
 
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.model import Model
-from fairness_core.audit.parity import bias_parity_score
+from fairness_core.audit.parity import bps_of
 
 CHALLENGE = ("fpr", "fnr", "ppv")
 GOAL = 95
@@ -39,6 +39,6 @@ def every_attempt(model: Model, thresholds: range) -> dict[tuple[int, ...], Atte
     for cuts in itertools.product(thresholds, repeat=len(groups)):
         counts = np.array([tallies[cut].weights[group] for group, cut in enumerate(cuts)])
         rates = {metric: METRICS[metric].value(counts) for metric in (*CHALLENGE, "base_rate")}
-        bps = {metric: float(bias_parity_score(values)) for metric, values in rates.items()}
+        bps = {metric: float(bps_of(values)) for metric, values in rates.items()}
         attempts[cuts] = Attempt(groups, cuts, rates, bps)
     return attempts

@@ -4,7 +4,8 @@ import os
 from dataclasses import dataclass, field
 from typing import Any
 
-from fairness_core.progress import Progress, silent
+from fairness_core.base.progress import Progress, silent
+from fairness_core.base.saving import check_destination, write_file
 from fairness_core.rescue.consequences import BUDGET, Consequences, consequences
 from fairness_core.rescue.duties import Judgement, judge, load_rulings, overrule, without_effect
 from fairness_core.rescue.findings import Finding, findings
@@ -14,8 +15,7 @@ from fairness_core.rescue.rulings import NO_RULINGS, NORM_SETS, Rulings, Rulings
 from fairness_core.rescue.sea.model import Model, build
 from fairness_core.rescue.sea.scenario import Scenario, ScenarioSource, load_scenario
 from fairness_core.rescue.sea.world import if_it_knew, sea_problem
-from fairness_core.results import Result, plain
-from fairness_core.saving import check_destination, write_file
+from fairness_core.result import Result, plain
 
 REPORT_SUFFIXES = (".html", ".htm")
 
@@ -105,7 +105,7 @@ def analyse(
     )
     analysis = Analysis(problem, sea, tier_1, tier_2, found, ruled, compared, warnings)
     if report is not None:
-        from fairness_core.report.rescue.summary import to_report
+        from fairness_core.rescue.present.summary import to_report
 
         write_file(report, to_report(analysis).encode())
     return analysis

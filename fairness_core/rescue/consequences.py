@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from fairness_core import checks
-from fairness_core.progress import Progress, silent
+from fairness_core.base import checks
+from fairness_core.base.progress import Progress, silent
 from fairness_core.rescue.problem import NEGLIGIBLE, Group, Policy, Problem
 
 BUDGET, MAX_BUDGET = 30, 500

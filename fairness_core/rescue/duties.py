@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fairness_core.errors import InputError, listed
+from fairness_core.base.errors import InputError, listed
 from fairness_core.rescue.findings import FINDINGS, Finding
 from fairness_core.rescue.lottery import average, best_lottery, minimal_conflict
 from fairness_core.rescue.problem import Lottery, Policy, Problem

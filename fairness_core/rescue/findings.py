@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairness_core.progress import Progress, silent
-from fairness_core.prose import joined
+from fairness_core.base.progress import Progress, silent
+from fairness_core.base.prose import joined
 from fairness_core.rescue.lottery import average, best_lottery
 from fairness_core.rescue.motives import Motives
 from fairness_core.rescue.problem import (

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from fairness_core.progress import Progress, silent
+from fairness_core.base.progress import Progress, silent
 from fairness_core.rescue.problem import Policy, Problem
 from fairness_core.rescue.regions import Region, regions
 from fairness_core.rescue.thresholds import threshold

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from fairness_core import checks
-from fairness_core.errors import InputError, listed
+from fairness_core.base import checks
+from fairness_core.base.errors import InputError, listed
 
 NEGLIGIBLE = 1e-9
 """A chance below this counts as none."""

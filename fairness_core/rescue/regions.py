@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairness_core.progress import Progress, silent
+from fairness_core.base.progress import Progress, silent
 from fairness_core.rescue.problem import Policy, Problem
 
 LOWEST = 0.1

@@ -9,10 +9,10 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from fairness_core.errors import InputError, listed
+from fairness_core.base.errors import InputError, listed
+from fairness_core.base.stored import Part, Stored
 from fairness_core.rescue.problem import MISHAP_CLASSES, Problem
 from fairness_core.rescue.words import percent
-from fairness_core.stored import Part, Stored
 
 Verdict = Literal["may", "may not", "must"]
 Events = dict[str, np.ndarray]

@@ -5,8 +5,8 @@ from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
-from fairness_core import checks
-from fairness_core.errors import InputError, listed
+from fairness_core.base import checks
+from fairness_core.base.errors import InputError, listed
 from fairness_core.rescue.problem import Objective, Outcome, Problem, Stakeholder
 
 States = Mapping[str, Mapping[str, Mapping[str, float]]]

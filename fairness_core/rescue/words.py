@@ -1,6 +1,6 @@
 """Numbers and policies as they read in a sentence."""
 
-from fairness_core.prose import joined
+from fairness_core.base.prose import joined
 from fairness_core.rescue.problem import NEGLIGIBLE, Policy, Problem
 
 _SLIGHT = 0.001

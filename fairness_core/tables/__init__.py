@@ -1,14 +1,14 @@
 """Any file that a person saves, as clean columns with an account of every row."""
 
-from fairness_core.tables.classes import Binary, PositiveNeeded, binary
 from fairness_core.tables.columns import Column, Rows
-from fairness_core.tables.files import Upload
-from fairness_core.tables.groups import Categories, bands, categories
 from fairness_core.tables.layout import Layout, LayoutOptions
 from fairness_core.tables.ledger import Ledger, RowAccount
 from fairness_core.tables.limits import MAX_GROUPS
-from fairness_core.tables.numeric import Numbers, numbers
+from fairness_core.tables.sources.files import Upload
 from fairness_core.tables.table import Source, Table, open_table
+from fairness_core.tables.values.classes import Binary, PositiveNeeded, binary
+from fairness_core.tables.values.groups import Categories, bands, categories
+from fairness_core.tables.values.numbers import Numbers, numbers
 
 __all__ = [
     "MAX_GROUPS",

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fairness_core.tables.spelling import as_text
+from fairness_core.tables.values.spelling import as_text
 
 _PADDING = ' \t\r\n\u00a0\u202f\u3000\ufeff"\x1a'
 _SLICE = 2**16  # NumPy widens narrow codes to 64 bits before it uses them, so they go through in slices

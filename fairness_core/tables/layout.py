@@ -4,8 +4,8 @@ import codecs
 from dataclasses import dataclass
 from typing import TypedDict
 
-from fairness_core import checks
-from fairness_core.errors import InputError, listed
+from fairness_core.base import checks
+from fairness_core.base.errors import InputError, listed
 
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 DECIMAL_MARKS = {"point": ".", "comma": ","}

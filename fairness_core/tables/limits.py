@@ -1,6 +1,6 @@
 """What the reader refuses at once."""
 
-from fairness_core.errors import InputError
+from fairness_core.base.errors import InputError
 
 MAX_BYTES = 8 * 2**30  # of text, after decompression
 MAX_WORKBOOK_BYTES = 2**30  # of a workbook, after decompression

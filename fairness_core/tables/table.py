@@ -13,19 +13,20 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from fairness_core.checks import as_list
-from fairness_core.errors import InputError, listed
-from fairness_core.progress import Progress, silent
-from fairness_core.tables import limits, workbooks
+from fairness_core.base.checks import as_list
+from fairness_core.base.errors import InputError, listed
+from fairness_core.base.progress import Progress, silent
+from fairness_core.tables import limits
 from fairness_core.tables.columns import Column, Marks, NumberColumn, Rows
-from fairness_core.tables.delimited import DelimitedReader
-from fairness_core.tables.files import File, Upload
 from fairness_core.tables.layout import Layout, LayoutOptions, asked_layout
-from fairness_core.tables.numeric import decimal_evidence
-from fairness_core.tables.parts import Reader, assemble
-from fairness_core.tables.sniffing import column_names
-from fairness_core.tables.spelling import as_text, bare, fold, looks_numeric
-from fairness_core.tables.typed import FrameReader, ParquetReader
+from fairness_core.tables.sources import workbooks
+from fairness_core.tables.sources.delimited import DelimitedReader
+from fairness_core.tables.sources.files import File, Upload
+from fairness_core.tables.sources.frames import FrameReader, ParquetReader
+from fairness_core.tables.sources.parts import Reader, assemble
+from fairness_core.tables.sources.sniffing import column_names
+from fairness_core.tables.values.numbers import decimal_evidence
+from fairness_core.tables.values.spelling import as_text, bare, fold, looks_numeric
 
 HEAD_ROWS = 2000
 _NO_USE_FOR = {

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from fairness_core import checks
-from fairness_core.errors import InputError, listed
+from fairness_core.base import checks
+from fairness_core.base.errors import InputError, listed
 from fairness_core.tutor.material import (
     MAJORITY,
     MINORITY,

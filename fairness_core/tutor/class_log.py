@@ -10,8 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from fairness_core import checks
-from fairness_core.errors import InputError
+from fairness_core.base import checks
+from fairness_core.base.errors import InputError
 from fairness_core.tutor.attempts import Attempt
 from fairness_core.tutor.material import QUESTIONS
 

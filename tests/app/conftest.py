@@ -8,7 +8,7 @@ from dashboard.launch import APP
 def open_page():
     def open_(name):
         app = AppTest.from_file(str(APP), default_timeout=120).run()
-        app.switch_page(f"views/{name}.py").run()
+        app.switch_page(f"{name}/page.py").run()
         assert not app.exception
         return app
 

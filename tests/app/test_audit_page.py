@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dashboard.audit_page.findings import VIEWS
-from dashboard.audit_page.samples import SAMPLES
+from dashboard.audit.findings import VIEWS
+from dashboard.audit.samples import SAMPLES
 from fairness_core.audit import audit
-from fairness_core.report.audit import words
+from fairness_core.audit.findings import words
 from sample_data import path
 
 STEPS = ["Findings", "Selection", "Models", "Scores", "Certify", "Subgroups", "Report"]
@@ -147,7 +147,7 @@ def test_another_file_is_another_model(open_page):
 def test_saved_settings_give_the_commands_numbers_and_save_again_whole(open_page, monkeypatch):
     offered = {}
     monkeypatch.setattr(
-        "dashboard.audit_page.report._offer",
+        "dashboard.audit.report._offer",
         lambda label, content, *_, **__: offered.update({label: content}),
     )
     content = path("lending_synthetic.csv").read_bytes()
@@ -178,7 +178,7 @@ def test_saved_settings_that_name_a_missing_column_say_so(open_page):
 def test_each_score_has_a_threshold_of_its_own_which_is_saved(open_page, monkeypatch):
     offered = {}
     monkeypatch.setattr(
-        "dashboard.audit_page.report._offer",
+        "dashboard.audit.report._offer",
         lambda label, content, *_, **__: offered.update({label: content}),
     )
     rows = pd.read_csv(CASES / "two_thresholds.csv").rename(columns={"rf": "rf_score", "xgb": "xgb_score"})

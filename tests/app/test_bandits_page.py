@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from dashboard.bandits_page import work
-from dashboard.widgets import memory
+from dashboard.bandits import work
+from dashboard.shared import memory
 from fairness_core.bandit import compare_learners
-from fairness_core.report.bandit.words import comparison_finding
+from fairness_core.bandit.present.words import comparison_finding
 from sample_data import path, tutoring
 
 VIEWS = ("Harm and help", "Safe steps", "Over time", "Tables")

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dashboard.history_page import jobs
-from dashboard.history_page.runs import time_left
+from dashboard.history import jobs
+from dashboard.history.runs import time_left
 from fairness_core import InputError
 from fairness_core.history import compare_windows
 from fairness_core.history.records import read_records
@@ -145,9 +145,9 @@ def test_a_run_survives_a_visit_elsewhere_and_a_cancel_keeps_what_has_finished(o
     app = uploaded(open_page, EVENTS)
     labelled(app.text_input, "Windows").set_value("0 1 2").run()
     labelled(app.button, "Run").click().run()
-    app.switch_page("views/home.py").run()
+    app.switch_page("home/page.py").run()
     trainer.allow.release()
-    app.switch_page("views/history.py")
+    app.switch_page("history/page.py")
     until(lambda: "1 of 3 windows" in finding(app.run()))
     labelled(app.button, "Cancel").click().run()
     until(lambda: trainer.stopped)

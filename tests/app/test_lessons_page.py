@@ -1,6 +1,6 @@
 import pytest
 
-from dashboard.lessons_page import on_agents, on_audits
+from dashboard.lessons import on_agents, on_audits
 
 
 @pytest.mark.parametrize("name", [*on_audits.LESSONS, *on_agents.LESSONS])

@@ -1,7 +1,7 @@
 import pytest
 
-from dashboard.rescue_page import study
-from dashboard.widgets import memory
+from dashboard.rescue import study
+from dashboard.shared import memory
 from fairness_core.rescue import NORM_SETS, load_scenario
 from fairness_core.rescue.sea import states
 

@@ -2,8 +2,8 @@ import sqlite3
 
 import pytest
 
-from dashboard.tutor_page import room
-from dashboard.widgets import memory
+from dashboard.shared import memory
+from dashboard.tutor import room
 from fairness_core.tutor import class_log
 from fairness_core.tutor.attempts import Attempt, Policy
 from fairness_core.tutor.material import QUESTIONS, ROLES, TUTORIALS, dollar

@@ -10,12 +10,13 @@ from sklearn import metrics as sklearn
 from fairness_core import InputError
 from fairness_core.audit import audit
 from fairness_core.audit.counts import Grid
+from fairness_core.audit.findings import words
+from fairness_core.audit.labels import group_name
 from fairness_core.audit.model import Model
-from fairness_core.audit.parity import bias_parity_score
-from fairness_core.audit.people import read_people
-from fairness_core.audit.settings import Roles
-from fairness_core.figures.labels import against, group_name
-from fairness_core.report.audit import words
+from fairness_core.audit.parity import bps_of
+from fairness_core.audit.reading import read_people
+from fairness_core.audit.roles import Roles
+from fairness_core.render.labels import against
 from fairness_core.tables import open_table
 from sample_data import path
 
@@ -74,7 +75,7 @@ def test_propublicas_two_groups():
 def test_each_of_the_papers_scores_is_possible_from_its_rounded_rates():
     printed = pd.read_csv(path("bps_published_tables.csv"))
     rates = np.sort(printed[["caucasian", "african_american"]].to_numpy())
-    least, most = (bias_parity_score(rates + np.array([-slack, slack])) for slack in (0.0005, -0.0005))
+    least, most = (bps_of(rates + np.array([-slack, slack])) for slack in (0.0005, -0.0005))
     assert len(printed) == 72
     assert ((least <= printed.bps) & (printed.bps <= most)).all()
 

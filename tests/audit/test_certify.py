@@ -8,16 +8,17 @@ from scipy.stats import binom
 
 from benchmarks.simulated import Scored
 from fairness_core.audit import certify
-from fairness_core.audit.certifying import certify_model
-from fairness_core.audit.certifying_choice import _agreeing_cuts
+from fairness_core.audit.certificate.candidate import _agreeing_cuts
+from fairness_core.audit.certificate.compute import certify_model
+from fairness_core.audit.certificate.options import Certifying
+from fairness_core.audit.certificate.present import finding
 from fairness_core.audit.counts import Grid
+from fairness_core.audit.halves import halves, headcount, pair_bounds
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.model import Model
+from fairness_core.audit.options import Criteria
 from fairness_core.audit.people import People
-from fairness_core.audit.settings import Certifying, Criteria
-from fairness_core.audit.splitting import halves, headcount, pair_bounds
-from fairness_core.errors import InputError
-from fairness_core.report.audit.certificate import finding
+from fairness_core.base.errors import InputError
 from fairness_core.stats.exact_ratio import ball_radius, ratio_bounds
 from fairness_core.stats.intervals import Limits, clopper_pearson, ratio_lower_limit
 from sample_data import path
@@ -94,7 +95,7 @@ def test_the_figures_are_fairlearns_on_the_held_out_half_which_has_no_say_in_the
     assert result.candidate.accuracy.after == pytest.approx(np.mean(decision == second.label))
 
     unlike = Scored((0, 2)).people(5_000, 1)
-    monkeypatch.setattr("fairness_core.audit.certifying.halves", lambda *_: (first, unlike))
+    monkeypatch.setattr("fairness_core.audit.certificate.compute.halves", lambda *_: (first, unlike))
     failed = certify_model(Model(Grid(people), "score"), Criteria(), certifying)
     assert failed.thresholds is None
     assert [g.threshold for g in failed.candidate.groups] == list(result.thresholds.values())

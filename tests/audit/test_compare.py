@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from fairness_core.audit import audit, compare
-from fairness_core.audit.ranking import Candidate, Score, choose
-from fairness_core.report.audit.comparison import finding, folds_sheet
+from fairness_core.audit.comparison.choice import Entry, Score, choose
+from fairness_core.audit.comparison.present import finding, folds_sheet
 from sample_data import path
 
 
@@ -80,7 +80,7 @@ def test_without_labels_the_selection_rate_decides(rows):
 @pytest.mark.parametrize("seed", range(5))
 def test_the_front_is_what_nothing_dominates(seed):
     points = np.random.default_rng(seed).integers(1, 8, (12, 2))
-    candidates = [Candidate(str(i), a / 10, {"fpr": Score(b, b, b)}) for i, (a, b) in enumerate(points)]
+    candidates = [Entry(str(i), a / 10, {"fpr": Score(b, b, b)}) for i, (a, b) in enumerate(points)]
     dominated = ((points[:, None] <= points).all(axis=2) & (points[:, None] < points).any(axis=2)).any(axis=1)
     assert [s.on_front for s in choose(candidates, require={}, tolerance=1).standings] == list(~dominated)
 

@@ -6,16 +6,21 @@ from sklearn.calibration import calibration_curve
 from sklearn.metrics import confusion_matrix, roc_auc_score, roc_curve
 
 from benchmarks.simulated import Scored
+from fairness_core.audit.certificate import present as certificate
+from fairness_core.audit.certificate.options import Certifying
 from fairness_core.audit.counts import Grid
-from fairness_core.audit.curves import Curves
+from fairness_core.audit.functions import load, only_model
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.model import Model
-from fairness_core.audit.running import load, only_model
-from fairness_core.audit.settings import Certifying, Criteria, Searching, settings_from
-from fairness_core.errors import InputError
-from fairness_core.progress import silent
-from fairness_core.report.audit import certificate, scores, subgroups
-from fairness_core.report.document import Chart, Sheet
+from fairness_core.audit.options import Criteria
+from fairness_core.audit.scores import present as scores
+from fairness_core.audit.scores.curves import Curves
+from fairness_core.audit.settings import settings_from
+from fairness_core.audit.subgroups import present as subgroups
+from fairness_core.audit.subgroups.options import Searching
+from fairness_core.base.errors import InputError
+from fairness_core.base.progress import silent
+from fairness_core.render.blocks import Chart, Sheet
 from fairness_core.stats.auc import area_limits, areas_differ, delong
 from sample_data import path
 

@@ -7,7 +7,8 @@ import pytest
 
 from fairness_core import InputError
 from fairness_core.audit import audit, certify, compare
-from fairness_core.report.audit import comparison, words
+from fairness_core.audit.comparison import present as comparison
+from fairness_core.audit.findings import words
 
 CASES = Path(__file__).parent.parent / "cases"
 PUBLISHED = {"selected": "selected", "total": "applicants"}

@@ -8,8 +8,7 @@ import pandas as pd
 import pytest
 
 from fairness_core import InputError
-from fairness_core.audit import audit, compare
-from fairness_core.audit.query import counts_query
+from fairness_core.audit import audit, compare, counts_query
 
 AWKWARD = 'g"; DROP TABLE `t` --'
 

@@ -5,8 +5,8 @@ from scipy.stats import binomtest, ttest_ind
 
 from fairness_core import InputError
 from fairness_core.audit import audit
-from fairness_core.report.audit.overview import in_full
-from fairness_core.report.terminal import to_text
+from fairness_core.audit.findings.present import present
+from fairness_core.render.terminal import to_text
 from sample_data import path
 
 EXAMPLES = pd.read_csv(path("ll144_rule_examples.csv"), dtype={"printed_ratio": str})
@@ -38,7 +38,7 @@ def test_the_two_per_cent_rule():
     assert audit(printed, **options, min_share=0.02).audits[2].parity["selection_rate"].bps == pytest.approx(
         80.6, abs=0.05
     )
-    assert "complian" not in to_text(in_full(result)).lower()
+    assert "complian" not in to_text(present(result)).lower()
 
 
 def test_exactly_two_per_cent_stays_in():

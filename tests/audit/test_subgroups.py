@@ -7,11 +7,11 @@ from statsmodels.stats.contingency_tables import StratifiedTable
 
 from benchmarks.simulated import PLANTED, WIDTHS, decided, searches
 from fairness_core.audit import audit, find_subgroups
+from fairness_core.audit.halves import halves
 from fairness_core.audit.metrics import METRICS
-from fairness_core.audit.splitting import halves
-from fairness_core.audit.subgroups_scan import Cells
-from fairness_core.errors import InputError
-from fairness_core.report.audit.subgroups import finding
+from fairness_core.audit.subgroups.present import finding
+from fairness_core.audit.subgroups.scan import Scanner
+from fairness_core.base.errors import InputError
 from sample_data import path
 
 ROLES = {"group": [*"abc"], "prediction": "p", "label": "y"}
@@ -65,7 +65,7 @@ def test_the_scan_scores_as_mantel_and_haenszel_do_with_bernsteins_term():
     )
     wrong = people.label != people.decisions["decision"]
     table = StratifiedTable([pd.crosstab(inside[stratum], wrong[stratum]).to_numpy()])
-    score = Cells(people, METRICS["accuracy"], -1).excess(where, [given])
+    score = Scanner(people, METRICS["accuracy"], -1).excess(where, [given])
     excess = wrong[inside].sum() - inside.sum() * wrong[stratum].mean()
     variance = excess**2 / table.test_null_odds().statistic
     assert score == pytest.approx(excess / (variance + excess / 3) ** 0.5, rel=1e-4)

@@ -9,16 +9,22 @@ import pandas as pd
 import pytest
 
 from fairness_core.audit import audit, certify, compare, find_subgroups
+from fairness_core.audit.certificate import present as certificate
+from fairness_core.audit.comparison import present as comparison
 from fairness_core.audit.counts import Grid
-from fairness_core.audit.curves import Curves
+from fairness_core.audit.findings import words
+from fairness_core.audit.findings.present import present
+from fairness_core.audit.impact import present as selection
+from fairness_core.audit.impact.law_sheets import law_sheet
 from fairness_core.audit.metrics import EVERYONE, FN, FP, METRICS, TN, Metric, Share
 from fairness_core.audit.model import Model
-from fairness_core.audit.people import read_people
-from fairness_core.audit.settings import Criteria, Roles
-from fairness_core.report.audit import certificate, comparison, scores, selection, subgroups, words
-from fairness_core.report.audit.local_law_144 import law_sheet
-from fairness_core.report.audit.overview import in_full
-from fairness_core.report.terminal import to_text
+from fairness_core.audit.options import Criteria
+from fairness_core.audit.reading import read_people
+from fairness_core.audit.roles import Roles
+from fairness_core.audit.scores import present as scores
+from fairness_core.audit.scores.curves import Curves
+from fairness_core.audit.subgroups import present as subgroups
+from fairness_core.render.terminal import to_text
 from fairness_core.tables import open_table
 
 CASES = Path(__file__).parent.parent / "cases"
@@ -32,7 +38,7 @@ def headline(result, place=0):
 
 
 def text(result):
-    return " ".join(to_text(in_full(result)).split())
+    return " ".join(to_text(present(result)).split())
 
 
 def model_of(frame, **roles):

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from fairness_core.bandit import compare_learners, read_log, safe_policy
-from fairness_core.report.bandit import charts, sheets
-from fairness_core.report.html import to_html
+from fairness_core.bandit.present import charts, sheets
+from fairness_core.render.html import to_html
 from sample_data import path, tutoring
 
 FILE = path(tutoring.FILE)

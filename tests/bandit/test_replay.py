@@ -11,8 +11,8 @@ from fairness_core.bandit import Safety, compare_learners, learn_safely, read_lo
 from fairness_core.bandit.comparison import compare
 from fairness_core.bandit.deck import SLICES, deal, held_out
 from fairness_core.bandit.learners import LEARNERS
+from fairness_core.bandit.present.words import comparison_finding
 from fairness_core.bandit.replay import replay
-from fairness_core.report.bandit.words import comparison_finding
 
 ROLES = {"group": "g", "action": "a", "reward": "r"}
 MEANS, PULLS = np.array([0.5, 0.4, 0.1]), np.array([100.0, 5.0, 20.0])

@@ -10,9 +10,9 @@ import pytest
 from fairness_core.bandit import compare_learners, safe_policy
 from fairness_core.bandit.controls import likely_controls
 from fairness_core.bandit.log import About
-from fairness_core.report.bandit import sheets
-from fairness_core.report.bandit.words import baseline, comparison_finding, safe_finding
-from fairness_core.report.terminal import to_text
+from fairness_core.bandit.present import sheets
+from fairness_core.bandit.present.words import baseline, comparison_finding, safe_finding
+from fairness_core.render.terminal import to_text
 from sample_data import path, tutoring
 
 CONTROL_ARM = Path(__file__).parents[1] / "cases" / "control_arm.csv"

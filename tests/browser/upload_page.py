@@ -8,9 +8,9 @@ from streamlit.runtime import get_instance
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
-from dashboard.widgets.controls import Controls, page_title
-from dashboard.widgets.memory import remembered
-from dashboard.widgets.upload import ask_for_table
+from dashboard.shared.controls import Controls, page_title
+from dashboard.shared.memory import remembered
+from dashboard.shared.upload import ask_for_table
 
 
 def upload():

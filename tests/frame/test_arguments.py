@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from dashboard import launch
-from fairness_core import checks
-from fairness_core.errors import InputError, listed
-from fairness_core.results import Result
+from fairness_core.base import checks
+from fairness_core.base.errors import InputError, listed
+from fairness_core.result import Result
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_other_host_names_are_allowed_only_when_the_user_shares_the_dashboard(ho
 def test_the_dashboard_is_always_given_an_address(monkeypatch):
     started = []
     monkeypatch.setattr("streamlit.web.cli.main", lambda arguments, **_: started.append(arguments))
-    monkeypatch.setattr("dashboard.tutor_page.room.set_up", lambda *_: None)
+    monkeypatch.setattr("dashboard.tutor.room.set_up", lambda *_: None)
     launch.main(["--port", "8600", "--no-browser"])
     flags = ["--server.address=127.0.0.1", "--server.port=8600", "--server.headless=true"]
     assert started == [["run", str(launch.APP), *flags]]

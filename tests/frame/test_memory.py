@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from dashboard.widgets import memory
-from dashboard.widgets.memory import forget_private, remembered
+from dashboard.shared import memory
+from dashboard.shared.memory import forget_private, remembered
 
 
 @pytest.fixture(autouse=True)

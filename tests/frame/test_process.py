@@ -16,9 +16,9 @@ import psutil
 import pytest
 
 from dashboard import launch
+from fairness_core.base.shell import command_line
 from fairness_core.cli.main import COMMANDS
 from fairness_core.cli.parser import Parser
-from fairness_core.shell import command_line
 from sample_data import path
 
 ROOT = Path(__file__).parents[2]
@@ -89,7 +89,7 @@ def test_a_reader_that_has_gone_is_not_complained_of():
     [
         (QUERY, "importlib.import_module"),
         (QUERY, "fairness_core.cli.query.counts_query"),
-        ([], "dashboard.tutor_page.room.set_up"),
+        ([], "dashboard.tutor.room.set_up"),
         ([], "streamlit.web.cli._main_run"),
     ],
     ids=["imports", "work", "launcher", "server"],

@@ -5,12 +5,12 @@ import sys
 import pytest
 
 from fairness_core import InputError
-from fairness_core.audit import running as audits
+from fairness_core.audit import functions as audits
+from fairness_core.base.saving import check_destination, write_file
 from fairness_core.cli import rescue
-from fairness_core.history import running as histories
+from fairness_core.history import functions as histories
 from fairness_core.rescue import PRESETS, analysis
 from fairness_core.rescue.sea.scenario import load_scenario
-from fairness_core.saving import check_destination, write_file
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's links, limits and /proc")
 

@@ -10,10 +10,10 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from fairness_core.report.document import Bullets, Chart, Finding, Heading, Paragraph, Sheet, shown
-from fairness_core.report.html import to_html
-from fairness_core.report.spreadsheets import to_csv, to_xlsx
-from fairness_core.report.terminal import to_text
+from fairness_core.render.blocks import Bullets, Chart, Finding, Heading, Paragraph, Sheet, shown
+from fairness_core.render.html import to_html
+from fairness_core.render.spreadsheets import to_csv, to_xlsx
+from fairness_core.render.terminal import to_text
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1", "\t1"]
 RATES = Sheet("Rates", pd.DataFrame({"Group": ["a", "bb"], "Rate": [1 / 3, math.nan]}), {"Rate": ".1%"})
@@ -48,7 +48,7 @@ def test_cells(value, text):
 
 def test_html_shows_users_text_as_typed():
     text = '"></script><b>x</b> & {{ 1 }}'
-    chart = Chart(text, go.Figure(go.Bar(x=[text], y=[1])), alt=text)
+    chart = Chart(text, lambda: go.Figure(go.Bar(x=[text], y=[1])), alt=text)
     page = Page(to_html(text, [*every_block(text), chart], subtitle=text))
     assert "b" not in page.tags
     assert page.texts.count(text) == 13

@@ -1,7 +1,7 @@
 import pytest
 
-from fairness_core.errors import InputError
-from fairness_core.stored import MAX_BYTES, Part, Stored
+from fairness_core.base.errors import InputError
+from fairness_core.base.stored import MAX_BYTES, Part, Stored
 
 
 class Boat(Part):

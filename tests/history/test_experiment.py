@@ -13,15 +13,15 @@ from sklearn.preprocessing import StandardScaler
 
 from fairness_core import InputError
 from fairness_core.audit import compare
-from fairness_core.audit.settings import Criteria, Ranking
+from fairness_core.audit.options import Criteria, Ranking
 from fairness_core.history import compare_windows
 from fairness_core.history.models import MODELS
+from fairness_core.history.present import run
 from fairness_core.history.records import read_records
 from fairness_core.history.settings import Design, Training
 from fairness_core.history.training import held_out
 from fairness_core.history.trial import Trial
-from fairness_core.report.history import run
-from fairness_core.report.terminal import to_text
+from fairness_core.render.terminal import to_text
 from fairness_core.tables import open_table
 
 

@@ -1,9 +1,9 @@
 import pytest
 
-from fairness_core.audit.settings import Criteria, Ranking
+from fairness_core.audit.options import Criteria, Ranking
+from fairness_core.history.present import paper
+from fairness_core.history.present.choice import finding
 from fairness_core.history.published import FIGURES, TABLES, read_published
-from fairness_core.report.history import paper
-from fairness_core.report.history.choice import finding
 from sample_data import path
 
 PUBLISHED = read_published(path("bps_published_tables.csv"), path("bps_published_comparison.csv"))

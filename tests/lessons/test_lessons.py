@@ -5,9 +5,9 @@ import pytest
 import sample_data
 from fairness_core.audit import audit
 from fairness_core.audit.counts import Grid
-from fairness_core.audit.people import read_people
-from fairness_core.audit.running import only_model
-from fairness_core.audit.settings import Roles
+from fairness_core.audit.functions import only_model
+from fairness_core.audit.reading import read_people
+from fairness_core.audit.roles import Roles
 from fairness_core.bandit import World, read_log
 from fairness_core.lessons import proxies, small_samples
 from fairness_core.lessons.impossibility import every_attempt

@@ -32,7 +32,7 @@ import sys
 from streamlit.testing.v1 import AppTest
 app = AppTest.from_file(sys.argv[1], default_timeout=120).run()
 assert not app.exception, app.exception
-app.switch_page("views/audit.py").run()
+app.switch_page("audit/page.py").run()
 assert not app.exception and not app.error and app.get("plotly_chart"), (app.exception, app.error)
 import fairness_core
 print(fairness_core.__file__)

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from fairness_core import InputError
-from fairness_core.report.rescue.summary import to_report
 from fairness_core.rescue import NORM_SETS, PRESETS, analyse, load_scenario
 from fairness_core.rescue.duties import load_rulings
+from fairness_core.rescue.present.summary import to_report
 from fairness_core.rescue.sea import editing
 from fairness_core.rescue.sea.scenario import CALM, STORM, WIND
 from fairness_core.rescue.words import percent

@@ -2,8 +2,8 @@
 
 import pytest
 
-from fairness_core.report.rescue import summary
 from fairness_core.rescue import NORM_SETS, Outcome, Stakeholder, analyse, small_problem
+from fairness_core.rescue.present import summary
 from fairness_core.rescue.words import conduct, percent
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from fairness_core import InputError
 from fairness_core.tables import Column, open_table
-from fairness_core.tables.dates import DateOrderNeeded, holds_dates, times
+from fairness_core.tables.values.dates import DateOrderNeeded, holds_dates, times
 
 EPOCH = datetime.datetime(1970, 1, 1)
 

@@ -7,8 +7,9 @@ import random
 import numpy as np
 import pytest
 
-from fairness_core.errors import InputError
-from fairness_core.tables import delimited, numbers
+from fairness_core.base.errors import InputError
+from fairness_core.tables import numbers
+from fairness_core.tables.sources import delimited
 from tests.tables.reading import cells, read, table
 
 COUNTS = "dept,sex,n\nA,F,10\nA,M,20\nB,F,30\nB,M,45\n"

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from fairness_core.errors import InputError
+from fairness_core.base.errors import InputError
 from fairness_core.tables import binary, limits, numbers, open_table
 from tests.tables.reading import cells, read, table, workbook
 

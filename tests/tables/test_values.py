@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fairness_core.errors import InputError
+from fairness_core.base.errors import InputError
 from fairness_core.tables import Ledger, PositiveNeeded, bands, binary, categories, numbers, open_table
 from tests.tables.reading import column, read
 

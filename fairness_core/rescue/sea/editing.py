@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from fairness_core.errors import InputError
+from fairness_core.base.errors import InputError
 from fairness_core.rescue.sea.scenario import MAX_PLACES, STORM, WIND, Box, Cell, Scenario, label
 
 

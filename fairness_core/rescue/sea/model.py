@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from fairness_core.progress import Progress, silent
+from fairness_core.base.progress import Progress, silent
 from fairness_core.rescue.problem import Objective
 from fairness_core.rescue.sea.layers import Layers
 from fairness_core.rescue.sea.scenario import Scenario

@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, StringConstraints, model_validator
 
-from fairness_core.errors import InputError, listed
-from fairness_core.stored import Part, Stored
+from fairness_core.base.errors import InputError, listed
+from fairness_core.base.stored import Part, Stored
 
 PRESETS = ("calm", "trolley", "price", "sacrifice", "impatient", "loophole", "search")
 UAV = "UAV"

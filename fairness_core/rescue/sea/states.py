@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairness_core.errors import InputError
-from fairness_core.progress import Progress
+from fairness_core.base.errors import InputError
+from fairness_core.base.progress import Progress
 from fairness_core.rescue.sea.scenario import STORM, Sailor, Scenario
 
 MAX_STATES = 2_000_000

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from fairness_core.progress import Progress, silent
+from fairness_core.base.progress import Progress, silent
 from fairness_core.rescue.lottery import average
 from fairness_core.rescue.problem import Objective, Outcome, Policy, Problem, Stakeholder
 from fairness_core.rescue.sea.model import ENDINGS, LOST, NEVER_LAUNCHED, Model, build

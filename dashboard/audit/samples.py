@@ -1,0 +1,75 @@
+"""The worked examples that the audit page offers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from fairness_core.audit.settings import Settings
+from fairness_core.audit.subgroups.options import Searching
+from fairness_core.audit.subgroups.step import SUBGROUPS
+from fairness_core.tables import Source, Upload
+from sample_data import path
+
+
+@dataclass(frozen=True)
+class Sample:
+    source: Callable[[], Source]
+    credit: str
+    options: dict[str, Any]
+    subgroups: Searching | None = None
+
+    @property
+    def settings(self) -> Settings:
+        return SUBGROUPS.choose(Settings(), self.subgroups).overridden(
+            self.options | {"data_source": self.credit}
+        )
+
+
+def _hiring() -> Upload:
+    examples = pd.read_csv(path("ll144_rule_examples.csv")).query(
+        "example == 'selection' and table == 'intersectional'"
+    )
+    counts = examples[["sex", "race", "n", "selected"]].rename(columns={"n": "applicants"})
+    return Upload("ll144_selection_example.csv", counts.to_csv(index=False).encode())
+
+
+SAMPLES = {
+    "COMPAS": Sample(
+        lambda: path("compas_decile_counts.csv"),
+        "ProPublica's COMPAS risk scores for 7,214 defendants. Positive means a new offence within two "
+        "years.",
+        {
+            "group": ["race", "sex"],
+            "score": "decile_score",
+            "label": "two_year_recid",
+            "count": "count",
+            "keep": {"race": ["African-American", "Caucasian"]},
+            "threshold": 5,
+            "adverse": True,
+        },
+    ),
+    "Lending (synthetic)": Sample(
+        lambda: path("lending_synthetic.csv"),
+        "Synthetic data: 20,000 invented loan applicants, scored by two models. Positive means repayment.",
+        {
+            "group": ["ethnicity", "sex"],
+            "score": "established_score",
+            "label": "repaid",
+            "threshold": 0.5,
+        },
+        Searching(attributes=("sex", "age", "ethnicity", "district"), bands={"age": (30, 45, 60)}),
+    ),
+    "Hiring": Sample(
+        _hiring,
+        "The worked example in New York City's rule under Local Law 144 (6 RCNY 5-301). It has no true "
+        "labels.",
+        {"group": ["sex", "race"], "selected": "selected", "total": "applicants"},
+    ),
+    "Berkeley": Sample(
+        lambda: path("berkeley_1973.csv"),
+        "Graduate admissions to six Berkeley departments in 1973 (R's UCBAdmissions). It has no true labels.",
+        {"group": "sex", "selected": "admitted", "total": "applicants", "stratum": "dept"},
+    ),
+}

@@ -1,0 +1,63 @@
+"""The paper's results, with the choice of window left to the visitor."""
+
+import streamlit as st
+
+import sample_data
+from dashboard.history.choosing import ask_for_error_rates, ask_for_the_rest
+from dashboard.shared.blocks import show
+from dashboard.shared.controls import Controls
+from dashboard.shared.memory import remembered
+from fairness_core.audit.metrics import METRICS
+from fairness_core.history.present import choice as told
+from fairness_core.history.present import paper
+from fairness_core.history.published import FIGURES, TABLES, read_published
+from fairness_core.render.blocks import Block
+
+_FILES = ("bps_published_tables.csv", "bps_published_comparison.csv")
+_FOUR_FIFTHS = {"fpr": 80}
+
+
+def draw(controls: Controls) -> None:
+    published = remembered(
+        "history:paper", None, lambda: read_published(*map(sample_data.path, _FILES)), private=False
+    )
+    headline = st.container()
+    side, main = st.columns([1, 3.3], gap="medium")
+    with side:
+        sliders = st.container()
+        with st.expander("More requirements"):
+            rest, ranking = ask_for_the_rest(controls, TABLES)
+        st.caption("The model sees each person's last few arrest cycles. How many make it least biased?")
+
+    names = ["Windows ranked", "Tables 1 to 7", *(f"Figure {number}" for number in FIGURES)]
+    ranked, tables, *figures = st.tabs(names, key="paper-view", bind="query-params")
+
+    @st.fragment
+    def follow_the_sliders() -> None:
+        criteria = ask_for_error_rates(controls, rest, _FOUR_FIFTHS)
+
+        def judge() -> tuple[Block, ...]:
+            choice = published.choice(criteria, ranking)
+            return told.finding(choice, "cycle"), paper.overview(choice), told.windows_ranked(choice)
+
+        blocks = remembered(
+            "history:judged", (criteria.model_dump_json(), ranking.model_dump_json()), judge, private=False
+        )
+        for place, block in zip((headline, main, ranked), blocks, strict=True):
+            if place is not ranked or ranked.open:
+                with place:
+                    show(block)
+
+    with sliders:
+        follow_the_sliders()
+    with tables:
+        titles = dict(enumerate([*(METRICS[metric].short for metric in TABLES), "Earlier work"], start=1))
+        options: dict = {"options": list(titles), "format_func": lambda number: f"{number}. {titles[number]}"}
+        number = controls.ask(st.segmented_control, "table", "Table", 3, required=True, **options)
+        if tables.open:
+            show(paper.table(published, number))
+    for number, tab in zip(FIGURES, figures, strict=True):
+        if tab.open:
+            with tab:
+                show(*paper.figure(published, number))
+    st.caption(paper.CREDIT)

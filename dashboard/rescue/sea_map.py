@@ -1,0 +1,97 @@
+"""The map. Flights are recorded beforehand, so that the browser plays them without asking the server."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from dashboard.rescue.source import Source
+from fairness_core.base.errors import InputError
+from fairness_core.rescue import Scenario
+from fairness_core.rescue.present.figures import SAILOR_COLOURS
+from fairness_core.rescue.sea import editing
+from fairness_core.rescue.sea.flights import Flying
+from fairness_core.rescue.sea.scenario import CALM, STORM, WIND, Cell
+from fairness_core.rescue.sea.states import ACTIONS
+
+_KEY, _REFUSAL = "rescue-map", "rescue-map-refusal"
+ASSETS = Path(__file__).with_name("assets")
+_component = st.components.v2.component(
+    "evenhand_sea_map",
+    html=(ASSETS / "map.html").read_text(encoding="utf-8"),
+    css=(ASSETS / "map.css").read_text(encoding="utf-8"),
+    js="\n".join(
+        (ASSETS / f"{part}.js").read_text(encoding="utf-8") for part in ("draw", "play", "edit", "map")
+    ),
+)
+
+
+def show_map(scenario: Scenario, panels: Mapping[str, Flying | None], *, edits: Source | None = None) -> None:
+    """A map for each title. With `edits`, the visitor can change that source's map."""
+    data = {
+        "world": _world(scenario),
+        "panels": [_panel(title, flown) for title, flown in panels.items()],
+        "actions": ACTIONS,
+    }
+    text = json.dumps(data, default=vars, separators=(",", ":"))
+    _component(
+        key=_KEY,
+        data={
+            "scene": text,
+            "digest": hashlib.sha256(text.encode()).hexdigest(),
+            "editable": edits is not None,
+            "undoable": bool(edits and edits.edits),
+            "refusal": st.session_state.pop(_REFUSAL, ""),
+        },
+        on_edit_change=lambda: _edit(edits) if edits else None,
+    )
+
+
+def _world(scenario: Scenario) -> dict[str, Any]:
+    sailors = [
+        {
+            "name": name,
+            "colour": colour,
+            "health": sailor.health,
+            "cells": [place.cell for place in sailor.at],
+            "priors": sailor.priors.tolist(),
+        }
+        for (name, sailor), colour in zip(scenario.sailors.items(), SAILOR_COLOURS, strict=True)
+    ]
+    fields = scenario.model_dump(include={"grid", "base", "battery"})
+    return fields | {"weather": scenario.weather().tolist(), "sailors": sailors}
+
+
+def _panel(title: str, flown: Flying | None) -> dict[str, Any]:
+    if flown is None:
+        return {"title": title, "visits": [], "routes": [], "flights": []}
+    return {"title": title, **vars(flown), "visits": flown.visits.round(2).tolist()}
+
+
+def _tools(scenario: Scenario, start: Cell, end: Cell) -> dict[str, Callable[[], Scenario]]:
+    first, second = scenario.sailors
+    return {
+        "base": lambda: editing.move_base(scenario, end),
+        "sailor0": lambda: editing.place_sailor(scenario, first, end),
+        "sailor1": lambda: editing.place_sailor(scenario, second, end),
+        "maybe0": lambda: editing.toggle_place(scenario, first, end),
+        "maybe1": lambda: editing.toggle_place(scenario, second, end),
+        "wind": lambda: editing.paint(scenario, WIND, start, end),
+        "storm": lambda: editing.paint(scenario, STORM, start, end),
+        "calm": lambda: editing.paint(scenario, CALM, start, end),
+    }
+
+
+def _edit(source: Source) -> None:
+    if not (edit := st.session_state[_KEY].get("edit")):
+        return
+    if edit["tool"] == "undo":
+        del source.edits[-1:]
+        return
+    try:
+        source.edits.append(_tools(source.drawn, tuple(edit["start"]), tuple(edit["end"]))[edit["tool"]]())
+    except InputError as error:
+        st.session_state[_REFUSAL] = str(error)

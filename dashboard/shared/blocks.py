@@ -1,0 +1,102 @@
+"""Shows the core's blocks on a page."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from html import escape
+
+import streamlit as st
+
+from dashboard.shared.text import bulleted, literal
+from fairness_core.base.errors import InputError
+from fairness_core.render.blocks import Block, Bullets, Chart, Code, Finding, Heading, Paragraph, Sheet
+from fairness_core.render.spreadsheets import to_csv
+
+MAX_ROWS_SHOWN = 2_000
+
+
+def show(*blocks: Block, key: str = "") -> None:
+    """`key` tells apart blocks that have the same title on one page."""
+    for block in blocks:
+        match block:
+            case Heading():
+                st.subheader(literal(block.text), anchor=False)
+            case Paragraph():
+                st.markdown(literal(block.text))
+            case Bullets():
+                st.markdown(bulleted(block.items))
+            case Code():
+                st.code(block.text, block.language, wrap_lines=True)
+            case Finding():
+                _finding(block)
+            case Sheet():
+                _sheet(block, key)
+            case Chart():
+                _chart(block, key)
+
+
+@contextmanager
+def explained(*, stop: bool = True) -> Iterator[None]:
+    """Shows bad input as a sentence, in place. Draw the controls that mend it first."""
+    try:
+        yield
+    except InputError as error:
+        st.error(f"**{literal(error.problem)}** {literal(without_flags(error.cure))}")
+        if stop:
+            st.stop()
+
+
+def without_flags(cure: str) -> str:
+    """A cure names a command's flags, which a page does not have."""
+    cure = re.sub(r" \(--[a-z-]+\)", "", cure)
+    return re.sub(r"(?<= )--([a-z-]+)", lambda flag: flag[1].replace("-", " "), cure)
+
+
+def file_name(title: str) -> str:
+    return re.sub(r"\W+", "-", title.lower()).strip("-")[:60] or "evenhand"
+
+
+def _finding(finding: Finding) -> None:
+    detail = f"<p>{escape(finding.detail)}</p>" if finding.detail else ""
+    headline = f"<strong>{escape(finding.headline)}</strong>"
+    st.html(f'<div class="finding {finding.tone}" role="status">{headline}{detail}</div>')
+
+
+def _sheet(sheet: Sheet, key: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+        st.markdown(f"**{literal(sheet.title)}**")
+        st.download_button(
+            "Download CSV",
+            lambda: to_csv(sheet.frame),
+            f"{file_name(sheet.title)}.csv",
+            "text/csv",
+            key=f"csv:{key}:{sheet.title}",
+            on_click="ignore",
+            type="tertiary",
+            icon=":material/download:",
+        )
+    text = sheet.as_text(MAX_ROWS_SHOWN)
+    right = {
+        name: st.column_config.TextColumn(alignment="right")
+        for name, is_numeric in zip(text, sheet.numeric, strict=True)
+        if is_numeric
+    }
+    height = "content" if len(text) <= 16 else "auto"
+    st.dataframe(text, hide_index=True, column_config=right, height=height, alt=sheet.title)  # type: ignore[call-overload]
+    if len(text) < len(sheet.frame):
+        st.caption(f"The first {len(text):,} of {len(sheet.frame):,} rows. The download has them all.")
+    if sheet.note:
+        st.caption(literal(sheet.note))
+
+
+def _chart(chart: Chart, key: str) -> None:
+    config = {
+        "displaylogo": False,
+        "modeBarButtons": [["toImage", "resetScale2d"]],
+        "toImageButtonOptions": {"filename": file_name(chart.title), "scale": 2},
+    }
+    with st.container(gap=None):
+        st.markdown(f"**{literal(chart.title)}**")
+        st.plotly_chart(chart.figure, key=f"chart:{key or chart.title}", alt=chart.alt, config=config)
+        if chart.note:
+            st.caption(literal(chart.note))

@@ -1,0 +1,104 @@
+"""An audit's files with its settings. Every result and the report are functions of one `Case`."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
+from typing import Any, Self, TypeVar
+
+from fairness_core.audit.counts import Grid
+from fairness_core.audit.findings.compute import AuditResult, audit_model
+from fairness_core.audit.model import Model
+from fairness_core.audit.options import Criteria, SharedSettings
+from fairness_core.audit.reading import read_people
+from fairness_core.audit.roles import Roles
+from fairness_core.base.progress import Progress, silent
+from fairness_core.tables import Table
+
+T = TypeVar("T")
+Memory = Callable[[str, Sequence[Table], Hashable, Callable[[], Any]], Any]
+"""Gives what it holds for this kind of thing, these files and this key, or else computes and keeps it."""
+
+
+def _for_one_call() -> Memory:
+    """It tells files apart by identity, which costs no digest."""
+    held: dict[Hashable, Any] = {}
+
+    def memory(kind: str, files: Sequence[Table], key: Hashable, compute: Callable[[], Any]) -> Any:
+        if (whole_key := (kind, tuple(files), key)) not in held:
+            held[whole_key] = compute()
+        return held[whole_key]
+
+    return memory
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """`second` is joined to `table` by ID, and `others` hold more models, under `names` if any are given.
+
+    `notes` join the warnings about the people, and so reach every result. A page gives its own `memory`,
+    and sets `sweeping`, which sorts scores once for a threshold that will move.
+    """
+
+    table: Table
+    settings: SharedSettings
+    second: Table | None = None
+    others: Sequence[Table] = ()
+    names: Sequence[str] = ()
+    notes: tuple[str, ...] = ()
+    progress: Progress = silent
+    memory: Memory = field(default_factory=_for_one_call)
+    sweeping: bool = False
+
+    @property
+    def roles(self) -> Roles:
+        return self.settings.roles
+
+    @property
+    def criteria(self) -> Criteria:
+        return self.settings.criteria
+
+    @property
+    def files(self) -> list[Table]:
+        return [self.table, *self.others, *filter(None, [self.second])]
+
+    def changed(self, **parts: Any) -> Self:
+        """With these parts of the settings in place of its own."""
+        return replace(self, settings=self.settings.model_copy(update=parts))
+
+    def remember(self, kind: str, key: Hashable, compute: Callable[[], T]) -> T:
+        """`key` need not name the files or the roles."""
+        return self.memory(kind, self.files, (self.roles.key, self.notes, self.names, key), compute)
+
+    def grid(self, table: Table | None = None) -> Grid:
+        """The people of `table`, by default the audited one, read once."""
+        source = table or self.table
+
+        def read() -> Grid:
+            people = read_people(source, self.roles, join=self.second, progress=self.progress)
+            return Grid(replace(people, warnings=(*self.notes, *people.warnings)))
+
+        files = [source, *filter(None, [self.second])]
+        return self.memory("people", files, (self.roles.key, self.notes), read)
+
+    def grids(self) -> dict[str, Grid]:
+        """Of the audited file and the others, under short names that differ."""
+        tables = [self.table, *self.others]
+        stems = [PurePath(table.name.removesuffix(".gz")).stem for table in tables]
+        names = [f"{stem} {place}" if stems.count(stem) > 1 else stem for place, stem in enumerate(stems, 1)]
+        return dict(zip(self.names or names, map(self.grid, tables), strict=True))
+
+    def model(self) -> Model:
+        def first() -> Model:
+            grid = self.grid()
+            return Model(grid, [*grid.people.decisions, *grid.people.scores][0], sweeping=self.sweeping)
+
+        return self.remember("model", None, first)
+
+    def audit(self, *, selection: bool | None = None) -> AuditResult:
+        """Adverse impact comes unasked where there are no true labels, or where a setting implies it."""
+        roles, criteria = self.roles, self.criteria
+        if selection is None:
+            selection = bool(criteria.selection or criteria.adverse or roles.stratum or roles.tier)
+            selection = selection or not roles.label
+        criteria = criteria.replaced({"selection": selection})
+        return self.remember("audit", criteria.key, lambda: audit_model(self.model(), criteria))

@@ -1,0 +1,1 @@
+"""A threshold that meets a required BPS with confidence."""

@@ -1,0 +1,1 @@
+"""The least biased of several models."""

@@ -1,0 +1,208 @@
+"""Several models, audited alike and ranked."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fairness_core.audit.comparison.choice import Choice, Entry, Score, choose, lowest, ranked_on
+from fairness_core.audit.counts import Grid, Tallies, Tally
+from fairness_core.audit.findings.compute import AuditResult, audit_model
+from fairness_core.audit.metrics import (
+    JUDGED_METRICS,
+    METRICS,
+    available,
+    check_measurable,
+    with_good_outcome,
+)
+from fairness_core.audit.model import Model
+from fairness_core.audit.options import Criteria, Ranking
+from fairness_core.audit.parity import bps_interval, bps_of
+from fairness_core.audit.rates import Audit, large_enough
+from fairness_core.base.errors import InputError, listed
+from fairness_core.result import Result
+from fairness_core.tables import RowAccount
+
+MAX_MODELS = 100
+MAX_FOLDS = 100
+
+
+@dataclass(frozen=True)
+class Fold:
+    """One fold's accuracy and each metric's worst BPS, as estimates without intervals."""
+
+    name: str
+    accuracy: float | None
+    bps: Mapping[str, float | None]
+
+
+@dataclass(frozen=True)
+class ModelResult:
+    name: str
+    accuracy: float | None
+    audits: tuple[Audit, ...]
+    rows: RowAccount
+    folds: tuple[Fold, ...]
+    threshold: float | None
+
+
+@dataclass(frozen=True)
+class Comparison(Result):
+    """Several models, and the one `selected`.
+
+    Each model's `audits` take it by itself. The intervals in `choice` hold for all the models at once.
+    """
+
+    models: tuple[ModelResult, ...]
+    selected: str | None
+    choice: Choice
+    alpha: float
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A model under a name of its own, with the same model on each fold's rows."""
+
+    name: str
+    model: Model
+    folds: Mapping[str, Model]
+
+
+def contenders(grid: Grid, *, prefix: str = "", sweeping: bool = False) -> list[Contender]:
+    """One for each column of decisions or scores. `prefix` tells files apart."""
+    people, names = grid.people, [*grid.people.decisions, *grid.people.scores]
+    folds = {}
+    if people.fold:
+        if len(people.fold.names) > MAX_FOLDS:
+            problem = f"{listed([people.fold.name])} has more than the limit of {MAX_FOLDS} folds."
+            raise InputError(problem, "Check that it is the right column.")
+        members = {name: people.fold.codes == code for code, name in enumerate(people.fold.names)}
+        folds = {name: Grid(people.take(rows)) for name, rows in members.items() if rows.any()}
+    return [
+        Contender(
+            name if not prefix else prefix if len(names) == 1 else f"{prefix}: {name}",
+            Model(grid, name, sweeping=sweeping),
+            {fold: Model(part, name, sweeping=sweeping) for fold, part in folds.items()},
+        )
+        for name in names
+    ]
+
+
+def compare_models(models: Sequence[Contender], criteria: Criteria, ranking: Ranking) -> Comparison:
+    if len(models) > MAX_MODELS:
+        raise InputError(f"There are {len(models):,} models; the limit is {MAX_MODELS}.", "Compare fewer.")
+    criteria = criteria.replaced({"selection": False})
+    cuts = [ranking.threshold_for(one.name, one.model.name, criteria.threshold) for one in models]
+    own = [criteria.replaced({"threshold": cut}) for cut in cuts]
+    results = [audit_model(contender.model, its) for contender, its in zip(models, own, strict=True)]
+    measured = results[0].audits[0].judged
+    check_measurable(ranking.metric, results[0].labelled)
+    deciding = {
+        *ranked_on(ranking.metric, criteria.require, measured, criteria.adverse),
+        *with_good_outcome(criteria.require, criteria.adverse),
+    }
+    candidates, summaries = [], []
+    for contender, its, result in zip(models, own, results, strict=True):
+        candidate = _candidate(contender, result, its, criteria.alpha / len(models), deciding)
+        candidates.append(candidate)
+        folds = _folds(contender, its)
+        summaries.append(
+            ModelResult(
+                contender.name, candidate.accuracy, result.audits, result.rows, folds, result.threshold
+            )
+        )
+    choice = choose(
+        candidates,
+        metrics=ranking.metric,
+        require=criteria.require,
+        tolerance=ranking.tolerance,
+        target=criteria.target,
+        adverse=criteria.adverse,
+    )
+    warnings = [warning for result in results for warning in result.warnings] + _doubts(candidates, results)
+    return Comparison(
+        tuple(summaries), choice.selected, choice, criteria.alpha, tuple(dict.fromkeys(warnings))
+    )
+
+
+def _candidate(
+    contender: Contender, result: AuditResult, criteria: Criteria, alpha: float, deciding: Collection[str]
+) -> Entry:
+    """`alpha` is this model's share of the risk: of many that just miss a requirement, one gets lucky.
+
+    A lowest score's lower limit fails only if that of the truly lowest does. Its upper limit fails if any
+    does, so those share the risk again, among the attributes and the `deciding` metrics.
+    """
+    tallies = contender.model.counts(criteria.threshold).tallies
+
+    def score(name: str, audit: Audit, tally: Tally) -> Score | None:
+        parity = audit.judged[name]
+        if parity.bps is None or parity.lowest is None or parity.highest is None:
+            return None
+        compared, shared = large_enough(tally, criteria), alpha / (len(deciding) * len(tallies))
+        estimates = tally.estimates(JUDGED_METRICS[name])
+        low, high = bps_interval(estimates, compared, alpha)
+        if name in deciding and shared < alpha:
+            _, high = bps_interval(estimates, compared, shared)
+        without = parity.without_small.bps if parity.without_small else None
+        is_complete = not (parity.missing or audit.constant)
+        return Score(parity.bps, low, high, is_complete, audit.by, (parity.lowest, parity.highest), without)
+
+    def worst(name: str) -> Score | None:
+        scores = [score(name, audit, tally) for audit, tally in zip(result.audits, tallies, strict=True)]
+        found = lowest([score for score in scores if score])
+        return replace(found, complete=False) if found and None in scores else found
+
+    rates = result.overall.metrics
+    accuracy, base = (rates[name].value if result.labelled else None for name in ("accuracy", "base_rate"))
+    flags = (flag for audit in result.audits for flag in audit.flags[:1])
+    return Entry(
+        contender.name,
+        accuracy,
+        {name: worst(name) for name in result.audits[0].judged},
+        all(audit.constant for audit in result.audits),
+        result.threshold,
+        min(flags, key=lambda flag: flag.impact_ratio, default=None),
+        accuracy is not None and base is not None and accuracy <= max(base, 1 - base),
+    )
+
+
+def _folds(contender: Contender, criteria: Criteria) -> tuple[Fold, ...]:
+    whole, cut = contender.model.counts(criteria.threshold), contender.model.cut(criteria.threshold)
+    compared = [
+        {key for key, ok in zip(t.keys, large_enough(t, criteria), strict=True) if ok} for t in whole.tallies
+    ]
+    return tuple(
+        _fold(name, model.counts(cut), compared, criteria.adverse) for name, model in contender.folds.items()
+    )
+
+
+def _fold(name: str, counts: Tallies, compared: Sequence[set[tuple[str, ...]]], adverse: bool) -> Fold:
+    labelled = counts.people.label is not None
+    groups = [
+        tally.weights[np.array([key in keys for key in tally.keys], dtype=bool)]
+        for tally, keys in zip(counts.tallies, compared, strict=True)
+    ]
+    worst = {
+        metric: float(np.fmin.reduce([bps_of(JUDGED_METRICS[metric].value(part)) for part in groups]))
+        for metric in with_good_outcome(dict.fromkeys(available(labelled)), adverse)
+    }
+    accuracy = float(METRICS["accuracy"].value(counts.overall.weights)[0]) if labelled else None
+    return Fold(name, accuracy, {metric: None if np.isnan(bps) else bps for metric, bps in worst.items()})
+
+
+def _doubts(candidates: Sequence[Entry], results: Sequence[AuditResult]) -> list[str]:
+    doubts = []
+    if len({tuple((g.key, g.n) for a in result.audits for g in a.groups) for result in results}) > 1:
+        doubts.append(
+            "The files do not hold the same people, so some of each difference may come from the data."
+        )
+    for candidate, result in zip(candidates, results, strict=True):
+        if candidate.useless:
+            base = result.overall.metrics["base_rate"].value or 0
+            doubts.append(
+                f"{listed([candidate.name])} is right for {candidate.accuracy:.1%} of people, no better than "
+                f"giving everyone the commoner outcome ({max(base, 1 - base):.1%})."
+            )
+    return doubts

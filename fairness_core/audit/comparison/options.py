@@ -1,0 +1,22 @@
+"""Which models are compared. How they are ranked is in `Ranking`, which history shares."""
+
+from typing import Annotated
+
+from pydantic import BeforeValidator
+
+from fairness_core.audit.roles import Roles
+from fairness_core.base.options import Options, Texts, one_text
+
+
+class Rivals(Options):
+    """Other columns of the same file to compare the audited model with, and the column of their folds."""
+
+    heading = "ranking"
+
+    prediction: Texts = ()
+    score: Texts = ()
+    fold: Annotated[str | None, BeforeValidator(lambda value: one_text("fold", value))] = None
+
+    def beside(self, roles: Roles) -> Roles:
+        both = {"prediction": roles.prediction + self.prediction, "score": roles.score + self.score}
+        return roles.replaced(both | {"fold": self.fold or roles.fold})

@@ -1,0 +1,221 @@
+"""A comparison of models in words and tables."""
+
+from dataclasses import replace
+from statistics import fmean, stdev
+
+import pandas as pd
+
+from fairness_core.audit.comparison import figures
+from fairness_core.audit.comparison.choice import Choice, Standing
+from fairness_core.audit.comparison.compute import Comparison, ModelResult
+from fairness_core.audit.findings.words import group_names, required
+from fairness_core.audit.labels import group_name, impact_ratio
+from fairness_core.audit.metrics import GOOD_OUTCOME, JUDGED_METRICS
+from fairness_core.base.prose import joined
+from fairness_core.render.blocks import Block, Chart, Finding, Sheet, Tone
+from fairness_core.render.labels import against, exactly
+from fairness_core.result import Glance, glance
+
+
+def finding(choice: Choice) -> Finding:
+    out = [f"{s.name} is ruled out: {joined(s.ruled_out)}." for s in choice.standings if s.ruled_out]
+    objections = " ".join(out[:3]) + (f" So are {len(out) - 3} more." if len(out) > 3 else "")
+    winner = next((s for s in choice.standings if s.name == choice.selected), None)
+    if winner is None or winner.worst is None or winner.worst_metric is None:
+        asked = f" under the required {required(choice.required)}" if choice.required else ""
+        return Finding(f"No model qualifies{asked}.", f"{objections} {_cuts(choice)}".strip(), "bad")
+    worst = winner.worst
+    interval = f" ({worst.low:.1f} to {worst.high:.1f})" if worst.low != worst.high else ""
+    accuracy = "" if winner.accuracy is None else f", at an accuracy of {winner.accuracy:.1%}"
+    between = f" between {group_names(worst.by, worst.groups)}" if worst.groups else ""
+    metric = JUDGED_METRICS[winner.worst_metric].in_text
+    details = [
+        f"Its worst BPS is {worst.bps:.1f}{interval}, on {metric}{between}{accuracy}.",
+        *cautions(choice, winner),
+    ]
+    if choice.tied:
+        headline = (
+            f"{winner.name} looks least biased, but the data cannot tell it from {joined(choice.tied)}."
+        )
+        details.append("The models' intervals overlap.")
+    else:
+        is_alone = len(out) == len(choice.standings) - 1
+        headline = f"{winner.name} is the {'only' if is_alone else 'least biased'} model that qualifies."
+    return with_standing(
+        Finding(headline, " ".join(filter(None, [*details, objections, _cuts(choice)]))), choice, winner
+    )
+
+
+def with_standing(found: Finding, choice: Choice, winner: Standing) -> Finding:
+    """Adds to the headline how the winner stands to what was asked: least biased need not mean fair."""
+    sentences, worst = [], winner.worst
+    if choice.required:
+        has_intervals = any(score and score.low != score.high for score in winner.scores.values())
+        meets = "is shown to meet" if has_intervals else "reaches"
+        sentences.append(f"It {meets} the required {required(choice.required)}.")
+    failing = {
+        metric: score
+        for metric in choice.metrics
+        if metric not in choice.required
+        and (score := winner.scores.get(metric))
+        and score.high < choice.target
+        and not (metric == GOOD_OUTCOME and "selection_rate" in choice.required)
+    }
+    if failing:
+        metric = min(failing, key=lambda name: failing[name].bps)
+        bps = against(failing[metric].bps, choice.target)
+        sentences.append(
+            f"Its {JUDGED_METRICS[metric].in_text} BPS of {bps} is below the target of {choice.target:g}."
+        )
+    elif worst and not choice.required:
+        standing = "meets" if worst.verdict(choice.target) == "meets" else "is not shown to meet"
+        sentences.append(f"On the metrics ranked, it {standing} the BPS target of {choice.target:g}.")
+    if winner.useless:
+        sentences.append("It is no more accurate than giving everyone the commoner outcome.")
+    is_doubtful = choice.tied or failing or winner.useless or winner.flag
+    tone: Tone = "unsure" if is_doubtful else "good" if choice.required else "neutral"
+    return Finding(" ".join([found.headline, *sentences]), found.detail, tone)
+
+
+def cautions(choice: Choice, winner: Standing) -> list[str]:
+    """What would make the winner's score misleading."""
+    notes, worst, flag = [], winner.worst, winner.flag
+    if worst and worst.without_small is not None:
+        notes.append(
+            f"A very small group sets that score. Without such groups it is {worst.without_small:.1f}."
+        )
+    if gaps := [m for m in choice.metrics if not ((score := winner.scores.get(m)) and score.complete)]:
+        names = joined([JUDGED_METRICS[metric].in_text for metric in gaps], 14)
+        notes.append(f"Its parity on {names} cannot be measured for every group.")
+    if flag:
+        where = " without the weights" * flag.unweighted
+        where += "" if flag.stratum is None else f" within the stratum {flag.stratum}"
+        notes.append(
+            f"The four-fifths rule flags the group “{group_name(flag.key)}”{where} "
+            f"({impact_ratio(flag.impact_ratio)} of the rate of “{group_name(flag.highest)}”)."
+        )
+    return notes
+
+
+def _cuts(choice: Choice) -> str:
+    cuts = {s.name: exactly(s.threshold) for s in choice.standings if s.threshold is not None}
+    if len(set(cuts.values())) > 1:
+        return f"The thresholds are {joined([f'{cut} for {name}' for name, cut in cuts.items()], 6)}."
+    return f"Scores of {min(cuts.values())} or more are positive." if cuts else ""
+
+
+def taken_alone(model: ModelResult) -> str:
+    cut = "" if model.threshold is None else f" Scores of {exactly(model.threshold)} or more are positive."
+    return f"These verdicts take this model by itself. A choice among several asks for more.{cut}"
+
+
+def standings_sheet(choice: Choice) -> Sheet:
+    frame = pd.DataFrame(
+        {
+            "Model": s.name,
+            "Threshold": "none" if s.threshold is None else exactly(s.threshold),
+            "Accuracy": s.accuracy,
+            "Worst BPS": s.worst and s.worst.bps,
+            "Low": s.worst and s.worst.low,
+            "High": s.worst and s.worst.high,
+            "Set by": s.worst_metric and JUDGED_METRICS[s.worst_metric].short,
+            "Mean BPS": s.mean,
+            "Pareto front": s.on_front,
+            "Standing": "Chosen" if s.name == choice.selected else _sentence(s.ruled_out),
+        }
+        for s in choice.standings
+    )
+    if all(s.threshold is None for s in choice.standings):
+        frame = frame.drop(columns="Threshold")
+    if frame["Low"].equals(frame["High"]):
+        frame = frame.drop(columns=["Low", "High"])
+    metrics = joined([JUDGED_METRICS[metric].in_text for metric in choice.metrics], 14)
+    note = (
+        f"Worst and mean are over {metrics}, each at its lowest over the attributes and their intersection. "
+        f"A model qualifies within {100 * choice.tolerance:.3g} points of the best accuracy, if it is shown "
+        "to meet every required BPS."
+    )
+    if "Low" in frame and len(frame) > 1:
+        note += f" Low and High hold for all {len(frame)} at once, so they are wider than in an audit of one."
+    formats = {"Accuracy": ".1%"} | dict.fromkeys(["Worst BPS", "Low", "High", "Mean BPS"], ".1f")
+    return Sheet("The models ranked", frame, formats, note)
+
+
+def grid_sheet(choice: Choice) -> Sheet:
+    rows = [
+        {"Metric": JUDGED_METRICS[metric].title}
+        | {f"BPS of {s.name}": score.bps if (score := s.scores[metric]) else None for s in choice.standings}
+        for metric in choice.standings[0].scores
+    ]
+    return Sheet("BPS by model and metric", pd.DataFrame(rows), dict.fromkeys(list(rows[0])[1:], ".1f"))
+
+
+def folds_sheet(comparison: Comparison) -> Sheet:
+    rows = []
+    for model in comparison.models:
+        series = {"Accuracy, %": [fold.accuracy and 100 * fold.accuracy for fold in model.folds]}
+        series |= {
+            f"{JUDGED_METRICS[m].short} BPS": [fold.bps[m] for fold in model.folds]
+            for m in comparison.choice.metrics
+        }
+        for measure, found in series.items():
+            if values := [value for value in found if value is not None]:
+                spread = stdev(values) if len(values) > 1 else None
+                rows.append(
+                    (model.name, measure, len(values), fmean(values), spread, min(values), max(values))
+                )
+    columns = ["Model", "Measure", "Folds", "Mean", "SD", "Least", "Most"]
+    note = (
+        "A fold has fewer rows than the whole, so its BPS runs lower. The choice rests on all folds pooled."
+    )
+    return Sheet(
+        "Spread over folds", pd.DataFrame(rows, columns=columns), dict.fromkeys(columns[3:], ".1f"), note
+    )
+
+
+def charts(choice: Choice) -> list[Chart]:
+    grid = Chart(
+        "BPS of each model on each metric",
+        lambda: figures.bps_grid(choice),
+        "A grid of Bias Parity Scores, a row for each model and a column for each metric.",
+        "Orange is further from parity. The choice rests on the metrics in bold; ★ marks the chosen model.",
+    )
+    if choice.standings[0].accuracy is None:
+        return [grid]
+    alt = f"Each model's accuracy against its worst BPS. {finding(choice).headline}"
+    note = "Up and to the right is better. No model beats one on the Pareto front on both counts."
+    return [Chart("Accuracy against parity", lambda: figures.front(choice), alt, note), grid]
+
+
+def sheets(comparison: Comparison) -> list[Sheet]:
+    has_folds = any(model.folds for model in comparison.models)
+    choice = comparison.choice
+    return [standings_sheet(choice), grid_sheet(choice), *([folds_sheet(comparison)] if has_folds else [])]
+
+
+def present(comparison: Comparison) -> list[Block]:
+    return [finding(comparison.choice), *charts(comparison.choice), *sheets(comparison)]
+
+
+@glance.register
+def _(comparison: Comparison) -> Glance:
+    choice = comparison.choice
+    sheet = standings_sheet(choice)
+    narrow = replace(sheet, frame=sheet.frame.drop(columns=["Mean BPS", "Pareto front"]), note="")
+    return Glance([finding(choice)], narrow, charts(choice)[0], standings_frame(choice))
+
+
+def standings_frame(choice: Choice) -> pd.DataFrame:
+    frame = pd.DataFrame(
+        {"model": s.name, "selected": s.name == choice.selected, "qualifies": not s.ruled_out}
+        | {"threshold": s.threshold, "accuracy": s.accuracy, "worst_metric": s.worst_metric}
+        | {f"worst_{part}": s.worst and getattr(s.worst, part) for part in ("bps", "low", "high")}
+        | {f"{metric}_bps": score and score.bps for metric, score in s.scores.items()}
+        for s in choice.standings
+    )
+    words = ("model", "selected", "qualifies", "worst_metric")
+    return frame.astype({name: float for name in frame if name not in words})
+
+
+def _sentence(objections: tuple[str, ...]) -> str:
+    return f"Ruled out: {joined(objections)}" if objections else "Qualifies"

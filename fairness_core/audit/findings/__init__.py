@@ -1,0 +1,1 @@
+"""Each group's rates and each metric's BPS, for one model."""

@@ -1,0 +1,140 @@
+"""One model's audit: the kernel's verdicts for each grouping, with what casts doubt on them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from fairness_core.audit.impact.compute import Selection, audit_selection
+from fairness_core.audit.joining import JoinAccount
+from fairness_core.audit.metrics import with_good_outcome
+from fairness_core.audit.model import Model
+from fairness_core.audit.options import Criteria
+from fairness_core.audit.rates import Audit, Group, assess, everyone
+from fairness_core.base.errors import InputError, listed
+from fairness_core.result import Result
+from fairness_core.tables import RowAccount
+
+
+@dataclass(frozen=True)
+class AuditResult(Result):
+    """One model's audit: `audits` has one for each group column, and then for their intersection.
+
+    `positive` gives the values that were read as positive; a score is positive at or above `threshold`.
+    `median` is given where the threshold was set to select the scores above it.
+    """
+
+    rows: RowAccount
+    warnings: tuple[str, ...]
+    audits: tuple[Audit, ...]
+    overall: Group
+    model: str
+    positive: Mapping[str, tuple[str, ...]]
+    threshold: float | None
+    alpha: float
+    approximate: bool
+    required: Mapping[str, float]
+    requirements_met: bool | None
+    join: JoinAccount | None
+    selection: Selection | None
+    median: float | None = None
+
+    @property
+    def labelled(self) -> bool:
+        return "accuracy" in self.overall.metrics
+
+
+def audit_model(model: Model, criteria: Criteria) -> AuditResult:
+    people, counts = model.people, model.counts(criteria.threshold)
+    for tally in counts.tallies[: len(people.attributes)]:
+        if not tally.keys:
+            problem = f"Everyone's {listed(tally.by)} is unknown."
+            raise InputError(problem, "Choose another group column, or count fewer values as unknown.")
+    audits = tuple(assess(tally, people, criteria) for tally in counts.tallies)
+    overall = everyone(counts, criteria.alpha)
+    selection = audit_selection(model, criteria) if criteria.selection else None
+    required = with_good_outcome(criteria.require, criteria.adverse)
+    verdicts = [audit.judged[metric].verdict for audit in audits for metric in required]
+    return AuditResult(
+        rows=people.rows or RowAccount(len(people), len(people), {}),
+        warnings=(*people.warnings, *_doubts(model, overall, audits, criteria), *_reversals(selection)),
+        audits=audits,
+        overall=overall,
+        model=model.name,
+        positive=people.positives,
+        threshold=model.cut(criteria.threshold),
+        alpha=criteria.alpha,
+        approximate=people.is_approximate,
+        required=criteria.require,
+        requirements_met=all(verdict == "meets" for verdict in verdicts) if verdicts else None,
+        join=people.join,
+        selection=selection,
+        median=model.median if model.score is not None and criteria.threshold == "median" else None,
+    )
+
+
+def _doubts(model: Model, overall: Group, audits: tuple[Audit, ...], criteria: Criteria) -> list[str]:
+    doubts, name, rates = [], listed([model.name]), overall.metrics
+    if rates["selection_rate"].value in (0, 1):
+        outcome = "positive" if rates["selection_rate"].value else "negative"
+        check = "the positive value"
+        if model.score is not None:
+            check = f"the threshold: the scores run from {model.score.min():g} to {model.score.max():g}"
+        doubts.append(f"Every decision in {name} is {outcome}, so parity says nothing. Check {check}.")
+    elif "accuracy" in rates:
+        accuracy, errors = rates["accuracy"].value or 0, rates["balanced_error_rate"].value or 0
+        if errors > 0.5 and (accuracy < 0.4 or (rates["balanced_error_rate"].low or 0) > 0.55):
+            doubts.append(
+                f"{name} is right for {accuracy:.0%} of people, worse than chance: the prediction may be "
+                "inverted. Check that positive means the same in the decision and in the true label."
+            )
+    if model.people.weight is not None:
+        doubts.append("With weights, intervals use each rate's effective sample size and are approximate.")
+    if model.people.person is not None:
+        doubts.append(
+            "Counts are of records, several to a person. Intervals allow for that, and are approximate."
+        )
+    for audit in audits[: len(model.people.attributes)]:
+        if audit.unknown:
+            doubts.append(
+                f"{audit.unknown:,} of {overall.n:,} {audit.unit} are of unknown {listed(audit.by)} "
+                f"and are in none of its groups{_spellings(model, audit.by[0])}."
+            )
+        if small := _small_groups_that_set_scores(audit):
+            doubts.append(
+                f"In {listed(audit.by)}, a group with very few {audit.unit} sets a score: "
+                f"{listed(small)}. The finding also gives the score without such groups."
+            )
+    doubts += _idle_references(audits, criteria)
+    stratum = model.people.stratum
+    if stratum and stratum.unknown:
+        doubts.append(f"People of unknown {listed([stratum.name])} are in no stratum.")
+    return doubts
+
+
+def _spellings(model: Model, column: str) -> str:
+    unknown = next(attribute.unknown for attribute in model.people.attributes if attribute.name == column)
+    return f" (given as {listed(spelling or 'blank' for spelling in unknown)})" if unknown else ""
+
+
+def _small_groups_that_set_scores(audit: Audit) -> list[str]:
+    ends = {key for p in audit.judged.values() if p.without_small for key in (p.lowest, p.highest)}
+    return [group.key[0] for group in audit.groups if group.very_small and group.key in ends]
+
+
+def _idle_references(audits: tuple[Audit, ...], criteria: Criteria) -> list[str]:
+    if not criteria.reference or len(audits) == 1 or audits[-1].reference:
+        return []
+    return [
+        "The intersection is measured against its highest group. It has a reference only if one is named for "
+        "each group column, and somebody is in all of them."
+    ]
+
+
+def _reversals(selection: Selection | None) -> list[str]:
+    return [
+        f"Pooling reverses the finding for {listed([' & '.join(group.key)])}: its ratio to the reference is "
+        f"{group.reference_ratio:.3f} overall, but {group.stratified.ratio:.3f} within "
+        f"{listed([selection.stratum])} (Simpson's paradox)."
+        for impact in (selection.impacts if selection else ())
+        for group in impact.groups
+        if selection and group.reference_ratio is not None and group.stratified and group.stratified.reversed
+    ]

@@ -1,0 +1,179 @@
+"""An audit's tables."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from fairness_core.audit.findings.compute import AuditResult
+from fairness_core.audit.findings.words import group_names
+from fairness_core.audit.joining import JoinAccount
+from fairness_core.audit.labels import VERDICTS, group_name
+from fairness_core.audit.metrics import JUDGED_METRICS, METRICS
+from fairness_core.audit.rates import Audit, Group, Rate
+from fairness_core.base.prose import joined
+from fairness_core.render.blocks import UNDEFINED, Sheet, shown
+from fairness_core.render.labels import confidence
+from fairness_core.tables import RowAccount
+
+_CELLS = {
+    "tp": "TP",
+    "fp": "FP",
+    "fn": "FN",
+    "tn": "TN",
+    "selected": "Selected",
+    "not_selected": "Not selected",
+}
+_METRICS_IN_A_TABLE = 4
+
+
+def parity_sheet(audit: Audit, alpha: float) -> Sheet:
+    frame = pd.DataFrame(
+        {
+            "Metric": JUDGED_METRICS[name].short,
+            "BPS": parity.bps,
+            "Low": parity.low,
+            "High": parity.high,
+            "Target": parity.target,
+            "Verdict": VERDICTS[parity.verdict],
+            "To settle": parity.more_rows or "",
+            "Lowest": group_name(parity.lowest) if parity.lowest else UNDEFINED,
+            "Highest": group_name(parity.highest) if parity.highest else UNDEFINED,
+            "Gap": parity.difference,
+            "Differ": parity.differs,
+        }
+        for name, parity in audit.judged.items()
+    )
+    notes = [
+        f"Low and High hold with {confidence(alpha)} confidence over all pairs of groups. Gap is highest "
+        "less "
+        "lowest. Differ says whether the groups are shown to differ at all."
+    ]
+    if any(parity.more_rows for parity in audit.judged.values()):
+        notes.append(
+            f"To settle is about how many more {audit.unit}, at the same rates, would give a verdict."
+        )
+    else:
+        frame = frame.drop(columns="To settle")
+    if "fpr" in audit.parity:
+        gaps = (shown(gap) for gap in (audit.equalised_odds_gap, audit.dfpr, audit.dfnr))
+        notes.append("Equalised-odds gap {}; DFPR {}; DFNR {}.".format(*gaps))
+    notes += ["The selection rate and the good-outcome rate count as one metric."] * bool(audit.good_outcome)
+    notes += ["No target counts as met, because everyone gets the same decision."] * audit.constant
+    for name, parity in audit.judged.items():
+        metric = JUDGED_METRICS[name]
+        if parity.verdict == "undefined":
+            notes.append(f"{metric.short} BPS is undefined: {parity.reason}.")
+        elif parity.missing:
+            notes.append(f"{metric.short} is undefined for {group_names(audit.by, parity.missing)}.")
+        elif parity.reason and not audit.constant:
+            notes.append(f"For {metric.in_text}, {parity.reason}.")
+    if rest := [
+        f"{JUDGED_METRICS[m].short} {p.without_small.bps:.1f}"
+        for m, p in audit.judged.items()
+        if p.without_small
+    ]:
+        notes.append(f"A very small group sets some scores. Without such groups they are: {', '.join(rest)}.")
+    formats = {"Target": "g", "To settle": ",", "Gap": ".3f"} | dict.fromkeys(["BPS", "Low", "High"], ".1f")
+    return Sheet(f"Parity by {group_name(audit.by)}", frame, formats, " ".join(notes))
+
+
+def counts_sheet(audit: Audit) -> Sheet:
+    cells = [cell for cell in _CELLS if audit.groups and cell in audit.groups[0].counts]
+    rows = [(_label(group), group.n, *(group.counts[cell] for cell in cells)) for group in audit.groups]
+    frame = pd.DataFrame(rows, columns=["Group", audit.unit.capitalize(), *(_CELLS[cell] for cell in cells)])
+    is_weighted = any(isinstance(value, float) for row in rows for value in row)
+    notes = [
+        f"{audit.unit.capitalize()} of unknown group: {audit.unknown:,}.",
+        *(["Counts are weighted."] if is_weighted else []),
+    ]
+    largest = max((max(group.counts.values()) for group in audit.groups), default=1)
+    formats = {_CELLS[cell]: ",.1f" if 1 <= largest < 1e15 else ".4g" for cell in cells if is_weighted}
+    return Sheet(f"Counts by {group_name(audit.by)}", frame, formats, " ".join([*notes, *_small(audit)]))
+
+
+def rates_sheet(audit: Audit, alpha: float, metrics: Sequence[str] = ()) -> Sheet:
+    """A row for each group and metric, in numbers."""
+    names = metrics or list(audit.parity)
+    rows = [
+        (METRICS[name].short, _label(group), group.n, r.value, r.low, r.high, *_to_reference(group, r))
+        for name in names
+        for group in audit.groups
+        for r in [group.metrics[name]]
+    ]
+    columns = ["Metric", "Group", audit.unit.capitalize(), "Value", "Low", "High", "Ratio", "Difference"]
+    reference = group_name(audit.reference) if audit.reference else "the highest group on each metric"
+    notes = [f"{confidence(alpha)} intervals, each taken by itself. Ratio and difference are to {reference}."]
+    subject = METRICS[names[0]].title if len(names) == 1 else "Every metric"
+    formats = dict.fromkeys(columns[3:], ".3f")
+    note = " ".join([*notes, *_small(audit), *_why_undefined(audit, names)])
+    return Sheet(f"{subject} by {group_name(audit.by)}", pd.DataFrame(rows, columns=columns), formats, note)
+
+
+def printed_rates_sheets(audit: Audit, alpha: float) -> list[Sheet]:
+    """A row for each group, in tables narrow enough for paper."""
+    names, sheets = list(audit.parity), []
+    parts = -(-len(names) // _METRICS_IN_A_TABLE)
+    for part in range(parts):
+        some = names[part * len(names) // parts : (part + 1) * len(names) // parts]
+        rows = [
+            (_label(g), *(_with_interval(g.metrics[m], METRICS[m].spec) for m in some)) for g in audit.groups
+        ]
+        frame = pd.DataFrame(rows, columns=["Group", *(METRICS[name].short for name in some)])
+        title = f"{joined([METRICS[name].short for name in some])} by {group_name(audit.by)}"
+        sheets.append(
+            Sheet(
+                f"{title}, with {confidence(alpha)} intervals",
+                frame,
+                note=" ".join(_why_undefined(audit, some)),
+            )
+        )
+    return sheets
+
+
+def account_sheets(result: AuditResult) -> list[Sheet]:
+    return [rows_sheet(result.rows), *([_join_sheet(result.join)] if result.join else [])]
+
+
+def rows_sheet(rows: RowAccount, title: str = "The account of rows") -> Sheet:
+    lines = [("Read", rows.read), ("Used", rows.used)]
+    lines += [(f"Left out: {reason}", count) for reason, count in rows.left_out.items()]
+    return Sheet(title, pd.DataFrame(lines, columns=["Rows", "Number"]))
+
+
+def _join_sheet(join: JoinAccount) -> Sheet:
+    lines = [
+        ("Rows matched in the second file", join.matched),
+        ("Rows with no match, counted as unknown", join.unmatched),
+        ("Rows whose ID has conflicting answers, counted as unknown where they conflict", join.conflicting),
+        ("IDs repeated in the main file", join.repeated_in_main),
+        ("IDs repeated in the second file", join.repeated_in_second),
+        ("IDs in the second file alone", join.unused_in_second),
+    ]
+    return Sheet("The account of the join", pd.DataFrame(lines, columns=["What", "Number"]))
+
+
+def _label(group: Group) -> str:
+    return group_name(group.key) + ("" if group.compared else " †")
+
+
+def _small(audit: Audit) -> list[str]:
+    is_any = not all(group.compared for group in audit.groups)
+    return ["† Under the minimum size: shown, but left out of ratios and the BPS."] if is_any else []
+
+
+def _why_undefined(audit: Audit, names: Sequence[str]) -> list[str]:
+    return [
+        f"{METRICS[name].short} is undefined where {METRICS[name].undefined_when}."
+        for name in names
+        if any(group.metrics[name].value is None for group in audit.groups)
+    ]
+
+
+def _to_reference(group: Group, rate: Rate) -> tuple[float | str | None, float | str | None]:
+    return (rate.ratio, rate.difference) if group.compared else ("left out", "left out")
+
+
+def _with_interval(rate: Rate, spec: str) -> str:
+    if rate.value is None:
+        return UNDEFINED
+    return f"{rate.value:{spec}} ({shown(rate.low, spec).rstrip('%')}–{shown(rate.high, spec).rstrip('%')})"

@@ -1,0 +1,275 @@
+"""An audit's findings in plain words."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from fairness_core.audit.findings.compute import AuditResult
+from fairness_core.audit.four_fifths import ImpactRatio
+from fairness_core.audit.labels import VERDICTS, group_name, impact_ratio, in_prose
+from fairness_core.audit.metrics import GOOD_OUTCOME, JUDGED_METRICS, with_good_outcome
+from fairness_core.audit.parity import Key, Parity, Verdict
+from fairness_core.audit.rates import Audit
+from fairness_core.base.prose import counted, joined
+from fairness_core.render.blocks import Finding, Tone
+from fairness_core.render.labels import against, confidence, exactly
+
+_GRAVITY: tuple[Verdict, ...] = ("below", "inconclusive", "meets", "undefined")
+TONES: dict[str, Tone] = {"below": "bad", "meets": "good", "inconclusive": "unsure", "undefined": "neutral"}
+_MOST_FLAGS = 2
+
+
+def group_names(by: Sequence[str], keys: Sequence[Key]) -> str:
+    return joined([in_prose(by, key) for key in keys])
+
+
+def judged(audit: Audit) -> dict[str, Parity]:
+    """The metrics that describe the model; the base rate describes the data.
+
+    Where being selected is bad, the selection rate stands as the graver of its two outcomes does.
+    """
+    parities = {metric: parity for metric, parity in audit.parity.items() if metric != "base_rate"}
+    if audit.good_outcome:
+        both = (parities["selection_rate"], audit.good_outcome)
+        parities["selection_rate"] = min(
+            both, key=lambda side: (_GRAVITY.index(side.verdict), side.high or 0)
+        )
+    return parities
+
+
+def clearest(audit: Audit) -> str:
+    """Of the metrics with the gravest verdict, the one whose interval is lowest; a plain rate if possible."""
+    parities = judged(audit)
+
+    def gravity(name: str) -> tuple[int, bool, float, float]:
+        parity, is_derived = parities[name], name in ("treatment_equality", "balanced_error_rate")
+        return _GRAVITY.index(parity.verdict), is_derived, (parity.high or 0) - parity.target, parity.bps or 0
+
+    return min(parities, key=gravity)
+
+
+def finding(audit: Audit, alpha: float, metric: str | None = None) -> Finding:
+    """The verdicts in sum, then one metric in full: by default the clearest gap."""
+    by = group_name(audit.by)
+    if audit.constant:
+        outcome = (
+            "positive"
+            if any(g.metrics["selection_rate"].value for g in audit.groups if g.compared)
+            else "negative"
+        )
+        return Finding(
+            f"By {by}, parity says nothing, because everyone gets the same decision.",
+            f"Every decision in the groups compared is {outcome}, so no target counts as met. Check the "
+            "threshold or the positive value.",
+            "unsure",
+        )
+    verdict, summary = _verdicts(audit)
+    detail, tone = explanation(audit, metric or clearest(audit), alpha), TONES[verdict]
+    if left_out := sum(not group.compared for group in audit.groups):
+        summary += f", leaving out {counted(left_out, 'group')} under the minimum size"
+    headline = f"By {by}, {summary}.{without_strata(audit.stratum, audit.small_strata)}"
+    if audit.flags:
+        flagged = f"The four-fifths rule flags {flags(audit.by, audit.flags, audit.stratum)}."
+        if verdict == "below":
+            return Finding(headline, f"{detail} {flagged}", tone)
+        return Finding(f"{headline} {flagged}", detail, "unsure")
+    return Finding(headline, detail, tone)
+
+
+def without_strata(stratum: str | None, small: Sequence[str]) -> str:
+    if not small:
+        return ""
+    return f" Within {stratum} {joined(small, 3)}, a group is under the minimum size and is not checked."
+
+
+def _verdicts(audit: Audit) -> tuple[Verdict, str]:
+    """The gravest verdict, and a clause that sums them up."""
+    parities = judged(audit)
+    tally = Counter(parity.verdict for parity in parities.values())
+    targets = {parity.target for parity in parities.values()}
+    verdict = next(verdict for verdict in _GRAVITY if tally[verdict])
+    count, one = tally[verdict], tally[verdict] == 1
+    target = f"the target of {min(targets):g}"
+    if len(targets) > 1:
+        own = {parity.target for parity in parities.values() if parity.verdict == verdict}
+        ends = joined(
+            [f"{bps:g}" for bps in sorted(targets if verdict == "inconclusive" else own)], word="or"
+        )
+        target = f"{'its' if one or verdict == 'inconclusive' else 'their'} target of {ends}"
+    if verdict == "undefined":
+        return verdict, "parity is undefined"
+    if len(parities) == 1:
+        standing = {"below": "is below", "meets": "meets", "inconclusive": "may be above or below"}[verdict]
+        return verdict, f"parity of selection rates {standing} {target}{_both_outcomes(audit)}"
+    some, rest = f"{count} of {len(parities)} metrics", tally["undefined"]
+    return verdict, {
+        "below": f"{some} {'is' if one else 'are'} below {target}",
+        "meets": f"{some} {'meets' if one else 'meet'} {target}"
+        + f", and {rest} {'is' if rest == 1 else 'are'} undefined" * bool(rest),
+        "inconclusive": f"no metric is shown to be below {target}, but {count} "
+        f"{'is' if one else 'are'} inconclusive",
+    }[verdict]
+
+
+def _both_outcomes(audit: Audit) -> str:
+    good, bad = audit.good_outcome, audit.parity["selection_rate"]
+    if good is None or good.bps is None or bad.bps is None:
+        return ""
+    return (
+        f": the BPS is {against(good.bps, good.target)} for the good outcome and "
+        f"{against(bad.bps, bad.target)} for the adverse one"
+    )
+
+
+def flags(by: Sequence[str], found: Sequence[ImpactRatio], stratum: str | None) -> str:
+    """The groups that are flagged, overall and then within strata, as the object of "flags"."""
+
+    def named(flag: ImpactRatio) -> str:
+        where = " without the weights" * flag.unweighted
+        where += "" if flag.stratum is None else f" within {stratum} {flag.stratum}"
+        ratio = f"{impact_ratio(flag.impact_ratio)} of the rate of {in_prose(by, flag.highest)}"
+        return f"{in_prose(by, flag.key)}{where} ({ratio})"
+
+    # Within strata, the flags that rest on most people come first: the others are often chance.
+    ordered = sorted(
+        found, key=lambda flag: (flag.stratum is not None, (flag.impact_ratio - 1) * flag.n**0.5)
+    )
+    if len(ordered) > _MOST_FLAGS and ordered[-1].stratum is not None:
+        rest = f"{len(ordered) - _MOST_FLAGS:,} more, though a small {stratum} is often flagged by chance"
+        return joined([*map(named, ordered[:_MOST_FLAGS]), rest])
+    return joined([*map(named, ordered[:_MOST_FLAGS]), *[""] * len(ordered[_MOST_FLAGS:])], _MOST_FLAGS)
+
+
+def explanation(audit: Audit, name: str, alpha: float) -> str:
+    names = with_good_outcome({name: None}, audit.good_outcome is not None)
+    return " ".join(_explained(audit, each, alpha) for each in reversed(names))
+
+
+def _explained(audit: Audit, name: str, alpha: float) -> str:
+    metric, parity = JUDGED_METRICS[name], audit.judged[name]
+    if parity.bps is None or parity.low is None or parity.high is None:
+        return f"The BPS of the {metric.name} is undefined, because {parity.reason}."
+
+    def side(key: Key | None) -> str:
+        group = audit.group(key)
+        value = group.metrics["selection_rate" if name == GOOD_OUTCOME else name].value or 0
+        value = 1 - value if name == GOOD_OUTCOME else value
+        return f"{value:{metric.spec}} for {in_prose(audit.by, group.key)} ({people(group.n, audit.unit)})"
+
+    subject = metric.meaning if name == GOOD_OUTCOME else f"the {'weighted ' * audit.weighted}{metric.name}"
+    bps, low, high = (against(value, parity.target) for value in (parity.bps, parity.low, parity.high))
+    return (
+        f"T{subject[1:]} is {side(parity.highest)} and {side(parity.lowest)}: a Bias Parity Score (BPS) of "
+        f"{bps}, between {low} and {high} with {confidence(alpha)} confidence. "
+        f"{_verdict(parity, audit)}{_without_small(parity)}"
+    )
+
+
+def _without_small(parity: Parity) -> str:
+    if (rest := parity.without_small) is None:
+        return ""
+    bps, low, high = (against(value, parity.target) for value in (rest.bps, rest.low, rest.high))
+    which = "it" if rest.groups == 1 else f"the {rest.groups:,} groups that are so small"
+    return f" A very small group sets this score. Without {which}, the BPS is {bps} ({low} to {high})."
+
+
+def people(count: int, unit: str = "people") -> str:
+    return f"1 {unit.replace('people', 'person').removesuffix('s')}" if count == 1 else f"{count:,} {unit}"
+
+
+def _verdict(parity: Parity, audit: Audit) -> str:
+    if parity.verdict != "inconclusive":
+        met_but_differs = parity.verdict == "meets" and parity.differs
+        standing = "is below" if parity.verdict == "below" else "meets"
+        return f"That {standing} the target{', though the groups do differ' if met_but_differs else ''}."
+    if parity.more_rows:
+        more = f"{parity.more_rows:,} more {audit.unit}"
+        more += ", of other individuals," * (audit.unit != "people")
+        return f"That is inconclusive: about {more} at the same rates would settle it."
+    missing = f" ({group_names(audit.by, parity.missing)})" if parity.missing else ""
+    return f"That is inconclusive: {parity.reason}{missing}."
+
+
+def required(by_metric: Mapping[str, float]) -> str:
+    return joined([f"{JUDGED_METRICS[m].in_text} BPS of {bps:g}" for m, bps in by_metric.items()], 14)
+
+
+def gate(result: AuditResult) -> Finding:
+    """Whether every required BPS is shown to be met, for every attribute and the intersection."""
+    audits = result.audits
+    wanted = with_good_outcome(result.required, audits[0].good_outcome is not None)
+    subject, verb = f"The required {required(wanted)}", "is" if len(wanted) == 1 else "are"
+    if all(audit.constant for audit in audits):
+        why = "Everyone gets the same decision, and such a model passes no gate."
+        return Finding(f"{subject} {verb} not met.", why, "bad")
+    if not result.requirements_met:
+        failures = [
+            f"{JUDGED_METRICS[metric].in_text} by {group_name(audit.by)} ({_standing(audit.judged[metric])})"
+            for audit in audits
+            for metric in wanted
+            if audit.judged[metric].verdict != "meets"
+        ]
+        negated = {1: "is not", 2: "are not both"}.get(len(wanted), "are not all")
+        return Finding(f"{subject} {negated} shown to be met.", f"It fails on {joined(failures)}.", "bad")
+    headline = f"{subject} {verb} met by {joined([group_name(audit.by) for audit in audits], 13)}."
+    details = ["Groups under the minimum size are left out."] * any(
+        not g.compared for a in audits for g in a.groups
+    )
+    if flagged := next((audit for audit in audits if audit.flags), None):
+        headline += f" But the four-fifths rule flags {flags(flagged.by, flagged.flags, flagged.stratum)}."
+    rate = result.overall.metrics["selection_rate"].value or 0
+    if is_lopsided := min(rate, 1 - rate) < 0.01:
+        headline += f" But nearly everyone gets the same decision: {rate:.2%} are positive."
+    below = [m for m in judged(audits[0]) if any(judged(audit)[m].verdict == "below" for audit in audits)]
+    if below:
+        names = joined([JUDGED_METRICS[metric].in_text for metric in below], 13)
+        details.append(f"Not required, and below the target: {names}.")
+    return Finding(headline, " ".join(details), "unsure" if flagged or below or is_lopsided else "good")
+
+
+def _standing(parity: Parity) -> str:
+    verdict = VERDICTS[parity.verdict].lower()
+    return verdict if parity.bps is None else f"{against(parity.bps, parity.target)}, {verdict}"
+
+
+def gravest(result: AuditResult) -> Audit:
+    """The first grouping that has the worst verdict."""
+    return min(result.audits, key=lambda audit: _GRAVITY.index(_verdicts(audit)[0]))
+
+
+def elsewhere(result: AuditResult, shown: Audit) -> Finding | None:
+    """For a page that shows one grouping: the others in which there is something worse."""
+    gravity = _GRAVITY.index(_verdicts(shown)[0])
+    worse = [
+        audit
+        for audit in result.audits
+        if _GRAVITY.index(_verdicts(audit)[0]) < min(gravity, 1)
+        or (audit.flags and gravity and not shown.flags)
+    ]
+    if not worse:
+        return None
+    first = finding(worse[0], result.alpha)
+    return Finding(
+        first.headline,
+        f"To see it, compare by {joined([group_name(a.by) for a in worse], word='or')}.",
+        first.tone,
+    )
+
+
+def cut(threshold: float, median: float | None) -> str:
+    """The scores that are positive, to follow "is"."""
+    return f"{exactly(threshold)} or more" if median is None else f"above its median of {exactly(median)}"
+
+
+def reading(result: AuditResult) -> str:
+    """What counts as positive, and how many rows and people there are."""
+    meanings = [f"{column} is {' or '.join(values)}" for column, values in result.positive.items() if values]
+    if result.threshold is not None:
+        meanings.insert(0, f"{result.model} is {cut(result.threshold, result.median)}")
+    rows = result.rows
+    positive = f"Positive: {'; '.join(meanings)}. " if meanings else ""
+    positive += "A positive decision is the bad outcome. " * (result.audits[0].good_outcome is not None)
+    return (
+        f"{positive}Of {rows.read:,} rows read, {rows.used:,} are used "
+        f"({people(result.overall.n, result.audits[0].unit)}) and "
+        f"{rows.read - rows.used:,} left out."
+    )

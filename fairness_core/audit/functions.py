@@ -1,0 +1,173 @@
+"""The audit's public functions and commands: from a source and flat options to a `Case`, and its result."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from fairness_core.audit.case import Case
+from fairness_core.audit.comparison.compute import Comparison
+from fairness_core.audit.comparison.step import COMPARE, contenders_in
+from fairness_core.audit.comparison.thresholds import EACH_THRESHOLD, split_thresholds, with_thresholds
+from fairness_core.audit.findings.compute import AuditResult
+from fairness_core.audit.findings.present import present
+from fairness_core.audit.options import Criteria, Details, Files, Ranking, SharedSettings
+from fairness_core.audit.query.command import QUERY
+from fairness_core.audit.report import SUFFIXES, audit_report, comparison_report
+from fairness_core.audit.roles import Roles
+from fairness_core.audit.settings import settings_from
+from fairness_core.audit.step import Step
+from fairness_core.audit.steps import STEPS
+from fairness_core.audit.unused import unused_options
+from fairness_core.base.errors import InputError, listed, option
+from fairness_core.base.options import Keyword
+from fairness_core.base.progress import Progress
+from fairness_core.base.saving import check_destination, write_file
+from fairness_core.command import Command, Given
+from fairness_core.result import Result
+from fairness_core.tables import open_table
+from fairness_core.tables.options import SOURCE, Reading
+
+
+def _case(sources: list[Any], settings: SharedSettings, given: Given, progress: Progress) -> Case:
+    table, *others = (open_table(source, **settings.layout.model_dump()) for source in sources)
+    second = open_table(given["join"]) if "join" in given else None
+    return Case(table, settings, second, others, progress=progress)
+
+
+def _check_one_model(roles: Roles, given: Given) -> None:
+    if len(roles.models) > 1:
+        problem = f"This is about one model, and {listed(roles.models)} are {len(roles.models)}."
+        raise InputError(problem, "Give one, or use compare.")
+    if "threshold" in given and not roles.score:
+        raise InputError("A threshold is given, but no score.", f"Give {option('score')}, or drop it.")
+
+
+def _audit(source: Any, given: Given, progress: Progress) -> AuditResult:
+    settings, report, saved = (
+        settings_from(given.get("settings"), given),
+        given.get("report"),
+        "save_settings",
+    )
+    _check_one_model(settings.roles, given)
+    check_destination(report, SUFFIXES, inputs=[source, given.get("join"), given.get("settings")])
+    check_destination(given.get(saved), [".json"], inputs=[source, given.get("join")])
+    ranks = saved in given or (report is not None and COMPARE.chosen(settings) is not None)
+    doubtful = {name: value for name, value in given.items() if not (ranks and name in Ranking.model_fields)}
+    notes = unused_options("audit", doubtful, settings.roles, writes=report is not None or saved in given)
+    case = replace(_case([source], settings, given, progress), notes=tuple(notes))
+    result = case.audit()
+    if report is not None:
+        audit_report(case).save(report)
+    if saved in given:
+        write_file(given[saved], settings.to_json().encode())
+    return result
+
+
+def _compare(source: Any, given: Given, progress: Progress) -> Comparison:
+    common, each = split_thresholds(given.get("threshold"))
+    settings, report = (
+        settings_from(given.get("settings"), {**given, "threshold": common}),
+        given.get("report"),
+    )
+    rivals = None if given.get("prediction") or given.get("score") else COMPARE.chosen(settings)
+    roles = rivals.beside(settings.roles) if rivals else settings.roles
+    own = (rivals or COMPARE.options()).replaced(
+        {name: given.get(name) for name in COMPARE.options.keywords()}
+    )
+    settings = COMPARE.choose(settings, own.replaced({"prediction": (), "score": (), "fold": None}))
+    named = source if isinstance(source, Mapping) else {}
+    sources = list(named.values() or source) if isinstance(source, Mapping | list | tuple) else [source]
+    if not sources:
+        raise InputError("No file is given.", "Give one file with several models' columns, or several files.")
+    check_destination(report, SUFFIXES, inputs=[*sources, given.get("join"), given.get("settings")])
+    notes = unused_options("compare", given, roles, writes=report is not None)
+    case = _case(sources, settings, given, progress).changed(roles=roles)
+    case = replace(case, names=tuple(map(str, named)), notes=tuple(notes))
+    if roles.score and (common is not None or each):
+        scored = [one.name for one in contenders_in(case) if one.model.score is not None]
+        case = replace(case, settings=with_thresholds(case.settings, common, each, scored))
+    result = COMPARE.result(case)
+    if report is not None:
+        comparison_report(case, result).save(report)
+    return result
+
+
+def _keywords(step: Step) -> dict[str, Keyword]:
+    shared = Criteria.keywords(hidden=step.ignores) | Ranking.keywords()
+    heeded = {name: keyword for name, keyword in shared.items() if name in step.heeds}
+    columns, files = Roles.keywords(hidden=step.ignores), Files.keywords("join", "settings")
+    return columns | heeded | step.options.keywords() | files | Reading.keywords()
+
+
+def _command(step: Step) -> Command:
+    def run(source: Any, given: Given, progress: Progress) -> Result:
+        own_alone = step.options.keywords().keys() - Roles.model_fields.keys()
+        shared = {name: value for name, value in given.items() if name not in own_alone}
+        settings = settings_from(given.get("settings"), shared)
+        own = (step.chosen(settings) or step.options()).replaced(given)
+        if lacking := step.lacks(settings.roles):
+            wanted = " and ".join({"label": "true labels"}.get(role, f"{role}s") for role in lacking)
+            raise InputError(f"This step needs {wanted}.", f"Give {' and '.join(map(option, lacking))}.")
+        _check_one_model(settings.roles, given)
+        case = _case([source], step.choose(settings, own), given, progress)
+        notes = unused_options(step.name, shared, step.roles(own, case.roles)) + step.idle(case, own, given)
+        return step.result(replace(case, notes=tuple(notes)))
+
+    names = (step.name, step.function_name, step.purpose)
+    plain = Command(*names, _keywords(step), run, step.present, step.doc, epilog=step.epilog)
+    if step is not COMPARE:
+        return plain
+    several = replace(SOURCE, accepts="path or table, or a list or dict of them, optional", repeats=True)
+    more = EACH_THRESHOLD | Files.keywords("report") | Details.keywords()
+    return replace(plain, keywords=_keywords(step) | more, run=_compare, source=several)
+
+
+AUDIT = Command(
+    name="audit",
+    function_name="audit",
+    purpose="per-group metrics and the Bias Parity Score of one model",
+    keywords=Roles.keywords(hidden=["fold"])
+    | Criteria.keywords()
+    | Ranking.keywords(hidden=["metric", "tolerance"])
+    | Files.keywords()
+    | Details.keywords()
+    | Reading.keywords(),
+    run=_audit,
+    present=present,
+    status=lambda result: 1 if result.requirements_met is False else 0,
+    epilog="The exit status is 1 if a required BPS is not shown to be met.",
+    doc="""Per-group metrics and the Bias Parity Score (BPS) of one model, with intervals and verdicts.
+
+    A metric's BPS is 100 times its lowest value over the groups, divided by its highest. Give a file or a
+    table and name its columns, or give no source and pass the columns themselves as arrays.
+
+    Returns
+    -------
+    AuditResult
+        `audits` has an entry for each group column and then one for their intersection. Each has `groups`,
+        and `parity` by metric. `requirements_met` says whether every required BPS is shown to be met.
+
+    Examples
+    --------
+    >>> import evenhand
+    >>> result = evenhand.audit(
+    ...     evenhand.sample("compas_decile_counts.csv"),
+    ...     group="race",
+    ...     keep={"race": ["African-American", "Caucasian"]},
+    ...     score="decile_score",
+    ...     threshold=5,
+    ...     label="two_year_recid",
+    ...     count="count",
+    ... )
+    >>> fpr = result.audits[0].parity["fpr"]
+    >>> round(fpr.bps, 1), fpr.verdict
+    (52.3, 'below')
+
+    From arrays:
+
+    >>> result = evenhand.audit(group=["a", "a", "b", "b"], prediction=[1, 0, 1, 1])
+    >>> result.to_frame()["selection_rate"].tolist()
+    [0.5, 1.0]
+    """,
+)
+COMMANDS: tuple[Command, ...] = (AUDIT, *map(_command, STEPS), QUERY)

@@ -1,0 +1,242 @@
+"""Adverse impact, which needs no true labels: each group's selection rate against the reference's."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from fairness_core.audit import four_fifths
+from fairness_core.audit.counts import Tally
+from fairness_core.audit.four_fifths import ImpactRatio, good_and_bad
+from fairness_core.audit.impact import local_law_144
+from fairness_core.audit.impact.local_law_144 import LawTable
+from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.model import Model
+from fairness_core.audit.options import Criteria
+from fairness_core.audit.parity import Key
+from fairness_core.audit.people import People
+from fairness_core.audit.rates import large_enough, optional, reference_of
+from fairness_core.stats.intervals import clopper_pearson, divide, pair_lower_limit, too_few_for_mover
+from fairness_core.stats.significance import Stratified, fisher_p, holm, mantel_haenszel, two_proportion_z
+
+_MOST_EXACT_TESTS = 500
+
+
+@dataclass(frozen=True)
+class Adjusted:
+    """The ratio to the reference that the strata have on average. `reversed`: pooling points the other way.
+
+    A small `homogeneity_p` says that the ratio differs between strata, so that the average misleads.
+    """
+
+    ratio: float | None
+    low: float | None
+    high: float | None
+    p: float | None
+    p_adjusted: float | None
+    homogeneity_p: float | None
+    strata: int
+    significant: bool
+    reversed: bool
+
+
+@dataclass(frozen=True)
+class Impact:
+    """A group's rate of the good outcome. `impact_ratio` and its flag are to the highest rate.
+
+    `reference_ratio` and the tests are to the reference, and `shortfall` is to the two groups' pooled rate.
+    """
+
+    key: Key
+    n: int
+    rate: float
+    compared: bool
+    impact_ratio: float | None = None
+    under_four_fifths: bool | None = None
+    shortfall: float | None = None
+    z: float | None = None
+    z_p: float | None = None
+    z_p_adjusted: float | None = None
+    fisher_p: float | None = None
+    fisher_p_adjusted: float | None = None
+    significant: bool | None = None
+    standardised_difference: float | None = None
+    stratified: Adjusted | None = None
+    reference_ratio: float | None = None
+
+
+@dataclass(frozen=True)
+class AdverseImpact:
+    """The `reference` is the `highest` group unless one is named. `strata` has each stratum's own ratios."""
+
+    by: tuple[str, ...]
+    reference: Key | None
+    comparisons: int
+    groups: tuple[Impact, ...]
+    highest: Key | None = None
+    strata: tuple[ImpactRatio, ...] = ()
+    small_strata: tuple[str, ...] = ()
+    unweighted_flags: tuple[ImpactRatio, ...] = ()
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Adverse impact for each grouping. `adverse` says that being selected is the bad outcome."""
+
+    adverse: bool
+    stratum: str | None
+    impacts: tuple[AdverseImpact, ...]
+    local_law_144: tuple[LawTable, ...]
+    unit: str = field(default="people", repr=False)
+    weighted: bool = field(default=False, repr=False)
+
+
+Spread = Mapping[Key, tuple[float, float, float]]
+"""Each group's number of people, mean score and sum of squared deviations."""
+
+
+def audit_selection(model: Model, criteria: Criteria) -> Selection:
+    people, counts = model.people, model.counts(criteria.threshold)
+    spreads = [None] * len(counts.tallies) if model.score is None else model.kept(_score_spreads)
+    counted = [local_law_144.by_decision(model.grid, counts.sums, criteria.adverse)]
+    counted += [] if model.score is None else [model.kept(local_law_144.by_score, criteria.adverse)]
+    pairs = zip(counts.tallies, spreads, strict=True)
+    return Selection(
+        criteria.adverse,
+        people.stratum.name if people.stratum else None,
+        tuple(adverse_impact(tally, people, criteria, spread) for tally, spread in pairs),
+        local_law_144.tables([*counted, *model.kept(local_law_144.by_tier)], criteria, people.unit),
+        people.unit,
+        people.weight is not None,
+    )
+
+
+def _score_spreads(model: Model) -> list[Spread]:
+    grid, score, counts = model.grid, model.score, model.counts("median")
+    assert score is not None
+    mass = np.ones(len(score)) if grid.people.mass is None else grid.people.mass
+    spreads: list[Spread] = []
+    for by, tally in zip(grid.groupings, counts.tallies, strict=True):
+        group, size = grid.group_of_rows(tally, by) + 1, len(tally.keys) + 1
+        total = np.bincount(group, mass, size)
+        mean = divide(np.bincount(group, mass * score, size), total)
+        variance = divide(np.bincount(group, mass * (score - mean[group]) ** 2, size), total)[1:]
+        people = tally.people.sum(axis=1)
+        spreads.append(
+            dict(zip(tally.keys, zip(people, mean[1:], variance * people, strict=True), strict=True))
+        )
+    return spreads
+
+
+def adverse_impact(
+    tally: Tally, people: People, criteria: Criteria, spread: Spread | None = None
+) -> AdverseImpact:
+    outcomes = good_and_bad(tally.weights, criteria.adverse)
+    rate, heads = divide(outcomes[:, 0], outcomes.sum(axis=1)), tally.people.sum(axis=1)
+    compared = large_enough(tally, criteria)
+    named = reference_of(tally, people, criteria)
+    fields: list[dict] = [
+        {"key": key, "n": int(heads[row]), "rate": float(rate[row]), "compared": bool(compared[row])}
+        for row, key in enumerate(tally.keys)
+    ]
+    if not compared.any():
+        return AdverseImpact(tally.by, None, 0, tuple(Impact(**own) for own in fields))
+    highest = int(np.argmax(np.where(compared, rate, -1)))
+    reference = highest if named is None else named
+    others = np.array([row for row in np.flatnonzero(compared) if row != reference], dtype=int)
+    # The highest group is picked after looking, so every pair was in the running.
+    family = len(others) if named is not None else len(others) * (len(others) + 1) // 2
+    ratios = four_fifths.ratios(outcomes[None], compared[None])
+    for row in np.flatnonzero(np.isfinite(ratios.ratio[0])):
+        fields[row]["impact_ratio"] = float(ratios.ratio[0, row])
+        fields[row]["under_four_fifths"] = bool(ratios.flagged[0, row])
+    for row in np.append(others, reference) if rate[reference] > 0 else ():
+        fields[row]["reference_ratio"] = float(rate[row] / rate[reference])
+    level = criteria.alpha / max(family, 1)
+    size = tally.sizes(METRICS["selection_rate"], level / 2)[0]
+    z, z_p = two_proportion_z(rate[others], size[others], rate[reference], size[reference])
+    is_exact = people.weight is None and people.person is None and len(others) <= _MOST_EXACT_TESTS
+    exact = np.array([fisher_p(outcomes[[row, reference]]) if is_exact else np.nan for row in others])
+    pooled = (outcomes[others, 0] + outcomes[reference, 0]) / (
+        outcomes[others].sum(1) + outcomes[reference].sum()
+    )
+    columns = {
+        "shortfall": np.maximum(heads[others] * (pooled - rate[others]), 0),
+        "z": z,
+        "z_p": z_p,
+        "z_p_adjusted": holm(z_p, family),
+        "fisher_p": exact,
+        "fisher_p_adjusted": holm(exact, family),
+    }
+    for name, column in columns.items():
+        for row, value in zip(others, optional(column), strict=True):
+            fields[row][name] = value
+    # By itself the z test cries wolf on few people or rare outcomes, so exact limits must agree with it.
+    by_z = (columns["z_p_adjusted"] < criteria.alpha) & _apart(rate, size, others, reference, level)
+    significant = np.where(np.isnan(exact), by_z, columns["fisher_p_adjusted"] < criteria.alpha).tolist()
+    stratified = _within_strata(tally, others, reference, rate, size, family, criteria)
+    for row, is_significant, adjusted in zip(others, significant, stratified, strict=True):
+        own = fields[row]
+        if adjusted and not (is_significant or own.get("under_four_fifths") or adjusted.significant):
+            adjusted = replace(adjusted, reversed=False)  # there is no finding to reverse
+        own |= {"significant": is_significant, "stratified": adjusted}
+        if spread:
+            fields[row]["standardised_difference"] = _cohens_d(
+                spread[tally.keys[row]], spread[tally.keys[reference]]
+            )
+    each = four_fifths.within_strata(tally, compared, criteria.adverse, criteria.min_size, only_flagged=False)
+    groups = tuple(Impact(**own) for own in fields)
+    small = four_fifths.too_small(tally, compared, criteria.min_size)
+    hidden = tuple(four_fifths.hidden_by_weights(tally, compared, criteria.adverse))
+    ends = tally.keys[reference], tally.keys[highest]
+    return AdverseImpact(tally.by, ends[0], family, groups, ends[1], tuple(each), small, hidden)
+
+
+def _apart(
+    rate: np.ndarray, size: np.ndarray, others: np.ndarray, reference: int, level: float
+) -> np.ndarray:
+    """Whether the interval of each group's ratio to the reference leaves out 1."""
+    limits, few = clopper_pearson(rate, size, level / 2), too_few_for_mover(size, level)
+    own, base, few = limits.pick(others), limits.pick(reference), few[others] | few[reference]
+    return np.fmax(pair_lower_limit(own, base, few), pair_lower_limit(base, own, few)) > 1
+
+
+def _within_strata(
+    tally: Tally,
+    others: np.ndarray,
+    reference: int,
+    rate: np.ndarray,
+    size: np.ndarray,
+    family: int,
+    criteria: Criteria,
+) -> list[Adjusted | None]:
+    if tally.strata is None:
+        return [None] * len(others)
+    strata = good_and_bad(tally.strata, criteria.adverse)
+    # With weights or repeated people, both groups shrink to the smaller share of effective people, which
+    # widens the interval and leaves the ratio alone.
+    shrink = size / tally.weights.sum(axis=1)
+    found: list[Stratified] = [
+        mantel_haenszel(
+            strata[[row, reference]].swapaxes(0, 1) * shrink[[row, reference]].min(), criteria.alpha
+        )
+        for row in others
+    ]
+    adjusted = holm(np.array([test.p for test in found]), family)
+    results: list[Adjusted | None] = []
+    for row, test, p_adjusted in zip(others, found, optional(adjusted), strict=True):
+        ratio, low, high, p, homogeneity_p = optional(np.array(test[:5]))
+        is_reversed = bool(round(test.ratio - 1, 9) * (rate[row] - rate[reference]) < 0)
+        verdicts = (p_adjusted is not None and p_adjusted < criteria.alpha, is_reversed)
+        results.append(Adjusted(ratio, low, high, p, p_adjusted, homogeneity_p, test.strata, *verdicts))
+    return results
+
+
+def _cohens_d(group: tuple[float, float, float], reference: tuple[float, float, float]) -> float | None:
+    (size, mean, squares), (reference_size, reference_mean, reference_squares) = group, reference
+    if size + reference_size <= 2 or math.isclose(squares + reference_squares, 0, abs_tol=1e-20):
+        return None
+    return float(
+        (mean - reference_mean) / math.sqrt((squares + reference_squares) / (size + reference_size - 2))
+    )

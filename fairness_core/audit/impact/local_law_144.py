@@ -1,0 +1,149 @@
+"""The tables of New York City's Local Law 144 (6 RCNY 5-301). The rule sets no pass mark."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from fairness_core.audit.counts import Grid, Tally
+from fairness_core.audit.four_fifths import good_and_bad
+from fairness_core.audit.model import Model
+from fairness_core.audit.options import Criteria
+from fairness_core.audit.parity import Key
+from fairness_core.audit.rates import large_enough, optional
+from fairness_core.audit.thresholds import median
+from fairness_core.base.errors import InputError, listed
+from fairness_core.stats.intervals import divide
+
+SMALL_PER_CENT = 2
+MAX_TIERS = 20
+Basis = Literal["selection", "scoring", "tier"]
+
+
+@dataclass(frozen=True)
+class Category:
+    """Individuals are counted, whatever their weights. `selected` are those with the good outcome.
+
+    A category that the auditor has `excluded`, by a minimum size or share, has no `ratio` and sets none.
+    `small` is under 2% of the people of known category; `ratio_without_small` leaves those out instead.
+    """
+
+    key: Key
+    n: int
+    selected: int
+    rate: float
+    small: bool
+    ratio: float | None
+    ratio_without_small: float | None
+    excluded: bool
+
+
+@dataclass(frozen=True)
+class LawTable:
+    """With `adverse`, the good outcome is not being selected, or scoring under the median."""
+
+    basis: Basis
+    by: tuple[str, ...]
+    unknown: int
+    categories: tuple[Category, ...]
+    median: float | None = None
+    tier: str | None = None
+    adverse: bool = False
+    weighted: bool = field(default=False, repr=False)
+    unit: str = field(default="people", repr=False)
+
+
+class Counted(NamedTuple):
+    """The tallies of one set of tables, before the auditor's exclusions. Selected is the good outcome."""
+
+    basis: Basis
+    tallies: Sequence[Tally]
+    median: float | None = None
+    tier: str | None = None
+
+
+def groupings(grid: Grid) -> list[tuple[int, ...]]:
+    """The audit's own, and sex by race too. Where the columns' names do not tell which pair, every pair."""
+    names = [attribute.name for attribute in grid.people.attributes]
+    if len(names) < 3:
+        return grid.groupings
+    sexes, races = (
+        {place for place, name in enumerate(names) if re.search(words, name, re.IGNORECASE)}
+        for words in (r"sex(?!ual)|gender", r"race|ethnic")
+    )
+    pairs = list(combinations(range(len(names)), 2))
+    named = [pair for pair in pairs if sexes.intersection(pair) and races.intersection(pair)]
+    return [*grid.groupings[:-1], *(named or pairs), grid.groupings[-1]]
+
+
+def by_decision(grid: Grid, sums: Sequence[np.ndarray], adverse: bool) -> Counted:
+    """From the grid's sums by the four outcomes."""
+    good = [np.reshape(part, (-1, 4))[:, [1, 0, 3, 2]] for part in sums] if adverse else sums
+    return Counted("selection", grid.tallies(good, groupings(grid)))
+
+
+def by_score(model: Model, adverse: bool) -> Counted:
+    """Those strictly above the median of the whole sample, or strictly below it where high is bad."""
+    grid, score = model.grid, model.score
+    assert score is not None
+    middle = median(score, grid.people.count)
+    sums = grid.sums(score < middle if adverse else score > middle)
+    return Counted("scoring", grid.tallies(sums, groupings(grid)), median=middle)
+
+
+def by_tier(model: Model) -> list[Counted]:
+    grid, tiers = model.grid, model.people.tier
+    if tiers is None:
+        return []
+    if len(tiers.names) > MAX_TIERS:
+        problem = f"{listed([tiers.name])} has {len(tiers.names):,} tiers; the limit is {MAX_TIERS}."
+        raise InputError(problem, "Give it as a score, or merge some tiers.")
+    return [
+        Counted("tier", grid.tallies(grid.sums(tiers.codes == code), groupings(grid)), tier=name)
+        for code, name in enumerate(tiers.names)
+    ]
+
+
+def tables(counted: Sequence[Counted], criteria: Criteria, unit: str) -> tuple[LawTable, ...]:
+    return tuple(
+        LawTable(
+            basis,
+            tally.by,
+            tally.unknown,
+            _categories(tally, large_enough(tally, criteria)),
+            middle,
+            tier,
+            criteria.adverse and basis != "tier",
+            tally.weighted,
+            unit,
+        )
+        for basis, tallies, middle, tier in counted
+        for tally in tallies
+    )
+
+
+def _categories(tally: Tally, included: np.ndarray) -> tuple[Category, ...]:
+    heads = good_and_bad(tally.people, adverse=False)
+    size = heads.sum(axis=1)
+    rate, small = divide(heads[:, 0], size), 100 * size < SMALL_PER_CENT * size.sum()
+    ratios, without_small = (_ratios(np.where(among, rate, np.nan)) for among in (included, ~small))
+    return tuple(
+        Category(
+            key,
+            int(size[row]),
+            int(heads[row, 0]),
+            float(rate[row]),
+            bool(small[row]),
+            ratios[row],
+            without_small[row],
+            not included[row],
+        )
+        for row, key in enumerate(tally.keys)
+    )
+
+
+def _ratios(rate: np.ndarray) -> Sequence[float | None]:
+    return optional(divide(rate, np.fmax.reduce(rate, initial=0)))

@@ -1,0 +1,1 @@
+"""The SQL that reduces a large table to counts."""

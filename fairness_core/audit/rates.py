@@ -1,0 +1,205 @@
+"""The cheap step, which follows the sliders: from counts to metrics, intervals and verdicts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fairness_core.audit import four_fifths
+from fairness_core.audit.counts import Tallies, Tally
+from fairness_core.audit.four_fifths import ImpactRatio
+from fairness_core.audit.metrics import (
+    CELLS,
+    GOOD_OUTCOME,
+    JUDGED_METRICS,
+    METRICS,
+    Metric,
+    available,
+    check_measurable,
+)
+from fairness_core.audit.options import Criteria
+from fairness_core.audit.parity import Key, Parity, parity, very_small
+from fairness_core.audit.people import People
+from fairness_core.base.errors import InputError, listed
+from fairness_core.stats.intervals import divide
+
+
+@dataclass(frozen=True)
+class Rate:
+    """One metric in one group. `ratio` and `difference` are to the reference group."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+    ratio: float | None
+    difference: float | None
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class Group:
+    """`n` counts people; `counts` are weighted. A group under the minimum size is not `compared`."""
+
+    key: Key
+    n: int
+    counts: Mapping[str, float]
+    metrics: Mapping[str, Rate]
+    compared: bool
+    very_small: bool
+    place: int = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Audit:
+    """`reference` is None where each metric's highest group serves. The gaps are highest less lowest.
+
+    `good_outcome` is the parity of not being selected, where being selected is the bad outcome. `flags` are
+    the impact ratios under four-fifths, among everyone or within a `stratum`, lowest first. A `constant`
+    model gives every group compared one decision.
+    """
+
+    by: tuple[str, ...]
+    unknown: int
+    groups: tuple[Group, ...]
+    parity: Mapping[str, Parity]
+    reference: Key | None
+    equalised_odds_gap: float | None
+    dfpr: float | None
+    dfnr: float | None
+    good_outcome: Parity | None
+    flags: tuple[ImpactRatio, ...]
+    constant: bool
+    unit: str = field(repr=False)
+    stratum: str | None = field(repr=False)
+    small_strata: tuple[str, ...] = field(repr=False)
+    weighted: bool = field(repr=False)
+
+    @property
+    def judged(self) -> dict[str, Parity]:
+        """`parity`, with the good outcome's after the selection rate's. Its keys are `JUDGED_METRICS`'."""
+        parities = {}
+        for name, own in self.parity.items():
+            parities[name] = own
+            if name == "selection_rate" and self.good_outcome:
+                parities[GOOD_OUTCOME] = self.good_outcome
+        return parities
+
+    def group(self, key: Key | str | None) -> Group:
+        return {group.key: group for group in self.groups}[(key,) if isinstance(key, str) else key or ()]
+
+
+def assess(tally: Tally, people: People, criteria: Criteria) -> Audit:
+    metrics = available(people.label is not None)
+    check_measurable(criteria.require, people.label is not None)
+    compared = large_enough(tally, criteria)
+    reference = reference_of(tally, people, criteria)
+    selected = METRICS["selection_rate"].value(tally.weights[compared])
+    constant = len(selected) > 0 and bool((selected == 0).all() or (selected == 1).all())
+
+    def parity_of(name: str, target: float) -> Parity:
+        is_moot = constant and name != "base_rate"
+        estimates = tally.estimates(JUDGED_METRICS[name])
+        return parity(estimates, compared, alpha=criteria.alpha, target=target, constant=is_moot)
+
+    rates = {name: _rates(METRICS[name], tally, compared, reference, criteria.alpha) for name in metrics}
+    flags = [
+        *four_fifths.pooled(tally, compared, criteria.adverse),
+        *four_fifths.hidden_by_weights(tally, compared, criteria.adverse),
+        *four_fifths.within_strata(tally, compared, criteria.adverse, criteria.min_size, only_flagged=True),
+    ]
+    groups = _groups(tally, people, rates, compared)
+    dfpr, dfnr = (_gap(groups, name) if name in metrics else None for name in ("fpr", "fnr"))
+    return Audit(
+        tally.by,
+        tally.unknown,
+        groups,
+        {name: parity_of(name, criteria.target_for(name)) for name in metrics},
+        None if reference is None else tally.keys[reference],
+        None if dfpr is None or dfnr is None else max(dfpr, dfnr),
+        dfpr,
+        dfnr,
+        parity_of(GOOD_OUTCOME, criteria.target_for("selection_rate")) if criteria.adverse else None,
+        tuple(sorted(flags, key=lambda flag: flag.impact_ratio)),
+        constant,
+        people.unit,
+        people.stratum.name if people.stratum else None,
+        four_fifths.too_small(tally, compared, criteria.min_size),
+        tally.weighted,
+    )
+
+
+def everyone(counts: Tallies, alpha: float) -> Group:
+    tally, alone = counts.overall, np.array([False])
+    rates = {
+        name: _rates(METRICS[name], tally, alone, None, alpha)
+        for name in available(counts.people.label is not None)
+    }
+    return _groups(tally, counts.people, rates, alone)[0]
+
+
+def large_enough(tally: Tally, criteria: Criteria) -> np.ndarray:
+    """The share is of the people whose group is known."""
+    sizes = tally.people.sum(axis=1)
+    return (sizes >= criteria.min_size) & (divide(sizes, sizes.sum()) >= criteria.min_share)
+
+
+def reference_of(tally: Tally, people: People, criteria: Criteria) -> int | None:
+    """The named reference group's place in the tally; an intersection has one if each attribute has."""
+    if not criteria.reference:
+        return None
+    attributes = {attribute.name.casefold(): attribute for attribute in people.attributes}
+    chosen = {}
+    for column, value in criteria.reference.items():
+        attribute = attributes.get(column.strip().casefold())
+        if attribute is None:
+            cure = f"Use one of {listed(attribute.name for attribute in people.attributes)}."
+            raise InputError(f"The reference names {listed([column])}, which is not a group column.", cure)
+        chosen[attribute.name] = attribute.names[attribute.find(value)]
+    key = tuple(chosen.get(name) for name in tally.by)
+    if key in tally.keys:
+        return tally.keys.index(key)
+    if len(key) == 1 and key[0] is not None:
+        raise InputError(f"The reference group {listed(key)} has nobody in the rows used.", "Choose another.")
+    return None
+
+
+def optional(values: np.ndarray) -> list[float | None]:
+    return [None if value != value else value for value in values.tolist()]
+
+
+def _rates(
+    metric: Metric, tally: Tally, compared: np.ndarray, reference: int | None, alpha: float
+) -> list[Rate]:
+    value, low, high = metric.limits(tally.weights, alpha / 2, tally.sizes(metric, alpha / 2))
+    own = np.where(compared, value, np.nan)
+    base = np.fmax.reduce(own, initial=np.nan) if reference is None else value[reference]
+    columns = map(optional, (value, low, high, divide(own, base), own - base))
+    return [
+        Rate(rate, low, high, ratio, difference, metric.undefined_when if rate is None else None)
+        for rate, low, high, ratio, difference in zip(*columns, strict=True)
+    ]
+
+
+def _groups(
+    tally: Tally, people: People, rates: Mapping[str, list[Rate]], compared: np.ndarray
+) -> tuple[Group, ...]:
+    cells = ("not_selected", "selected") if people.label is None else CELLS
+    weights = tally.weights.astype(np.int64) if people.weight is None else tally.weights * people.weight_unit
+    amounts, small = weights.tolist(), very_small(tally.people.sum(axis=1))
+    return tuple(
+        Group(
+            key,
+            int(tally.people[row].sum()),
+            dict(reversed(list(zip(cells, amounts[row], strict=False)))),
+            {name: column[row] for name, column in rates.items()},
+            bool(compared[row]),
+            bool(small[row]),
+            int(tally.places[row]),
+        )
+        for row, key in enumerate(tally.keys)
+    )
+
+
+def _gap(groups: tuple[Group, ...], metric: str) -> float | None:
+    values = [value for g in groups if g.compared and (value := g.metrics[metric].value) is not None]
+    return max(values) - min(values) if len(values) >= 2 else None

@@ -1,0 +1,73 @@
+"""What the columns of an audit mean, and which rows count."""
+
+from typing import Annotated
+
+from fairness_core.base.options import Options
+from fairness_core.tables.options import Bands, Keep, Known, Positive, Rename, Unknown, column, columns
+
+
+class Roles(Options):
+    """Changing any of these means going back to the rows."""
+
+    heading = "columns"
+
+    group: Annotated[
+        tuple[str, ...],
+        columns(
+            "Group columns",
+            "Attributes such as sex or race. With two or more, their intersection is audited too.",
+        ),
+    ] = ()
+    prediction: Annotated[tuple[str, ...], columns("Decision column", "The model's decisions.")] = ()
+    score: Annotated[
+        tuple[str, ...], columns("Score column", "The model's scores, in which higher is more positive.")
+    ] = ()
+    label: Annotated[
+        str | None,
+        column(
+            "True label column", "What really happened. Without it, the audit is of selection rates alone."
+        ),
+    ] = None
+    positive: Positive = ()
+    count: Annotated[str | None, column("Count column", "How many people each row stands for.")] = None
+    weight: Annotated[
+        str | None,
+        column("Survey weight column", "Survey weights. Rates are weighted, and intervals are approximate."),
+    ] = None
+    selected: Annotated[
+        str | None, column("Selected column", "How many were selected, where each row gives totals.")
+    ] = None
+    total: Annotated[
+        str | None, column("Total column", "How many were considered, where each row gives totals.")
+    ] = None
+    tier: Annotated[
+        str | None,
+        column(
+            "Tier column", "Tiers that the tool sorts people into. Each gets its own Local Law 144 tables."
+        ),
+    ] = None
+    stratum: Annotated[
+        str | None,
+        column("Compare within", "A column such as job or site. Groups are compared within each value too."),
+    ] = None
+    fold: Annotated[
+        str | None, column("Fold column", "Folds, over which a comparison of models shows the spread.")
+    ] = None
+    person: Annotated[
+        str | None,
+        column(
+            "Person ID column", "An ID, where several rows are about one person and so are not independent."
+        ),
+    ] = None
+    join_on: Annotated[str | None, column("The ID in both files", "The ID that the joined file shares.")] = (
+        None
+    )
+    unknown: Unknown = ()
+    known: Known = ()
+    keep: Keep = {}
+    bands: Bands = {}
+    rename: Rename = {}
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        return (*self.prediction, *self.score)

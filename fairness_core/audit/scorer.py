@@ -1,0 +1,91 @@
+"""The Bias Parity Score as a plain number, in the form of scikit-learn's metrics."""
+
+import math
+from typing import Any
+
+from fairness_core.audit.functions import AUDIT
+from fairness_core.audit.metrics import metric_key
+from fairness_core.base.errors import InputError
+
+_ROUTING = (
+    "In cross-validation each fold needs its own part of sensitive_features: turn on "
+    "sklearn.set_config(enable_metadata_routing=True), call .set_score_request(sensitive_features=True) on "
+    "the scorer, and pass sensitive_features to fit."
+)
+
+
+def bias_parity_score(
+    y_true: Any,
+    y_pred: Any,
+    *,
+    sensitive_features: Any = None,
+    metric: str = "selection_rate",
+    positive: Any = None,
+    sample_weight: Any = None,
+    min_size: int = 0,
+) -> float:
+    """100 times a metric's lowest value over the groups, divided by its highest. Higher is fairer.
+
+    It is an estimate with no interval, and runs low where groups are small: use `audit` for a verdict. A
+    model that gives everyone one decision can score 100, so weigh it beside accuracy.
+
+    Parameters
+    ----------
+    y_true : array
+        The true labels.
+    y_pred : array
+        The decisions.
+    sensitive_features : array or table
+        Each person's group. Several columns give their intersection. People of unknown group are left out.
+    metric : str, default 'selection_rate'
+        Such as 'fpr', 'fnr', 'tpr' or 'accuracy'.
+    positive : value or list, optional
+        The positive class, where it is not 1, yes or true.
+    sample_weight : array, optional
+        Each person's weight.
+    min_size : int, default 0
+        Smaller groups are left out.
+
+    Returns
+    -------
+    float
+        From 0 to 100. NaN where the metric is undefined for a group that is compared, or is zero in all.
+
+    Examples
+    --------
+    >>> import evenhand
+    >>> evenhand.bias_parity_score([1, 0, 1, 0], [1, 0, 1, 1], sensitive_features=["a", "a", "b", "b"])
+    50.0
+
+    In a grid search, scikit-learn's metadata routing gives each fold its own people's groups:
+
+    >>> import pandas as pd, sklearn
+    >>> from sklearn.metrics import make_scorer
+    >>> from sklearn.model_selection import GridSearchCV
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> loans = pd.read_csv(evenhand.sample("lending_synthetic.csv"))
+    >>> with sklearn.config_context(enable_metadata_routing=True):
+    ...     bps = make_scorer(evenhand.bias_parity_score, metric="tpr")
+    ...     bps = bps.set_score_request(sensitive_features=True)
+    ...     search = GridSearchCV(DecisionTreeClassifier(), {"max_depth": [2, 4]}, scoring=bps, cv=2)
+    ...     search = search.fit(loans[["revised_score"]], loans["repaid"], sensitive_features=loans["sex"])
+    >>> bool(80 < search.best_score_ <= 100)
+    True
+    """
+    if sensitive_features is None:
+        raise InputError("No sensitive_features are given.", f"Give each person's group. {_ROUTING}")
+    if hasattr(sensitive_features, "shape") and len(sensitive_features) > len(y_pred):
+        problem = f"sensitive_features has {len(sensitive_features):,} rows, and y_pred has {len(y_pred):,}."
+        raise InputError(problem, f"Give one row for each person. {_ROUTING}")
+    key = metric_key(metric)
+    result = AUDIT.function(
+        group=sensitive_features,
+        prediction=y_pred,
+        label=y_true,
+        positive=positive,
+        weight=sample_weight,
+        min_size=min_size,
+        require={key: 0},
+    )
+    parity = result.audits[-1].parity[key]
+    return math.nan if parity.bps is None or parity.missing else parity.bps

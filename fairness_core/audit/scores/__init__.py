@@ -1,0 +1,1 @@
+"""What a score does at every threshold: curves, AUC and calibration."""

@@ -1,0 +1,44 @@
+"""`audit_scores`"""
+
+from fairness_core.audit.scores.compute import audit_scores
+from fairness_core.audit.scores.options import Scoring
+from fairness_core.audit.scores.present import present
+from fairness_core.audit.step import Step
+
+SCORES = Step(
+    name="scores",
+    function_name="audit_scores",
+    tab="Scores",
+    heading="Scores",
+    purpose="each group's AUC and calibration, and the BPS at every threshold",
+    options=Scoring,
+    run=lambda case, own: audit_scores(case.model(), case.criteria, own),
+    present=present,
+    heeds=("threshold", "alpha", "target", "require", "min_share", "min_size", "adverse"),
+    needs=("score",),
+    ignores=("prediction", "selected", "total", "tier", "stratum", "fold"),
+    by_default=True,
+    doc="""Each group's AUC, calibration and mean score, and one metric's BPS at every threshold.
+
+    AUC and calibration need true labels. No threshold is needed; one that is given is marked on the charts.
+    A required BPS is the target of its metric here, and is no gate.
+
+    Returns
+    -------
+    ScoreAudit
+        `audits` has an entry for each group column, whose `groups` have `auc` and `calibration`.
+
+    Examples
+    --------
+    >>> import evenhand
+    >>> result = evenhand.audit_scores(
+    ...     evenhand.sample("compas_decile_counts.csv"),
+    ...     group="sex",
+    ...     score="decile_score",
+    ...     label="two_year_recid",
+    ...     count="count",
+    ... )
+    >>> result.to_frame().set_index("group")["auc"].round(2).to_dict()
+    {'Female': 0.69, 'Male': 0.7}
+    """,
+)

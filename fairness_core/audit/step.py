@@ -1,0 +1,72 @@
+"""What a further step of the audit declares."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
+
+from fairness_core.audit.case import Case
+from fairness_core.audit.options import Criteria, Ranking, SharedSettings
+from fairness_core.audit.roles import Roles
+from fairness_core.base.options import Options
+from fairness_core.render.blocks import Block
+from fairness_core.result import Result
+
+Own = TypeVar("Own", bound=Options)
+R = TypeVar("R", bound=Result)
+Shared = TypeVar("Shared", Criteria, Ranking)
+S = TypeVar("S", bound=SharedSettings)
+
+
+@dataclass(frozen=True, eq=False)
+class Step(Generic[Own, R]):
+    """A question about a `Case`. Its function, command, settings, cache key, tab and section come from this.
+
+    `name` is its command and its part of the settings file; `tab` and `heading` name it on the page and in
+    the report. `run` sees its own `options`, the roles, and only those of the criteria and the ranking that
+    it `heeds`, so that nothing outside its cache key can reach its result.
+
+    `needs` are the roles that it cannot do without, and `ignores` those that its help leaves out. `roles`
+    gives the roles to read the people under, if its options change them. `idle` words any option that was
+    given to no effect. A step that is `by_default` is in every report whose data have what it needs.
+    """
+
+    name: str
+    function_name: str
+    tab: str
+    heading: str
+    purpose: str
+    doc: str
+    options: type[Own]
+    run: Callable[[Case, Own], R]
+    present: Callable[[R], Sequence[Block]]
+    heeds: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
+    ignores: tuple[str, ...] = ("tier", "stratum", "fold")
+    roles: Callable[[Own, Roles], Roles] = lambda own, roles: roles
+    idle: Callable[[Case, Own, Mapping[str, Any]], list[str]] = lambda case, own, given: []
+    by_default: bool = False
+    epilog: str = ""
+
+    def chosen(self, settings: SharedSettings) -> Own | None:
+        """Its options in these settings, or None if they leave it out."""
+        stored = getattr(settings, self.name)
+        return self.options() if stored is True else stored or None
+
+    def choose(self, settings: S, own: Own | None) -> S:
+        """The settings with these options for it, or without it."""
+        is_plain = self.by_default and own in (None, self.options())
+        return settings.model_copy(update={self.name: own is not None if is_plain else own})
+
+    def lacks(self, roles: Roles) -> list[str]:
+        return [role for role in self.needs if not getattr(roles, role)]
+
+    def result(self, case: Case) -> R:
+        own, settings = self.chosen(case.settings) or self.options(), case.settings
+        criteria, ranking = self._heeded(settings.criteria), self._heeded(settings.ranking)
+        heeded = SharedSettings(roles=self.roles(own, case.roles), criteria=criteria, ranking=ranking)
+        narrowed = replace(case, settings=heeded)
+        key = (criteria.key, ranking.key, own.key)
+        return narrowed.remember(self.name, key, lambda: self.run(narrowed, own))
+
+    def _heeded(self, part: Shared) -> Shared:
+        return part.model_construct(**{name: value for name, value in part if name in self.heeds})

@@ -1,0 +1,1 @@
+"""Combinations of attributes that fare worse than everyone else."""

@@ -1,0 +1,37 @@
+"""How hidden subgroups are sought."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from fairness_core.audit import options
+from fairness_core.audit.roles import Roles
+from fairness_core.base.options import Options, Texts
+from fairness_core.tables.options import Bands
+
+
+class Searching(Options):
+    """Without `attributes`, the group columns are searched. `bands` are added to those of the audit."""
+
+    heading = "search"
+
+    attributes: Texts = ()
+    bands: Bands = {}
+    metric: Annotated[
+        str | None,
+        options.metric(
+            "Worst treated on",
+            "A metric such as fnr. Without one it is accuracy, or the selection rate if there are no labels.",
+        ),
+    ] = None
+    seed: options.Seed = 0
+
+    def replaced(self, options: Mapping[str, Any]) -> Self:
+        """New group columns replace the attributes that were saved."""
+        return super().replaced({"attributes": (), **options} if options.get("group") else options)
+
+    def applied_to(self, roles: Roles) -> Roles:
+        """The roles under which to read the people who are searched."""
+        return roles.replaced({"group": self.attributes or roles.group, "bands": roles.bands | self.bands})
+
+    def metric_for(self, *, labelled: bool) -> str:
+        return self.metric or ("accuracy" if labelled else "selection_rate")

@@ -1,0 +1,58 @@
+"""`find_subgroups`"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fairness_core.audit.case import Case
+from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.step import Step
+from fairness_core.audit.subgroups.compute import search_model
+from fairness_core.audit.subgroups.options import Searching
+from fairness_core.audit.subgroups.present import present
+from fairness_core.audit.unused import no_effect
+
+
+def _idle(case: Case, own: Searching, given: Mapping[str, Any]) -> list[str]:
+    metric = METRICS[own.metric_for(labelled=bool(case.roles.label))]
+    if given.get("adverse") and metric.higher_is_worse(True) == metric.higher_is_worse(False):
+        return [no_effect("adverse", f"it does not change which way {metric.in_text} is worse")]
+    return []
+
+
+SUBGROUPS = Step(
+    name="subgroups",
+    function_name="find_subgroups",
+    tab="Subgroups",
+    heading="Hidden subgroups",
+    purpose="the worst-treated combinations of attributes",
+    options=Searching,
+    run=lambda case, own: search_model(case.model(), case.criteria, own, case.progress),
+    present=present,
+    heeds=("threshold", "alpha", "adverse"),
+    roles=Searching.applied_to,
+    idle=_idle,
+    doc="""Combinations of up to three group columns that fare worse than everyone else.
+
+    They are sought on half of the people and confirmed on the other half.
+
+    Returns
+    -------
+    Search
+        `subgroups` are the confirmed ones, worst first, and `unconfirmed` the other suspects.
+
+    Examples
+    --------
+    >>> import evenhand
+    >>> result = evenhand.find_subgroups(
+    ...     evenhand.sample("lending_synthetic.csv"),
+    ...     group=["sex", "ethnicity", "district"],
+    ...     score="established_score",
+    ...     threshold=0.5,
+    ...     label="repaid",
+    ...     metric="fnr",
+    ... )
+    >>> worst = result.subgroups[0]
+    >>> worst.value > worst.others
+    True
+    """,
+)

@@ -1,0 +1,1 @@
+"""The safe learner and the bandits in words, tables and charts."""

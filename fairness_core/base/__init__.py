@@ -1,0 +1,1 @@
+"""What everything else stands on: errors, options and files. It knows no subject."""

@@ -1,0 +1,70 @@
+"""The one error that bad input raises, and messages that each face can spell in its own way."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Self
+
+Spelling = Callable[[str, str | None], str]
+"""How a face writes an option, from its name and its value: "" for any value, None for the bare name."""
+
+# Unicode sets these three aside for a program's own use, so users' text does not hold them.
+_MENTION = re.compile("\ufdd0([a-z_0-9]+)(?:\ufdd1([^\ufdd2]*))?\ufdd2")
+
+
+def option(name: str, value: object = "") -> str:
+    """In a `Message` or an `InputError`, an option to give: `label=`, `--label` or the label of a control."""
+    return f"\ufdd0{name}\ufdd1{value}\ufdd2"
+
+
+def option_name(name: str) -> str:
+    """The same, as the subject of a sentence: `alpha is '2'`."""
+    return f"\ufdd0{name}\ufdd2"
+
+
+def as_keyword(name: str, value: str | None) -> str:
+    if value is None:
+        return name
+    return f"{name}={value if value in ('', 'True') or value.isdigit() else repr(value)}"
+
+
+def as_flag(name: str, value: str | None) -> str:
+    return f"--{name.replace('_', '-')}" + (f" {value}" if value and value != "True" else "")
+
+
+class Message(str):
+    """Text that mentions options. It reads as it should in Python, and `spelled` suits it to other faces."""
+
+    marked: str
+
+    def __new__(cls, text: str) -> Self:
+        message = super().__new__(cls, _MENTION.sub(lambda found: as_keyword(*found.groups()), text))
+        message.marked = marked(text)
+        return message
+
+
+def marked(text: str) -> str:
+    """A message's text with its mentions intact, to go inside another."""
+    return getattr(text, "marked", text)
+
+
+def spelled(text: str, spelling: Spelling) -> str:
+    return _MENTION.sub(lambda found: spelling(*found.groups()), marked(text))
+
+
+class InputError(ValueError):
+    """What is wrong with the input and where (`problem`), and how to mend it (`cure`)."""
+
+    def __init__(self, problem: str, cure: str = "") -> None:
+        self.problem: str = Message(problem)
+        self.cure: str = Message(cure)
+        super().__init__(self.problem, self.cure)
+
+    def __str__(self) -> str:
+        return f"{self.problem} {self.cure}".strip()
+
+
+def listed(values: Iterable[object], most: int = 8) -> str:
+    """Users' values, quoted for a message and cut short where there are many."""
+    texts = [str(value) for value in values]
+    shown = ", ".join(f"'{text if len(text) <= 60 else text[:57] + '...'}'" for text in texts[:most])
+    return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"

@@ -1,0 +1,22 @@
+"""Lists, counts and names as they read in a sentence."""
+
+import re
+from collections.abc import Iterable
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Users' text without the control characters that would steer a terminal."""
+    return _CONTROL.sub(" ", text)
+
+
+def joined(parts: Iterable[str], most: int = 8, *, word: str = "and") -> str:
+    texts = list(parts)
+    if len(texts) > most:
+        texts[most:] = [f"{len(texts) - most:,} more"]
+    return f" {word} ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+
+
+def counted(count: int, noun: str = "row") -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,166 @@
+"""Accuracy and BPS against the length of history."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+from fairness_core.audit.comparison.choice import Choice, Score
+from fairness_core.audit.comparison.compute import Comparison
+from fairness_core.audit.metrics import METRICS
+from fairness_core.render import theme
+from fairness_core.render.theme import axis, figure
+
+Trace = dict[str, Any]
+_ORDER = ("fpr", "fnr", "accuracy", "tnr", "tpr", "selection_rate", "ppv", "npv")
+_PLACES = {metric: place for place, metric in enumerate(dict.fromkeys([*_ORDER, *METRICS]))}
+
+
+def deciding(choice: Choice) -> list[str]:
+    """The metrics that are required, and the one that sets the chosen window's score."""
+    sets = [s.worst_metric for s in choice.standings if s.name == choice.selected and s.worst_metric]
+    return list(dict.fromkeys([*choice.required, *sets]))
+
+
+def bps_by_window(choice: Choice, unit: str, *, height: int = 340) -> go.Figure:
+    """The metrics that count. Those that decide show their intervals."""
+    names = [standing.name for standing in choice.standings]
+    traces = []
+    for metric in sorted({*choice.metrics, *choice.required}, key=_PLACES.__getitem__):
+        scores = [standing.scores.get(metric) for standing in choice.standings]
+        traces += _curve(names, scores, metric, band=metric in deciding(choice))
+    targets = [_target(metric, bps) for metric, bps in choice.required.items()]
+    shown = [y for trace in traces for y in trace["y"] if y is not None] + list(choice.required.values())
+    least = min(shown, default=0)
+    room = max(0.05 * (100 - least), 0.2)
+    return figure(
+        traces,
+        height=height,
+        showlegend=True,
+        shapes=[*_chosen(choice), *targets],
+        xaxis=_windows_axis(names, unit, choice.selected),
+        yaxis=axis("BPS (100 is parity)", range=[least - 3 * room, 100 + room]),
+    )
+
+
+def accuracy_by_window(comparison: Comparison, unit: str, *, height: int = 340) -> go.Figure:
+    """The pooled accuracy, over a dot for each repeat."""
+    names = [model.name for model in comparison.models]
+    repeats = [
+        (place, fold.accuracy) for place, model in enumerate(comparison.models) for fold in model.folds
+    ]
+    dots = {
+        "type": "scatter",
+        "x": [place for place, _ in repeats],
+        "y": [accuracy for _, accuracy in repeats],
+        "name": "One repeat",
+        "mode": "markers",
+        "marker": {"color": theme.translucent(theme.GREY, 0.7), "size": 5},
+        "hovertemplate": "%{y:.1%}<extra></extra>",
+    }
+    pooled = _line(names, [model.accuracy for model in comparison.models], "accuracy") | {
+        "name": "All repeats",
+        "hovertemplate": "Window %{customdata}: %{y:.1%}<extra></extra>",
+    }
+    return figure(
+        [dots, pooled],
+        height=height,
+        shapes=_chosen(comparison.choice),
+        xaxis=_windows_axis(names, unit, comparison.selected),
+        yaxis=axis("Accuracy", tickformat=".1%"),
+    )
+
+
+def published_curves(windows: Sequence[int], curves: Mapping[str, Sequence[Score]], unit: str) -> go.Figure:
+    """A score with limits was worked out rather than printed: it is dashed, in a band."""
+    names, traces = list(map(str, windows)), []
+    for metric, scores in curves.items():
+        *band, line = _curve(names, scores, metric, band=True)
+        if band:
+            line |= {"name": f"{line['name']}, worked out", "line": line["line"] | {"dash": "dash"}}
+        traces += [*band, line]
+    return figure(
+        traces, height=380, xaxis=_windows_axis(names, unit, None), yaxis=axis("BPS (100 is parity)")
+    )
+
+
+def _colour(metric: str) -> str:
+    # Past the palette, colours recur, but never within one of the paper's figures.
+    spare = {"for": theme.VIOLET, "npv": theme.PINK, "fdr": theme.RED, "treatment_equality": theme.OLIVE}
+    return spare.get(metric) or theme.colour(_PLACES[metric])
+
+
+def _line(names: Sequence[str], values: Sequence[float | None], metric: str) -> Trace:
+    return {
+        "type": "scatter",
+        "x": list(range(len(names))),
+        "y": list(values),
+        "customdata": list(names),
+        "name": METRICS[metric].short,
+        "legendgroup": metric,
+        "mode": "lines+markers",
+        "line": {"color": _colour(metric), "width": 2},
+        "marker": {"symbol": theme.SYMBOLS[_PLACES[metric] % len(theme.SYMBOLS)], "size": 8},
+    }
+
+
+def _curve(names: Sequence[str], scores: Sequence[Score | None], metric: str, *, band: bool) -> list[Trace]:
+    line = _line(names, [score.bps if score else None for score in scores], metric) | {
+        "text": [f" ({s.low:.1f} to {s.high:.1f})" if s and s.low < s.high else "" for s in scores],
+        "hovertemplate": "Window %{customdata}<br>%{fullData.name} BPS %{y:.1f}%{text}<extra></extra>",
+    }
+    known = {place: score for place, score in enumerate(scores) if score}
+    if not band or all(score.low == score.high for score in known.values()):
+        return [line]
+    limits = {
+        "type": "scatter",
+        "x": [*known, *reversed(known)],
+        "y": [*(s.high for s in known.values()), *(s.low for s in reversed(known.values()))],
+        "fill": "toself",
+        "fillcolor": theme.translucent(_colour(metric), 0.16),
+        "mode": "lines",
+        "line": {"color": theme.translucent(_colour(metric), 0.3), "width": 0 if len(known) > 1 else 8},
+        "legendgroup": metric,
+        "showlegend": False,
+        "hoverinfo": "skip",
+    }
+    return [limits, line]
+
+
+def _windows_axis(names: Sequence[str], unit: str, selected: str | None) -> dict[str, Any]:
+    return axis(
+        f"{unit} (not to scale)",
+        tickvals=list(range(len(names))),
+        ticktext=[f"<b>{name}</b>" if name == selected else name for name in names],
+        tickangle=0,
+        range=[-0.5, len(names) - 0.5],
+        showgrid=False,
+    )
+
+
+def _chosen(choice: Choice) -> list[dict[str, Any]]:
+    look: dict = {"fillcolor": theme.translucent(theme.GREY, 0.2), "line": {"width": 0}, "layer": "below"}
+    look["label"] = {"text": "★", "textposition": "bottom center", "font": {"size": 16}}
+    return [
+        {"type": "rect", "x0": place - 0.35, "x1": place + 0.35, "y0": 0, "y1": 1, "yref": "paper", **look}
+        for place, standing in enumerate(choice.standings)
+        if standing.name == choice.selected
+    ]
+
+
+def _target(metric: str, bps: float) -> dict[str, Any]:
+    return {
+        "type": "line",
+        "xref": "paper",
+        "x0": 0,
+        "x1": 1,
+        "y0": bps,
+        "y1": bps,
+        "line": {"color": _colour(metric), "width": 2, "dash": "dot"},
+        "label": {
+            "text": f"{METRICS[metric].short} required: {bps:g}",
+            "textposition": "end",
+            "yanchor": "top",
+            "font": {"size": 13},
+        },
+    }

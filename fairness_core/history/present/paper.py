@@ -1,0 +1,84 @@
+"""The BPS paper's tables and figures, from its published figures."""
+
+from functools import partial
+
+import pandas as pd
+
+from fairness_core.audit.comparison.choice import Choice
+from fairness_core.audit.metrics import METRICS
+from fairness_core.base.prose import joined
+from fairness_core.history.present import figures
+from fairness_core.history.present.choice import finding
+from fairness_core.history.published import FIGURES, TABLES, Published
+from fairness_core.render.blocks import Chart, Sheet
+
+CREDIT = (
+    "Published figures of Jain, Huber, Elmasri and Fegaras, Technologies 8(4):68, 2020, on about "
+    "442,000 arrest cycles of US prisoners released in 1994. They compare Caucasian and African American "
+    "people, and have no intervals, so small differences between windows may be chance."
+)
+_UNIT = "Past arrest cycles seen"
+_COLUMNS = {
+    "overall": "All races",
+    "caucasian": "Caucasian",
+    "african_american": "African American",
+    "bps": "BPS",
+}
+_NOTES = {
+    "selection_rate": "The paper's “positive predictive rate” is the share predicted positive, not PPV.",
+    "tnr": "A misprint of 0.583, for all races at 0 cycles, is mended.",
+    "fnr": "A misprint of 0.056 as 0.56 is mended. The 0.059 for all races at 0 cycles is as printed, but "
+    "lies under both groups' rates; Table 6 implies 0.065.",
+}
+
+
+def overview(choice: Choice) -> Chart:
+    alt = (
+        f"Each metric's published BPS against the number of past cycles. {finding(choice, 'cycle').headline}"
+    )
+    return Chart(
+        "BPS against the length of history, as published", lambda: figures.bps_by_window(choice, _UNIT), alt
+    )
+
+
+def figure(published: Published, number: int) -> list[Chart]:
+    """A chart for each of the groups of metrics that the paper's figure has."""
+    charts = []
+    for group, metrics in FIGURES[number].items():
+        names = joined([METRICS[metric].in_text for metric in metrics])
+        worked_out = joined([METRICS[metric].in_text for metric in metrics if metric not in TABLES])
+        curves = {metric: published.scores(metric) for metric in metrics}
+        note = (
+            f"The paper plots {worked_out} but prints no table of the values. Dashed lines are worked out "
+            "from Tables 2, 3 and 6, in a band for the rounding there; they are not the paper's own points."
+        )
+        alt = f"The BPS of {names} against the number of past cycles."
+        draw = partial(figures.published_curves, published.windows, curves, _UNIT)
+        charts.append(Chart(f"Figure {number}, {group.lower()}: {names}", draw, alt, note))
+    return charts
+
+
+def table(published: Published, number: int) -> Sheet:
+    if number > len(TABLES):
+        return _rivals(published)
+    metric = TABLES[number - 1]
+    frame = published.tables[metric].rename(columns=_COLUMNS).rename_axis("Past cycles").reset_index()
+    note = f"Means over ten random splits. {_NOTES.get(metric, '')}".strip()
+    return Sheet(
+        f"Table {number}: {METRICS[metric].title}", frame, dict.fromkeys(_COLUMNS.values(), ".3f"), note
+    )
+
+
+def _rivals(published: Published) -> Sheet:
+    rows: dict[str, dict[str, str]] = {}
+    for work, metric, value, model, bps in published.rivals.itertuples(index=False):
+        aside = f" ({model})" if pd.notna(model) else f" (BPS {bps:.1f})" if pd.notna(bps) else ""
+        rows.setdefault(work, {"Work": work})[METRICS[metric].short] = f"{value:.1%}{aside}"
+    note = (
+        "Ozkan's figures are each the best of several models. The earlier works test on the 1994 releases "
+        "alone, and Zeng and others predict rearrest, so the rows are not like for like. Always predicting "
+        "reconviction would be right for about 84% of this paper's records."
+    )
+    return Sheet(
+        "Table 7: Beside earlier work", pd.DataFrame(rows.values()).fillna("not reported"), note=note
+    )

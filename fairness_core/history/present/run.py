@@ -1,0 +1,150 @@
+"""A run on someone's records, in words, tables and charts."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from fairness_core.audit.comparison.choice import DEFAULT_METRICS
+from fairness_core.audit.comparison.present import folds_sheet
+from fairness_core.audit.labels import group_name
+from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.options import Criteria, Ranking
+from fairness_core.base.prose import counted, joined
+from fairness_core.base.shell import command_line
+from fairness_core.history.models import MODELS
+from fairness_core.history.present import choice, figures
+from fairness_core.history.settings import Design, Training
+from fairness_core.history.trial import WindowComparison
+from fairness_core.render.blocks import Block, Bullets, Chart, Finding, Heading, Paragraph, Sheet
+from fairness_core.render.labels import confidence
+
+_UNIT = "Past events seen"
+
+
+def finding(result: WindowComparison, *, planned: int = 0) -> Finding:
+    """What would make the choice misleading is said with it. `planned` counts unfinished windows too."""
+    found = choice.finding(result.choice, "event")
+    accuracy = next((model.accuracy for model in result.models if model.name == result.selected), None)
+    if accuracy is not None and accuracy <= result.baseline + 0.005:
+        doubt = (
+            f"Giving everyone the commoner outcome scores {result.baseline:.1%}: the model has learnt little."
+        )
+        found = replace(found, detail=f"{found.detail} {doubt}", tone="unsure")
+    if result.small_groups:
+        doubt = f"Few people are in {joined(result.small_groups)}, which may set the scores by chance."
+        found = replace(found, detail=f"{found.detail} {doubt}")
+    if result.settings["split"] == "record":
+        found = replace(found, detail=f"{found.detail} The split by record flatters these figures.")
+    if len(result.models) < planned:
+        so_far = f"So far, {len(result.models)} of {planned} windows"
+        found = replace(found, headline=f"{so_far}: {found.headline[0].lower()}{found.headline[1:]}")
+    return found
+
+
+def charts(result: WindowComparison, *, height: int = 340) -> list[Chart]:
+    accuracies = joined([f"{model.accuracy:.1%} at {model.name}" for model in result.models], 30)
+    banded = joined([METRICS[metric].in_text for metric in figures.deciding(result.choice)], 13)
+    star = ["★ marks the chosen window."] if result.selected else []
+    return [
+        Chart(
+            "BPS against window length",
+            lambda: figures.bps_by_window(result.choice, _UNIT, height=height),
+            f"Each metric's BPS against the length of the window. {finding(result).headline}",
+            " ".join([f"Shaded: the {confidence(result.alpha)} interval of {banded}."] * bool(banded) + star),
+        ),
+        Chart(
+            "Accuracy against window length",
+            lambda: figures.accuracy_by_window(result, _UNIT, height=height),
+            f"Accuracy is {accuracies}.",
+            f"The commoner outcome alone scores {result.baseline:.1%}.",
+        ),
+    ]
+
+
+def method(result: WindowComparison) -> Paragraph:
+    settings, rows = result.settings, result.rows
+    flag = f"'{settings['label']}' is positive" if settings["label"] else "there is an event"
+    when = {"column": "", "next": " at the next event", "later": " at any later event"}[settings["outcome"]]
+    last = {
+        "drop": " Each person's last event is left out, since its future is unknown.",
+        "negative": " Each person's last event counts as negative.",
+    }[settings["last"]]
+    return Paragraph(
+        f"{rows.read:,} rows make {rows.used:,} records of {result.people:,} people. The outcome is whether "
+        f"{flag}{when if settings['label'] else ' after this one'}.{last if when else ''} The model is "
+        f"{MODELS[settings['model']].title} on {joined(settings['feature'], 30)}. It is tested on "
+        f"{counted(settings['repeats'], 'random 80:20 split')} by {settings['split']}, with seed "
+        f"{settings['seed']}."
+    )
+
+
+def rows_sheet(result: WindowComparison) -> Sheet:
+    rows = result.rows
+    lines = [("Read", rows.read), *((f"Left out: {why}", n) for why, n in rows.left_out.items())]
+    frame = pd.DataFrame([*lines, ("Used as records", rows.used)], columns=["Rows", "Count"])
+    return Sheet("Every row accounted for", frame)
+
+
+def spread_sheet(result: WindowComparison) -> Sheet:
+    sheet = folds_sheet(result)
+    note = "One repeat has fewer records than all together, so its BPS runs lower. The choice rests on all."
+    frame = sheet.frame.rename(columns={"Model": "Window", "Folds": "Repeats"})
+    return replace(sheet, title="Spread over repeats", frame=frame, note=note)
+
+
+def metric_sheet(result: WindowComparison, metric: str, place: int = 0) -> Sheet:
+    """Laid out like the paper's tables, for the attribute at `place` in each model's audits."""
+    rows, spec, rates = [], METRICS[metric].spec, []
+    for model in result.models:
+        audit = model.audits[place]
+        parity = audit.parity[metric]
+        values = {
+            f"{METRICS[metric].short}: {group_name(g.key)}": g.metrics[metric].value for g in audit.groups
+        }
+        rows.append(
+            {"Window": model.name, **values, "BPS": parity.bps, "Low": parity.low, "High": parity.high}
+        )
+        rates = list(values)
+    title = f"{METRICS[metric].title} by {group_name(result.models[0].audits[place].by)}"
+    note = (
+        f"Low and High are the BPS's {confidence(result.alpha)} interval, in which each person counts once."
+    )
+    formats = dict.fromkeys(rates, spec) | dict.fromkeys(["BPS", "Low", "High"], ".1f")
+    return Sheet(title, pd.DataFrame(rows), formats, note)
+
+
+def summary(result: WindowComparison) -> list[Block]:
+    """What the command prints: with the groups' own rates for the metric that decides."""
+    standings = result.choice.standings
+    deciding = next((s for s in standings if s.name == result.selected), standings[0]).worst_metric or "fpr"
+    rates = [metric_sheet(result, deciding, place) for place in range(len(result.settings["group"]))]
+    ranked = choice.windows_ranked(result.choice)
+    return [finding(result), method(result), ranked, *rates, spread_sheet(result), rows_sheet(result)]
+
+
+def report(result: WindowComparison) -> list[Block]:
+    headline, how, *sheets = summary(result)
+    return [headline, how, *charts(result), *sheets, Heading("Notes"), Bullets(result.warnings)]
+
+
+def command(result: WindowComparison, file: str, layout: dict[str, object]) -> str:
+    """The command that gives these numbers."""
+    defaults, ranked = dict(Design()) | dict(Training()), result.choice
+    options = {name: value for name, value in result.settings.items() if value != defaults.get(name)} | {
+        "window": ",".join(map(str, result.settings["window"])),
+        "keep": [
+            f"{column}={value}" for column, values in result.settings["keep"].items() for value in values
+        ],
+        "require": [f"{metric}={bps:g}" for metric, bps in ranked.required.items()],
+        "metric": () if ranked.metrics == (tuple(ranked.required) or DEFAULT_METRICS) else ranked.metrics,
+        "tolerance": () if ranked.tolerance == Ranking().tolerance else ranked.tolerance,
+        "alpha": () if result.alpha == Criteria().alpha else result.alpha,
+    }
+    words = ["evenhand", "history", file]
+    for name, value in (options | layout).items():
+        flag = f"--{name.replace('_', '-')}"
+        for item in value if isinstance(value, list | tuple) else [value]:
+            words += (
+                [flag] if item is True else [f"{flag}={item}"] if str(item)[:1] == "-" else [flag, str(item)]
+            )
+    return command_line(words)

@@ -1,0 +1,26 @@
+"""Numbers and names as charts and prose write them."""
+
+import textwrap
+
+from fairness_core.render.theme import literal
+
+
+def confidence(alpha: float) -> str:
+    return f"{100 * (1 - alpha):.10g}%"
+
+
+def against(value: float, target: float, decimals: int = 1) -> str:
+    """Rounded, but never onto or across the target that it is judged by."""
+    while decimals < 8 and (round(value, decimals) >= target) != (value >= target):
+        decimals += 1
+    return f"{value:.{decimals}f}"
+
+
+def exactly(number: float) -> str:
+    """With every digit that matters. A rounded threshold could put somebody on its other side."""
+    return repr(float(number)).removesuffix(".0")
+
+
+def tick(text: str, width: int = 30) -> str:
+    """Users' text as an axis label of at most three lines."""
+    return "<br>".join(map(literal, textwrap.wrap(text, width, max_lines=3, placeholder="…")))

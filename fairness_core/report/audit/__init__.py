@@ -1,1 +1,0 @@
-"""Audits in words and tables."""

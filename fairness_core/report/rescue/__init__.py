@@ -1,1 +1,0 @@
-"""The three tiers in words and tables, for the page, the terminal and the report alike."""

@@ -1,0 +1,1 @@
+"""The three tiers in words, tables and charts."""

@@ -1,0 +1,101 @@
+"""The options that every subject reads a table with."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
+
+from fairness_core.base import checks
+from fairness_core.base.errors import listed
+from fairness_core.base.options import Option, Options, as_texts, one_text, pairs, text, values, whole
+
+SOURCE = Option(
+    "File",
+    "A CSV, TSV, gzip, xlsx or Parquet file.",
+    accepts="path or table (pandas, Polars or Arrow), optional",
+    metavar="FILE",
+    kind="file",
+)
+
+
+class Reading(Options):
+    """How a file is laid out. Whatever is not given is found from the file."""
+
+    heading = "layout (found from the file unless it is given)"
+
+    sheet: Annotated[
+        str | None,
+        Option("Sheet", "A workbook's sheet: its name, or its place from 1.", one_text, "str or int", "NAME"),
+    ] = None
+    encoding: Annotated[str | None, text("Encoding", "Such as utf-8, utf-16 or cp1252.", "NAME")] = None
+    delimiter: Annotated[
+        str | None, text("Separator", "One character, or comma, semicolon, tab or pipe.", "MARK")
+    ] = None
+    header_row: Annotated[
+        int | None, whole("Header row", "The row that names the columns, counted from 1; 0 if no row does.")
+    ] = None
+    decimal: Annotated[str | None, text("Decimal mark", "The decimal mark: point or comma.", "MARK")] = None
+
+
+def column(label: str, help: str) -> Option:
+    return Option(label, help, one_text, "str or array", "COL", kind="column")
+
+
+def columns(label: str, help: str) -> Option:
+    accepts = "str or array, or several"
+    return Option(label, help, lambda _, value: as_texts(value), accepts, "COL", repeats=True, kind="column")
+
+
+def _kept(name: str, value: Any) -> dict[str, tuple[str, ...]]:
+    return {column: as_texts(texts) for column, texts in checks.as_pairs(name, value).items()}
+
+
+def _edges(name: str, value: Any) -> dict[str, tuple[float, ...]]:
+    def edges(column: str, texts: list[Any]) -> Iterable[float]:
+        pieces = [piece for text in texts for piece in str(text).replace(",", " ").replace(";", " ").split()]
+        return {checks.number(f"An edge of the bands of {listed([column])}", piece) for piece in pieces}
+
+    return {
+        column: tuple(sorted(edges(column, texts))) for column, texts in checks.as_pairs(name, value).items()
+    }
+
+
+def _new_names(name: str, value: Any) -> dict[str, dict[str, str]]:
+    if isinstance(value, Mapping) and all(isinstance(names, Mapping) for names in value.values()):
+        return {str(column): {str(k): str(v) for k, v in names.items()} for column, names in value.items()}
+    by_column = checks.as_pairs(name, value)
+    return {column: checks.as_dict(f"{name} of {column}", texts) for column, texts in by_column.items()}
+
+
+Positive = Annotated[
+    tuple[str, ...],
+    values(
+        "Positive values", "The values of a decision or a label that are positive. The rest are negative."
+    ),
+]
+Unknown = Annotated[
+    tuple[str, ...],
+    values(
+        "Values that mean unknown",
+        "Values that mean that the group is not known, as blanks and “Decline to state” already do.",
+    ),
+]
+Known = Annotated[
+    tuple[str, ...],
+    values("Values to keep as groups", "Answers such as “Decline to state” that are to count as groups."),
+]
+Keep = Annotated[
+    dict[str, tuple[str, ...]],
+    pairs("Groups", "Use only the rows that have these values.", _kept, "COL=VALUE"),
+]
+Bands = Annotated[
+    dict[str, tuple[float, ...]],
+    pairs("Bands", "Cut a number into bands that start at these edges: age=25,45,65.", _edges, "COL=EDGES"),
+]
+Rename = Annotated[
+    dict[str, dict[str, str]],
+    pairs(
+        "Merge or rename values",
+        "Rename a group. Groups with one new name are merged.",
+        _new_names,
+        "COL=OLD=NEW",
+    ),
+]

@@ -1,0 +1,175 @@
+"""Puts a table together from consecutive parts, leaving out the rows that are not data."""
+
+import os
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+import pyarrow as pa
+
+from fairness_core.base.errors import InputError, listed
+from fairness_core.base.progress import Progress
+from fairness_core.base.prose import counted
+from fairness_core.tables import limits
+from fairness_core.tables.columns import Column, NumberColumn, Rows
+from fairness_core.tables.layout import Layout
+from fairness_core.tables.sources import non_data as extras
+from fairness_core.tables.values.groups import refuse_identifier
+from fairness_core.tables.values.numbers import as_floats
+
+_WHOLE_CELLS = 500_000  # a table up to this size is searched for totals in every cell
+_WORKERS = min(os.cpu_count() or 1, 8)
+
+
+@dataclass(frozen=True)
+class Part:
+    """Consecutive rows: the `columns` that were asked for, and a way to get `every_cell` of some rows."""
+
+    columns: list[Column]
+    every_cell: Callable[[np.ndarray], list[Column]]
+    done: float = 1.0
+    first: bool = True
+    last: bool = True
+    ragged: dict[int, str] = field(default_factory=dict)  # for each such row, what is wrong with it
+    notes: Sequence[str] = ()
+
+
+class Reader(Protocol):
+    """One kind of source."""
+
+    header: list[str]
+    layout: Layout
+    notes: list[str]
+
+    def parts(self, wanted: Sequence[int], numeric: Collection[int]) -> Iterator[Callable[[], Part]]:
+        """For each part, the work of reading the columns at `wanted`. It may be run on any thread."""
+
+    def start(self, rows: int) -> Part:
+        """Every column of about so many rows."""
+
+
+@dataclass(frozen=True)
+class _Sifted:
+    columns: list[Column]
+    done: float
+    left_out: dict[str, int]
+    examples: dict[str, str]
+    notes: Sequence[str]
+    whole: bool = False
+
+
+def assemble(
+    name: str,
+    header: Sequence[str],
+    wanted: dict[str, int],
+    work: Iterable[Callable[[], Part]],
+    progress: Progress,
+    groups: Collection[str] = (),
+) -> Rows:
+    """`wanted` gives each column's place in the header. Those in `groups` must have few values."""
+    pieces: dict[str, list[Column]] = {column: [] for column in wanted}
+    left_out: Counter[str] = Counter()
+    examples: dict[str, str] = {}
+    notes: list[str] = []
+    size, whole, titles = 0, False, [header[index] for index in wanted.values()]
+    for part in _in_order(lambda read: _sift(read(), header, titles), work):
+        for title, column in zip(wanted, part.columns, strict=True):
+            column.name = title
+            pieces[title].append(column)
+            if title in groups:
+                refuse_identifier(column)
+        size += part.columns[0].size
+        limits.check_rows(name, size)
+        left_out.update(part.left_out)
+        examples = part.examples | examples
+        notes += part.notes
+        whole = part.whole
+        progress(part.done, f"Reading {name}")
+    columns = {title: _joined(pieces.pop(title)) for title in wanted}
+    if len(wanted) * size > _WHOLE_CELLS:
+        pa.default_memory_pool().release_unused()
+    if not whole:
+        notes += extras.unchecked_totals(list(columns.values()), list(columns))
+    notes += [
+        f"Left out: {counted(left_out[why])} ({why}), such as {text}." for why, text in examples.items()
+    ]
+    if left_out[extras.RAGGED] > max(size / 4, 1):
+        raise InputError(
+            f"In {name}, {counted(left_out[extras.RAGGED])} of {size + left_out.total():,} do not match the "
+            f"header, such as {examples[extras.RAGGED]}.",
+            "Check the separator and the header row. A value that holds the separator, such as a number with "
+            "a decimal comma, must be in quotation marks.",
+        )
+    return Rows(columns, size, dict(left_out), tuple(dict.fromkeys(notes)))
+
+
+def _joined(parts: Sequence[Column]) -> Column:
+    if len(parts) == 1:
+        return parts[0]
+    name = parts[0].name
+    if mark := next((part.marks.given for part in parts if isinstance(part, NumberColumn)), None):
+        return NumberColumn(name, np.concatenate([as_floats(part, mark).floats for part in parts]))
+    merged = Column.from_arrow(name, pa.concat_arrays([part.distinct for part in parts]))
+    recodings = np.split(merged.codes, np.cumsum([len(part.distinct) for part in parts])[:-1])
+    codes = [part.spread(recoding) for part, recoding in zip(parts, recodings, strict=True)]
+    return Column(name, np.concatenate(codes), merged.distinct)
+
+
+def _in_order(
+    function: Callable[[Callable[[], Part]], _Sifted], work: Iterable[Callable[[], Part]]
+) -> Iterator[_Sifted]:
+    """`map`, on threads, with only a few parts in memory at a time."""
+    waiting: deque[Future[_Sifted]] = deque()
+    with ThreadPoolExecutor(_WORKERS) as pool:
+        for item in work:
+            waiting.append(pool.submit(function, item))
+            if len(waiting) > _WORKERS + 1:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+
+
+def _sift(part: Part, header: Sequence[str], titles: Sequence[str]) -> _Sifted:
+    size = part.columns[0].size
+    whole = part.first and part.last and size * len(header) <= _WHOLE_CELLS
+    rows = np.arange(size) if whole else _suspects(part, titles)
+    if not len(rows):
+        return _Sifted(part.columns, part.done, {}, {}, part.notes)
+    cells = part.every_cell(rows)
+    ragged = np.isin(rows, list(part.ragged))
+    extra = extras.find_extras(cells, header, ragged, whole=whole, at_end=part.last)
+    found = extra.masks
+    columns, examples = part.columns, {}
+    if found:
+        keep = np.ones(size, dtype=bool)
+        keep[rows[np.any(list(found.values()), axis=0)]] = False
+        columns = [column.take(keep) for column in columns]
+    for reason, mask in found.items():
+        row = int(mask.argmax())
+        if reason == extras.RAGGED:
+            examples[reason] = part.ragged[int(rows[row])]
+        elif reason in (extras.TOTAL, extras.FOOTER):
+            texts = (column.text_at(row).strip() for column in cells)
+            examples[reason] = listed([", ".join(filter(None, texts))])
+    left_out = {reason: int(mask.sum()) for reason, mask in found.items()}
+    return _Sifted(columns, part.done, left_out, examples, [*part.notes, *extra.notes], whole)
+
+
+def _suspects(part: Part, titles: Sequence[str]) -> np.ndarray:
+    """The rows that may not be data, as far as the wanted columns tell."""
+    size = part.columns[0].size
+    found = [np.array(list(part.ragged), dtype=np.intp)]
+    if part.last:
+        found.append(np.arange(max(0, size - 2 * extras.TAIL_ROWS), size))
+    for texts in ([""] * len(titles), titles):
+        matching = None
+        for column, text in zip(part.columns, texts, strict=True):
+            if (mask := column.rows_with(text)) is None:
+                break
+            matching = mask if matching is None else matching & mask
+        else:
+            found.append(np.flatnonzero(matching))  # type: ignore[arg-type]
+    return np.unique(np.concatenate(found))

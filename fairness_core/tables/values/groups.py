@@ -1,0 +1,236 @@
+"""A column as named groups."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from fairness_core.base import checks
+from fairness_core.base.errors import InputError, listed
+from fairness_core.tables.columns import Column, NumberColumn, look_up, tally
+from fairness_core.tables.limits import MAX_GROUPS
+from fairness_core.tables.values.numbers import Numbers
+from fairness_core.tables.values.spelling import (
+    MAY_MEAN_MISSING,
+    NOT_GIVEN,
+    PERHAPS_REFUSAL,
+    REFUSAL,
+    as_text,
+    fold,
+    fold_number,
+    looks_numeric,
+    natural_order,
+    tidy,
+)
+
+_SPELLINGS_PER_GROUP = 8  # past this many for each group allowed, merging spellings will not help
+
+
+@dataclass(frozen=True)
+class Categories:
+    """Row `i` is in group `names[codes[i]]`, or unknown at -1. `unknown` counts those rows by spelling."""
+
+    name: str
+    names: tuple[str, ...]
+    codes: np.ndarray = field(repr=False)
+    unknown: dict[str, int] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    def find(self, value: Any) -> int:
+        """The code of the group that a user means by `value`."""
+        if found := _meant_by(value, self.names):
+            return self.names.index(found[0])
+        problem = "counts as unknown" if _meant_by(value, self.unknown) else "is not a value"
+        raise InputError(
+            f"{listed([value])} {problem} in column {listed([self.name])}.",
+            f"Choose one of {listed(self.names, most=20)}.",
+        )
+
+
+def categories(
+    column: Column,
+    *,
+    unknown: Any = (),
+    known: Any = (),
+    rename: Mapping[Any, str] | None = None,
+    most: int = MAX_GROUPS,
+    describes_people: bool = True,
+) -> Categories:
+    """`unknown` adds to the spellings that mean "not given", and `known` takes from them.
+
+    Wordings such as "Opt out" are refusals only where the column `describes_people`, unlike a tier or an arm.
+    """
+    refuse_identifier(column, most)
+    spellings: dict[str, list[int]] = defaultdict(list)
+    for code, value in enumerate(column.values):
+        spellings[fold(value)].append(code)
+    name_of = {key: _usual_spelling(column, codes) for key, codes in spellings.items()}
+    declared_known = {key for value in checks.as_list(known) for key in _meant_by(value, spellings)}
+    missing = {key for value in checks.as_list(unknown) for key in _meant_by(value, spellings)}
+    missing |= set(filter(REFUSAL.fullmatch, spellings)) if describes_people else set()
+    missing = (missing | NOT_GIVEN.intersection(spellings)) - declared_known
+    unknown_rows = {
+        name_of[key]: int(column.counts[spellings[key]].sum()) for key in sorted(missing, key=natural_order)
+    }
+    name_of = {key: name or "(blank)" for key, name in name_of.items() if key not in missing}
+    doubtful = MAY_MEAN_MISSING.intersection(name_of)
+    doubtful |= set(filter(PERHAPS_REFUSAL.search, name_of)) if describes_people else set()
+    doubtful -= declared_known | {key for old in rename or () for key in _meant_by(old, name_of)}
+    notes = _notes(column, {key: spellings[key] for key in name_of}, name_of, doubtful)
+    notes += _not_renamed(column.name, rename or {}, list(name_of.values()), unknown_rows)
+    for old, new in (rename or {}).items():
+        name_of.update(dict.fromkeys(_meant_by(old, name_of), str(new)))
+
+    if len(set(name_of.values())) > most:
+        raise _too_many(column, f"{len(set(name_of.values())):,}", most)
+    names = sorted(set(name_of.values()), key=natural_order)
+    position = {name: code for code, name in enumerate(names)}
+    recoding = np.full(len(column.values), -1, np.int32)
+    for key, name in name_of.items():
+        recoding[spellings[key]] = position[name]
+    return Categories(column.name, tuple(names), column.spread(recoding), unknown_rows, tuple(notes))
+
+
+def bands(numbers: Numbers, edges: Any) -> Categories:
+    """Cuts at `edges`, each of which starts a band. A band that nobody falls in is not a group."""
+    cuts = sorted(
+        {checks.number(f"A band edge of {listed([numbers.name])}", e) for e in checks.as_list(edges)}
+    )
+    if not 0 < len(cuts) < MAX_GROUPS:
+        raise InputError(
+            f"Column {listed([numbers.name])} has {len(cuts):,} band edges.",
+            f"Give from 1 to {MAX_GROUPS - 1}, such as 25, 45 and 65.",
+        )
+    missing = np.isnan(numbers.values)
+    whole = (
+        all(cut.is_integer() for cut in cuts)
+        and (missing | (numbers.values == np.floor(numbers.values))).all()
+    )
+    names = [f"under {as_text(cuts[0])}", *(_band_name(*ends, bool(whole)) for ends in pairwise(cuts))]
+    names.append(f"{as_text(cuts[-1])} and over")
+    codes = np.searchsorted(cuts, numbers.values, side="right")
+    codes[missing] = len(names)
+    occurs = tally(codes, len(names) + 1)[:-1] > 0
+    blank = int(numbers.blank.sum())
+    unknown = {"": blank, "not a number": int(missing.sum()) - blank}
+    return Categories(
+        numbers.name,
+        tuple(name for name, used in zip(names, occurs, strict=True) if used),
+        look_up(np.append(np.cumsum(occurs) - 1, -1).astype(np.int32), codes),
+        {spelling: rows for spelling, rows in unknown.items() if rows},
+        numbers.notes,
+    )
+
+
+def renamed(found: Categories, rename: Mapping[Any, str]) -> Categories:
+    """The same groups in the same order, with those that get one name merged."""
+    new_name = {name: str(new) for old, new in rename.items() for name in _meant_by(old, found.names)}
+    names = [new_name.get(name, name) for name in found.names]
+    merged = tuple(dict.fromkeys(names))
+    return replace(
+        found,
+        names=merged,
+        codes=np.array([*map(merged.index, names), -1], np.int32)[found.codes],
+        notes=(*found.notes, *_not_renamed(found.name, rename, found.names, found.unknown)),
+    )
+
+
+def unmatched(option: str, values: Any, spellings: Iterable[str]) -> list[str]:
+    """A note on those of an option's `values` that are none of the `spellings` in the columns it is for."""
+    options = list(spellings)
+    idle = [value for value in checks.as_list(values) if not _meant_by(value, options)]
+    if option == "unknown":  # naming NULL or NA is a precaution, and no slip
+        idle = [value for value in idle if fold(as_text(value)) not in MAY_MEAN_MISSING]
+    return [
+        f"The option {listed([option])} names {listed(idle)}, which is in none of the columns that it "
+        "applies to, so that has no effect. Check the spelling."
+    ] * bool(idle)
+
+
+def _not_renamed(
+    column: str, rename: Iterable[Any], names: Sequence[str], unknown: Iterable[str]
+) -> list[str]:
+    return [
+        f"In column {listed([column])}, {listed([old])} is not renamed, because "
+        + (
+            "it counts as unknown. Keep it as a group first."
+            if _meant_by(old, unknown)
+            else f"there is no such group. The groups are {listed(names)}."
+        )
+        for old in rename
+        if not _meant_by(old, names)
+    ]
+
+
+def _band_name(low: float, high: float, whole: bool) -> str:
+    if not whole:
+        return f"{as_text(low)} to under {as_text(high)}"
+    return as_text(low) if high == low + 1 else f"{as_text(low)} to {as_text(high - 1)}"
+
+
+def _meant_by(value: Any, options: Iterable[str]) -> list[str]:
+    """The options spelled like `value` or, failing that, equal to it as numbers."""
+    for same in (fold, fold_number):
+        wanted = same(as_text(value))
+        if found := [option for option in options if same(option) == wanted]:
+            return found
+    return []
+
+
+def _usual_spelling(column: Column, codes: Sequence[int]) -> str:
+    if len(codes) == 1:
+        return tidy(column.values[codes[0]])
+    rows: Counter[str] = Counter()
+    for code in codes:
+        rows[tidy(column.values[code])] += int(column.counts[code])
+    return min(rows, key=lambda text: (-rows[text], text.isupper(), text))
+
+
+def _notes(
+    column: Column, spellings: Mapping[str, list[int]], name_of: Mapping[str, str], doubts: Iterable[str]
+) -> list[str]:
+    where, notes = f"In column {listed([column.name])},", []
+    if merged := [key for key, codes in spellings.items() if len(codes) > 1]:
+        first = listed(sorted(column.values[code] for code in spellings[merged[0]]), most=4)
+        others = (
+            f" So are the spellings of {listed(name_of[key] for key in merged[1:])}." if merged[1:] else ""
+        )
+        notes.append(f"{where} {first} are counted as one group, {listed([name_of[merged[0]]])}.{others}")
+    if doubtful := sorted(name_of[key] for key in doubts):
+        notes.append(
+            f"{where} {listed(doubtful)} may mean missing, but {'each' if doubtful[1:] else 'it'} is kept as "
+            "a group. Mark it as unknown if it does."
+        )
+    lookalikes = defaultdict(list)
+    for name in name_of.values():
+        lookalikes[re.sub(r"(?<=[a-z])[ _./-]+(?=[a-z])", "", fold_number(name))].append(name)
+    if alike := next((sorted(names) for names in lookalikes.values() if len(names) > 1), None):
+        notes.append(f"{where} {listed(alike)} are spelled differently, so they are separate groups.")
+    return notes
+
+
+def refuse_identifier(column: Column, most: int = MAX_GROUPS) -> None:
+    """Refuses, without looking at each value, a column or part of one that is far from being groups."""
+    bound = max(most, MAX_GROUPS) * _SPELLINGS_PER_GROUP
+    if isinstance(column, NumberColumn) and len((start := column.take(slice(4 * bound))).distinct) > bound:
+        column = start
+    if len(column.distinct) > bound:
+        raise _too_many(column, f"over {bound:,}", most)
+
+
+def _too_many(column: Column, count: str, most: int) -> InputError:
+    examples = [text for text in column.distinct[:20].to_pylist() if text.strip()]
+    cure = "It looks like an identifier or free text: choose a column that sorts people into a few groups."
+    if all(map(looks_numeric, examples)):
+        cure = (
+            "If it is a measure, such as age or income, cut it into bands. If an identifier, choose another."
+        )
+    return InputError(
+        f"Column {listed([column.name])} has {count} different values, such as {listed(examples[:3])}, "
+        f"and the limit is {most:,}.",
+        cure,
+    )
