@@ -7,11 +7,14 @@ from benchmarks.measure import best_time, record
 from benchmarks.simulated import PLANTED, Scored, decided, searches
 from fairness_core.audit import audit, find_subgroups
 from fairness_core.audit.counts import Grid
+from fairness_core.audit.findings.compute import audit_model
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.model import Model
 from fairness_core.audit.options import Criteria
 from fairness_core.audit.scores import present as scores
+from fairness_core.audit.scores.compute import audit_scores
 from fairness_core.audit.scores.curves import Curves
+from fairness_core.audit.scores.options import Scoring
 from fairness_core.audit.subgroups.compute import search_model
 from fairness_core.audit.subgroups.options import Searching
 
@@ -53,11 +56,13 @@ def _curves() -> None:
 def _slider() -> None:
     def move(size: int) -> float:
         model = Model(Grid(FOUR_GROUPS.people(size, 0)), "score", sweeping=True)
-        curves, cuts = Curves(model, 0), iter(np.linspace(0, 2, 50).tolist())
+        cuts = iter(np.linspace(0, 2, 50).tolist())
 
-        def redraw() -> None:
+        def redraw() -> object:
             criteria = Criteria(threshold=next(cuts))
-            scores.across_thresholds(curves, criteria, "fpr", model.audit(criteria).threshold)
+            result = audit_scores(model, criteria, Scoring(metric="fpr"))
+            _, *charts = scores.across_thresholds(result, result.audits[0])
+            return audit_model(model, criteria), [chart.figure for chart in charts]
 
         return best_time(redraw, 9)
 
@@ -78,7 +83,7 @@ def _search() -> None:
         ),
         "once read": (
             lambda: search_model(Model(Grid(people), "decision"), Criteria(), Searching()),
-            lambda: Model(Grid(people), "decision").audit(Criteria()),
+            lambda: audit_model(Model(Grid(people), "decision"), Criteria()),
         ),
     }
     for where, works in pairs.items():

@@ -9,7 +9,7 @@ import streamlit as st
 from dashboard.shared.controls import Controls
 from dashboard.shared.memory import remembered
 from dashboard.shared.waiting import progress_bar
-from fairness_core.audit.case import Case
+from fairness_core.audit.case import AuditCase
 from fairness_core.audit.counts import Grid
 from fairness_core.audit.findings.compute import AuditResult
 from fairness_core.audit.guessing import bands_of, guess_edges, values_of
@@ -74,12 +74,12 @@ class Data:
         files = (self.table.key, self.second.key if self.second else None)
         return remembered(f"audit:{step}", (files, key), compute, private=self.controls.private, most=most)
 
-    def case(self, settings: Settings, others: Sequence[Table] = ()) -> Case:
+    def case(self, settings: Settings, others: Sequence[Table] = ()) -> AuditCase:
         def memory(kind: str, files: Sequence[Table], key: Hashable, compute: Callable[[], T]) -> T:
             whole = (tuple(table.key for table in files), key)
             return remembered(f"audit:{kind}", whole, compute, private=self.controls.private, most=3)
 
-        return Case(self.table, settings, self.second, others, memory=memory, sweeping=True)
+        return AuditCase(self.table, settings, self.second, others, memory=memory, sweeping=True)
 
     def grid(self, roles: Roles) -> Grid:
         with progress_bar() as progress:

@@ -13,9 +13,9 @@ from dashboard.shared.blocks import explained, show
 from dashboard.shared.controls import Controls
 from dashboard.shared.text import literal
 from fairness_core.audit.comparison.options import Rivals
+from fairness_core.audit.comparison.step import COMPARE
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.options import Criteria
-from fairness_core.audit.comparison.step import COMPARE
 from fairness_core.audit.settings import Settings
 from fairness_core.history.present import choice, run
 from fairness_core.history.trial import Trial, WindowComparison
@@ -123,7 +123,8 @@ def _take_away(data: Data, result: WindowComparison, criteria: Criteria) -> None
             others = result.trial.roles([other for other in windows if other != window])
             rivals = Rivals(prediction=others.prediction, fold=others.fold)
             open_in_audit(
-                upload, COMPARE.choose(Settings(roles=result.trial.roles([window]), criteria=criteria), rivals)
+                upload,
+                COMPARE.choose(Settings(roles=result.trial.roles([window]), criteria=criteria), rivals),
             )
         st.download_button(
             "Download predictions", lambda: to_csv(result.predictions()), name, "text/csv", on_click="ignore"

@@ -1,4 +1,4 @@
-"""An audit's files with its settings. Every result and the report are functions of one `Case`."""
+"""An audit's files with its settings. Every result and report is a function of one `AuditCase`."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
@@ -32,7 +32,7 @@ def _for_one_call() -> Memory:
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class AuditCase:
     """`second` is joined to `table` by ID, and `others` hold more models, under `names` if any are given.
 
     `notes` join the warnings about the people, and so reach every result. A page gives its own `memory`,

@@ -1,10 +1,10 @@
-"""The audit's public functions and commands: from a source and flat options to a `Case`, and its result."""
+"""The audit's public functions and commands: from a source and flat options to a `AuditCase`, and its result."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from fairness_core.audit.case import Case
+from fairness_core.audit.case import AuditCase
 from fairness_core.audit.comparison.compute import Comparison
 from fairness_core.audit.comparison.step import COMPARE, contenders_in
 from fairness_core.audit.comparison.thresholds import EACH_THRESHOLD, split_thresholds, with_thresholds
@@ -28,10 +28,10 @@ from fairness_core.tables import open_table
 from fairness_core.tables.options import SOURCE, Reading
 
 
-def _case(sources: list[Any], settings: SharedSettings, given: Given, progress: Progress) -> Case:
+def _case(sources: list[Any], settings: SharedSettings, given: Given, progress: Progress) -> AuditCase:
     table, *others = (open_table(source, **settings.layout.model_dump()) for source in sources)
     second = open_table(given["join"]) if "join" in given else None
-    return Case(table, settings, second, others, progress=progress)
+    return AuditCase(table, settings, second, others, progress=progress)
 
 
 def _check_one_model(roles: Roles, given: Given) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from fairness_core import __version__
-from fairness_core.audit.case import Case
+from fairness_core.audit.case import AuditCase
 from fairness_core.audit.comparison import present as ranking
 from fairness_core.audit.comparison.compute import Comparison
 from fairness_core.audit.comparison.step import COMPARE
@@ -63,7 +63,7 @@ class Report:
         write_file(path, self.xlsx() if Path(path).suffix.lower() == ".xlsx" else self.html())
 
 
-def audit_report(case: Case) -> Report:
+def audit_report(case: AuditCase) -> Report:
     """The audit, and each further step that the case's settings choose."""
     result, settings = case.audit(), case.settings
     alpha, selection = result.alpha, result.selection if settings.adverse_impact else None
@@ -85,7 +85,7 @@ def audit_report(case: Case) -> Report:
     return Report(settings.details.title, blocks, [sheets.rates_sheet(one, alpha) for one in result.audits])
 
 
-def comparison_report(case: Case, comparison: Comparison) -> Report:
+def comparison_report(case: AuditCase, comparison: Comparison) -> Report:
     details = case.settings.details
     blocks: list[Block] = [_details(details), Heading("Findings"), *ranking.present(comparison)]
     blocks += _cautions(comparison.warnings, details)
@@ -97,7 +97,7 @@ def comparison_report(case: Case, comparison: Comparison) -> Report:
     return Report(details.title, [*blocks, *_closing(case, methods.METHODS)])
 
 
-def _section(step: Step, case: Case, said: tuple[str, ...]) -> list[Block]:
+def _section(step: Step, case: AuditCase, said: tuple[str, ...]) -> list[Block]:
     """A step's own warnings follow its first finding."""
     try:
         result = step.result(case)
@@ -144,7 +144,7 @@ def _exclusions(result: AuditResult, settings: SharedSettings) -> list[Block]:
     return [Bullets(tuple(dict.fromkeys(lines))), Paragraph(f"The auditor's reason: {reason}")]
 
 
-def _closing(case: Case, stated: tuple[str, ...]) -> list[Block]:
+def _closing(case: AuditCase, stated: tuple[str, ...]) -> list[Block]:
     settings = case.settings
     record = [(f"SHA-256 of {table.name}", table.digest) for table in case.files]
     record += [("Evenhand version", __version__), ("Report made on", date.today().isoformat())]

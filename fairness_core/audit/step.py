@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from fairness_core.audit.case import Case
+from fairness_core.audit.case import AuditCase
 from fairness_core.audit.options import Criteria, Ranking, SharedSettings
 from fairness_core.audit.roles import Roles
 from fairness_core.base.options import Options
@@ -19,7 +19,7 @@ S = TypeVar("S", bound=SharedSettings)
 
 @dataclass(frozen=True, eq=False)
 class Step(Generic[Own, R]):
-    """A question about a `Case`. Its function, command, settings, cache key, tab and section come from this.
+    """A question about a `AuditCase`. Its function, command, settings, cache key, tab and section come from this.
 
     `name` is its command and its part of the settings file; `tab` and `heading` name it on the page and in
     the report. `run` sees its own `options`, the roles, and only those of the criteria and the ranking that
@@ -37,13 +37,13 @@ class Step(Generic[Own, R]):
     purpose: str
     doc: str
     options: type[Own]
-    run: Callable[[Case, Own], R]
+    run: Callable[[AuditCase, Own], R]
     present: Callable[[R], Sequence[Block]]
     heeds: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
     ignores: tuple[str, ...] = ("tier", "stratum", "fold")
     roles: Callable[[Own, Roles], Roles] = lambda own, roles: roles
-    idle: Callable[[Case, Own, Mapping[str, Any]], list[str]] = lambda case, own, given: []
+    idle: Callable[[AuditCase, Own, Mapping[str, Any]], list[str]] = lambda case, own, given: []
     by_default: bool = False
     epilog: str = ""
 
@@ -60,7 +60,7 @@ class Step(Generic[Own, R]):
     def lacks(self, roles: Roles) -> list[str]:
         return [role for role in self.needs if not getattr(roles, role)]
 
-    def result(self, case: Case) -> R:
+    def result(self, case: AuditCase) -> R:
         own, settings = self.chosen(case.settings) or self.options(), case.settings
         criteria, ranking = self._heeded(settings.criteria), self._heeded(settings.ranking)
         heeded = SharedSettings(roles=self.roles(own, case.roles), criteria=criteria, ranking=ranking)

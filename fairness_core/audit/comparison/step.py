@@ -1,6 +1,6 @@
 """`compare`"""
 
-from fairness_core.audit.case import Case
+from fairness_core.audit.case import AuditCase
 from fairness_core.audit.comparison.compute import Comparison, Contender, compare_models, contenders
 from fairness_core.audit.comparison.options import Rivals
 from fairness_core.audit.comparison.present import present
@@ -8,7 +8,7 @@ from fairness_core.audit.options import Criteria, Ranking
 from fairness_core.audit.step import Step
 
 
-def contenders_in(case: Case) -> list[Contender]:
+def contenders_in(case: AuditCase) -> list[Contender]:
     """A model for each column of decisions or scores that the roles name, in each file."""
 
     def find() -> list[Contender]:
@@ -22,7 +22,7 @@ def contenders_in(case: Case) -> list[Contender]:
     return case.remember("contenders", None, find)
 
 
-def _run(case: Case, rivals: Rivals) -> Comparison:
+def _run(case: AuditCase, rivals: Rivals) -> Comparison:
     return compare_models(contenders_in(case), case.criteria, case.settings.ranking)
 
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from fairness_core.audit.options import Criteria, SharedSettings
+from fairness_core.audit.options import Criteria
+from fairness_core.audit.step import S
 from fairness_core.base import checks
 from fairness_core.base.errors import InputError, listed
 from fairness_core.tables.values.spelling import bare
@@ -37,9 +38,7 @@ def split_thresholds(option: Any) -> tuple[Any, Each]:
     return None, plain
 
 
-def with_thresholds(
-    settings: SharedSettings, common: Any, each: Each, models: Sequence[str]
-) -> SharedSettings:
+def with_thresholds(settings: S, common: Any, each: Each, models: Sequence[str]) -> S:
     """`models` names those that have scores. A `common` threshold replaces all that were saved."""
     scores = settings.roles.score
     if not isinstance(each, Mapping):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from fairness_core.audit.case import Case
+from fairness_core.audit.case import AuditCase
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.step import Step
 from fairness_core.audit.subgroups.compute import search_model
@@ -12,7 +12,7 @@ from fairness_core.audit.subgroups.present import present
 from fairness_core.audit.unused import no_effect
 
 
-def _idle(case: Case, own: Searching, given: Mapping[str, Any]) -> list[str]:
+def _idle(case: AuditCase, own: Searching, given: Mapping[str, Any]) -> list[str]:
     metric = METRICS[own.metric_for(labelled=bool(case.roles.label))]
     if given.get("adverse") and metric.higher_is_worse(True) == metric.higher_is_worse(False):
         return [no_effect("adverse", f"it does not change which way {metric.in_text} is worse")]
