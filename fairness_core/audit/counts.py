@@ -124,12 +124,6 @@ def combine(columns: Sequence[np.ndarray], sizes: Sequence[int]) -> tuple[np.nda
     return cell, keys
 
 
-def independent(counts: np.ndarray) -> Tally:
-    """From `counts[group, cell]` of people who are independent and unweighted."""
-    keys = tuple((str(place),) for place in range(len(counts)))
-    return Tally((), keys, np.arange(len(counts)), 0, counts, counts, counts, weighted=False)
-
-
 class Grid:
     """Places each row in a cell: one combination of its groups, stratum and person."""
 

@@ -1,4 +1,4 @@
-"""The audit's public functions and commands: from a source and flat options to a `AuditCase`, and its result."""
+"""The audit's public functions and commands: from a source and flat options to a case and a result."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -37,7 +37,7 @@ def _case(sources: list[Any], settings: SharedSettings, given: Given, progress: 
 def _check_one_model(roles: Roles, given: Given) -> None:
     if len(roles.models) > 1:
         problem = f"This is about one model, and {listed(roles.models)} are {len(roles.models)}."
-        raise InputError(problem, "Give one, or use compare.")
+        raise InputError(problem, "Use compare, or give one.")
     if "threshold" in given and not roles.score:
         raise InputError("A threshold is given, but no score.", f"Give {option('score')}, or drop it.")
 

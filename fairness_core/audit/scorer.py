@@ -1,6 +1,7 @@
 """The Bias Parity Score as a plain number, in the form of scikit-learn's metrics."""
 
 import math
+from collections.abc import Sized
 from typing import Any
 
 from fairness_core.audit.functions import AUDIT
@@ -74,7 +75,7 @@ def bias_parity_score(
     """
     if sensitive_features is None:
         raise InputError("No sensitive_features are given.", f"Give each person's group. {_ROUTING}")
-    if hasattr(sensitive_features, "shape") and len(sensitive_features) > len(y_pred):
+    if isinstance(sensitive_features, Sized) and len(sensitive_features) > len(y_pred):
         problem = f"sensitive_features has {len(sensitive_features):,} rows, and y_pred has {len(y_pred):,}."
         raise InputError(problem, f"Give one row for each person. {_ROUTING}")
     key = metric_key(metric)

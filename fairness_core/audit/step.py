@@ -19,7 +19,7 @@ S = TypeVar("S", bound=SharedSettings)
 
 @dataclass(frozen=True, eq=False)
 class Step(Generic[Own, R]):
-    """A question about a `AuditCase`. Its function, command, settings, cache key, tab and section come from this.
+    """A question about a case. Its function, command, settings, cache key, tab and section come from this.
 
     `name` is its command and its part of the settings file; `tab` and `heading` name it on the page and in
     the report. `run` sees its own `options`, the roles, and only those of the criteria and the ranking that

@@ -24,7 +24,7 @@ def option_name(name: str) -> str:
 def as_keyword(name: str, value: str | None) -> str:
     if value is None:
         return name
-    return f"{name}={value if value in ('', 'True') or value.isdigit() else repr(value)}"
+    return f"`{name}={value if value in ('', 'True') or value.isdigit() else repr(value)}`"
 
 
 def as_flag(name: str, value: str | None) -> str:

@@ -191,9 +191,9 @@ def test_several_columns_mean_their_intersection_and_no_two_groups_share_a_name(
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"require": None}, "--require"),
-        ({"label": None}, "--label"),
-        ({"score": None}, "--score"),
+        ({"require": None}, "`require=`"),
+        ({"label": None}, "`label=`"),
+        ({"score": None}, "`score=`"),
         ({"require": "base_rate=80"}, "base rate"),
         ({"require": "fpr=101"}, "at most 100"),
         ({"delta": 0}, "delta"),

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,28 +8,38 @@ from sklearn.calibration import calibration_curve
 from sklearn.metrics import confusion_matrix, roc_auc_score, roc_curve
 
 from benchmarks.simulated import Scored
+from fairness_core.audit.case import AuditCase
 from fairness_core.audit.certificate import present as certificate
+from fairness_core.audit.certificate.compute import certify_model
 from fairness_core.audit.certificate.options import Certifying
 from fairness_core.audit.counts import Grid
-from fairness_core.audit.functions import load, only_model
+from fairness_core.audit.findings.compute import audit_model
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.model import Model
 from fairness_core.audit.options import Criteria
 from fairness_core.audit.scores import present as scores
+from fairness_core.audit.scores.compute import audit_scores
 from fairness_core.audit.scores.curves import Curves
+from fairness_core.audit.scores.options import Scoring
 from fairness_core.audit.settings import settings_from
 from fairness_core.audit.subgroups import present as subgroups
+from fairness_core.audit.subgroups.compute import search_model
 from fairness_core.audit.subgroups.options import Searching
 from fairness_core.base.errors import InputError
-from fairness_core.base.progress import silent
 from fairness_core.render.blocks import Chart, Sheet
 from fairness_core.stats.auc import area_limits, areas_differ, delong
+from fairness_core.tables import open_table
 from sample_data import path
 
 
 def model_of(frame, **roles):
     settings = settings_from(None, {"group": "g", "score": "s", "label": "y"} | roles)
-    return only_model(load(frame, None, settings, silent)[2], sweeping=True)
+    return AuditCase(open_table(frame), settings, sweeping=True).model()
+
+
+def scored(model, metric=None, **criteria):
+    result = audit_scores(model, Criteria(**criteria), Scoring(metric=metric))
+    return result, result.audits[0]
 
 
 def sample(size=600, decimals=2, seed=0):
@@ -85,7 +97,7 @@ def test_auc_intervals_cover_and_like_groups_are_rarely_told_apart():
 
 def test_perfect_or_one_sided_groups_get_no_interval():
     frame = pd.DataFrame({"g": [*"aaaabb"], "s": [1, 2, 3, 4, 1, 2], "y": [0, 0, 1, 1, 1, 1]})
-    *_, sheet = scores.ranking(Curves(model_of(frame), 0), Criteria(), None)
+    *_, sheet = scores.ranking(*scored(model_of(frame)))
     assert sheet.as_text()[["AUC", "Low"]].to_numpy().tolist() == [["1.000", "undefined"], ["undefined"] * 2]
 
 
@@ -104,7 +116,7 @@ def test_counts_give_what_their_rows_give(many_scores):
         counts = sample(900, 6).assign(n=np.arange(900) % 5)
     rows = counts.loc[counts.index.repeat(counts.n)].sample(frac=1, random_state=0)
     one, other = (
-        scores.section(m, Criteria(threshold=0.5)) for m in (model_of(counts, count="n"), model_of(rows))
+        scores.present(scored(m, threshold=0.5)[0]) for m in (model_of(counts, count="n"), model_of(rows))
     )
     for mine, theirs in zip(one, other, strict=True):
         if isinstance(mine, Sheet):
@@ -123,7 +135,7 @@ def test_every_bps_curve_and_band_is_the_audits_at_that_threshold():
     compared = curves.compared(criteria)
     assert compared.tolist() == [True, True, False]
     for place in (20, 50, 70):
-        (audit,) = model.audit(criteria.replaced({"threshold": sweep.thresholds[place]})).audits
+        (audit,) = audit_model(model, criteria.replaced({"threshold": sweep.thresholds[place]})).audits
         for name, parity in audit.parity.items():
             drawn = (sweep.bps(METRICS[name], compared), *sweep.band(METRICS[name], compared, 0.1))
             assert [line[place] for line in drawn] == pytest.approx([parity.bps, parity.low, parity.high])
@@ -147,7 +159,7 @@ def test_groups_with_different_scores_are_miscalibrated_only_if_they_are(bias, s
     score = random.normal(2.5 * in_b)
     label = random.random(len(score)) < expit(score - 2 + bias * in_b)
     model = model_of(pd.DataFrame({"g": np.where(in_b, "b", "a"), "s": score, "y": label}))
-    assert says in scores.calibration(Curves(model, 0), Criteria())[0].headline
+    assert says in scores.calibration(*scored(model))[0].headline
 
 
 @pytest.mark.parametrize("outlier", [1, 1e9])
@@ -164,17 +176,15 @@ def test_the_histogram_holds_everyone_in_bars_that_show_the_bulk(outlier):
 def test_a_new_threshold_never_goes_back_to_the_rows():
     def after_a_move(spoil):
         model = Model(Grid(Scored((0, 0.5)).people(3000, 0)), "score", sweeping=True)
-        curves = Curves(model, 0)
-        scores.across_thresholds(curves, Criteria(), "fpr", 0.2)
+        scored(model, "fpr", threshold=0.2)
         if spoil:
             for column in (model.score, model.people.label, model.grid.cell, model.sorted_scores.slots):
                 column[:] = 0
         criteria = Criteria(threshold=1)
-        found, *_ = scores.across_thresholds(curves, criteria, "fpr", 1)
         return (
-            found,
-            model.audit(criteria).audits,
-            subgroups.section(model, criteria, Searching(metric="fpr"))[0],
+            scored(model, "fpr", threshold=1)[0].to_dict(),
+            audit_model(model, criteria).audits,
+            subgroups.finding(search_model(model, criteria, Searching(metric="fpr"))),
         )
 
     assert after_a_move(spoil=True) == after_a_move(spoil=False)
@@ -198,14 +208,31 @@ def test_scraps_of_data_end_in_words_or_a_clear_error(seed):
     roles = [{}, {"count": "n"}, {"weight": "n"}, {"person": "id"}, {"person": "id", "count": "n"}][seed % 5]
     model, criteria = model_of(frame, group=["g", "h"], **roles), Criteria(threshold="median")
     metric = list(METRICS)[seed % len(METRICS)]
-    blocks = [*scores.section(model, criteria), *subgroups.section(model, criteria, Searching(metric=metric))]
+    results = [scored(model, threshold="median")[0], search_model(model, criteria, Searching(metric=metric))]
+    blocks = [*scores.present(results[0]), *subgroups.present(results[1])]
     try:
         certifying = Certifying(by="h", require={metric: 30}, per_group=seed % 2)
-        blocks += certificate.section(model, criteria, certifying)
+        results.append(certify_model(model, criteria, certifying))
+        blocks += certificate.present(results[-1])
     except InputError as error:
         assert error.cure
+    for result in results:
+        assert repr(result) and json.dumps(result.to_dict(), allow_nan=False)
     words = " ".join(
         str(b.as_text().to_numpy() if isinstance(b, Sheet) else b) for b in blocks if not isinstance(b, Chart)
     )
     assert "nan" not in words and "None" not in words
     assert not any("<b>" in (t.name or "") for b in blocks if isinstance(b, Chart) for t in b.figure.data)
+
+
+def test_the_command_gives_scikit_learns_auc_and_calibration(evenhand_json, tmp_path):
+    frame = sample(1001, 9).assign(h="all")
+    frame = frame.drop(frame.s.idxmax())
+    frame.to_csv(file := tmp_path / "scores.csv", index=False)
+    found = evenhand_json("scores", file, "--group", "g", "--group", "h", "--score", "s", "--label", "y")
+    by_g, (everyone,) = (one["groups"] for one in found["audits"])
+    expected = [roc_auc_score(part.y, part.s) for name, part in frame.groupby("g") if name]
+    assert [group["auc"]["value"] for group in by_g] == pytest.approx(expected)
+    rate, score = calibration_curve(frame.y, frame.s, n_bins=10, strategy="quantile")
+    assert [band["rate"]["value"] for band in everyone["calibration"]] == pytest.approx(rate)
+    assert [band["score"] for band in everyone["calibration"]] == pytest.approx(score)

@@ -113,8 +113,8 @@ def test_a_cut_says_what_it_loses_and_scores_can_be_kept(evenhand, evenhand_json
         ({"fold": "f"}, "leaves out the folds"),
         ({"tolerance": 0.1}, "the ranking of models"),
         ({"decimal": "comma", "auditor": "Ann"}, "how a file is read; the report's details"),
-        ({"settings": {"certify": {}, "subgroups": {}}}, "the certificate; the search for subgroups"),
-        ({"settings": {"compare": {"prediction": "q"}}}, "the other models"),
+        ({"settings": {"certify": {}, "subgroups": {}}}, "a certified threshold; hidden subgroups"),
+        ({"settings": {"compare": {"prediction": "q"}}}, "models compared"),
     ],
 )
 def test_no_option_is_dropped_in_silence(options, words):

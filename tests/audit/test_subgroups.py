@@ -143,9 +143,9 @@ def test_too_few_people_is_not_called_fair():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"metric": "fpr", "label": None}, "--label"),
+        ({"metric": "fpr", "label": None}, "`label=`"),
         ({"metric": "luck"}, "Choose one of"),
-        ({"prediction": None, "score": "y", "label": None}, "--threshold"),
+        ({"prediction": None, "score": "y", "label": None}, "`threshold=`"),
         ({"threshold": 0.5}, "no score"),
         ({"alpha": 1}, "alpha"),
         ({"min_size": 30}, "no option 'min_size'"),

@@ -8,11 +8,12 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from fairness_core.audit import audit, certify, compare, find_subgroups
+from fairness_core.audit import audit, audit_scores, certify, compare, find_subgroups
 from fairness_core.audit.certificate import present as certificate
 from fairness_core.audit.comparison import present as comparison
 from fairness_core.audit.counts import Grid
 from fairness_core.audit.findings import words
+from fairness_core.audit.findings.compute import audit_model
 from fairness_core.audit.findings.present import present
 from fairness_core.audit.impact import present as selection
 from fairness_core.audit.impact.law_sheets import law_sheet
@@ -96,11 +97,10 @@ def test_every_step_asks_for_the_good_outcome_too(risk_scores):
     choice = compare(risk_scores, **options, threshold=1, adverse=True).choice
     assert choice.standings[0].ruled_out == ("its good-outcome rate BPS is below 80",)
     assert len(comparison.charts(choice)) == 2
-    curves = Curves(model_of(risk_scores, **roles), 0)
-    tones = [
-        scores.across_thresholds(curves, Criteria(adverse=adverse), "selection_rate", 1)[0].tone
-        for adverse in (False, True)
+    results = [
+        audit_scores(risk_scores, **roles, metric="selection_rate", adverse=bad) for bad in (False, True)
     ]
+    tones = [scores.across_thresholds(result, result.audits[0])[0].tone for result in results]
     assert tones == ["good", "bad"]
 
 
@@ -219,7 +219,7 @@ def test_weights_of_any_scale_give_one_result(scale):
 def test_a_light_group_is_not_lost_in_the_running_sums_of_a_heavy_one():
     random = np.random.default_rng(0)
     frame = pd.DataFrame({"g": ["a", "b"] * 200, "s": random.random(400), "w": [1e9, 1e-9] * 200})
-    swept = model_of(frame, group="g", score="s", weight="w").audit(Criteria(threshold=0.5))
+    swept = audit_model(model_of(frame, group="g", score="s", weight="w"), Criteria(threshold=0.5))
     plain = audit(frame, group="g", score="s", threshold=0.5)
     assert swept.audits[0].parity["selection_rate"].low == pytest.approx(
         plain.audits[0].parity["selection_rate"].low

@@ -1,6 +1,5 @@
 """What the command does when its surroundings fail, or are not those of a Linux terminal."""
 
-import importlib
 import io
 import os
 import shlex
@@ -17,7 +16,7 @@ import pytest
 
 from dashboard import launch
 from fairness_core.base.shell import command_line
-from fairness_core.cli.main import COMMANDS
+from fairness_core.catalogue import commands
 from fairness_core.cli.parser import Parser
 from sample_data import path
 
@@ -88,7 +87,7 @@ def test_a_reader_that_has_gone_is_not_complained_of():
     ("arguments", "step"),
     [
         (QUERY, "importlib.import_module"),
-        (QUERY, "fairness_core.cli.query.counts_query"),
+        (QUERY, "fairness_core.audit.query.command.counts_query"),
         ([], "dashboard.tutor.room.set_up"),
         ([], "streamlit.web.cli._main_run"),
     ],
@@ -173,9 +172,9 @@ def test_commands_are_quoted_for_the_platform(word, quoted, monkeypatch):
     assert shlex.split(elsewhere) == ["evenhand", word]
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", [command.name for command in commands()])
 def test_every_command_warns_of_a_flag_that_is_given_twice(command, evenhand, monkeypatch):
-    monkeypatch.setattr(importlib.import_module(f"fairness_core.cli.{command}"), "run", lambda options: 0)
+    monkeypatch.setattr("fairness_core.cli.main._call", lambda command, flags: 0)
     flag = {"query": "--label", "rescue": "--norms"}.get(command, "--sheet")
     warning = f"warning: {flag} takes one value. It uses 'b' and ignores 'a'.\n"
     assert evenhand(command, "file", flag, "a", f"{flag}=b") == (0, "", warning)

@@ -5,12 +5,11 @@ import sys
 import pytest
 
 from fairness_core import InputError
-from fairness_core.audit import functions as audits
 from fairness_core.base.saving import check_destination, write_file
 from fairness_core.cli import rescue
-from fairness_core.history import functions as histories
 from fairness_core.rescue import PRESETS, analysis
 from fairness_core.rescue.sea.scenario import load_scenario
+from fairness_core.tables import Table
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's links, limits and /proc")
 
@@ -34,8 +33,7 @@ def folder(tmp_path, monkeypatch):
 def source(folder, monkeypatch):
     """An input that nothing may start to work on."""
     for module, work in [
-        (audits, "load"),
-        (histories, "open_table"),
+        (Table, "__init__"),
         (analysis, "build"),
         (rescue, "to_prism"),
     ]:

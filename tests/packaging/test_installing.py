@@ -14,7 +14,7 @@ import pytest
 
 from benchmarks.driving import ROOT, serving
 
-PACKAGES = ("dashboard", "fairness_core", "sample_data")
+PACKAGES = ("dashboard", "evenhand", "fairness_core", "sample_data")
 OFFLINE = ("--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir")
 # Runs a command up to the point where it would open a port, and prints the settings that it has by then.
 DRY_START = """

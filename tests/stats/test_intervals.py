@@ -5,6 +5,7 @@ import pytest
 from scipy.optimize import brentq
 from scipy.stats import binom, binomtest
 
+from fairness_core.audit.counts import Tally
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.parity import bps_interval
 from fairness_core.stats.intervals import (
@@ -15,6 +16,12 @@ from fairness_core.stats.intervals import (
     ratio_lower_limit,
     too_few_for_mover,
 )
+
+
+def interval_of(metric, counts, alpha):
+    places = np.arange(len(counts))
+    tally = Tally((), tuple((str(place),) for place in places), places, 0, *[counts] * 3, weighted=False)
+    return bps_interval(tally.estimates(metric), places >= 0, alpha)
 
 
 def selection_counts(*groups):
@@ -37,7 +44,7 @@ def test_clopper_pearson_is_scipys(hits, size):
     ],
 )
 def test_known_bps_intervals(first, second, expected):
-    found = bps_interval(METRICS["selection_rate"], selection_counts(first, second), 0.05)
+    found = interval_of(METRICS["selection_rate"], selection_counts(first, second), 0.05)
     assert found == pytest.approx(expected, abs=0.005)
 
 
@@ -81,7 +88,7 @@ def test_the_bps_interval_covers_the_truth(metric, sizes, tilts):
     cells = np.array([[0.35 - tilt, 0.15 + tilt, 0.15, 0.35] for tilt in tilts])
     truth = METRICS[metric].value(cells)
     samples = random.multinomial(sizes, cells, (trials, len(sizes))).astype(float)
-    low, high = np.array([bps_interval(METRICS[metric], sample, 0.05) for sample in samples]).T
+    low, high = np.array([interval_of(METRICS[metric], sample, 0.05) for sample in samples]).T
     bps = 100 * truth.min() / truth.max()
     misses = int((~((low <= bps) & (bps <= high + 1e-9))).sum())
     assert binomtest(misses, trials, 0.05, alternative="greater").pvalue > 0.01

@@ -1,5 +1,7 @@
 """An audit's charts with their captions, and the whole of it for a terminal."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -80,7 +82,7 @@ def _(result: AuditResult) -> Glance:
         for audit in result.audits
         for group in audit.groups
     )
-    first = result.audits[0]
+    first, *_ = audits = words.gravest_first(result)
     usual = dict.fromkeys(
         ["selection_rate", "accuracy", "fpr", "fnr", words.clearest(first), *result.required]
     )
@@ -89,7 +91,9 @@ def _(result: AuditResult) -> Glance:
     headers |= {name: metric.short for name, metric in shown.items()}
     formats = {metric.short: metric.spec for metric in shown.values()}
     sheet = Sheet("Each group", frame[list(headers)].rename(columns=headers), formats, words.reading(result))
-    return Glance(findings(result), sheet, parity_chart(words.gravest(result), result.alpha), frame)
+    return Glance(
+        findings(replace(result, audits=tuple(audits))), sheet, parity_chart(first, result.alpha), frame
+    )
 
 
 def _cut_short(audit: Audit, most: int) -> str:

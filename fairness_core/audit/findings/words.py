@@ -231,9 +231,8 @@ def _standing(parity: Parity) -> str:
     return verdict if parity.bps is None else f"{against(parity.bps, parity.target)}, {verdict}"
 
 
-def gravest(result: AuditResult) -> Audit:
-    """The first grouping that has the worst verdict."""
-    return min(result.audits, key=lambda audit: _GRAVITY.index(_verdicts(audit)[0]))
+def gravest_first(result: AuditResult) -> list[Audit]:
+    return sorted(result.audits, key=lambda audit: _GRAVITY.index(_verdicts(audit)[0]))
 
 
 def elsewhere(result: AuditResult, shown: Audit) -> Finding | None:
