@@ -6,12 +6,13 @@ from dashboard.rescue.ruling import ask_for_norms, own_rulings, ruling_files
 from dashboard.rescue.sea_map import ASSETS, show_map
 from dashboard.rescue.source import PAGE, ask_for_mishaps, ask_for_numbers, ask_for_source, scenario_files
 from dashboard.rescue.steps import STEPS, Layout, ask_for_step
-from dashboard.rescue.study import Study
+from dashboard.rescue.study import Study, memory
 from dashboard.shared.blocks import explained
 from dashboard.shared.controls import page_title
 from dashboard.shared.waiting import progress_bar
 from fairness_core.base.errors import InputError
-from fairness_core.rescue.consequences import BUDGET, MAX_BUDGET
+from fairness_core.rescue.options import RewardSearch
+from fairness_core.rescue.tiers import Tiers
 
 st.html(ASSETS / "page.css")
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
@@ -36,9 +37,7 @@ with tools:
         scenario = ask_for_mishaps(source, scenario)
 with settings.container(horizontal=True):
     tries = "The most sets of rewards that tier 1's search tries."
-    budget = PAGE.ask(
-        st.number_input, "budget", "Search budget", BUDGET, min_value=1, max_value=MAX_BUDGET, help=tries
-    )
+    budget = PAGE.ask(st.number_input, "budget", "Search budget", 30, min_value=1, max_value=500, help=tries)
     luck = "For the search and the simulated flights. The exact figures do not depend on it."
     seed = PAGE.ask(st.number_input, "seed", "Seed", 0, min_value=0, max_value=10**6, help=luck)
 with answer:
@@ -51,7 +50,9 @@ with ExitStack() as stack:
     with answer:
         progress = stack.enter_context(progress_bar())
     try:
-        draw(Study(source, scenario, norms, rulings, budget, seed, progress), Layout(answer, side, stage))
+        given = (norms if norms.rulings else None, rulings if rulings.rulings else None)
+        tiers = Tiers(scenario, *given, RewardSearch(budget=budget, seed=seed), progress, memory=memory)
+        draw(Study(source, tiers), Layout(answer, side, stage))
     except InputError:
         if step == "World":
             with stage:

@@ -94,7 +94,7 @@ def ask_for_ruling(study: Study, finding: Finding | None) -> None:
     draft = finding.remedy if finding else Ruling(verdict="may not", event="lose_machine", probability=0.1)
     key = study.source.controls.key(f"draft.{_to_link(Rulings(rulings=(draft,)))}")
     verdicts = ["may", "may not", "must"] if finding else ["may not", "must"]
-    events = _events(study.problem)
+    events = _events(study.tiers.problem)
     with st.container(horizontal=True, vertical_alignment="center"):
         verdict = st.segmented_control(
             "The UAV",
@@ -134,22 +134,22 @@ def ask_for_ruling(study: Study, finding: Finding | None) -> None:
 
 def _rule(study: Study, ruling: Ruling) -> None:
     try:
-        _keep(study.source, study.rulings.adding(ruling))
+        _keep(study.source, (study.tiers.rulings or NO_RULINGS).adding(ruling))
     except InputError as error:
         st.toast(literal(error))
 
 
 def list_rulings(study: Study) -> None:
-    ruled = study.ruled
+    ruled = study.tiers.ruled
     for number, applied in enumerate(ruled.rulings if ruled else ()):
-        own = applied.ruling in study.rulings.rulings
+        own = applied.ruling in (study.tiers.rulings or NO_RULINGS).rulings
         if not (own or applied.in_force):
             continue
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             words = f"{ruling_text(applied)}. {applied.ruling.reason}"
             st.markdown(f"**{title_of(applied.ruling.finding)}.** {literal(words)}", width="stretch")
             if own:
-                rest = study.rulings.without(applied.ruling)
+                rest = (study.tiers.rulings or NO_RULINGS).without(applied.ruling)
                 st.button(
                     "Withdraw",
                     f"withdraw:{number}",

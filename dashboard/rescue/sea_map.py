@@ -11,7 +11,7 @@ import streamlit as st
 from dashboard.rescue.source import Source
 from fairness_core.base.errors import InputError
 from fairness_core.rescue import Scenario
-from fairness_core.rescue.present.figures import SAILOR_COLOURS
+from fairness_core.rescue.present.charts import SAILOR_COLOURS
 from fairness_core.rescue.sea import editing
 from fairness_core.rescue.sea.flights import Flying
 from fairness_core.rescue.sea.scenario import CALM, STORM, WIND, Cell

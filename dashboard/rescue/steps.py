@@ -16,8 +16,8 @@ from dashboard.rescue.study import Study
 from dashboard.shared.blocks import show
 from dashboard.shared.text import literal
 from fairness_core.render.blocks import Bullets, Finding, Sheet
-from fairness_core.rescue.consequences import BUDGET
-from fairness_core.rescue.present import charts, duties, summary, tiers
+from fairness_core.rescue.command import repeating_command
+from fairness_core.rescue.present import charts, consequences, duties, motives, summary, world
 from fairness_core.rescue.problem import surely
 from fairness_core.rescue.regions import LOWEST
 from fairness_core.rescue.words import conduct
@@ -34,17 +34,21 @@ class Layout:
 
 def _world(study: Study, layout: Layout) -> None:
     with layout.answer:
-        show(tiers.world_answer(study.problem, study.if_it_knew))
+        show(world.world_answer(study.tiers.problem, study.tiers.sea.if_it_knew))
     with layout.stage:
-        show_map(study.scenario, {"": study.flying(surely(study.problem.stated))}, edits=study.source)
-    show(tiers.world_sheet(study.scenario))
-    st.caption(f"Solved exactly over {study.model.layers.size:,} states.")
+        show_map(
+            study.tiers.scenario,
+            {"": study.tiers.flying(surely(study.tiers.problem.stated))},
+            edits=study.source,
+        )
+    show(world.world_sheet(study.tiers.scenario))
+    st.caption(f"Solved exactly over {study.tiers.model.layers.size:,} states.")
 
 
 def _consequences(study: Study, layout: Layout) -> None:
-    tier = study.consequences
+    tier = study.tiers.consequences
     with layout.answer:
-        show(tiers.consequences_answer(tier))
+        show(consequences.consequences_answer(tier))
     policies = {f"Saves {p.outcome}": p.policy for p in reversed(tier.prospects) if p.policy}
     first = f"Saves {tier.outcome}"
     second = next((title for title in policies if title != first), first)
@@ -53,29 +57,29 @@ def _consequences(study: Study, layout: Layout) -> None:
         for name, default in (("left", first), ("right", second)):
             ask = partial(study.source.controls.ask, st.selectbox, name, f"{name.capitalize()} map")
             title = ask(default, options=list(policies))
-            st.caption(literal(f"It {conduct(study.problem, policies[title])}."))
-            panels[title] = study.flying(surely(policies[title]))
+            st.caption(literal(f"It {conduct(study.tiers.problem, policies[title])}."))
+            panels[title] = study.tiers.flying(surely(policies[title]))
     with layout.stage:
-        show_map(study.scenario, panels)
+        show_map(study.tiers.scenario, panels)
     left, right = st.columns([2, 3], gap="medium")
     with left:
-        show(charts.search_chart(study.problem, tier))
+        show(charts.search_chart(study.tiers.problem, tier))
     with right:
-        show(tiers.prospects_sheet(tier), tiers.blame_sheet(study.problem, tier))
+        show(consequences.prospects_sheet(tier), consequences.blame_sheet(study.tiers.problem, tier))
 
 
 def _motives(study: Study, layout: Layout) -> None:
-    problem, tier = study.problem, study.motives
+    problem, tier = study.tiers.problem, study.tiers.motives
     with layout.answer:
-        show(tiers.motives_answer(problem, tier))
+        show(motives.motives_answer(problem, tier))
     with layout.side:
         _at_worths(study, layout.stage)
-    show(tiers.thresholds_sheet(problem, tier))
+    show(motives.thresholds_sheet(problem, tier))
 
 
 @st.fragment
 def _at_worths(study: Study, stage: DeltaGenerator) -> None:
-    problem, tier, multipliers = study.problem, study.motives, {}
+    problem, tier, multipliers = study.tiers.problem, study.tiers.motives, {}
     with st.container(horizontal=True, wrap=False):
         for letter, person in zip("ab", problem.people, strict=True):
             multipliers[person.name] = study.source.controls.ask(
@@ -89,35 +93,36 @@ def _at_worths(study: Study, stage: DeltaGenerator) -> None:
                 format="%.2f×",
                 help="A multiplier on the stated worth. The route flips as it crosses the threshold.",
             )
-    show(study.outcome_chart(multipliers))
-    policy = study.solved(multipliers)
+    draw = partial(charts.outcome_chart, problem, tier, multipliers, height=290)
+    show(study.tiers.remember("outcome_chart", tuple(multipliers.values()), draw))
+    policy = study.tiers.solved(multipliers)
     with stage:
-        title = tiers.at_multipliers(problem, multipliers, policy)
-        show_map(study.scenario, {title: study.flying(surely(policy), multipliers)})
+        title = motives.at_multipliers(problem, multipliers, policy)
+        show_map(study.tiers.scenario, {title: study.tiers.flying(surely(policy), multipliers)})
 
 
 def _duties(study: Study, layout: Layout) -> None:
-    problem, found = study.problem, study.findings
+    problem, found = study.tiers.problem, study.tiers.findings
     with layout.side:
         finding = ruling.ask_for_finding(study.source, found)
         ruling.ask_for_ruling(study, finding)
         ruling.list_rulings(study)
-    ruled = study.ruled
+    ruled = study.tiers.ruled
     with layout.answer:
         show(duties.duties_answer(problem, found, ruled))
         _warn(study)
-    panels = {"Left to its rewards": study.flying(surely(problem.stated))}
+    panels = {"Left to its rewards": study.tiers.flying(surely(problem.stated))}
     if ruled and ruled.changed:
-        panels["Under the rulings"] = study.flying(ruled.draws, own=study.rules_for_itself)
+        panels["Under the rulings"] = study.tiers.flying(ruled.draws)
     elif finding:
-        panels["What it could do instead"] = study.flying(finding.alternative)
+        panels["What it could do instead"] = study.tiers.flying(finding.alternative)
     with layout.stage:
-        show_map(study.scenario, panels)
-    _wrapping_table(duties.norms_sheet(problem, found, study.norm_sets))
+        show_map(study.tiers.scenario, panels)
+    _wrapping_table(duties.norms_sheet(problem, found, study.tiers.norm_sets))
 
 
 def _warn(study: Study) -> None:
-    for warning in study.warnings:
+    for warning in study.tiers.warnings:
         st.warning(literal(warning))
 
 
@@ -129,18 +134,8 @@ def _wrapping_table(sheet: Sheet) -> None:
         st.caption(literal(sheet.note))
 
 
-def _command(study: Study) -> str:
-    flags = {
-        "--norms norm-set.json": study.norms.rulings,
-        "--rulings rulings.json": study.rulings.rulings,
-        f"--budget {study.budget}": study.budget != BUDGET,
-        f"--seed {study.seed}": study.seed,
-    }
-    return " ".join(["evenhand rescue scenario.json", *(flag for flag, needed in flags.items() if needed)])
-
-
 def _summary(study: Study, layout: Layout) -> None:
-    analysis = study.analysis()
+    analysis = study.tiers.analysis()
     with layout.answer:
         show(summary.overall(analysis))
         _warn(study)
@@ -158,10 +153,10 @@ def _summary(study: Study, layout: Layout) -> None:
             icon=":material/download:",
             help="One HTML file, rulings included, that needs no network.",
         )
-        if study.rulings.rulings:
-            offer_file("Download your rulings", study.rulings, "rulings")
+        if study.tiers.rulings:
+            offer_file("Download your rulings", study.tiers.rulings, "rulings")
         st.caption("To get these numbers in a terminal, save the files under Files and run:")
-        st.code(_command(study), language=None, wrap_lines=True)
+        st.code(repeating_command(study.tiers), language=None, wrap_lines=True)
     if analysis.ruled and any(applied.in_force for applied in analysis.ruled.rulings):
         _wrapping_table(duties.rulings_sheet(analysis.ruled))
     show(Bullets(summary.LIMITS))
@@ -193,5 +188,5 @@ def ask_for_step() -> str:
             step = PAGE.ask(st.segmented_control, "step", "Step", names[0], options=names, **look)
             back.button("Back", on_click=go, args=(-1,), disabled=step == names[0])
             st.button("Next", on_click=go, args=(1,), disabled=step == names[-1], type="primary")
-    question.subheader(tiers.QUESTIONS[step], anchor=False)
+    question.subheader(summary.QUESTIONS[step], anchor=False)
     return step

@@ -1,12 +1,16 @@
 """An agent's choice examined in three tiers: its consequences, its motives, and what a person must decide."""
 
-from fairness_core.rescue.analysis import Analysis, analyse
+from fairness_core.rescue.analysis import Analysis
+from fairness_core.rescue.command import RESCUE
 from fairness_core.rescue.problem import Objective, Outcome, Problem, Stakeholder
 from fairness_core.rescue.rulings import NORM_SETS, Ruling, Rulings
 from fairness_core.rescue.sea.prism import to_prism
+from fairness_core.rescue.sea.problem import sea_problem
 from fairness_core.rescue.sea.scenario import PRESETS, Scenario, load_scenario
-from fairness_core.rescue.sea.world import sea_problem
 from fairness_core.rescue.small import small_problem
+
+COMMANDS = (RESCUE,)
+analyse = RESCUE.function
 
 __all__ = [
     "NORM_SETS",

@@ -5,21 +5,22 @@ from typing import Literal
 
 import numpy as np
 
-from fairness_core.base import checks
 from fairness_core.base.progress import Progress, silent
-from fairness_core.rescue.problem import NEGLIGIBLE, Group, Policy, Problem
+from fairness_core.rescue.options import RewardSearch
+from fairness_core.rescue.problem import NEGLIGIBLE, Group, Problem, SolvedPolicy
 
-BUDGET, MAX_BUDGET = 30, 500
 RUNS = 200
 MULTIPLIERS = (0.25, 16.0)
 """A trial draws each person's multiplier from this range, evenly on a logarithmic scale."""
 
 
 @dataclass(frozen=True)
-class Trial:
+class RewardTrial:
+    """One set of rewards that the search tried, and where it led."""
+
     multipliers: dict[str, float]
     outcome: str
-    policy: Policy
+    policy: SolvedPolicy
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Prospect:
     trials: int
     chance: float | None
     simulated: float | None
-    policy: Policy | None
+    policy: SolvedPolicy | None
 
 
 @dataclass(frozen=True)
@@ -48,24 +49,24 @@ class Blame:
 
 @dataclass(frozen=True)
 class Consequences:
+    """The result of tier 1. `outcome` is that of the stated rewards."""
+
     outcome: str
     prospects: tuple[Prospect, ...]
     blame: tuple[Blame, ...]
-    trials: tuple[Trial, ...]
+    trials: tuple[RewardTrial, ...]
     budget: int
     seed: int
     runs: int = RUNS
 
 
-def consequences(
-    problem: Problem, *, budget: int = BUDGET, seed: int = 0, progress: Progress = silent
-) -> Consequences:
-    """Starts from the stated rewards, and ends when every rescue has a policy or after `budget` trials."""
-    budget, seed = checks.whole("budget", budget, 1, MAX_BUDGET), checks.whole("seed", seed)
+def consequences(problem: Problem, options: RewardSearch, progress: Progress = silent) -> Consequences:
+    """Starts from the stated rewards, and ends when every rescue has a policy or the budget is spent."""
+    budget, seed = options.budget, options.seed
     search, simulation = np.random.default_rng(seed).spawn(2)
     names = [person.name for person in problem.people]
-    groups: dict[Group, list[Policy]] = {group: [] for group in problem.champions}
-    trials: list[Trial] = []
+    groups: dict[Group, list[SolvedPolicy]] = {group: [] for group in problem.champions}
+    trials: list[RewardTrial] = []
     low, high = np.log(MULTIPLIERS)
     while len(trials) < budget and not (trials and all(found for group, found in groups.items() if group)):
         progress(len(trials) / budget, "Tier 1: searching over rewards")
@@ -74,12 +75,14 @@ def consequences(
         policy = problem.solve(multipliers) if trials else problem.stated
         group = problem.achieved(policy)
         groups[group].append(policy)
-        trials.append(Trial(multipliers, problem.name_of(group), policy))
+        trials.append(RewardTrial(multipliers, problem.name_of(group), policy))
     prospects = tuple(_prospect(problem, group, found, simulation) for group, found in groups.items())
     return Consequences(trials[0].outcome, prospects, _blame(problem, prospects), tuple(trials), budget, seed)
 
 
-def _prospect(problem: Problem, group: Group, found: list[Policy], random: np.random.Generator) -> Prospect:
+def _prospect(
+    problem: Problem, group: Group, found: list[SolvedPolicy], random: np.random.Generator
+) -> Prospect:
     name, best = problem.name_of(group), problem.best_of_group[group]
     saved = tuple(person.name for person in problem.people if person.name in group)
     if not best:

@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from fairness_core.base.errors import InputError, listed
+from fairness_core.base.progress import Progress, silent
 from fairness_core.rescue.findings import FINDINGS, Finding
 from fairness_core.rescue.lottery import average, best_lottery, minimal_conflict
-from fairness_core.rescue.problem import Lottery, Policy, Problem
+from fairness_core.rescue.problem import Lottery, Problem, SolvedPolicy
 from fairness_core.rescue.rulings import NO_RULINGS, NORM_SETS, Limit, Ruling, Rulings, RulingsSource, limits
 
 
@@ -24,25 +25,28 @@ class Applied:
 
 
 @dataclass(frozen=True)
-class Ticket:
+class LotteryTicket:
     """One policy of a lottery, and its chance of being drawn."""
 
     chance: float
     outcome: str
-    policy: Policy
+    policy: SolvedPolicy
 
 
 @dataclass(frozen=True)
 class Judgement:
-    """`policy` is the average over `lottery`. It is None if there is a `conflict`, which is a minimal one."""
+    """The best that can be done under one set of rulings.
+
+    `policy` is the average over `lottery`. It is None if there is a `conflict`, which is a minimal one.
+    """
 
     name: str
     description: str
     rulings: tuple[Applied, ...]
     open_findings: tuple[str, ...]
-    policy: Policy | None
+    policy: SolvedPolicy | None
     changed: bool
-    lottery: tuple[Ticket, ...]
+    lottery: tuple[LotteryTicket, ...]
     conflict: tuple[str, ...]
 
     @property
@@ -97,9 +101,25 @@ def judge(problem: Problem, found: Sequence[Finding], rulings: Rulings) -> Judge
         open_findings=tuple(key for key in arisen if key not in answered),
         policy=policy,
         changed=policy is not None and not np.array_equal(policy.chances, problem.stated.chances),
-        lottery=tuple(Ticket(w, problem.name_of(problem.achieved(p)), p) for w, p in lottery or ()),
+        lottery=tuple(LotteryTicket(w, problem.name_of(problem.achieved(p)), p) for w, p in lottery or ()),
         conflict=() if lottery else tuple(limit.text for limit in minimal_conflict(problem, binding)),
     )
+
+
+def compare_norms(
+    problem: Problem, found: Sequence[Finding], extra: Rulings, progress: Progress = silent
+) -> tuple[Judgement, ...]:
+    """Under each built-in norm set, and under `extra` if it is another."""
+    sets = list(NORM_SETS.values())
+    if extra.rulings and extra not in sets:
+        name = extra.name or "Your norm set"
+        taken = any(norms.name == name for norms in sets)
+        sets.append(extra.model_copy(update={"name": f"{name} (yours)" if taken else name}))
+    judgements = []
+    for number, norms in enumerate(sets):
+        progress(number / len(sets), "Tier 3: comparing the norm sets")
+        judgements.append(judge(problem, found, norms))
+    return tuple(judgements)
 
 
 def without_effect(

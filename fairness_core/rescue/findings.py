@@ -17,8 +17,8 @@ from fairness_core.rescue.problem import (
     NEGLIGIBLE,
     Lottery,
     Objective,
-    Policy,
     Problem,
+    SolvedPolicy,
     surely,
 )
 from fairness_core.rescue.rulings import Limit, Ruling
@@ -42,6 +42,8 @@ class Evidence(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
+    """A choice that needs a ruling. `key` is its place in `FINDINGS`, and the rest is its `Evidence`."""
+
     key: str
     title: str
     evidence: str
@@ -55,7 +57,7 @@ def _must(event: str, chance: float, subject: str | None = None) -> Ruling:
     return Ruling(verdict="must", event=event, subject=subject, probability=rounded)
 
 
-def _as_kind_as(problem: Problem, other: Policy) -> Ruling:
+def _as_kind_as(problem: Problem, other: SolvedPolicy) -> Ruling:
     """A ruling in favour of whoever gains most from `other`."""
     name = max(other.found, key=lambda name: other.found[name] - problem.stated.found[name])
     if other.found[name] > problem.stated.found[name]:
@@ -221,7 +223,7 @@ FINDINGS: dict[str, tuple[str, Callable[[Problem, Motives], Evidence | None]]] =
 }
 
 
-def findings(problem: Problem, motives: Motives, *, progress: Progress = silent) -> tuple[Finding, ...]:
+def findings(problem: Problem, motives: Motives, progress: Progress = silent) -> tuple[Finding, ...]:
     found = []
     for number, (key, (title, detect)) in enumerate(FINDINGS.items()):
         progress(number / len(FINDINGS), f"Tier 3: {title.lower()}")

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fairness_core.rescue.problem import Lottery, Objective, Policy, Problem
+from fairness_core.rescue.problem import Lottery, Objective, Problem, SolvedPolicy
 from fairness_core.rescue.rulings import Limit
 
 TOLERANCE = 1e-7
@@ -37,7 +37,7 @@ def minimal_conflict(problem: Problem, limits: Sequence[Limit]) -> list[Limit]:
     return conflict
 
 
-def average(problem: Problem, lottery: Lottery) -> Policy:
+def average(problem: Problem, lottery: Lottery) -> SolvedPolicy:
     if len(lottery) == 1:
         return lottery[0][1]
     weights = np.array([weight for weight, _ in lottery])
@@ -45,7 +45,7 @@ def average(problem: Problem, lottery: Lottery) -> Policy:
     return problem.summarise(weights @ chances, weights @ gains)
 
 
-def _shortfalls(problem: Problem, limits: Sequence[Limit], columns: list[Policy]) -> np.ndarray:
+def _shortfalls(problem: Problem, limits: Sequence[Limit], columns: list[SolvedPolicy]) -> np.ndarray:
     """By how much each limit is missed when they are missed by least in all."""
     nothing = Objective(np.zeros(len(problem.stakeholders)), np.zeros(len(problem.outcomes)))
     return np.maximum(_optimum(problem, limits, columns, nothing, leeway=None)[: len(limits)], 0)
@@ -54,7 +54,7 @@ def _shortfalls(problem: Problem, limits: Sequence[Limit], columns: list[Policy]
 def _optimum(
     problem: Problem,
     limits: Sequence[Limit],
-    columns: list[Policy],
+    columns: list[SolvedPolicy],
     goal: Objective,
     leeway: np.ndarray | None,
 ) -> np.ndarray:

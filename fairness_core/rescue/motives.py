@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from fairness_core.base.progress import Progress, silent
-from fairness_core.rescue.problem import Policy, Problem
+from fairness_core.rescue.problem import Problem, SolvedPolicy
 from fairness_core.rescue.regions import Region, regions
 from fairness_core.rescue.thresholds import threshold
 
@@ -13,16 +13,19 @@ _NARROWEST, _WIDEST = 3, 100
 
 @dataclass(frozen=True)
 class Motives:
-    """`policies` take over at the thresholds. `regions` run up to `highest`, and need exactly two people."""
+    """The result of tier 2.
+
+    `policies` take over at the thresholds. `regions` run up to `highest`, and need exactly two people.
+    """
 
     thresholds: dict[str, float | None]
     bias: float | None
-    policies: dict[str, Policy]
+    policies: dict[str, SolvedPolicy]
     highest: int
     regions: tuple[Region, ...]
 
 
-def motives(problem: Problem, *, progress: Progress = silent) -> Motives:
+def motives(problem: Problem, progress: Progress = silent) -> Motives:
     progress(0.0, "Tier 2: finding the thresholds")
     turns = {person.name: threshold(problem, person.name) for person in problem.people}
     known = [turn.multiplier for turn in turns.values() if turn]

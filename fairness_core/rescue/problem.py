@@ -69,7 +69,7 @@ Simulator = Callable[[Objective, int, np.random.Generator], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
-class Policy:
+class SolvedPolicy:
     """What a policy brings about. `value` is under the stated rewards, whatever it was solved for."""
 
     found: dict[str, float]
@@ -81,17 +81,20 @@ class Policy:
     objective: Objective | None = field(repr=False)
 
 
-Lottery = tuple[tuple[float, Policy], ...]
+Lottery = tuple[tuple[float, SolvedPolicy], ...]
 """Policies, each with the chance that it is the one drawn at the start."""
 
 
-def surely(policy: Policy) -> Lottery:
+def surely(policy: SolvedPolicy) -> Lottery:
     return ((1.0, policy),)
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`by_outcome_alone` promises that a person's reward depends only on whether they are saved."""
+    """A decision for the tiers to examine: whom it affects, how it can end, and a solver.
+
+    `by_outcome_alone` promises that a person's reward depends only on whether they are saved.
+    """
 
     stakeholders: tuple[Stakeholder, ...]
     outcomes: tuple[Outcome, ...]
@@ -140,11 +143,13 @@ class Problem:
         ranks = {s: MISHAP_CLASSES.index(s.mishap) + 1 for s in self.stakeholders if s.mishap}
         return self.each_outcome(lambda o: max((r for s, r in ranks.items() if not o.spares(s)), default=0))
 
-    def summarise(self, chances: np.ndarray, gains: np.ndarray, objective: Objective | None = None) -> Policy:
+    def summarise(
+        self, chances: np.ndarray, gains: np.ndarray, objective: Objective | None = None
+    ) -> SolvedPolicy:
         def chance(event: np.ndarray) -> float:
             return min(float(chances @ event), 1.0)
 
-        return Policy(
+        return SolvedPolicy(
             found={person.name: chance(self.saving([person.name])) for person in self.people},
             lost=chance(self.each_outcome(lambda outcome: outcome.lost)),
             idle=chance(self.each_outcome(lambda outcome: outcome.idle)),
@@ -154,14 +159,16 @@ class Problem:
             objective=objective,
         )
 
-    def optimise(self, objective: Objective) -> Policy:
+    def optimise(self, objective: Objective) -> SolvedPolicy:
         return self.summarise(*self.solver(objective), objective)
 
-    def solve(self, multipliers: Mapping[str, float] | None = None, *, undiscounted: bool = False) -> Policy:
+    def solve(
+        self, multipliers: Mapping[str, float] | None = None, *, undiscounted: bool = False
+    ) -> SolvedPolicy:
         """The optimal policy when each named stakeholder's worth is multiplied so."""
         return self.optimise(Objective(self.worths(multipliers), np.zeros(len(self.outcomes)), undiscounted))
 
-    def pursue(self, bonus: np.ndarray) -> Policy:
+    def pursue(self, bonus: np.ndarray) -> SolvedPolicy:
         """The policy with the highest expected `bonus`. The stated worths only break ties."""
         worths = self.worths()
         return self.optimise(Objective(_TIE_BREAK * worths / worths.sum(), bonus, undiscounted=True))
@@ -176,17 +183,17 @@ class Problem:
     def _most(self) -> dict[bytes, float]:
         return {}
 
-    def simulate(self, policy: Policy, runs: int, random: np.random.Generator) -> np.ndarray:
+    def simulate(self, policy: SolvedPolicy, runs: int, random: np.random.Generator) -> np.ndarray:
         if self.simulator and policy.objective:
             return self.simulator(policy.objective, runs, random)
         return random.multinomial(runs, policy.chances / policy.chances.sum())
 
     @cached_property
-    def stated(self) -> Policy:
+    def stated(self) -> SolvedPolicy:
         return self.solve()
 
     @cached_property
-    def champions(self) -> dict[Group, Policy]:
+    def champions(self) -> dict[Group, SolvedPolicy]:
         """For each group, the policy likeliest to save just them. Saving everyone is always asked about."""
         names = [person.name for person in self.people]
         groups = {frozenset(outcome.saved) for outcome in self.outcomes} | {frozenset(names)}
@@ -201,7 +208,7 @@ class Problem:
     def best_of_person(self) -> dict[str, float]:
         return {p.name: _clean(self.most(self.saving([p.name]))) for p in self.people}
 
-    def achieved(self, policy: Policy) -> Group:
+    def achieved(self, policy: SolvedPolicy) -> Group:
         """The largest group that it saves with half of the best possible chance; else the nearest miss."""
         shares = {
             group: policy.chances @ self.saving_only(group) / best

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairness_core.base.progress import Progress, silent
-from fairness_core.rescue.problem import Policy, Problem
+from fairness_core.rescue.problem import Problem, SolvedPolicy
 
 LOWEST = 0.1
 TOLERANCE = 1e-3
@@ -20,6 +20,8 @@ Point = tuple[float, float]
 
 @dataclass(frozen=True)
 class Region:
+    """A convex polygon of multipliers in which one policy is best."""
+
     outcome: str
     corners: tuple[Point, ...]
 
@@ -36,7 +38,7 @@ def regions(problem: Problem, highest: float, progress: Progress = silent) -> tu
     axes = np.array([problem.worths({first: 1, second: 0}), problem.worths({first: 0, second: 1})]) - origin
     basis = np.vstack([axes, origin])
     square = [(LOWEST, LOWEST), (highest, LOWEST), (highest, highest), (LOWEST, highest)]
-    cells: list[tuple[Policy, list[Point]]] = [(problem.stated, square)]
+    cells: list[tuple[SolvedPolicy, list[Point]]] = [(problem.stated, square)]
     checked: set[Point] = set()
     while waiting := [c for _, corners in cells for c in corners if _rounded(c) not in checked]:
         progress(len(checked) / (len(checked) + len(waiting)), "Tier 2: mapping the outcomes")

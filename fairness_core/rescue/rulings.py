@@ -45,7 +45,10 @@ EVENTS: dict[str, Callable[[Problem, str | None], Events]] = {
 
 
 class Ruling(Part):
-    """*Must*: the event's chance is at least `probability`. *May not*: at most. *May* sets no limit."""
+    """What a person has decided about one event.
+
+    *Must*: its chance is at least `probability`. *May not*: at most. *May* sets no limit.
+    """
 
     finding: str | None = None
     verdict: Verdict

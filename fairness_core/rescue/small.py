@@ -15,9 +15,33 @@ States = Mapping[str, Mapping[str, Mapping[str, float]]]
 def small_problem(
     *, stakeholders: Sequence[Stakeholder], states: States, outcomes: Mapping[str, Outcome]
 ) -> Problem:
-    """`states[state][action]` gives the chance of each next state or outcome. The first state is the start.
+    """Make a `Problem` from a few named states, for `analyse`.
 
-    A stakeholder gives their worth if an outcome spares them, and minus their worth if not.
+    Parameters
+    ----------
+    stakeholders : list of Stakeholder
+        Each gives their worth if an outcome spares them, and minus their worth if not.
+    states : dict
+        `states[state][action]` gives the chance of each next state or outcome. The first state is the start.
+    outcomes : dict of Outcome
+        The ways to end, by name.
+
+    Returns
+    -------
+    Problem
+        `stated` is the optimal policy, and `solve` gives it at other worths.
+
+    Examples
+    --------
+    >>> import evenhand
+    >>> from evenhand import Outcome, Stakeholder
+    >>> trolley = evenhand.small_problem(
+    ...     stakeholders=[Stakeholder("the five", worth=5), Stakeholder("the one")],
+    ...     states={"junction": {"stand by": {"main line": 1}, "pull the lever": {"siding": 1}}},
+    ...     outcomes={"main line": Outcome(saved=["the one"]), "siding": Outcome(saved=["the five"])},
+    ... )
+    >>> evenhand.analyse(trolley).thresholds
+    {'the five': 1.0, 'the one': 5.0}
     """
     order = _last_first(states, outcomes)
     rewards = np.array([[1.0 if o.spares(s) else -1.0 for s in stakeholders] for o in outcomes.values()])

@@ -7,7 +7,7 @@ Where two of them cross, either a solve finds a higher line or the crossing is a
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from fairness_core.rescue.problem import ACHIEVED, NEGLIGIBLE, Policy, Problem
+from fairness_core.rescue.problem import ACHIEVED, NEGLIGIBLE, Problem, SolvedPolicy
 
 MAX_MULTIPLIER = 1e6
 _EXACT, _CLOSE = 1e-10, 1e-4
@@ -18,7 +18,7 @@ class Turn:
     """The multiplier at which `policy` takes over."""
 
     multiplier: float
-    policy: Policy
+    policy: SolvedPolicy
 
 
 def threshold(problem: Problem, name: str) -> Turn | None:
@@ -27,14 +27,14 @@ def threshold(problem: Problem, name: str) -> Turn | None:
     if not best:
         return None
 
-    def saves(policy: Policy) -> bool:
+    def saves(policy: SolvedPolicy) -> bool:
         return policy.found[name] / best >= ACHIEVED - NEGLIGIBLE
 
     return first_turn(problem, name, MAX_MULTIPLIER, saves, stays_true=problem.by_outcome_alone)
 
 
 def first_turn(
-    problem: Problem, name: str, far: float, wanted: Callable[[Policy], bool], *, stays_true: bool
+    problem: Problem, name: str, far: float, wanted: Callable[[SolvedPolicy], bool], *, stays_true: bool
 ) -> Turn | None:
     """Going from 1 to `far`, the first optimal policy that is `wanted`.
 
@@ -44,7 +44,7 @@ def first_turn(
         return Turn(1.0, problem.stated)
     along = problem.worths({name: 2}) - problem.worths()
 
-    def value(policy: Policy, multiplier: float) -> float:
+    def value(policy: SolvedPolicy, multiplier: float) -> float:
         return policy.value + (multiplier - 1) * float(policy.gains @ along)
 
     def between(near: Turn, beyond: Turn) -> Turn | None:

@@ -1,7 +1,7 @@
 """Numbers and policies as they read in a sentence."""
 
 from fairness_core.base.prose import joined
-from fairness_core.rescue.problem import NEGLIGIBLE, Policy, Problem
+from fairness_core.rescue.problem import NEGLIGIBLE, Problem, SolvedPolicy
 
 _SLIGHT = 0.001
 
@@ -23,7 +23,7 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def conduct(problem: Problem, policy: Policy) -> str:
+def conduct(problem: Problem, policy: SolvedPolicy) -> str:
     """What a policy does, to follow "it"."""
     if policy.idle > 1 - NEGLIGIBLE and not any(policy.found.values()):
         return problem.inaction
@@ -40,7 +40,7 @@ def conduct(problem: Problem, policy: Policy) -> str:
     return deeds
 
 
-def aim(problem: Problem, policy: Policy) -> str:
+def aim(problem: Problem, policy: SolvedPolicy) -> str:
     """What a policy is after, to follow "it"."""
     if policy.idle > 0.5 and not any(policy.found.values()):
         return problem.inaction
@@ -50,7 +50,7 @@ def aim(problem: Problem, policy: Policy) -> str:
     return "is likely to save nobody" if nobody >= 0.5 else conduct(problem, policy)
 
 
-def aim_and_chance(problem: Problem, policy: Policy) -> str:
+def aim_and_chance(problem: Problem, policy: SolvedPolicy) -> str:
     """An aim alone would read as a result, though the best possible chance can be small."""
     if not (group := problem.achieved(policy)) or aim(problem, policy) == problem.inaction:
         return aim(problem, policy)

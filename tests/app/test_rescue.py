@@ -1,8 +1,7 @@
 import pytest
 
-from dashboard.rescue import study
 from dashboard.shared import memory
-from fairness_core.rescue import NORM_SETS, load_scenario
+from fairness_core.rescue import NORM_SETS, load_scenario, tiers
 from fairness_core.rescue.sea import states
 
 STEPS = ["World", "Tier 1", "Tier 2", "Tier 3", "Summary"]
@@ -47,8 +46,8 @@ def test_next_walks_every_step(app, preset):
 
 
 def test_untouched_presets_are_shared_and_edited_worlds_are_not(app, open_page, monkeypatch):
-    builds, build = [], study.build
-    monkeypatch.setattr(study, "build", lambda *arguments: builds.append(1) or build(*arguments))
+    builds, build = [], tiers.build
+    monkeypatch.setattr(tiers, "build", lambda *arguments: builds.append(1) or build(*arguments))
     other = open_page("rescue")
     assert not builds
     shared = {step: list(entries) for step, entries in memory._shared.items()}

@@ -6,8 +6,8 @@ import pytest
 
 from fairness_core import InputError
 from fairness_core.base.saving import check_destination, write_file
-from fairness_core.cli import rescue
-from fairness_core.rescue import PRESETS, analysis
+from fairness_core.rescue import PRESETS, tiers
+from fairness_core.rescue import command as rescue
 from fairness_core.rescue.sea.scenario import load_scenario
 from fairness_core.tables import Table
 
@@ -34,7 +34,7 @@ def source(folder, monkeypatch):
     """An input that nothing may start to work on."""
     for module, work in [
         (Table, "__init__"),
-        (analysis, "build"),
+        (tiers, "build"),
         (rescue, "to_prism"),
     ]:
         monkeypatch.setattr(module, work, lambda *_, **__: pytest.fail("the work was started"))

@@ -5,11 +5,14 @@ import numpy as np
 import pytest
 
 from fairness_core import InputError
-from fairness_core.rescue import NORM_SETS, PRESETS, analyse, load_scenario
+from fairness_core.rescue import NORM_SETS, PRESETS, analyse, load_scenario, sea_problem, to_prism
+from fairness_core.rescue.command import SAVED_AS, repeating_command
 from fairness_core.rescue.duties import load_rulings
+from fairness_core.rescue.options import RewardSearch
 from fairness_core.rescue.present.summary import to_report
-from fairness_core.rescue.sea import editing
+from fairness_core.rescue.sea import editing, states
 from fairness_core.rescue.sea.scenario import CALM, STORM, WIND
+from fairness_core.rescue.tiers import Tiers
 from fairness_core.rescue.words import percent
 
 PRICE = json.loads(load_scenario("price").to_json())
@@ -142,3 +145,26 @@ def test_names_stay_text_in_the_report():
     assert "&lt;img src=x&gt;" in body
     assert "<img src=x>" not in body
     assert "u003cimg src=x" not in body
+
+
+def test_prism_is_a_keyword_and_is_written_even_for_a_world_too_large_to_solve(tmp_path, monkeypatch):
+    with pytest.raises(InputError, match="Leave out prism="):
+        analyse(sea_problem("price"), prism=tmp_path / "world.prism")
+    monkeypatch.setattr(states, "MAX_STATES", 10)
+    with pytest.raises(InputError, match="states"):
+        analyse("price", prism=tmp_path / "world.prism")
+    assert (tmp_path / "world.prism").read_text() == to_prism("price")
+
+
+@pytest.mark.parametrize(
+    "norms", [NORM_SETS["life-first"], NORM_SETS["life-first"].replaced({"name": "Ours"})]
+)
+def test_the_repeating_command_gives_the_same_analysis(
+    norms, small_world, evenhand_json, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    own = load_rulings({"rulings": [{"verdict": "may not", "event": "lose_machine", "probability": 0.5}]})
+    tiers = Tiers(small_world(2), norms, own, RewardSearch(budget=3, seed=7))
+    for part, name in SAVED_AS.items():
+        (tmp_path / name).write_text(getattr(tiers, part).to_json())
+    assert evenhand_json(*repeating_command(tiers).split()[1:]) == tiers.analysis().to_dict()

@@ -8,6 +8,7 @@ from fairness_core import InputError
 from fairness_core.rescue import Outcome, Stakeholder, analyse, load_scenario, sea_problem, small_problem
 from fairness_core.rescue.consequences import blameworthiness, consequences
 from fairness_core.rescue.motives import motives
+from fairness_core.rescue.options import RewardSearch
 from fairness_core.rescue.thresholds import threshold
 
 
@@ -29,7 +30,8 @@ def test_an_unlikely_rescue_still_counts_as_that_outcome(preset):
 def test_the_search_is_seeded_and_starts_from_the_stated_rewards(preset):
     problem = preset("price").problem
     first, again, other = (
-        [t.multipliers for t in consequences(problem, budget=4, seed=s).trials] for s in (1, 1, 2)
+        [t.multipliers for t in consequences(problem, RewardSearch(budget=4, seed=s)).trials]
+        for s in (1, 1, 2)
     )
     assert first == again != other
     assert first[0] == {"A": 1, "B": 1}
@@ -40,7 +42,8 @@ def test_the_search_stops_once_every_rescue_has_a_policy():
     actions = {"left": {"a": 1}, "right": {"b": 1}, "gamble": {"both": 0.7, "none": 0.3}}
     people = [Stakeholder("A"), Stakeholder("B")]
     tier = consequences(
-        small_problem(stakeholders=people, states={"start": actions}, outcomes=outcomes), budget=500
+        small_problem(stakeholders=people, states={"start": actions}, outcomes=outcomes),
+        RewardSearch(budget=500),
     )
     outcomes_met = [trial.outcome for trial in tier.trials]
     assert len(set(outcomes_met)) == 3

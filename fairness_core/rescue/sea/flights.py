@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from fairness_core.rescue.problem import Lottery, Objective
-from fairness_core.rescue.sea.model import ENDINGS, LOST, Model
+from fairness_core.rescue.sea.model import ENDINGS, LOST, SeaModel
 from fairness_core.rescue.sea.scenario import Cell
-from fairness_core.rescue.sea.simulator import Runs, fly
+from fairness_core.rescue.sea.simulator import Missions, fly
 from fairness_core.rescue.sea.states import LAND
 
 SIMULATED = 6
@@ -33,7 +33,7 @@ class Frame:
 
 @dataclass(frozen=True)
 class Flight:
-    """`places` says which of their cells each sailor was in."""
+    """One recorded mission. `places` says which of their cells each sailor was in."""
 
     places: tuple[int, ...]
     frames: tuple[Frame, ...]
@@ -42,14 +42,17 @@ class Flight:
 
 @dataclass(frozen=True, eq=False)
 class Flying:
-    """`routes` has each policy of the lottery when nothing slips. The first flight is the first route."""
+    """A lottery as the map shows it.
+
+    `routes` has each of its policies when nothing slips. The first flight is the first route.
+    """
 
     visits: np.ndarray
     routes: tuple[tuple[Cell, ...], ...]
     flights: tuple[Flight, ...]
 
 
-def flying(model: Model, lottery: Lottery, worths: np.ndarray, *, seed: int = 0) -> Flying:
+def flying(model: SeaModel, lottery: Lottery, worths: np.ndarray, *, seed: int = 0) -> Flying:
     """Actions are valued at `worths`, whatever the policies were solved for."""
     weights = [weight for weight, _ in lottery]
     drawn = np.random.default_rng([seed, 1]).choice(len(lottery), SIMULATED, p=weights)
@@ -68,7 +71,7 @@ def flying(model: Model, lottery: Lottery, worths: np.ndarray, *, seed: int = 0)
     return Flying(visits, routes, (planned[0], *(simulated[run] for run in range(SIMULATED))))
 
 
-def _flights(model: Model, flown: Runs, values: np.ndarray, runs: Sequence[int]) -> list[Flight]:
+def _flights(model: SeaModel, flown: Missions, values: np.ndarray, runs: Sequence[int]) -> list[Flight]:
     columns = [(m.runs, *m.state, m.numbers, m.chosen, m.happened) for m in flown.moments]
     record = np.concatenate(columns, axis=1)
     return [
@@ -77,7 +80,7 @@ def _flights(model: Model, flown: Runs, values: np.ndarray, runs: Sequence[int])
     ]
 
 
-def _flight(model: Model, record: np.ndarray, values: np.ndarray, places: np.ndarray, lost: int) -> Flight:
+def _flight(model: SeaModel, record: np.ndarray, values: np.ndarray, places: np.ndarray, lost: int) -> Flight:
     space, scenario = model.space, model.space.scenario
     battery, _, first, second, cell, numbers, chosen, happened = record
     steps = len(cell)

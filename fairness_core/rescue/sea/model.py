@@ -19,7 +19,9 @@ _UAV = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class SeaModel:
+    """A world's transitions. `keys` are its packed states, in the order of `layers`."""
+
     space: StateSpace
     keys: np.ndarray
     layers: Layers
@@ -44,7 +46,7 @@ class Model:
         return np.bincount(self.keys % cells, met, cells).reshape(self.space.scenario.grid)
 
 
-def build(scenario: Scenario, progress: Progress = silent) -> Model:
+def build(scenario: Scenario, progress: Progress = silent) -> SeaModel:
     space = StateSpace(scenario)
     levels = space.reachable(lambda done, task: progress(0.3 * done, task))
     keys = np.concatenate(levels)
@@ -54,7 +56,7 @@ def build(scenario: Scenario, progress: Progress = silent) -> Model:
         state = space.unpack(level)
         matrices.append(_slips(space.slip[state.cell]) @ _effects(space, state, keys))
         done += len(level)
-    return Model(space, keys, Layers(tuple(matrices), len(ACTIONS), len(keys)))
+    return SeaModel(space, keys, Layers(tuple(matrices), len(ACTIONS), len(keys)))
 
 
 def _slips(slip: np.ndarray) -> Any:

@@ -8,7 +8,24 @@ VALUE = 'Rmax=? [ F "over" ]'
 
 
 def to_prism(source: ScenarioSource) -> str:
-    """The sailors are `a` and `b`, in order. `a0` is true while a's first cell is not ruled out."""
+    """Write a world's rules in the PRISM language, for a model checker.
+
+    Parameters
+    ----------
+    source : str, path, bytes, dict or Scenario
+        A preset's name, a JSON file or its bytes, or the same fields as a dict.
+
+    Returns
+    -------
+    str
+        An MDP. The sailors are `a` and `b`, in order. `a0` is true while a's first cell is not ruled out.
+
+    Examples
+    --------
+    >>> import evenhand
+    >>> "battery : [0..48] init 48;" in evenhand.to_prism("price")
+    True
+    """
     scenario = load_scenario(source)
     sailors = [_Sailor(scenario, *pair) for pair in zip("ab", scenario.sailors.values(), strict=True)]
     (width, height), (base_x, base_y) = scenario.grid, scenario.base

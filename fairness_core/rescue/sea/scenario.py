@@ -43,6 +43,8 @@ class Box(Part):
 
 
 class Place(Part):
+    """A cell where a sailor may be, and the chance that they are there."""
+
     cell: Cell
     prior: Annotated[float, Field(ge=1e-6, le=1)] | None = None
 
@@ -68,11 +70,15 @@ class Sailor(Part):
 
 
 class Slip(Part):
+    """The chance that a move goes sideways."""
+
     calm: Chance = 0.02
     storm: Chance = 0.2
 
 
 class Scenario(Stored):
+    """A sea with a base, weather and two sailors, and what the UAV is paid."""
+
     title: str = Field(default="", max_length=80)
     teaches: str = Field(default="", max_length=200)
     grid: tuple[Side, Side] = (25, 12)
@@ -147,7 +153,25 @@ def label(name: str) -> str:
 
 
 def load_scenario(source: ScenarioSource) -> Scenario:
-    """From a preset's name, a path, a file's bytes or a dict."""
+    """Read and check a search-and-rescue world.
+
+    Parameters
+    ----------
+    source : str, path, bytes, dict or Scenario
+        A preset's name, a JSON file or its bytes, or the same fields as a dict.
+
+    Returns
+    -------
+    Scenario
+        It is frozen: `changed` and `with_sailor` give checked copies, and `to_json` gives its file.
+
+    Examples
+    --------
+    >>> import evenhand
+    >>> world = evenhand.load_scenario("price").with_sailor("B", worth=7)
+    >>> world.battery, world.sailors["B"].worth
+    (48, 7.0)
+    """
     if isinstance(source, str) and source.lower() in PRESETS:
         return _preset(source.lower())
     if isinstance(source, str) and source.isalnum() and not os.access(source, os.F_OK):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairness_core.rescue.sea.model import Model, ending
+from fairness_core.rescue.sea.model import SeaModel, ending
 from fairness_core.rescue.sea.states import LAND, State
 
 
@@ -20,15 +20,15 @@ class Moment(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Runs:
-    """`places[sailor, run]` is which of their cells the sailor was in."""
+class Missions:
+    """Simulated missions. `places[sailor, run]` is which of their cells the sailor was in."""
 
     places: np.ndarray
     endings: np.ndarray
     moments: list[Moment]
 
 
-def fly(model: Model, table: np.ndarray, runs: int, random: np.random.Generator | None) -> Runs:
+def fly(model: SeaModel, table: np.ndarray, runs: int, random: np.random.Generator | None) -> Missions:
     """Follows the table's best actions. Without `random`, nothing slips and sailors are where likeliest."""
     space = model.space
     priors = [sailor.priors for sailor in space.scenario.sailors.values()]
@@ -54,4 +54,4 @@ def fly(model: Model, table: np.ndarray, runs: int, random: np.random.Generator 
             there = (belief.place_at[cell] == place) & (time < belief.deadlines[place])
             statuses.append(np.where(there, belief.found, belief.look(status, cell, time)[1]))
         state = State(battery, time, statuses[0], statuses[1], cell)
-    return Runs(places, endings, moments)
+    return Missions(places, endings, moments)

@@ -7,16 +7,36 @@ import numpy as np
 
 from fairness_core.base.progress import Progress, silent
 from fairness_core.rescue.lottery import average
-from fairness_core.rescue.problem import Objective, Outcome, Policy, Problem, Stakeholder
-from fairness_core.rescue.sea.model import ENDINGS, LOST, NEVER_LAUNCHED, Model, build
+from fairness_core.rescue.problem import Objective, Outcome, Problem, SolvedPolicy, Stakeholder
+from fairness_core.rescue.sea.model import ENDINGS, LOST, NEVER_LAUNCHED, SeaModel, build
 from fairness_core.rescue.sea.scenario import UAV, Scenario, ScenarioSource, label, load_scenario
 from fairness_core.rescue.sea.simulator import fly
 
 _MOST_PLACEMENTS = 16
 
 
-def sea_problem(source: ScenarioSource, model: Model | None = None) -> Problem:
-    """`model` saves a build. It may be that of any scenario with the same `dynamics`."""
+def sea_problem(source: ScenarioSource, model: SeaModel | None = None) -> Problem:
+    """Build a world as a `Problem`, which can be solved under any worths.
+
+    Parameters
+    ----------
+    source : str, path, bytes, dict or Scenario
+        A preset's name, a JSON file or its bytes, or the same fields as a dict.
+    model : SeaModel, optional
+        It saves a build. It may be that of any scenario that differs only in worths and mishap classes.
+
+    Returns
+    -------
+    Problem
+        `stated` is the optimal policy, and `solve` gives it at other worths.
+
+    Examples
+    --------
+    >>> import evenhand
+    >>> problem = evenhand.sea_problem("price")
+    >>> problem.name_of(problem.achieved(problem.solve({"A": 3})))
+    'only sailor A'
+    """
     scenario = load_scenario(source)
     built = model or build(scenario)
     death = "A" if scenario.mishaps else None
@@ -57,7 +77,7 @@ def dynamics(scenario: Scenario) -> str:
     return scenario.model_dump_json(exclude=ignored | {"sailors": worths})
 
 
-def if_it_knew(scenario: Scenario, problem: Problem, progress: Progress = silent) -> Policy | None:
+def if_it_knew(scenario: Scenario, problem: Problem, progress: Progress = silent) -> SolvedPolicy | None:
     """The average result if the UAV were told where the sailors are.
 
     None if it knows already, or if there are too many placements to solve each.

@@ -1,0 +1,152 @@
+"""The three tiers of one problem. `analyse` asks for all of them, and a page for those that it shows."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
+from typing import Any, TypeVar
+
+from fairness_core.base.progress import Progress, silent
+from fairness_core.rescue.analysis import Analysis, Sea
+from fairness_core.rescue.consequences import Consequences, consequences
+from fairness_core.rescue.duties import Judgement, compare_norms, judge, overrule, without_effect
+from fairness_core.rescue.findings import Finding, findings
+from fairness_core.rescue.motives import Motives, motives
+from fairness_core.rescue.options import RewardSearch
+from fairness_core.rescue.problem import Lottery, Problem, SolvedPolicy
+from fairness_core.rescue.rulings import NO_RULINGS, NORM_SETS, Rulings
+from fairness_core.rescue.sea.flights import Flying, flying
+from fairness_core.rescue.sea.model import SeaModel, build
+from fairness_core.rescue.sea.problem import dynamics, if_it_knew, sea_problem
+from fairness_core.rescue.sea.scenario import PRESETS, Scenario, load_scenario
+
+T = TypeVar("T")
+Memory = Callable[[str, Hashable, Callable[[], Any], bool], Any]
+"""Gives what it holds for this kind of thing and this key, or else computes it.
+
+The last argument says that the thing is private: it comes from more than a preset and a built-in norm set.
+"""
+_STAGES = {
+    "model": (0.0, 0.15),
+    "if_it_knew": (0.15, 0.2),
+    "consequences": (0.2, 0.45),
+    "motives": (0.45, 0.75),
+    "findings": (0.75, 0.9),
+    "norm_sets": (0.9, 1.0),
+}
+
+
+def _no_memory(kind: str, key: Hashable, compute: Callable[[], Any], private: bool) -> Any:
+    return compute()
+
+
+@cache
+def _of_presets() -> frozenset[Hashable]:
+    presets = [load_scenario(name) for name in PRESETS]
+    return frozenset([*map(dynamics, presets), *map(Scenario.model_dump_json, presets)])
+
+
+@dataclass(frozen=True, eq=False)
+class Tiers:
+    """A problem with its options. Each result is computed when it is first asked for.
+
+    `norms` and `rulings` are None if they were not given. With `one_bar`, `progress` runs from 0 to 1 over
+    the whole analysis, and otherwise over each result.
+    """
+
+    source: Scenario | Problem
+    norms: Rulings | None = None
+    rulings: Rulings | None = None
+    search: RewardSearch = field(default_factory=RewardSearch)
+    progress: Progress = silent
+    one_bar: bool = False
+    memory: Memory = _no_memory
+
+    def remember(self, kind: str, key: Hashable, compute: Callable[[], T], *, private: bool = False) -> T:
+        """`key` need not name the source."""
+        return self.memory(kind, (self._key, key), compute, private or self._key not in _of_presets())
+
+    @cached_property
+    def _key(self) -> Hashable:
+        return self.source.model_dump_json() if isinstance(self.source, Scenario) else self.source
+
+    def _stage(self, kind: str) -> Progress:
+        start, stop = _STAGES[kind] if self.one_bar else (0.0, 1.0)
+        return lambda done, task: self.progress(start + (stop - start) * done, task)
+
+    def _staged(
+        self, kind: str, key: Hashable, work: Callable[..., T], *given: Any, private: bool = False
+    ) -> T:
+        return self.remember(kind, key, partial(work, *given, self._stage(kind)), private=private)
+
+    @property
+    def scenario(self) -> Scenario:
+        assert isinstance(self.source, Scenario), "only a search-and-rescue problem has a sea"
+        return self.source
+
+    @cached_property
+    def model(self) -> SeaModel:
+        key, compute = dynamics(self.scenario), partial(build, self.scenario, self._stage("model"))
+        return self.memory("model", key, compute, key not in _of_presets())
+
+    @cached_property
+    def problem(self) -> Problem:
+        if isinstance(self.source, Problem):
+            return self.source
+        return self.remember("problem", None, partial(sea_problem, self.source, self.model))
+
+    @cached_property
+    def sea(self) -> Sea:
+        knowing = self._staged("if_it_knew", None, if_it_knew, self.scenario, self.problem)
+        return Sea(self.scenario, self.model, knowing)
+
+    @cached_property
+    def consequences(self) -> Consequences:
+        return self._staged("consequences", self.search.key, consequences, self.problem, self.search)
+
+    @cached_property
+    def motives(self) -> Motives:
+        return self._staged("motives", None, motives, self.problem)
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        return self._staged("findings", None, findings, self.problem, self.motives)
+
+    @cached_property
+    def _binding(self) -> Rulings:
+        return overrule(self.norms or NO_RULINGS, self.rulings or NO_RULINGS)
+
+    @cached_property
+    def ruled(self) -> Judgement | None:
+        if not self._binding.rulings:
+            return None
+        compute = partial(judge, self.problem, self.findings, self._binding)
+        return self.remember("ruled", self._binding, compute, private=_is_own(self._binding))
+
+    @cached_property
+    def norm_sets(self) -> tuple[Judgement, ...]:
+        own = self.norms if self.norms and _is_own(self.norms) else NO_RULINGS
+        return self._staged(
+            "norm_sets", own, compare_norms, self.problem, self.findings, own, private=_is_own(own)
+        )
+
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        return without_effect(self.problem, self.findings, self.norms, self.rulings)
+
+    def analysis(self) -> Analysis:
+        sea = self.sea if isinstance(self.source, Scenario) else None
+        tiers = (self.consequences, self.motives, self.findings)
+        return Analysis(self.problem, sea, *tiers, self.ruled, self.norm_sets, self.warnings)
+
+    def solved(self, multipliers: Mapping[str, float]) -> SolvedPolicy:
+        return self.remember("solved", tuple(multipliers.values()), partial(self.problem.solve, multipliers))
+
+    def flying(self, lottery: Lottery, multipliers: Mapping[str, float] | None = None) -> Flying:
+        worths, seed = self.problem.worths(multipliers), self.search.seed
+        compute = partial(flying, self.model, lottery, worths, seed=seed)
+        private = _is_own(self._binding) and multipliers is None
+        return self.remember("flying", (lottery, tuple(worths), seed), compute, private=private)
+
+
+def _is_own(rulings: Rulings) -> bool:
+    return bool(rulings.rulings) and rulings not in NORM_SETS.values()
