@@ -9,7 +9,7 @@ import pandas as pd
 
 from benchmarks.driving import chromium, serving
 from benchmarks.measure import bare_server, best_time, open_page, record, repaint_time
-from fairness_core.history.settings import PAPER_WINDOWS
+from fairness_core.history.options import PAPER_WINDOWS
 from fairness_core.history.timeline import Features, Timeline
 
 RECORDS, PEOPLE = 442_000, 38_624

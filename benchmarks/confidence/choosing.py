@@ -16,10 +16,10 @@ from fairness_core.audit.counts import Grid
 from fairness_core.audit.options import Criteria, Ranking
 from fairness_core.audit.people import People
 from fairness_core.history import compare_windows
+from fairness_core.history.comparison import HeldOutScores
+from fairness_core.history.options import Design, Training
 from fairness_core.history.records import Records, read_records
-from fairness_core.history.settings import Design, Training
 from fairness_core.history.training import held_out
-from fairness_core.history.trial import Trial
 from fairness_core.tables import open_table
 
 Random = np.random.Generator
@@ -58,7 +58,7 @@ def _windows(count: int, random: Random) -> Choice:
         window: 1.0 * (random.random(len(records)) < random.beta(mean, 1 - mean)[records.person])[tested]
         for window in range(count)
     }
-    return Trial(records, training, scores, {}).compare(REQUIRED, ANY_ACCURACY).choice
+    return HeldOutScores(records, training, scores, {}).compare(REQUIRED, ANY_ACCURACY).choice
 
 
 def _is_selected(choose: Callable[[Random], Choice], random: Random) -> bool:

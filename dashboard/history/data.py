@@ -13,8 +13,8 @@ from dashboard.shared.text import literal
 from dashboard.shared.waiting import progress_bar
 from fairness_core.base.errors import InputError, listed
 from fairness_core.history.guessing import first_rows, guess_design, looks_wide
+from fairness_core.history.options import LAST_EVENTS, OUTCOMES, Design
 from fairness_core.history.records import Records, read_records
-from fairness_core.history.settings import LAST_EVENTS, OUTCOMES, Design
 from fairness_core.tables import PositiveNeeded, Table
 from fairness_core.tables.values.dates import DATE_ORDERS, DateOrderNeeded
 

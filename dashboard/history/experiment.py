@@ -6,8 +6,8 @@ from dashboard.history import results
 from dashboard.history.data import Data, ask_for_design, records_for, show_first_rows
 from dashboard.history.runs import Key, Runs, ask_for_training, runs_on, show_progress
 from dashboard.shared.blocks import explained
+from fairness_core.history.options import Training
 from fairness_core.history.records import Records
-from fairness_core.history.settings import Training
 
 
 def draw(data: Data) -> None:
@@ -21,7 +21,7 @@ def draw(data: Data) -> None:
         design = ask_for_design(data)
         answers = ask_for_training(data.controls)
     status, running, key = st.container(), runs.active, None
-    finished = {key: ticket.scores for key, ticket in runs.tickets.items()}
+    finished = {key: ticket.finished for key, ticket in runs.tickets.items()}
     with status, explained(stop=False):
         training = Training().replaced(answers)
         with form:
@@ -46,7 +46,7 @@ def draw(data: Data) -> None:
         with status, explained(stop=False):
             raise ticket.job.error.with_traceback(None)
     if scores:
-        results.draw(data, shown, ticket.job, scores, is_current=shown == key)
+        results.draw(data, shown, runs.records[shown], dict(scores), is_current=shown == key)
 
 
 def _offer_to_run(data: Data, runs: Runs, key: Key, records: Records) -> None:
@@ -59,7 +59,7 @@ def _offer_to_run(data: Data, runs: Runs, key: Key, records: Records) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             pressed = st.button("Resume" if ticket else "Run", type="primary", icon=":material/play_arrow:")
             st.markdown(
-                f"Stopped with {len(ticket.scores)} of {len(windows)} windows finished."
+                f"Stopped with {len(ticket.finished)} of {len(windows)} windows finished."
                 if ticket
                 else f"{len(records):,} records of {records.people:,} people are ready, for "
                 f"{len(windows) * key[1].repeats:,} models."

@@ -8,7 +8,7 @@ from dashboard.history.runs import forget_runs
 from dashboard.shared.controls import Controls, page_title
 from dashboard.shared.memory import remembered
 from dashboard.shared.upload import ask_for_table, held_table
-from fairness_core.history.settings import Design
+from fairness_core.history.options import Design
 from fairness_core.tables import open_table
 from sample_data import histories, path
 

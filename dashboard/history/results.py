@@ -7,7 +7,6 @@ import streamlit as st
 from dashboard.audit.data import open_in_audit
 from dashboard.history.choosing import ask_for_error_rates, ask_for_the_rest
 from dashboard.history.data import Data
-from dashboard.history.jobs import Job, Scores
 from dashboard.history.runs import Key
 from dashboard.shared.blocks import explained, show
 from dashboard.shared.controls import Controls
@@ -17,8 +16,10 @@ from fairness_core.audit.comparison.step import COMPARE
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.options import Criteria
 from fairness_core.audit.settings import Settings
-from fairness_core.history.present import choice, run
-from fairness_core.history.trial import Trial, WindowComparison
+from fairness_core.history.comparison import HeldOutScores, WindowComparison
+from fairness_core.history.present import choice
+from fairness_core.history.present import comparison as run
+from fairness_core.history.records import Records
 from fairness_core.render.blocks import Bullets, Code
 from fairness_core.render.html import to_html
 from fairness_core.render.spreadsheets import to_csv
@@ -27,7 +28,7 @@ from fairness_core.tables import Categories, Upload
 _METRICS = [metric for metric in METRICS if metric != "base_rate"]
 
 
-def draw(data: Data, key: Key, job: Job, scores: Scores, *, is_current: bool) -> None:
+def draw(data: Data, key: Key, records: Records, scores: dict, *, is_current: bool) -> None:
     if not is_current:
         st.warning("The settings have changed. What follows is from the last run, under the earlier ones.")
     headline = st.container()
@@ -39,15 +40,15 @@ def draw(data: Data, key: Key, job: Job, scores: Scores, *, is_current: bool) ->
     with sliders:
         criteria = ask_for_error_rates(data.controls, rest, {})
     with groups:
-        keep = {} if data.sample else _ask_for_groups(data.controls, job.records.groups)
+        keep = {} if data.sample else _ask_for_groups(data.controls, records.groups)
     with headline, explained():
         trial = data.remember(
             "trial",
             (key, tuple(sorted(scores)), repr(keep)),
-            lambda: Trial(job.records, job.training, scores, keep),
+            lambda: HeldOutScores(records, key[1], scores, keep),
         )
         result = trial.compare(criteria, ranking)
-        show(run.finding(result, planned=len(job.windows)))
+        show(run.finding(result))
     for cell, chart in zip(pictures, run.charts(result, height=310), strict=True):
         with cell:
             show(chart)

@@ -1,17 +1,19 @@
 """A visitor's runs: starting, watching and cancelling them. They outlast a visit to another page."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import streamlit as st
 
-from dashboard.history import jobs
 from dashboard.history.data import Data
-from dashboard.history.jobs import Ticket
 from dashboard.shared.controls import Controls
+from fairness_core.base import jobs
+from fairness_core.base.jobs import Hold as Ticket
+from fairness_core.history.comparison import RECORD_SPLIT_NOTE
 from fairness_core.history.models import MODELS
+from fairness_core.history.options import MAX_REPEATS, SPLITS, Design, Training
 from fairness_core.history.records import Records
-from fairness_core.history.settings import MAX_REPEATS, SPLITS, Design, Training
-from fairness_core.history.trial import RECORD_SPLIT_NOTE
+from fairness_core.history.training import train
 
 _KEPT = 4
 Key = tuple[Design, Training]
@@ -23,6 +25,7 @@ class Runs:
 
     table: str
     tickets: dict[Key, Ticket] = field(default_factory=dict)
+    records: dict[Key, Records] = field(default_factory=dict)
 
     @property
     def active(self) -> Ticket | None:
@@ -33,10 +36,16 @@ class Runs:
         known: dict = {}
         for (design, training), ticket in self.tickets.items():
             if (design, training.replaced({"window": key[1].window})) == key:
-                known |= ticket.scores
-        ticket = jobs.start(records, key[1], known, share=(self.table, key) if shared else None)
+                known |= ticket.finished
+        ticket = jobs.start(
+            partial(train, records, key[1]),
+            key[1].windows(records.longest),
+            known,
+            share=(self.table, key) if shared else None,
+        )
         others = [(other, held) for other, held in self.tickets.items() if other != key]
         self.tickets = dict([*others, (key, ticket)][-_KEPT:])
+        self.records = {one: self.records.get(one, records) for one in self.tickets}
 
 
 def runs_on(data: Data) -> Runs:
@@ -111,7 +120,7 @@ def show_progress(ticket: Ticket, windows_shown: int) -> None:
         if st.button("Cancel", icon=":material/stop:", help="Windows that are finished are kept."):
             ticket.cancel()
             st.rerun()
-    if not ticket.active or len(ticket.scores) != windows_shown:
+    if not ticket.active or len(ticket.finished) != windows_shown:
         st.rerun()
 
 

@@ -29,7 +29,7 @@ def main(arguments: Sequence[str]) -> int:
 def _run(name: str, rest: Sequence[str]) -> int:
     try:
         command = next((command for command in commands() if command.name == name), None)
-        if command is None and name in ("history", "safe", "bandits", "rescue"):  # TRANSITIONAL
+        if command is None and name in ("safe", "bandits", "rescue"):  # TRANSITIONAL
             module = importlib.import_module(f"fairness_core.cli.{name}")
             parser = Parser(f"evenhand {name}", argument_default=argparse.SUPPRESS)
             module.add_arguments(parser)

@@ -25,7 +25,7 @@ class Unfit(InputError):
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
-    """`values` holds numbers, or else each row's place in `levels`. NaN is missing."""
+    """A feature. `values` holds numbers, or else each row's place in `levels`. NaN is missing."""
 
     name: str
     kind: Literal["number", "category"]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from fairness_core.base.errors import InputError, listed
 from fairness_core.base.progress import Progress
-from fairness_core.history.settings import Design
+from fairness_core.history.options import Design
 from fairness_core.history.wide import WideTable, families, family_meant
 from fairness_core.tables import Column, Rows, Table
 from fairness_core.tables.columns import NumberColumn

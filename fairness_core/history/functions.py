@@ -1,81 +1,71 @@
-"""`compare_windows`: from a file and flat options to a result."""
+"""`compare_windows` and `evenhand history`: from a source and flat options to a result."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from typing import Any
 
 from fairness_core.audit.options import Criteria, Ranking
-from fairness_core.audit.roles import Roles
-from fairness_core.base import checks
-from fairness_core.base.errors import InputError, listed
-from fairness_core.base.progress import Progress, silent
-from fairness_core.base.saving import Destination, check_destination, write_file
+from fairness_core.base.progress import Progress
+from fairness_core.base.saving import check_destination, write_file
+from fairness_core.command import Command, Given
+from fairness_core.history.comparison import HeldOutScores, WindowComparison, kept
+from fairness_core.history.options import KEYWORDS, Compared, Design, Running, Training
+from fairness_core.history.present.comparison import summary
 from fairness_core.history.records import read_records
-from fairness_core.history.settings import Design, Training
 from fairness_core.history.training import train
-from fairness_core.history.trial import Trial, WindowComparison, kept
-from fairness_core.tables import LayoutOptions, Source, open_table
+from fairness_core.tables import open_table
 from fairness_core.tables.options import Reading
 
-Names = str | Sequence[str] | None
 
-
-class HistoryOptions(LayoutOptions, total=False):
-    """docs/history.md describes each."""
-
-    person: str | None
-    time: str | None
-    group: Names
-    label: str | None
-    positive: Any
-    outcome: str
-    last: str
-    feature: Names
-    category: Names
-    wide: bool
-    dates: str | None
-    unknown: Any
-    known: Any
-    window: int | Sequence[int] | None
-    model: str
-    repeats: int
-    split: str
-    seed: int
-    keep: Mapping[str, Any] | Names
-    alpha: float
-    target: float
-    require: Mapping[str, float] | Names
-    min_share: float
-    metric: Names
-    tolerance: float
-
-
-def compare_windows(
-    source: Source,
-    *,
-    predictions: Destination = None,
-    jobs: int = 0,
-    progress: Progress = silent,
-    **options: Unpack[HistoryOptions],
-) -> WindowComparison:
-    """Trains a model on each length of history in `window`, audits each, and picks the least biased.
-
-    `predictions` is a CSV file to write the held-out predictions to. `jobs` is the number of processes,
-    or 0 for one a core.
-    """
-    if strange := [name for name in options if name not in HistoryOptions.__annotations__]:
-        known = listed(HistoryOptions.__annotations__, most=40)
-        raise InputError(f"There is no option {listed(strange)}.", f"The options are {known}.")
-    given = {name: value for name, value in options.items() if value is not None}
+def _compare_windows(source: Any, given: Given, progress: Progress) -> WindowComparison:
     design, training = Design().replaced(given), Training().replaced(given)
     criteria, ranking = Criteria().replaced(given), Ranking().replaced(given)
-    keep, jobs = Roles().replaced({"keep": given.get("keep")}).keep, checks.whole("jobs", jobs, 0, 1024)
-    check_destination(predictions, [".csv"], inputs=[source])
+    keep, running = Compared().replaced(given).keep, Running().replaced(given)
+    check_destination(running.predictions, [".csv"], inputs=[source])
     records = read_records(open_table(source, **Reading().replaced(given).model_dump()), design, progress)
     kept(records, keep)  # a mistake in it is found before the wait
-    scores = dict(train(records, training, training.windows(records.longest), jobs=jobs, progress=progress))
-    result = Trial(records, training, scores, keep).compare(criteria, ranking)
-    if predictions is not None:
+    windows = training.windows(records.longest)
+    scores = dict(train(records, training, windows, progress, jobs=running.jobs))
+    result = HeldOutScores(records, training, scores, keep).compare(criteria, ranking)
+    if running.predictions is not None:
         from fairness_core.render.spreadsheets import to_csv
 
-        write_file(predictions, to_csv(result.predictions()))
+        write_file(running.predictions, to_csv(result.predictions()))
     return result
+
+
+HISTORY = Command(
+    name="history",
+    function_name="compare_windows",
+    purpose="the length of history that makes a model least biased",
+    keywords=KEYWORDS,
+    run=_compare_windows,
+    present=summary,
+    doc="""Trains a model on each length of history in `window`, audits each, and picks the least biased.
+
+    The table has a row for each event, such as an arrest or a loan. Every group is trained on, and `keep`
+    chooses only which are compared.
+
+    Returns
+    -------
+    WindowComparison
+        `selected` names the least biased window, or is None if none qualifies. `models` has each window's
+        accuracy and audits, and `predictions()` gives the held-out predictions.
+
+    Examples
+    --------
+    >>> import evenhand
+    >>> result = evenhand.compare_windows(
+    ...     evenhand.sample("histories_synthetic.csv"),
+    ...     person="person",
+    ...     time="arrested",
+    ...     group="group",
+    ...     label="convicted",
+    ...     outcome="next",
+    ...     feature=["age", "offence"],
+    ...     window=[0, 3],
+    ...     repeats=1,
+    ...     jobs=1,
+    ... )
+    >>> result.to_frame()["window"].tolist()
+    [0, 3]
+    """,
+)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from fairness_core.base.errors import InputError
 from fairness_core.history.encoding import encode
-from fairness_core.history.settings import Design
+from fairness_core.history.options import Design
 from fairness_core.history.wide import WideTable, families
 from fairness_core.tables import Column, Table, binary
 from fairness_core.tables.values.dates import holds_dates

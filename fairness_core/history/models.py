@@ -11,8 +11,11 @@ _ENOUGH_TO_VALIDATE = 50  # records of the rarer outcome, a tenth of which are h
 
 
 @dataclass(frozen=True)
-class Learner:
-    """`build` takes a seed and the training outcomes. `cost` is a fit's rough time; logistic's is 1."""
+class Classifier:
+    """A kind of model.
+
+    `build` takes a seed and the training outcomes. `cost` is a fit's rough time; logistic's is 1.
+    """
 
     title: str
     build: Callable[[int, np.ndarray], Any]
@@ -46,9 +49,9 @@ def _network(seed: int, outcomes: np.ndarray) -> Any:
 
 
 MODELS = {
-    "logistic": Learner("logistic regression", _logistic, 1),
-    "boosting": Learner("gradient boosting", _boosting, 20),
-    "network": Learner("the paper's neural network", _network, 100),
+    "logistic": Classifier("logistic regression", _logistic, 1),
+    "boosting": Classifier("gradient boosting", _boosting, 20),
+    "network": Classifier("the paper's neural network", _network, 100),
 }
 
 

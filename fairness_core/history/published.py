@@ -24,7 +24,7 @@ _ROUNDING = 0.0005
 
 @dataclass(frozen=True, eq=False)
 class Published:
-    """`tables` has, for each metric, a row for each window. `rivals` is Table 7."""
+    """The paper's tables. `tables` has a row for each window, by metric. `rivals` is Table 7."""
 
     tables: dict[str, pd.DataFrame]
     rivals: pd.DataFrame

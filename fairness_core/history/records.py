@@ -13,7 +13,7 @@ from fairness_core.base.progress import Progress, silent
 from fairness_core.base.prose import counted
 from fairness_core.history.encoding import Encoded, Unfit, encode, restates
 from fairness_core.history.events import Events, read_events
-from fairness_core.history.settings import Design
+from fairness_core.history.options import Design
 from fairness_core.history.timeline import Timeline
 from fairness_core.tables import Categories, Column, Ledger, RowAccount, Table, binary, categories
 from fairness_core.tables.values.dates import times

@@ -9,7 +9,7 @@ _CELLS_IN_CACHE = 2**16
 
 
 class Timeline:
-    """For events sorted by person, then time.
+    """The order of events that are sorted by person, then time.
 
     A person's events at one time make one step. Their order is unknown, so none is in the past or the
     future of another, and a window takes them all or none.
@@ -66,7 +66,7 @@ class Timeline:
 
 
 class Features:
-    """Makes the inputs of a model for any window, from one pass of cumulative sums over `own`."""
+    """The inputs of a model for any window, made from one pass of cumulative sums over `own`."""
 
     def __init__(self, timeline: Timeline, own: np.ndarray) -> None:
         self.timeline, self.own = timeline, own

@@ -1,34 +1,27 @@
 """Monte Carlo cross-validation: for each window, a model on each of several random 80:20 splits."""
 
-import os
-import pickle
-import signal
-import sys
-import threading
-import time
-from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import closing, contextmanager
+from collections.abc import Generator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import closing
 from dataclasses import dataclass
-from multiprocessing import resource_tracker
 
 import numpy as np
 
-from fairness_core.base.errors import InputError
+from fairness_core.base.errors import InputError, option
+from fairness_core.base.processes import in_processes
 from fairness_core.base.progress import Progress, silent
 from fairness_core.history.models import MODELS, fit_and_score
+from fairness_core.history.options import Training
 from fairness_core.history.records import Records
-from fairness_core.history.settings import Training
 from fairness_core.history.timeline import Features
 
 TEST_SHARE = 0.2
 _WORTH_A_PROCESS = 250_000  # cells of a logistic fit, under which starting processes costs more than it saves
 _WORKERS_BYTES = 6 * 2**30
 _BYTES_PER_CELL = 20  # of one window, in a worker: the sums, the matrix, and the model's own copies
-_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 Task = tuple[int, int]
-Fitted = Generator[tuple[Task, np.ndarray] | None, None, None]
+"""A window and a repeat."""
 
 
 def held_out(person: np.ndarray, training: Training, repeat: int) -> np.ndarray:
@@ -51,7 +44,8 @@ class _Fitter:
     outcome: np.ndarray
     training: Training
 
-    def __call__(self, window: int, repeat: int) -> np.ndarray:
+    def __call__(self, task: Task) -> np.ndarray:
+        window, repeat = task
         test = held_out(self.features.timeline.person[self.events], self.training, repeat)
         train, tested = (self.features.matrix(window, self.events[part]) for part in (~test, test))
         seed = int(np.random.SeedSequence([self.training.seed, repeat, 1]).generate_state(1)[0])
@@ -62,9 +56,9 @@ def train(
     records: Records,
     training: Training,
     windows: Sequence[int],
+    progress: Progress = silent,
     *,
     jobs: int = 0,
-    progress: Progress = silent,
 ) -> Generator[tuple[int, np.ndarray], None, None]:
     """Each window as it is finished, with the scores of every repeat's test records, end to end.
 
@@ -79,10 +73,9 @@ def train(
     workers = min(_workers(fitter, jobs), len(tasks))
     done = 0
     progress(0, f"Training {len(tasks):,} models")
-    with closing(_in_processes(fitter, tasks, workers) if workers else _here(fitter, tasks)) as fits:
-        for fit in fits:
-            if fit:
-                (window, repeat), scores = fit
+    with closing(_apart(fitter, tasks, workers) if workers else _here(fitter, tasks)) as fits:
+        for finished in fits:
+            for (window, repeat), scores in finished.items():
                 waiting[window][repeat] = scores
                 done += 1
                 if len(waiting[window]) == training.repeats:
@@ -105,83 +98,21 @@ def _workers(fitter: _Fitter, jobs: int) -> int:
     return max(1, min(cpu_count(), _WORKERS_BYTES // (cells * _BYTES_PER_CELL)))
 
 
-def _here(fitter: _Fitter, tasks: Sequence[Task]) -> Fitted:
+def _here(fitter: _Fitter, tasks: Sequence[Task]) -> Generator[dict[Task, np.ndarray], None, None]:
     import sklearn.linear_model  # noqa: F401 - the limit reaches only the libraries that are loaded
     from threadpoolctl import threadpool_limits
 
     with threadpool_limits(1):  # as in a worker, so that both give the same numbers
-        for task in tasks:
-            yield task, fitter(*task)
+        yield from ({task: fitter(task)} for task in tasks)
 
 
-def _in_processes(fitter: _Fitter, tasks: Sequence[Task], workers: int) -> Fitted:
-    """The records go to the workers through pipes, never through a file. None is yielded while they work."""
-    from joblib.externals.loky import ProcessPoolExecutor
-
-    start, one_thread = pickle.dumps(_Start(fitter)), dict.fromkeys(_THREADS, "1")
-    pool = ProcessPoolExecutor(workers, initializer=pickle.loads, initargs=(start,), env=one_thread)
+def _apart(
+    fitter: _Fitter, tasks: Sequence[Task], workers: int
+) -> Generator[dict[Task, np.ndarray], None, None]:
     try:
-        queue = list(reversed(tasks))
-        pending: dict[Future, Task] = {}
-        while queue or pending:
-            while queue and len(pending) <= workers:
-                task = queue.pop()
-                with _ctrl_c_deferred():
-                    pending[pool.submit(_fit_in_worker, *task)] = task
-            finished = wait(pending, timeout=0.1, return_when=FIRST_COMPLETED).done
-            yield from ((pending.pop(future), future.result()) for future in finished)
-            yield None
+        yield from in_processes(fitter, tasks, workers)
     except (BrokenExecutor, MemoryError):
         raise InputError(
             "A process that was training a model was stopped, most likely for want of memory.",
-            "Use fewer features or fewer people, or fewer processes (--jobs).",
+            f"Use fewer features or fewer people, or fewer processes ({option('jobs')}).",
         ) from None
-    finally:
-        pool.shutdown(kill_workers=True)
-
-
-@contextmanager
-def _ctrl_c_deferred() -> Iterator[None]:
-    """Workers that start meanwhile never hear it, so they print no traceback. Their parent stops them."""
-    if sys.platform == "win32":
-        yield
-        return
-    resource_tracker.ensure_running()  # starting it would undo the block
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-@dataclass(frozen=True)
-class _Start:
-    """Starts the worker that unpickles it.
-
-    A worker takes plain bytes at once. Given an object, it would hold up the next worker while it imports.
-    """
-
-    fitter: _Fitter
-
-    def __reduce__(self) -> tuple:
-        return _start_worker, (self.fitter, os.getpid())
-
-
-_fitter: _Fitter
-
-
-def _start_worker(fitter: _Fitter, parent: int) -> None:
-    global _fitter
-    _fitter = fitter
-
-    def end_with_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
-    if os.name == "posix":
-        threading.Thread(target=end_with_parent, daemon=True).start()
-
-
-def _fit_in_worker(window: int, repeat: int) -> np.ndarray:
-    return _fitter(window, repeat)

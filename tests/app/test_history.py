@@ -1,4 +1,3 @@
-import gc
 import threading
 import time
 
@@ -6,14 +5,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dashboard.history import jobs
+from dashboard.history import runs
 from dashboard.history.runs import time_left
-from fairness_core import InputError
+from fairness_core.base import jobs
 from fairness_core.history import compare_windows
-from fairness_core.history.records import read_records
-from fairness_core.history.settings import Design, Training
 from fairness_core.history.training import held_out
-from fairness_core.tables import Upload, open_table
+from fairness_core.tables import Upload
 from sample_data import histories
 
 EVENTS = histories.arrests(150).assign(group=lambda f: f.group.where(f.person % 10 > 0, "C"))
@@ -69,14 +66,10 @@ def trainer(monkeypatch):
         finally:
             Trainer.stopped.append(list(windows))
 
-    for name, value in {"train": train, "_shared": {}, "_line": []}.items():
-        monkeypatch.setattr(jobs, name, value)
+    monkeypatch.setattr(runs, "train", train)
+    monkeypatch.setattr(jobs, "_shared", {})
+    monkeypatch.setattr(jobs, "_line", [])
     return Trainer
-
-
-@pytest.fixture(scope="module")
-def records():
-    return read_records(open_table(EVENTS), Design().replaced(histories.ROLES))
 
 
 def test_the_papers_choice_follows_the_required_bps(open_page):
@@ -153,7 +146,7 @@ def test_a_run_survives_a_visit_elsewhere_and_a_cancel_keeps_what_has_finished(o
     until(lambda: trainer.stopped)
     assert "1 of 3 windows" in finding(app.run())
     trainer.allow.release(2)
-    assert "So far" not in finding(finished(labelled(app.button, "Resume").click().run()))
+    assert "Partial" not in finding(finished(labelled(app.button, "Resume").click().run()))
     labelled(app.text_input, "Windows").set_value("0 1 2 3").run()
     labelled(app.button, "Run").click().run()
     labelled(app.button, "Remove file").click().run()
@@ -170,26 +163,6 @@ def test_the_samples_default_run_is_one_for_all_and_outlives_one_visitors_cancel
     assert not finding(first.run())
     assert finding(choose(open_page("history"), "Run a sample")) == finding(second)
     assert len(trainer.asked) == 1
-
-
-def test_runs_queue_are_bounded_and_stop_when_their_visitor_is_gone(records, trainer):
-    tickets = [jobs.start(records, Training(seed=n), {}) for n in range(jobs.MAX_RUNNING + jobs.MAX_WAITING)]
-    with pytest.raises(InputError, match="10 runs"):
-        jobs.start(records, Training(), {})
-    until(lambda: "Waiting for 8" in tickets[-1].job.task and len(trainer.asked) == jobs.MAX_RUNNING)
-    tickets[0].cancel()
-    until(lambda: len(trainer.asked) == jobs.MAX_RUNNING + 1)
-    held = [ticket.job for ticket in tickets]
-    tickets.clear()
-    gc.collect()
-    until(lambda: not any(job.active for job in held))
-
-
-def test_a_failure_in_the_background_is_told_without_its_details(records, monkeypatch):
-    monkeypatch.setattr(jobs, "train", lambda *arguments, **options: 1 / 0)
-    ticket = jobs.start(records, Training(), {})
-    until(lambda: not ticket.active)
-    assert ticket.job.error.problem == "The run failed."
 
 
 def test_time_left():

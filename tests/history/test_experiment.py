@@ -1,6 +1,8 @@
 import json
 import multiprocessing
 import shlex
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -15,12 +17,12 @@ from fairness_core import InputError
 from fairness_core.audit import compare
 from fairness_core.audit.options import Criteria, Ranking
 from fairness_core.history import compare_windows
+from fairness_core.history.comparison import HeldOutScores
 from fairness_core.history.models import MODELS
-from fairness_core.history.present import run
+from fairness_core.history.options import Design, Training
+from fairness_core.history.present import comparison as run
 from fairness_core.history.records import read_records
-from fairness_core.history.settings import Design, Training
-from fairness_core.history.training import held_out
-from fairness_core.history.trial import Trial
+from fairness_core.history.training import held_out, train
 from fairness_core.render.terminal import to_text
 from fairness_core.tables import open_table
 
@@ -103,7 +105,7 @@ def test_intervals_cover_although_records_and_repeats_are_dependent(events, role
             draw: (random.random(len(records)) < random.beta(mean, 1 - mean)[records.person])[tested]
             for draw in range(30)
         }
-        for model in Trial(records, training, scores, {}).compare(Criteria(), Ranking()).models:
+        for model in HeldOutScores(records, training, scores, {}).compare(Criteria(), Ranking()).models:
             parity = model.audits[0].parity["fpr"]
             covered.append(parity.low <= 75 <= parity.high)
     assert np.mean(covered) > 0.9  # taken as independent, the rows would cover about half the time
@@ -198,8 +200,7 @@ def test_the_command_the_function_and_an_audit_of_the_predictions_agree(
     assert [(m.audits, m.folds) for m in audited.models] == [(m.audits, m.folds) for m in result.models]
 
 
-@pytest.mark.parametrize("seed", range(25))
-def test_small_and_ragged_tables_give_a_report_or_a_plain_error(events, roles, seed):
+def ragged(events, roles, seed):
     random = np.random.default_rng(seed)
     frame = events(random.integers(8, 30), random.integers(1, 5), seed)
     frame["y"] = random.random(len(frame)) < random.choice([0.05, 0.5, 0.95])
@@ -213,15 +214,59 @@ def test_small_and_ragged_tables_give_a_report_or_a_plain_error(events, roles, s
         "require": [None, "fpr=80", "treatment_equality=50"],
         "repeats": [1, 2],
     }
-    options = roles | {name: among[random.integers(len(among))] for name, among in choices.items()}
-    try:
-        result = compare_windows(frame, **options)
-    except InputError as error:
-        assert "too few" in error.problem or "nothing to predict" in error.problem
-        return
-    json.dumps(result.to_dict(), allow_nan=False)
-    assert result.rows.used + sum(result.rows.left_out.values()) == len(frame)
-    assert "The windows ranked" in to_text(run.report(result))
+    return frame, roles | {name: among[random.integers(len(among))] for name, among in choices.items()}
+
+
+def test_small_and_ragged_tables_give_a_report_or_a_plain_error(events, roles):
+    reported = 0
+    for seed in range(25):
+        frame, options = ragged(events, roles, seed)
+        try:
+            result = compare_windows(frame, **options)
+        except InputError as error:
+            assert "too few" in error.problem or "nothing to predict" in error.problem, seed
+            is_ample = frame.dropna().groupby("id").t.nunique().gt(1).sum() >= 10
+            assert not (is_ample and 0.3 < frame.y.mean() < 0.7), seed
+            continue
+        json.dumps(result.to_dict(), allow_nan=False)
+        assert result.rows.used + sum(result.rows.left_out.values()) == len(frame), seed
+        assert "The windows ranked" in to_text(run.report(result)), seed
+        reported += 1
+    assert reported > 25 / 2
+
+
+def test_a_result_prints_in_brief_and_gives_a_row_for_each_window_and_a_chart(events, roles):
+    frame = events()
+    result = compare_windows(frame, **roles, window=[0, 1, 3], repeats=1)
+    printed = " ".join(repr(result).split())
+    assert run.finding(result).headline in printed
+    assert "The windows ranked" in printed
+    assert len(printed) < 2_000
+    table = result.to_frame().set_index("window")
+    assert table.accuracy.to_dict() == accuracies(result)
+    assert table.index[table.selected].tolist() == [int(result.selected)]
+    fpr = next(trace for trace in result.plot().data if trace.name == "FPR")
+    assert list(fpr.y) == table.fpr_bps.tolist()
+
+
+def test_a_run_that_lacks_windows_says_which_wherever_it_is_read(events, roles):
+    records, training = read_records(open_table(events()), Design().replaced(roles)), Training(repeats=1)
+    scores = dict(train(records, training, [0, 1, 3, 5]))
+    whole, part = (
+        HeldOutScores(records, training, finished, {}).compare(Criteria(), Ranking())
+        for finished in (scores, {1: scores[1], 0: scores[0]})
+    )
+    assert (whole.to_dict()["missing"], part.to_dict()["missing"]) == ([], [3, 5])
+    for said in (repr(part), to_text(run.report(part))):
+        assert "Partial result, 2 of 4 windows" in said
+        assert "Windows 3 and 5 are missing" in " ".join(said.split())
+    assert set(part.predictions().partial_run) == {"lacks windows 3 5"}
+    assert "partial" not in (to_text(run.report(whole)) + whole.predictions().to_csv()).lower()
+
+
+def test_the_subject_imports_neither_plotly_nor_scikit_learn():
+    code = "import sys, fairness_core.history; sys.exit(bool({'plotly', 'sklearn'} & {*sys.modules}))"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_union_membership_in_the_nls_panel(outside_data):

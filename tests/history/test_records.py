@@ -5,8 +5,8 @@ import pytest
 from fairness_core import InputError
 from fairness_core.history import records as reading
 from fairness_core.history.guessing import guess_design, looks_wide
+from fairness_core.history.options import Design
 from fairness_core.history.records import read_records
-from fairness_core.history.settings import Design
 from fairness_core.history.wide import families
 from fairness_core.tables import Upload, open_table
 from sample_data import histories, path

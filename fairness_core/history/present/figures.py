@@ -3,13 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import plotly.graph_objects as go
-
 from fairness_core.audit.comparison.choice import Choice, Score
 from fairness_core.audit.comparison.compute import Comparison
 from fairness_core.audit.metrics import METRICS
 from fairness_core.render import theme
-from fairness_core.render.theme import axis, figure
+from fairness_core.render.theme import Figure, axis, figure
 
 Trace = dict[str, Any]
 _ORDER = ("fpr", "fnr", "accuracy", "tnr", "tpr", "selection_rate", "ppv", "npv")
@@ -22,7 +20,7 @@ def deciding(choice: Choice) -> list[str]:
     return list(dict.fromkeys([*choice.required, *sets]))
 
 
-def bps_by_window(choice: Choice, unit: str, *, height: int = 340) -> go.Figure:
+def bps_by_window(choice: Choice, unit: str, *, height: int = 340) -> Figure:
     """The metrics that count. Those that decide show their intervals."""
     names = [standing.name for standing in choice.standings]
     traces = []
@@ -43,7 +41,7 @@ def bps_by_window(choice: Choice, unit: str, *, height: int = 340) -> go.Figure:
     )
 
 
-def accuracy_by_window(comparison: Comparison, unit: str, *, height: int = 340) -> go.Figure:
+def accuracy_by_window(comparison: Comparison, unit: str, *, height: int = 340) -> Figure:
     """The pooled accuracy, over a dot for each repeat."""
     names = [model.name for model in comparison.models]
     repeats = [
@@ -71,7 +69,7 @@ def accuracy_by_window(comparison: Comparison, unit: str, *, height: int = 340) 
     )
 
 
-def published_curves(windows: Sequence[int], curves: Mapping[str, Sequence[Score]], unit: str) -> go.Figure:
+def published_curves(windows: Sequence[int], curves: Mapping[str, Sequence[Score]], unit: str) -> Figure:
     """A score with limits was worked out rather than printed: it is dashed, in a band."""
     names, traces = list(map(str, windows)), []
     for metric, scores in curves.items():

@@ -1,28 +1,30 @@
 """A run on someone's records, in words, tables and charts."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import pandas as pd
 
 from fairness_core.audit.comparison.choice import DEFAULT_METRICS
-from fairness_core.audit.comparison.present import folds_sheet
+from fairness_core.audit.comparison.present import folds_sheet, standings_frame
 from fairness_core.audit.labels import group_name
 from fairness_core.audit.metrics import METRICS
-from fairness_core.audit.options import Criteria, Ranking
+from fairness_core.base.options import as_flags
 from fairness_core.base.prose import counted, joined
 from fairness_core.base.shell import command_line
+from fairness_core.history.comparison import WindowComparison
 from fairness_core.history.models import MODELS
+from fairness_core.history.options import KEYWORDS, MAX_WINDOWS
 from fairness_core.history.present import choice, figures
-from fairness_core.history.settings import Design, Training
-from fairness_core.history.trial import WindowComparison
-from fairness_core.render.blocks import Block, Bullets, Chart, Finding, Heading, Paragraph, Sheet
+from fairness_core.render.blocks import Block, Bullets, Chart, Finding, Heading, Paragraph, Sheet, Tone
 from fairness_core.render.labels import confidence
+from fairness_core.result import Glance, glance
 
 _UNIT = "Past events seen"
 
 
-def finding(result: WindowComparison, *, planned: int = 0) -> Finding:
-    """What would make the choice misleading is said with it. `planned` counts unfinished windows too."""
+def finding(result: WindowComparison) -> Finding:
+    """What would make the choice misleading is said with it."""
     found = choice.finding(result.choice, "event")
     accuracy = next((model.accuracy for model in result.models if model.name == result.selected), None)
     if accuracy is not None and accuracy <= result.baseline + 0.005:
@@ -35,10 +37,26 @@ def finding(result: WindowComparison, *, planned: int = 0) -> Finding:
         found = replace(found, detail=f"{found.detail} {doubt}")
     if result.settings["split"] == "record":
         found = replace(found, detail=f"{found.detail} The split by record flatters these figures.")
-    if len(result.models) < planned:
-        so_far = f"So far, {len(result.models)} of {planned} windows"
-        found = replace(found, headline=f"{so_far}: {found.headline[0].lower()}{found.headline[1:]}")
+    if result.missing:
+        so_far = f"Partial result, {len(result.models)} of {len(result.models) + len(result.missing)} windows"
+        headline = f"{so_far}: {found.headline[0].lower()}{found.headline[1:]}"
+        tone: Tone = "bad" if found.tone == "bad" else "unsure"
+        found = Finding(headline, f"{unfinished(result)} {found.detail}", tone)
     return found
+
+
+def unfinished(result: WindowComparison) -> str:
+    windows = joined([str(window) for window in result.missing], MAX_WINDOWS)
+    which = f"Windows {windows} are" if result.missing[1:] else f"Window {windows} is"
+    return f"{which} missing, because the run has not finished. The choice may change when it does."
+
+
+@glance.register
+def _(result: WindowComparison) -> Glance:
+    ranked = choice.windows_ranked(result.choice)
+    narrow = replace(ranked, frame=ranked.frame.drop(columns=["Mean BPS", "Pareto front"]), note="")
+    frame = standings_frame(result.choice).drop(columns="threshold").rename(columns={"model": "window"})
+    return Glance([finding(result)], narrow, charts(result)[0], frame.astype({"window": int}))
 
 
 def charts(result: WindowComparison, *, height: int = 340) -> list[Chart]:
@@ -127,24 +145,15 @@ def report(result: WindowComparison) -> list[Block]:
     return [headline, how, *charts(result), *sheets, Heading("Notes"), Bullets(result.warnings)]
 
 
-def command(result: WindowComparison, file: str, layout: dict[str, object]) -> str:
+def command(result: WindowComparison, file: str, layout: Mapping[str, object]) -> str:
     """The command that gives these numbers."""
-    defaults, ranked = dict(Design()) | dict(Training()), result.choice
-    options = {name: value for name, value in result.settings.items() if value != defaults.get(name)} | {
+    ranked = result.choice
+    options = {**result.settings, **layout} | {
         "window": ",".join(map(str, result.settings["window"])),
-        "keep": [
-            f"{column}={value}" for column, values in result.settings["keep"].items() for value in values
-        ],
-        "require": [f"{metric}={bps:g}" for metric, bps in ranked.required.items()],
+        "require": {metric: f"{bps:g}" for metric, bps in ranked.required.items()},
         "metric": () if ranked.metrics == (tuple(ranked.required) or DEFAULT_METRICS) else ranked.metrics,
-        "tolerance": () if ranked.tolerance == Ranking().tolerance else ranked.tolerance,
-        "alpha": () if result.alpha == Criteria().alpha else result.alpha,
+        "tolerance": ranked.tolerance,
+        "alpha": result.alpha,
     }
-    words = ["evenhand", "history", file]
-    for name, value in (options | layout).items():
-        flag = f"--{name.replace('_', '-')}"
-        for item in value if isinstance(value, list | tuple) else [value]:
-            words += (
-                [flag] if item is True else [f"{flag}={item}"] if str(item)[:1] == "-" else [flag, str(item)]
-            )
-    return command_line(words)
+    given = {name: value for name, value in options.items() if value != KEYWORDS[name].default}
+    return command_line(["evenhand", "history", file, *as_flags(given, KEYWORDS)])

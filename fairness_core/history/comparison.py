@@ -13,9 +13,9 @@ from fairness_core.audit.counts import Grid
 from fairness_core.audit.options import Criteria, Ranking
 from fairness_core.audit.people import People
 from fairness_core.audit.roles import Roles
-from fairness_core.base.errors import InputError, listed
+from fairness_core.base.errors import InputError, Message, listed, option, option_name
+from fairness_core.history.options import Training
 from fairness_core.history.records import Records
-from fairness_core.history.settings import Training
 from fairness_core.history.training import held_out
 from fairness_core.tables import Categories, RowAccount
 from fairness_core.tables.values.spelling import fold
@@ -33,10 +33,11 @@ Keep = Mapping[str, Sequence[str]]
 
 @dataclass(frozen=True)
 class WindowComparison(Comparison):
-    """A model's name is its window's length. Its counts are of test records, summed over the repeats.
+    """The windows compared, and the one `selected`.
 
+    A model's name is its window's length. Its counts are of test records, summed over the repeats.
     `rows` accounts for the events: those `used` are the records. `baseline` is the accuracy of giving
-    everyone the commoner outcome.
+    everyone the commoner outcome. `missing` has the windows that a stopped run did not finish.
     """
 
     rows: RowAccount
@@ -45,15 +46,16 @@ class WindowComparison(Comparison):
     baseline: float
     small_groups: tuple[str, ...]
     settings: Mapping[str, Any]
-    trial: "Trial" = field(repr=False, compare=False)
+    trial: "HeldOutScores" = field(repr=False, compare=False)
+    missing: tuple[int, ...] = ()
 
     def predictions(self, *, scores: bool = True) -> pd.DataFrame:
         """One row for each test record of each repeat, with each window's decision and score."""
         return self.trial.predictions(scores=scores)
 
 
-class Trial:
-    """`scores` has the finished windows. All groups were trained on; only those in `keep` are compared."""
+class HeldOutScores:
+    """Each finished window's scores on the test records. Only the groups in `keep` are compared."""
 
     def __init__(
         self, records: Records, training: Training, scores: Mapping[int, np.ndarray], keep: Keep
@@ -68,6 +70,7 @@ class Trial:
         self._tested = tested[chosen]
         self._repeat = np.repeat(np.arange(training.repeats), [len(test) for test in tests])[chosen]
         self._scores = {window: scores[window][chosen] for window in sorted(scores)}
+        self._missing = tuple(window for window in training.windows(records.longest) if window not in scores)
 
     @cached_property
     def _contenders(self) -> list[Contender]:
@@ -103,6 +106,7 @@ class Trial:
             small_groups=self._small_groups,
             settings=settings,
             trial=self,
+            missing=self._missing,
         )
 
     def predictions(self, *, scores: bool) -> pd.DataFrame:
@@ -114,6 +118,8 @@ class Trial:
         columns |= {g.name: np.array([*g.names, ""], dtype=object)[g.codes[tested]] for g in records.groups}
         columns |= {self._own("repeat"): self._repeat + 1, self._own("outcome"): records.outcome[tested]}
         columns |= {self._own(f"window_{w}"): _decisions(s) for w, s in self._scores.items()}
+        if self._missing:
+            columns[self._own("partial_run")] = f"lacks windows {' '.join(map(str, self._missing))}"
         if not scores:
             return pd.DataFrame(columns)
         # Rounded down, so that a score and its decision agree at the threshold.
@@ -157,8 +163,10 @@ class Trial:
             )
         if self._small_groups:
             doubts.append(
-                f"There are under {_SMALL_GROUP} people in {listed(self._small_groups)}, far fewer than in "
-                "the largest group. You can compare the larger groups alone (--keep)."
+                Message(
+                    f"There are under {_SMALL_GROUP} people in {listed(self._small_groups)}, far fewer than "
+                    f"in the largest group. You can compare the larger groups alone ({option('keep')})."
+                )
             )
         return doubts
 
@@ -180,7 +188,7 @@ def kept(records: Records, keep: Keep) -> np.ndarray:
     for name, values in keep.items():
         if (group := groups.get(fold(name))) is None:
             raise InputError(
-                f"keep names {listed([name])}, which is not a group column.",
+                f"{option_name('keep')} names {listed([name])}, which is not a group column.",
                 f"Use one of {listed(group.name for group in records.groups)}.",
             )
         mask &= np.isin(group.codes, [group.find(value) for value in values])

@@ -1,23 +1,23 @@
-"""Runs that go on in the background. Nothing here calls Streamlit."""
+"""Long work that goes on in the background, for as long as anyone wants it."""
 
 import logging
 import threading
 import time
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Generator, Hashable, Mapping, Sequence
 from contextlib import closing
+from typing import Generic, TypeVar
 from weakref import WeakSet
 
-import numpy as np
-
 from fairness_core.base.errors import InputError
-from fairness_core.history.records import Records
-from fairness_core.history.settings import Training
-from fairness_core.history.training import train
+from fairness_core.base.progress import Progress
 
 MAX_RUNNING = 2
 MAX_WAITING = 8
 
-Scores = Mapping[int, np.ndarray]
+K = TypeVar("K")
+V = TypeVar("V")
+Work = Callable[[Sequence[K], Progress], Generator[tuple[K, V], None, None]]
+"""Yields each of the parts that it is given with its result. It calls `Progress` often, which may stop it."""
 
 _guard = threading.RLock()
 _line: list["Job"] = []
@@ -28,15 +28,14 @@ class _Unwanted(Exception):
     pass
 
 
-class Job:
-    """Trains the windows that `scores` lacks, for as long as any visitor holds a ticket for it."""
+class Job(Generic[K, V]):
+    """Work on the `parts` that are not yet `finished`. It goes on for as long as anyone has a `Hold` on it."""
 
-    def __init__(self, records: Records, training: Training, scores: Scores) -> None:
-        self.records, self.training = records, training
-        self.windows = training.windows(records.longest)
-        self.scores: Scores = {window: scores[window] for window in self.windows if window in scores}
-        self.tickets: WeakSet[Ticket] = WeakSet()
-        self.active = len(self.scores) < len(self.windows)
+    def __init__(self, work: Work[K, V], parts: Sequence[K], known: Mapping[K, V]) -> None:
+        self._work, self.parts = work, parts
+        self.finished: Mapping[K, V] = {part: known[part] for part in parts if part in known}
+        self.holds: WeakSet[Hold] = WeakSet()
+        self.active = len(self.finished) < len(parts)
         self.done, self.task = 0.0, "Starting"
         self.error: InputError | None = None
         self._first_done: tuple[float, float] | None = None
@@ -46,21 +45,21 @@ class Job:
     def seconds_left(self) -> float | None:
         return None if self._ends is None else max(self._ends - time.monotonic(), 0)
 
-    def work(self) -> None:
-        missing = [window for window in self.windows if window not in self.scores]
+    def run(self) -> None:
+        missing = [part for part in self.parts if part not in self.finished]
         try:
             while ahead := self._ahead():
                 self._report(0, f"Waiting for {ahead} other run{'s' * (ahead > 1)} on this server")
                 time.sleep(0.1)
-            with closing(train(self.records, self.training, missing, progress=self._report)) as finished:
-                for window, scores in finished:
-                    self.scores = {**self.scores, window: scores}  # replaced whole, since pages read it
+            with closing(self._work(missing, self._report)) as results:
+                for part, result in results:
+                    self.finished = {**self.finished, part: result}  # replaced whole, since pages read it
         except _Unwanted:
             pass
         except InputError as error:
-            self.error = InputError(error.problem, error.cure)
+            self.error = InputError(error.problem, error.cure)  # its traceback holds the data
         except Exception:
-            logging.getLogger(__name__).exception("A history run failed.")
+            logging.getLogger(__name__).exception("A run failed.")
             self.error = InputError("The run failed.", "The server's terminal says why.")
         finally:
             with _guard:
@@ -74,11 +73,11 @@ class Job:
 
     def _report(self, done: float, task: str) -> None:
         with _guard:
-            if not self.tickets:
+            if not self.holds:
                 self.active = False  # so that nobody joins it now
                 raise _Unwanted
         if done > self.done:
-            # The pace is taken from the first model on, since starting the processes is paid for once.
+            # The pace is taken from the first step on, since starting is paid for once.
             now = time.monotonic()
             since, done_then = self._first_done = self._first_done or (now, done)
             if done > done_then:
@@ -86,46 +85,48 @@ class Job:
         self.done, self.task = done, task
 
 
-class Ticket:
+class Hold(Generic[K, V]):
     """One visitor's hold on a job. It lapses when they cancel, or when their session is thrown away."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job[K, V]) -> None:
         self.job = job
-        self._kept: Scores | None = None
-        job.tickets.add(self)
+        self._kept: Mapping[K, V] | None = None
+        job.holds.add(self)
 
     @property
     def active(self) -> bool:
         return self._kept is None and self.job.active
 
     @property
-    def scores(self) -> Scores:
-        return self.job.scores if self._kept is None else self._kept
+    def finished(self) -> Mapping[K, V]:
+        return self.job.finished if self._kept is None else self._kept
 
     @property
     def complete(self) -> bool:
-        return len(self.scores) == len(self.job.windows)
+        return len(self.finished) == len(self.job.parts)
 
     def cancel(self) -> None:
         with _guard:
-            self._kept = self.scores
-            self.job.tickets.discard(self)
+            self._kept = self.finished
+            self.job.holds.discard(self)
 
 
-def start(records: Records, training: Training, known: Scores, *, share: Hashable = None) -> Ticket:
-    """`known` windows need no training. Visitors who give the same `share` have one job, and no queue."""
+def start(
+    work: Work[K, V], parts: Sequence[K], known: Mapping[K, V], *, share: Hashable = None
+) -> Hold[K, V]:
+    """`known` parts need no work. Visitors who give the same `share` have one job, and no queue."""
     with _guard:
         earlier = _shared.get(share)
-        if earlier and (earlier.active or len(earlier.scores) == len(earlier.windows)):
-            return Ticket(earlier)
-        job = Job(records, training, {**known, **(earlier.scores if earlier else {})})
+        if earlier and (earlier.active or len(earlier.finished) == len(earlier.parts)):
+            return Hold(earlier)
+        job = Job(work, parts, {**known, **(earlier.finished if earlier else {})})
         if share is not None:
             _shared[share] = job
         elif job.active:
             if len(_line) >= MAX_RUNNING + MAX_WAITING:
                 raise InputError(f"This server already has {len(_line)} runs in hand.", "Try again shortly.")
             _line.append(job)
-        ticket = Ticket(job)
+        hold = Hold(job)
         if job.active:
-            threading.Thread(target=job.work, daemon=True).start()
-        return ticket
+            threading.Thread(target=job.run, daemon=True).start()
+        return hold
