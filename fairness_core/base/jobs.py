@@ -29,7 +29,7 @@ class _Unwanted(Exception):
 
 
 class Job(Generic[K, V]):
-    """Work on the `parts` that are not yet `finished`. It goes on for as long as anyone has a `Hold` on it."""
+    """Work on the `parts` that are not yet `finished`. It goes on while anyone has a `Hold` on it."""
 
     def __init__(self, work: Work[K, V], parts: Sequence[K], known: Mapping[K, V]) -> None:
         self._work, self.parts = work, parts
