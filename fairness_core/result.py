@@ -83,6 +83,8 @@ def plain(value: Any) -> Any:
     """
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
+    if isinstance(value, str):
+        return str(value)  # a `Message` becomes its text
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if isinstance(value, Mapping):
