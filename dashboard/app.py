@@ -11,6 +11,7 @@ if str(HERE.parent) not in sys.path:  # `streamlit run` in a clone, with nothing
 
 from dashboard.offline import stay_offline  # noqa: E402
 from dashboard.privacy import guard_uploads  # noqa: E402
+from dashboard.shared.visit import enter  # noqa: E402
 
 PAGES = {
     "": {"home": "Home", "lessons": "Lessons"},
@@ -24,7 +25,7 @@ guard_uploads()
 st.set_page_config(page_icon=str(HERE / "icon.svg"), layout="wide")
 st.logo(str(HERE / "icon.svg"))
 st.html(HERE / "style.css")
-st.navigation(
+page = st.navigation(
     {
         section: [
             st.Page(f"{name}/page.py", title=title, url_path=name, default=name == "home")
@@ -33,4 +34,6 @@ st.navigation(
         for section, pages in PAGES.items()
     },
     position="top",
-).run()
+)
+enter(page.url_path or "home")
+page.run()

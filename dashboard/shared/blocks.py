@@ -8,8 +8,19 @@ from html import escape
 import streamlit as st
 
 from dashboard.shared.text import bulleted, literal
-from fairness_core.base.errors import InputError
-from fairness_core.render.blocks import Block, Bullets, Chart, Code, Finding, Heading, Paragraph, Sheet
+from dashboard.shared.visit import as_control
+from fairness_core.base.errors import InputError, spelled
+from fairness_core.render.blocks import (
+    Block,
+    Bullets,
+    Chart,
+    Code,
+    Finding,
+    Heading,
+    Paragraph,
+    Sheet,
+    respelled,
+)
 from fairness_core.render.spreadsheets import to_csv
 
 MAX_ROWS_SHOWN = 2_000
@@ -18,7 +29,7 @@ MAX_ROWS_SHOWN = 2_000
 def show(*blocks: Block, key: str = "") -> None:
     """`key` tells apart blocks that have the same title on one page."""
     for block in blocks:
-        match block:
+        match block := respelled(block, as_control):
             case Heading():
                 st.subheader(literal(block.text), anchor=False)
             case Paragraph():
@@ -41,9 +52,25 @@ def explained(*, stop: bool = True) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        st.error(f"**{literal(error.problem)}** {literal(without_flags(error.cure))}")
+        explain(error)
         if stop:
             st.stop()
+
+
+def explain(error: InputError) -> None:
+    st.error(f"**{worded(error.problem)}** {worded(error.cure)}")
+
+
+def warn(*warnings: str) -> None:
+    """Several make one list, and none draws nothing."""
+    texts = [spelled(warning, as_control) for warning in warnings]
+    if texts:
+        st.warning(bulleted(texts) if len(texts) > 1 else literal(texts[0]))
+
+
+def worded(message: str) -> str:
+    """Markdown for a message of the core's, with any options in it named as this page's controls."""
+    return literal(spelled(message, as_control))
 
 
 def without_flags(cure: str) -> str:

@@ -10,27 +10,37 @@ import streamlit as st
 T = TypeVar("T")
 _SHARED_ENTRIES = 64
 _guard = Lock()
-_shared: dict[str, OrderedDict[Hashable, tuple[Lock, list[Any]]]] = {}
+Results = dict[str, OrderedDict[Hashable, tuple[Lock, list[Any]]]]
+_shared: Results = {}
 
 
-def remembered(step: str, key: Hashable, compute: Callable[[], T], *, private: object, most: int = 2) -> T:
-    """`compute()`, or what it gave before for this `step` and `key`. Treat the result as read-only.
+def recall(results: Results, kind: str, key: Hashable, compute: Callable[[], T], most: int) -> T:
+    """`compute()`, or what it gave before for this `kind` and `key`. Treat the result as read-only.
 
-    `key` must hold everything that the result depends on, an upload's digest included. A `private`
-    result lives in the visitor's session, which keeps the `most` latest. Streamlit's caches will not do:
-    they replay whatever was drawn inside them, so the work could not show its progress.
+    Streamlit's caches will not do: they replay whatever was drawn inside them, so the work could not show
+    its progress.
     """
-    store = st.session_state.setdefault("remembered", {}) if private else _shared
     with _guard:
-        entries = store.setdefault(step, OrderedDict())
+        entries = results.setdefault(kind, OrderedDict())
         lock, result = entries.setdefault(key, (Lock(), []))
         entries.move_to_end(key)
-        while len(entries) > (most if private else _SHARED_ENTRIES):
+        while len(entries) > most:
             entries.popitem(last=False)
     with lock:
         if not result:
             result.append(compute())
     return result[0]
+
+
+def shared(kind: str, key: Hashable, compute: Callable[[], T]) -> T:
+    """Computed once for all visitors, and so never from an upload."""
+    return recall(_shared, kind, key, compute, _SHARED_ENTRIES)
+
+
+def remembered(step: str, key: Hashable, compute: Callable[[], T], *, private: object, most: int = 2) -> T:
+    if private:
+        return recall(st.session_state.setdefault("remembered", {}), step, key, compute, most)
+    return shared(step, key, compute)
 
 
 def forget_private() -> None:

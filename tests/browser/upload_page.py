@@ -8,22 +8,18 @@ from streamlit.runtime import get_instance
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
-from dashboard.shared.controls import Controls, page_title
-from dashboard.shared.memory import remembered
-from dashboard.shared.upload import ask_for_table
+from dashboard.shared.files import ask_for_table
+from dashboard.shared.visit import enter, start_page
 
 
 def upload():
-    page_title("Upload", "demo")
-    if table := ask_for_table("demo", "A table"):
-        rows = remembered("rows", table.key, lambda: table.read(table.columns), private=True)
-        Controls("demo", table.key).ask(
-            st.selectbox, "group", "Group", table.columns[0], options=table.columns
-        )
+    case = start_page("Upload").upload()
+    if table := ask_for_table(case, "A table"):
+        rows = case.remember("rows", table.key, lambda: table.read(table.columns))
+        case.ask(st.selectbox, "group", "Group", table.columns[0], options=table.columns)
         st.text(f"{rows.size} rows of {' / '.join(table.columns)}")
-    kept = [key for key in st.session_state if key == "remembered" or key.startswith("demo.")]
     copies = sum(map(len, get_instance().uploaded_file_mgr.file_storage.values()))
-    st.text(f"{len(kept)} things remembered, {copies} spare copies")
+    st.text(f"{len(case.contents.results)} things remembered, {copies} spare copies")
 
 
 def elsewhere():
@@ -31,4 +27,6 @@ def elsewhere():
 
 
 st.set_page_config(layout="wide")
-st.navigation([st.Page(upload), st.Page(elsewhere)], position="top").run()
+page = st.navigation([st.Page(upload), st.Page(elsewhere)], position="top")
+enter(page.title)
+page.run()

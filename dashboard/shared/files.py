@@ -1,0 +1,210 @@
+"""Asks for a Case's files, and opens them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from dashboard.shared.blocks import explain, worded
+from dashboard.shared.case import MAIN, Case, HeldFile
+from dashboard.shared.text import literal
+from fairness_core.base.errors import InputError
+from fairness_core.tables import Layout, Table, Upload, open_table
+from fairness_core.tables.layout import DECIMAL_MARKS, DELIMITERS
+from fairness_core.tables.options import Reading
+from fairness_core.tables.sources.files import File
+from fairness_core.tables.sources.workbooks import sheet_names
+
+T = TypeVar("T")
+_ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Western (Windows-1252)",
+    "mac-roman": "Western (Mac)",
+    "cp850": "Western (DOS)",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Chinese (GB 18030)",
+    "cp950": "Chinese (Big5)",
+    "cp949": "Korean",
+}
+_SEPARATORS = {mark: name.capitalize() for name, mark in DELIMITERS.items()}
+_DECIMALS = {DECIMAL_MARKS["point"]: "Point (1,234.5)", DECIMAL_MARKS["comma"]: "Comma (1.234,5)"}
+
+
+@dataclass
+class _Opened:
+    """What came of opening a file with the layout that was `asked`. `set_aside` is why that failed."""
+
+    asked: Mapping[str, Any]
+    table: Table | None = None
+    error: InputError | None = None
+    set_aside: str = ""
+    found: Layout = field(default_factory=Layout)
+    kind: str = ""
+    sheets: tuple[str, ...] = ()
+
+
+def ask_for_table(
+    case: Case, label: str, *, slot: str = MAIN, layout: Reading | None = None, help: str = ""
+) -> Table | None:
+    """The table in `slot`; None while there is none, or it cannot be read.
+
+    `layout` is where reading starts, as saved settings give it. The visitor's corrections come before it,
+    and if the file cannot be read with it, it is set aside with a warning.
+    """
+    table = held_table(case, slot, layout)
+    if case.is_quiet:
+        return table
+    if not (held := case.files.get(slot)):
+        _uploader(case, slot, label, lambda upload: case.attach(upload, slot), help=help or None)
+        st.caption("CSV, TSV, gzip, xlsx or Parquet. It is held in memory for your session alone.")
+        return None
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        st.markdown(f":material/description: **{literal(held.upload.name)}**", width="content")
+        if held.opened.kind:
+            with st.popover("How it is read", type="tertiary", key=f"upload:{held.id}:layout"):
+                _ask_for_layout(held)
+        remove_button(case, slot)
+    if held.opened.set_aside:
+        st.warning(
+            f"The saved layout does not fit this file, and is not used. {worded(held.opened.set_aside)}"
+        )
+    if held.opened.error:
+        explain(held.opened.error)
+    return table
+
+
+def held_table(case: Case, slot: str = MAIN, layout: Reading | None = None) -> Table | None:
+    """What `ask_for_table` gives, before that is drawn. Give both the same `layout`."""
+    if not (held := case.files.get(slot)):
+        return None
+    saved = {name: value for name, value in layout or () if value is not None}
+    asked = saved | held.corrections
+    if held.opened is None or held.opened.asked != asked:
+        with st.spinner("Opening the file"):
+            opened = _open(held.upload, asked)
+            if opened.error and asked != held.corrections:
+                problem, opened = opened.error.problem, _open(held.upload, held.corrections)
+                opened.asked, opened.set_aside = asked, problem if opened.table else ""
+        held.opened = opened
+    return held.opened.table
+
+
+def ask_for_file(
+    case: Case,
+    slot: str,
+    label: str,
+    read: Callable[[bytes], T],
+    then: Callable[[Upload, T], object] | None = None,
+) -> None:
+    """An uploader for a small JSON file. A file that `read` refuses is explained here, and changes nothing.
+
+    A good one is put in `slot` before the page runs. With `then`, it is handed to that instead.
+    """
+    faults = case.keep("faults", dict[str, InputError])
+
+    def receive(upload: Upload) -> None:
+        try:
+            value = read(upload.content)
+            then(upload, value) if then else case.attach(upload, slot)
+        except InputError as error:
+            faults[slot] = InputError(error.problem, error.cure)
+
+    _uploader(case, slot, label, receive, type="json", max_upload_size=5)
+    if slot in faults:
+        explain(faults.pop(slot))
+
+
+def held_file(case: Case, slot: str, read: Callable[[bytes], T]) -> T | None:
+    """What `read` makes of the small file in `slot`."""
+    if held := case.files.get(slot):
+        if held.opened is None:
+            held.opened = read(held.upload.content)
+        return held.opened
+    return None
+
+
+def remove_button(case: Case, slot: str = MAIN, label: str = "Remove file") -> None:
+    key = f"upload:{case.files[slot].id}:remove"
+    st.button(label, key=key, type="tertiary", icon=":material/close:", on_click=case.remove, args=(slot,))
+
+
+def _uploader(case: Case, slot: str, label: str, take: Callable[[Upload], None], **options: Any) -> None:
+    """It is empty again after each file, so that the same file can be given twice."""
+    taken = case.keep("uploads taken", dict[str, int])
+    key = f"upload:{case.contents.id}:{slot}:{taken.get(slot, 0)}"
+
+    def receive() -> None:
+        if file := st.session_state.pop(key, None):
+            taken[slot] = taken.get(slot, 0) + 1
+            take(Upload(file.name, file.getvalue()))
+            # Streamlit would keep its own copy until the session ends, even after Remove.
+            context = get_script_run_ctx()
+            if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+
+    st.file_uploader(label, key=key, on_change=receive, **options)
+
+
+def _open(upload: Upload, asked: Mapping[str, Any]) -> _Opened:
+    opened = _Opened(asked)
+    try:
+        file = File(upload)
+        kind = file.kind()
+        opened.sheets, opened.kind = sheet_names(file) if kind == "workbook" else (), kind
+        table = open_table(upload, **asked)
+        opened.found = table.layout
+        table.head()
+    except InputError as error:
+        opened.error = InputError(error.problem, error.cure)  # without the traceback and all that it holds
+    else:
+        opened.table = table
+    return opened
+
+
+def _ask_for_layout(held: HeldFile) -> None:
+    opened: _Opened = held.opened
+    found, corrections = opened.found, held.corrections
+
+    def wired(name: str) -> dict[str, Any]:
+        key, option = f"upload:{held.id}:{name}", Reading.keywords()[name].option
+
+        def correct() -> None:
+            corrections[name] = st.session_state[key]
+            if corrections[name] is None:
+                del corrections[name]
+
+        st.session_state[key] = corrections.get(name)
+        return {"label": option.label, "key": key, "on_change": correct, "width": 290}
+
+    def choose(name: str, options: dict[str, str]) -> None:
+        value = getattr(found, name)
+        hint = f"Found: {options.get(value, value)}" if value else "Find it for me"
+        st.selectbox(options=options, index=None, format_func=options.get, placeholder=hint, **wired(name))
+
+    with st.container(horizontal=True):
+        if opened.kind == "workbook":
+            choose("sheet", {name: name for name in opened.sheets})
+        if opened.kind == "text":
+            choose("encoding", _ENCODINGS)
+            choose("delimiter", _SEPARATORS)
+        if opened.kind != "parquet":
+            st.number_input(
+                min_value=0,
+                value=None,
+                placeholder="Find it for me" if found.header_row is None else f"Found: {found.header_row}",
+                help="The row that names the columns, counted from 1. Give 0 if no row does.",
+                **wired("header_row"),
+            )
+        choose("decimal", _DECIMALS)
+    for note in opened.table.notes if opened.table else ():
+        st.caption(worded(note))
