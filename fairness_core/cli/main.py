@@ -14,7 +14,7 @@ from fairness_core.base.progress import Progress
 from fairness_core.base.prose import printable
 from fairness_core.catalogue import commands
 from fairness_core.cli.parser import Parser
-from fairness_core.cli.process import BAD_INPUT, run_guarded
+from fairness_core.cli.process import BAD_INPUT, quick_imports, run_guarded
 
 if TYPE_CHECKING:
     from fairness_core.base.options import Keyword
@@ -28,8 +28,9 @@ def main(arguments: Sequence[str]) -> int:
 
 def _run(name: str, rest: Sequence[str]) -> int:
     try:
-        command = next((command for command in commands() if command.name == name), None)
-        if command is None and name in ("safe", "bandits", "rescue"):  # TRANSITIONAL
+        with quick_imports():
+            command = next((command for command in commands() if command.name == name), None)
+        if command is None and name in ("history", "safe", "bandits", "rescue"):  # TRANSITIONAL
             module = importlib.import_module(f"fairness_core.cli.{name}")
             parser = Parser(f"evenhand {name}", argument_default=argparse.SUPPRESS)
             module.add_arguments(parser)

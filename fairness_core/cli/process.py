@@ -1,10 +1,11 @@
 """How the process writes and how it ends. Nothing slow is imported here, so Ctrl-C is caught early."""
 
+import gc
 import io
 import os
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TextIO
 
 BAD_INPUT = 2
@@ -34,6 +35,19 @@ def run_guarded(name: str, work: Callable[[], int]) -> int:
         return FAILED
     finally:
         _drop_unwritten()
+
+
+@contextmanager
+def quick_imports() -> Iterator[None]:
+    """What the libraries make on import lives to the end, so the collector need never look through it."""
+    is_first = "pandas" not in sys.modules
+    gc.disable()
+    try:
+        yield
+    finally:
+        if is_first:
+            gc.freeze()
+        gc.enable()
 
 
 def _streams() -> list[TextIO]:
