@@ -10,8 +10,8 @@ from mabwiser.mab import MAB, LearningPolicy
 from benchmarks.driving import chromium, serving
 from benchmarks.measure import bare_server, best_time, open_page, record, repaint_time
 from fairness_core.bandit import Safety, World, learn_safely, read_log, safe_policy, split
-from fairness_core.bandit.deck import deal
-from fairness_core.bandit.replay import replay
+from fairness_core.bandit.ordinary.deck import deal
+from fairness_core.bandit.ordinary.replay import replay
 from sample_data import path, tutoring
 
 LEARNERS = ("ucb", "epsilon_greedy", "boltzmann")

@@ -13,12 +13,12 @@ import numpy as np
 import sample_data
 from benchmarks.confidence.claim import Claim
 from fairness_core.bandit import HARD_WORLDS, Safety, World, learn_safely, read_log, run_trials, split
-from fairness_core.bandit.comparison import SAFE, compare
-from fairness_core.bandit.deck import deal
-from fairness_core.bandit.estimates import ESTIMATORS, INTERVALS
 from fairness_core.bandit.log import About, Log
-from fairness_core.bandit.replay import replay
-from fairness_core.bandit.safety import decide
+from fairness_core.bandit.ordinary.compute import SAFE, compare
+from fairness_core.bandit.ordinary.deck import deal
+from fairness_core.bandit.ordinary.estimates import ESTIMATORS, INTERVALS
+from fairness_core.bandit.ordinary.replay import replay
+from fairness_core.bandit.safe.algorithm import decide
 from sample_data import tutoring
 
 _ROUNDING = 1e-12
@@ -156,7 +156,7 @@ CLAIMS = (
     _delta("a loss just past a margin of 0.05", _PAST_THE_MARGIN, 4000, Safety(0.2, "hoeffding", 0.05)),
     _delta("ten groups with nearly equal arms", _TEN_GROUPS, 3000, Safety(0.2, per_group=True)),
     _delta("rare-zeros", _HARD["rare-zeros"], 500, Safety(per_group=True)),
-    _delta("rare-zeros", _HARD["rare-zeros"], 3000, replace(_HOEFFDING, per_group=True)),
+    _delta("rare-zeros", _HARD["rare-zeros"], 3000, _HOEFFDING.replaced({"per_group": True})),
     _delta("an arm is ruinous where it was not tried, no floor", _RUINOUS, 2000, Safety()),
     _delta("an arm is ruinous where it was not tried, no floor", _RUINOUS, 2000, _HOEFFDING),
     _delta("an arm is ruinous where it was not tried", replace(_RUINOUS, floor=1e-6), 2000, Safety()),

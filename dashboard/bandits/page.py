@@ -12,7 +12,8 @@ from dashboard.shared.blocks import explained, show
 from dashboard.shared.controls import page_title
 from dashboard.shared.text import literal
 from dashboard.shared.waiting import progress_bar
-from fairness_core.bandit.present.words import comparison_finding, safe_finding
+from fairness_core.bandit.ordinary.words import comparison_finding
+from fairness_core.bandit.safe.words import safe_finding
 
 page_title("Bandits and the safe learner", PAGE)
 finding_place = st.container()

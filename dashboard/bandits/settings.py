@@ -9,10 +9,11 @@ from dashboard.bandits.sources import Loaded
 from dashboard.shared.controls import Controls
 from dashboard.shared.text import literal
 from fairness_core.bandit import Safety
-from fairness_core.bandit.estimates import ESTIMATORS, INTERVALS
-from fairness_core.bandit.replay import DEFAULT_SETTINGS, MAX_HORIZON
+from fairness_core.bandit.ordinary.estimates import ESTIMATORS, INTERVALS
+from fairness_core.bandit.ordinary.options import MAX_HORIZON, Replaying
 from fairness_core.stats.bounds import BOUNDS
 
+DEFAULT_SETTINGS = dict(Replaying())
 DELTAS = (0.001, 0.002, 0.005, *(n / 100 for n in range(1, 11)), 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
 TAUS = (0, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10)
 _MOST_SIMULATED = 50_000
@@ -68,7 +69,7 @@ def ask_for_sliders(loaded: Loaded, rest: Settings) -> Settings:
         options=TAUS,
         help="At 0 it always plays the best arm so far. At 2, the thesis's value, it is nearly uniform.",
     )
-    return replace(rest, safety=replace(rest.safety, delta=delta), epsilon=epsilon, tau=tau)
+    return replace(rest, safety=rest.safety.replaced({"delta": delta}), epsilon=epsilon, tau=tau)
 
 
 def ask_for_the_rest(loaded: Loaded) -> Settings:

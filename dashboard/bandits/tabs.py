@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -16,8 +15,13 @@ from dashboard.shared.blocks import show
 from dashboard.shared.memory import remembered
 from dashboard.shared.text import literal
 from fairness_core.bandit import HARD_WORLDS, compare_learners
-from fairness_core.bandit.experiments import affordable_trials
-from fairness_core.bandit.present import charts, sheets, thesis, words
+from fairness_core.bandit.ordinary import present
+from fairness_core.bandit.ordinary import thesis_tables as thesis
+from fairness_core.bandit.safe import present as safe
+from fairness_core.bandit.safe import words
+from fairness_core.bandit.safe.outlook import regions
+from fairness_core.bandit.trials import present as sizes
+from fairness_core.bandit.trials.compute import affordable_trials
 from fairness_core.render.blocks import Block, Bullets, Heading
 from fairness_core.render.html import to_html
 from fairness_core.stats.bounds import BOUNDS
@@ -50,18 +54,21 @@ def _side_by_side(*blocks: Block, key: str, widths: tuple[float, ...] = ()) -> N
 
 def _overview(work: Work) -> None:
     comparison = work.comparison()
-    pair = work.shown("overview", lambda: (charts.changes(comparison), charts.policies(comparison, work.log)))
+    pair = work.shown(
+        "overview",
+        lambda: (present.changes_chart(comparison), present.policies_chart(comparison, _regions(work))),
+    )
     _side_by_side(*pair, key="overview", widths=(1.25, 1))
     if not work.can_replay:
         st.caption(_TOO_FEW)
-    st.caption(literal(f"{sheets.rows_note(comparison.rows)} {words.baseline_note(work.log.about)}"))
+    st.caption(literal(f"{words.rows_note(comparison.rows)} {words.baseline_note(work.log.about)}"))
 
 
 def _steps(work: Work) -> None:
     steps = words.steps(work.safe)
     for number, (column, title) in enumerate(zip(st.columns(3, border=True), steps, strict=True), 1):
         column.markdown(f"**{number}. {title}**  \n{literal(steps[title])}")
-    show(work.shown("test", lambda: charts.safety_test(work.safe)), sheets.tests(work.safe))
+    show(work.shown("test", lambda: safe.bounds_chart(work.safe)), safe.tests(work.safe))
     show(Heading("What δ covers", 3), Bullets(words.what_delta_covers(work.safe)))
 
 
@@ -70,7 +77,7 @@ def _over_time(work: Work) -> None:
         st.info(_TOO_FEW)
         return
     comparison = work.comparison()
-    _side_by_side(*work.shown("time", lambda: charts.over_time(comparison)), key="time", widths=(1.4, 1))
+    _side_by_side(*work.shown("time", lambda: present.time_charts(comparison)), key="time", widths=(1.4, 1))
 
 
 def _data_size(work: Work) -> None:
@@ -94,9 +101,9 @@ def _data_size(work: Work) -> None:
         bounds = [
             key for key in BOUNDS if every_bound or key == safety.bound or (world and key in ("bet", "t"))
         ]
-        asked = {BOUNDS[key].name: replace(safety, bound=key) for key in bounds}
+        asked = {BOUNDS[key].name: safety.replaced({"bound": key}) for key in bounds}
     curves = {name: work.curves(world, each, trials) for name, each in asked.items()}
-    _side_by_side(*charts.against_size(curves), key="size")
+    _side_by_side(*sizes.size_charts(curves), key="size")
     about = (
         f"A synthetic world with a 25% minority. {HARD_WORLDS[world].catch}"
         if world
@@ -108,20 +115,20 @@ def _data_size(work: Work) -> None:
             "No Solution Found counts as no gain and no harm."
         )
     )
-    show(sheets.sizes(curves))
+    show(sizes.size_sheet(curves))
 
 
 def _tables(work: Work) -> None:
     comparison, log, name = work.comparison(repeated=True), work.log, work.loaded.name
 
     def report() -> str:
-        finding, *rest = sheets.describe_comparison(comparison)
+        finding, *rest = present.present(comparison)
         warnings: list[Block] = (
             [Heading("Warnings"), Bullets(comparison.warnings)] if comparison.warnings else []
         )
-        pictures = [charts.changes(comparison), charts.policies(comparison, log)]
+        pictures = [present.changes_chart(comparison), present.policies_chart(comparison, _regions(work))]
         return to_html(
-            "Safe learning", [finding, *warnings, *pictures, *rest, sheets.cells(log)], subtitle=name
+            "Safe learning", [finding, *warnings, *pictures, *rest, present.cells(log)], subtitle=name
         )
 
     def result() -> str:
@@ -130,8 +137,8 @@ def _tables(work: Work) -> None:
     with st.container(horizontal=True):
         st.download_button("Download the report", report, f"{PAGE}.html", "text/html", on_click="ignore")
         st.download_button("Download as JSON", result, f"{PAGE}.json", "application/json", on_click="ignore")
-    chosen = sheets.policies(sheets.all_policies(comparison), work.safe)
-    show(chosen, sheets.effects(comparison), sheets.cells(log))
+    chosen = safe.policy_sheet(present.all_policies(comparison), work.safe)
+    show(chosen, present.effects(comparison), present.cells(log))
 
 
 def _thesis(work: Work) -> None:
@@ -140,3 +147,8 @@ def _thesis(work: Work) -> None:
         return thesis.beside_thesis(pd.read_csv(sample_data.path("tutoring_thesis_tables.csv")), ours)
 
     show(*remembered("bandit thesis", (), blocks, private=False))
+
+
+def _regions(work: Work) -> Any:
+    tested = [test.passed is not None for test in work.safe.groups.values()]
+    return regions(work.log, work.safe.safety, tested) if work.log.shape[1] == 3 else None

@@ -1,7 +1,7 @@
 """The core's steps, each remembered by just what it depends on, so that a slider redoes only its own."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
@@ -11,14 +11,14 @@ from dashboard.bandits.settings import Settings
 from dashboard.bandits.sources import Loaded
 from dashboard.shared.memory import remembered
 from fairness_core.bandit import HARD_WORLDS, Safety, World, against_data_size, learn_safely, split
-from fairness_core.bandit.comparison import Comparison, compare, repeat_safely
-from fairness_core.bandit.deck import Deck, deal
-from fairness_core.bandit.experiments import Curves
 from fairness_core.bandit.learners import LEARNERS
 from fairness_core.bandit.log import Log
+from fairness_core.bandit.ordinary.compute import Comparison, compare, repeat_safely
+from fairness_core.bandit.ordinary.deck import Deck, deal
+from fairness_core.bandit.ordinary.replay import Replays, replay
 from fairness_core.bandit.reading import subsample
-from fairness_core.bandit.replay import Replays, replay
-from fairness_core.bandit.safe import SafeResult
+from fairness_core.bandit.safe.compute import SafeResult
+from fairness_core.bandit.trials.compute import SizeCurve
 from fairness_core.base.progress import Progress
 
 T = TypeVar("T")
@@ -86,13 +86,13 @@ class Work:
             most=8,
         )
 
-    def curves(self, hard_world: str | None, safety: Safety, trials: int) -> Curves:
+    def curves(self, hard_world: str | None, safety: Safety, trials: int) -> SizeCurve:
         """In a hard world, or else in the one that the whole log describes."""
         log, seed = self.loaded.log, self.settings.seed
         if hard_world and safety.is_thesis:
-            safety = replace(safety, protect=("minority", "majority")[: len(safety.protect)])
+            safety = safety.replaced({"protect": ("minority", "majority")[: len(safety.protect)]})
 
-        def compute() -> Curves:
+        def compute() -> SizeCurve:
             if hard_world:
                 world = HARD_WORLDS[hard_world].world
             else:

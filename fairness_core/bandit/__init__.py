@@ -4,14 +4,18 @@
 caller can keep the slow ones: `learn_safely(split(read_log(...)), Safety(...))`.
 """
 
-from fairness_core.bandit.comparison import Comparison
-from fairness_core.bandit.experiments import against_data_size, run_trials
-from fairness_core.bandit.functions import compare_learners, safe_policy
+from fairness_core.bandit.functions import BANDITS, SAFE
+from fairness_core.bandit.functions import COMMANDS as COMMANDS
+from fairness_core.bandit.ordinary.compute import Comparison
 from fairness_core.bandit.reading import read_log
-from fairness_core.bandit.safe import SafeResult, learn_safely
-from fairness_core.bandit.safety import split
-from fairness_core.bandit.settings import Safety
-from fairness_core.bandit.worlds import HARD_WORLDS, World
+from fairness_core.bandit.safe.algorithm import split
+from fairness_core.bandit.safe.compute import SafeResult, learn_safely
+from fairness_core.bandit.safe.options import Safety
+from fairness_core.bandit.trials import present as _present  # noqa: F401 - it teaches trials to print
+from fairness_core.bandit.trials.compute import against_data_size, run_trials
+from fairness_core.bandit.trials.worlds import HARD_WORLDS, World
+
+safe_policy, compare_learners = SAFE.function, BANDITS.function
 
 __all__ = [
     "HARD_WORLDS",

@@ -1,110 +1,107 @@
-"""From a table to an answer: what `evenhand safe` and `evenhand bandits` call."""
+"""`safe_policy` and `compare_learners`, with their commands: from a source and flat options to a result."""
 
-from collections.abc import Sequence
-from dataclasses import fields, replace
-from typing import Any, Unpack
+import os
+from dataclasses import replace
+from typing import Any
 
-from fairness_core.bandit.comparison import Comparison, compare, repeat_safely
-from fairness_core.bandit.deck import deal
-from fairness_core.bandit.estimates import ESTIMATORS, INTERVALS
-from fairness_core.bandit.learners import LEARNERS
-from fairness_core.bandit.reading import read_log, subsample
-from fairness_core.bandit.replay import DEFAULT_SETTINGS, checked_setting, checked_size, replay
-from fairness_core.bandit.safe import SafeResult, learn_safely
-from fairness_core.bandit.safety import split
-from fairness_core.bandit.settings import Safety
-from fairness_core.base import checks
-from fairness_core.base.progress import Progress, silent
-from fairness_core.tables import LayoutOptions, Source
+from fairness_core.bandit import class_log
+from fairness_core.bandit.case import BanditCase
+from fairness_core.bandit.options import LogRoles, Sampling
+from fairness_core.bandit.ordinary import present as ordinary
+from fairness_core.bandit.ordinary.options import Replaying
+from fairness_core.bandit.safe import present as safe
+from fairness_core.bandit.safe.compute import SafeResult
+from fairness_core.bandit.safe.options import Safety
+from fairness_core.base.errors import InputError, Message, option, option_name
+from fairness_core.base.progress import Progress
+from fairness_core.command import Command, Given
+from fairness_core.tables import open_table
+from fairness_core.tables.options import SOURCE, Reading
 
 
-def safe_policy(
-    source: Source,
-    *,
-    group: str,
-    action: str,
-    reward: str,
-    reward_range: Sequence[float] = (0, 1),
-    propensity: str | None = None,
-    min_propensity: float | None = None,
-    share: Any = None,
-    unknown: Any = (),
-    delta: float = 0.05,
-    bound: str = "bet",
-    margin: float = 0.0,
-    per_group: bool = False,
-    preset: str = "default",
-    protect: Any = (),
-    rows: int | None = None,
-    seed: int = 0,
-    progress: Progress = silent,
-    **layout: Unpack[LayoutOptions],
-) -> SafeResult:
-    """A policy that costs no group more than `margin`, or None; wrong with probability at most `delta`.
+def _case(source: Any, given: Given, progress: Progress) -> BanditCase:
+    if isinstance(source, str | os.PathLike) and class_log.is_database(source):
+        source, given = class_log.read(source), {**class_log.ROLES, **given}
+    roles = LogRoles().replaced(given)
+    if missing := [role for role in ("group", "action", "reward") if getattr(roles, role) is None]:
+        cure = f"Give {' and '.join(map(option, missing))}."
+        raise InputError(f"No column is named for the {' or the '.join(missing)}.", cure)
+    options = Sampling().replaced(given), Safety().replaced(given), Replaying().replaced(given)
+    return BanditCase(open_table(source, **dict(Reading().replaced(given))), roles, *options, progress)
+
+
+def _safe_policy(source: Any, given: Given, progress: Progress) -> SafeResult:
+    case = _case(source, given, progress)
+    if not (case.sampling.share and (case.safety.per_group or case.safety.protect)):
+        return case.safe
+    mode = option_name("per_group" if case.safety.per_group else "protect")
+    unused = f"With {mode}, {option_name('share')} has no effect on the policy or its test."
+    return replace(case.safe, warnings=(*case.safe.warnings, Message(f"{unused} It only weighs the gain.")))
+
+
+_SHARED = LogRoles.keywords() | Sampling.keywords() | Safety.keywords()
+_LOG = replace(SOURCE, help=f"{SOURCE.help} It has a row for each person. Or a class log from the tutor.")
+SAFE = Command(
+    name="safe",
+    function_name="safe_policy",
+    purpose="a policy that harms no group, with a stated confidence, or No Solution Found",
+    keywords=_SHARED | Reading.keywords(),
+    run=_safe_policy,
+    present=safe.present,
+    source=_LOG,
+    doc="""A policy that costs no group more than `margin`, or None; wrong with probability at most `delta`.
 
     A group's cost is measured from the baseline: what it would go on getting under the rule that made the
     log. The rows must be independent and the propensities true; without a column they are taken as uniform.
     Student's t, and so the thesis preset, gives no such guarantee.
-    """
-    safety = Safety(delta, bound, margin, per_group, preset, protect)
-    log = read_log(
-        source,
-        group=group,
-        action=action,
-        reward=reward,
-        reward_range=reward_range,
-        propensity=propensity,
-        min_propensity=min_propensity,
-        unknown=unknown,
-        progress=progress,
-        **layout,
-    )
-    safe = learn_safely(split(log if rows is None else subsample(log, rows, seed), seed), safety, share)
-    if checks.as_dict("share", share) and (safety.per_group or safety.protect):
-        mode = "a policy for each group" if safety.per_group else "the thesis preset and protect"
-        unused = f"With {mode}, share has no effect on the policy or its test. It only weighs the gain."
-        return replace(safe, warnings=(*safe.warnings, unused))
-    return safe
 
+    Returns
+    -------
+    SafeResult
+        `policy` gives the probability of each arm, or is None for No Solution Found. `groups` has each
+        group's test, and `blocked_by` names the groups that did not pass.
 
-def compare_learners(
-    source: Source,
-    *,
-    share: Any = None,
-    epsilon: float = DEFAULT_SETTINGS["epsilon"],
-    tau: float = DEFAULT_SETTINGS["tau"],
-    runs: int | None = None,
-    horizon: int | None = None,
-    estimator: str = "self-normalised",
-    interval: str = "paired",
-    rows: int | None = None,
-    seed: int = 0,
-    progress: Progress = silent,
-    **options: Any,
-) -> Comparison:
-    """The ordinary bandits beside the safe learner. It takes every option of `safe_policy` as well."""
-    safety = Safety(
-        **{field.name: options.pop(field.name) for field in fields(Safety) if field.name in options}
-    )
-    settings = {"epsilon": checked_setting("epsilon", epsilon), "tau": checked_setting("tau", tau)}
-    checks.choice("estimator", estimator, ESTIMATORS)
-    checks.choice("interval", interval, INTERVALS)
-    log = read_log(source, progress=progress, **options)
-    log = log if rows is None else subsample(log, rows, seed)
-    runs, horizon = checked_size(log.shape, runs, horizon)
-    safe, deck, shares = learn_safely(split(log, seed), safety, share), deal(log, seed), log.shares(share)
-    replays = [
-        replay(
-            deck,
-            key,
-            shares,
-            setting=settings.get(rule.setting),
-            runs=runs,
-            horizon=horizon,
-            progress=progress,
-        )
-        for key, rule in LEARNERS.items()
-    ]
-    return compare(
-        deck, replays, safe, trials=repeat_safely(log, safe), estimator=estimator, interval=interval
-    )
+    Examples
+    --------
+    >>> import evenhand
+    >>> study = evenhand.sample("tutoring_synthetic.csv")
+    >>> columns = {"group": "gender", "action": "tutorial", "reward": "score", "reward_range": (0, 10)}
+    >>> result = evenhand.safe_policy(study, **columns, share={"women": 0.25})
+    >>> max(result.policy, key=result.policy.get)
+    'code'
+
+    From arrays, which here are too short to show anything:
+
+    >>> result = evenhand.safe_policy(group=["a", "a", "b", "b"], action=[1, 2, 1, 2], reward=[1, 0, 1, 0])
+    >>> result.policy is None, result.blocked_by
+    (True, ('a', 'b'))
+    """,
+)
+BANDITS = Command(
+    name="bandits",
+    function_name="compare_learners",
+    purpose="what the ordinary bandits and the safe learner each do to every group",
+    keywords=_SHARED | Replaying.keywords() | Reading.keywords(),
+    run=lambda source, given, progress: _case(source, given, progress).comparison(),
+    present=ordinary.present,
+    source=_LOG,
+    doc="""Replays the ordinary bandits on a log, and sets them beside the safe learner.
+
+    Returns
+    -------
+    Comparison
+        Each of `learners` has its `policy`, and its change for each of the `groups`, with an interval. The
+        safe learner is the last, and `safe` is its own result, as from `safe_policy`.
+
+    Examples
+    --------
+    >>> import evenhand
+    >>> study = evenhand.sample("tutoring_synthetic.csv")
+    >>> columns = {"group": "gender", "action": "tutorial", "reward": "score", "reward_range": (0, 10)}
+    >>> result = evenhand.compare_learners(study, **columns, share={"women": 0.1}, runs=50)
+    >>> for_women = result.to_frame().query("group == 'women'").set_index("learner")["change"]
+    >>> bool(for_women["ucb"] < 0 < for_women["safe"])
+    True
+    """,
+)
+COMMANDS: tuple[Command, ...] = (SAFE, BANDITS)

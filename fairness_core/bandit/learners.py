@@ -12,7 +12,10 @@ Choose = Callable[[np.ndarray, np.ndarray, int, float, np.random.Generator], np.
 
 @dataclass(frozen=True)
 class Learner:
-    """`setting` names the one option that it depends on. Every arm has been played once before `choose`."""
+    """An ordinary bandit.
+
+    `setting` names the one option that it depends on. Every arm has been played once before `choose`.
+    """
 
     name: str
     choose: Choose

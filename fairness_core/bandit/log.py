@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from fairness_core.base import checks
-from fairness_core.base.errors import InputError, listed
+from fairness_core.base.errors import InputError, listed, option_name
 from fairness_core.tables import RowAccount
 
 MAX_ARMS = 50
@@ -55,7 +55,10 @@ def _label(column: str, name: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Log:
-    """Rewards are scaled to [0, 1]. Either `design[group, arm]` or the rows' own `propensity` is set."""
+    """An experiment's rows, with rewards scaled to [0, 1].
+
+    Either `design[group, arm]` or the rows' own `propensity` is set.
+    """
 
     about: About
     group: np.ndarray
@@ -121,11 +124,13 @@ class Log:
 
     def shares(self, share: Any = None) -> np.ndarray:
         """Each group's share of those to be served. Groups not named divide the rest as in the log."""
-        shares = np.zeros(self.shape[0])
-        for name, value in checks.as_dict("share", share).items():
-            place = self.about.find_group("share", name)
+        shares, named_by = np.zeros(self.shape[0]), option_name("share")
+        for name, value in checks.as_dict(named_by, share).items():
+            place = self.about.find_group(named_by, name)
             if shares[place]:
-                raise InputError(f"share names {listed([self.about.groups[place]])} twice.", "Give it once.")
+                raise InputError(
+                    f"{named_by} names {listed([self.about.groups[place]])} twice.", "Give it once."
+                )
             shares[place] = checks.number(f"The share of {listed([name])}", value, 0, 1)
             if not shares[place]:
                 raise InputError(f"The share of {listed([name])} is 0.", "Give a share above 0.")
@@ -146,5 +151,5 @@ def require_every_arm_tried(log: Log, times: int = 1) -> None:
     more = f", and {len(short) - 4:,} more" if len(short) > 4 else ""
     raise InputError(
         f"An arm was {fault} in a group, so its effect there cannot be judged: {'; '.join(pairs)}{more}.",
-        "Mend any misspelt name. Otherwise collect more rows, merge the group, or mark it as unknown.",
+        "Check the spelling of the names. Or collect more rows, merge the group, or mark it as unknown.",
     )

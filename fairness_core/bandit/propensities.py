@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import bdtr, bdtrc, ndtr
 
 from fairness_core.bandit.log import Log
-from fairness_core.base.errors import InputError, listed
+from fairness_core.base.errors import InputError, Message, listed, option, option_name
 
 _FALSE_ALARMS = 0.001
 _ROUNDING = 0.02
@@ -20,7 +20,10 @@ def with_propensities(log: Log, propensity: np.ndarray, floor: float | None) -> 
     if np.allclose(design.reshape(-1)[cell], propensity, rtol=1e-6, atol=0):
         if np.abs(totals - 1).max() <= _ROUNDING:
             about = replace(log.about, propensities="fixed")
-            unused = "min_propensity has no effect, because each group has one propensity for each arm."
+            unused = Message(
+                f"{option_name('min_propensity')} has no effect, because each group has one propensity "
+                "for each arm."
+            )
             warnings = () if floor is None else (unused,)
             return replace(log, about=about, design=design / totals[:, None], warnings=warnings)
         if totals.min() < 1 - _ROUNDING and log.counts.min() > 1:
@@ -31,9 +34,9 @@ def with_propensities(log: Log, propensity: np.ndarray, floor: float | None) -> 
                 "If they were rounded, give more digits.",
             )
     about = replace(log.about, propensities="varying", min_propensity=floor)
-    advice = (
+    advice = Message(
         "Propensities vary from row to row, so the test uses a form that holds however small they can be, "
-        "and needs more rows. If the experiment had a lowest propensity, give it (--min-propensity)."
+        f"and needs more rows. If the experiment had a lowest propensity, give {option('min_propensity')}."
     )
     warnings = (advice,) if floor is None else ()
     return replace(log, about=about, design=None, propensity=propensity, warnings=warnings)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from fairness_core.bandit import Safety, World, run_trials
-from fairness_core.bandit.experiments import Trials
+from fairness_core.bandit.trials.compute import Trials
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ class Policy:
 
 @dataclass(frozen=True)
 class Attempt:
-    """`id` is random, and says nothing of the student. `propensity` is the chance of this tutorial."""
+    """One student's turn. `id` is random, and `propensity` is the chance of this tutorial."""
 
     id: str
     role: str
@@ -66,7 +66,7 @@ class Attempt:
 
 @dataclass(frozen=True)
 class Marks:
-    """`score` counts the right answers; `as_taught` counts those that follow the tutorial, right or wrong."""
+    """A marked quiz. `score` counts the right answers, and `as_taught` those that follow the tutorial."""
 
     answers: tuple[int | None, ...]
     right: tuple[int, ...]

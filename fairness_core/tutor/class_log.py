@@ -1,33 +1,23 @@
 """A class's attempts in one SQLite file: many may write at once, and a crash loses nothing recorded."""
 
-import os
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
-from threading import Lock
-from typing import Any
-
 import pandas as pd
 
+from fairness_core.bandit.class_log import (
+    APPLICATION_ID,
+    FORMAT,
+    ROLES,
+    File,
+    check_format,
+    is_database,
+    opened,
+    read,
+)
 from fairness_core.base import checks
-from fairness_core.base.errors import InputError
 from fairness_core.tutor.attempts import Attempt
 from fairness_core.tutor.material import QUESTIONS
 
-FORMAT = 1
-APPLICATION_ID = int.from_bytes(b"EvHd")
-ROLES: dict[str, Any] = {
-    "group": "role",
-    "action": "tutorial",
-    "reward": "score",
-    "reward_range": (0, len(QUESTIONS)),
-    "propensity": "propensity",
-}
-"""How to learn from it: `safe_policy(read(path), **ROLES)`."""
+__all__ = ["ROLES", "is_database", "prepare", "read", "record", "totals"]
 
-File = str | os.PathLike[str]
-_WAIT_SECONDS = 10
 # Without a row id, the rows are kept in the order of their random ids and not of who finished when.
 _SCHEMA = """
 CREATE TABLE attempts (
@@ -38,19 +28,17 @@ CREATE TABLE attempts (
     score INTEGER NOT NULL CHECK (score BETWEEN 0 AND 10)
 ) WITHOUT ROWID
 """
-# SQLite makes a blocked writer sleep and retry. Within one server, a queue is quicker and fairer.
-_turn = Lock()
 
 
 def prepare(path: File) -> None:
     """Creates the log, or checks that the file already there is one and can be added to."""
-    with _opened(path, "rwc") as database:
+    with opened(path, "rwc") as database:
         database.execute("BEGIN IMMEDIATE")
         if not database.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
             database.execute(_SCHEMA)
             database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         else:
-            _check(database, path)
+            check_format(database, path)
         database.execute(f"PRAGMA user_version = {FORMAT}")  # a write, so that a read-only file fails now
         database.execute("COMMIT")
 
@@ -59,60 +47,12 @@ def record(path: File, attempt: Attempt, score: int) -> bool:
     """On the disk when it returns. False if the attempt was there already, whose first score then stands."""
     score = checks.whole("score", score, 0, len(QUESTIONS))
     row = (attempt.id, attempt.role, attempt.tutorial, attempt.propensity, score)
-    with _opened(path, "rw") as database:
-        _check(database, path)
+    with opened(path, "rw") as database:
+        check_format(database, path)
         insert = "INSERT INTO attempts VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING"
         return database.execute(insert, row).rowcount == 1
-
-
-def read(path: File) -> pd.DataFrame:
-    # Opened for writing where the file allows it, so that a write cut short by a crash is rolled back.
-    with _opened(path, "rw") as database:
-        _check(database, path)
-        columns = ["role", "tutorial", "propensity", "score"]
-        rows = database.execute(f"SELECT {', '.join(columns)} FROM attempts ORDER BY id").fetchall()
-    return pd.DataFrame(rows, columns=columns)
 
 
 def totals(attempts: pd.DataFrame) -> pd.DataFrame:
     cells = attempts.groupby(["role", "tutorial"])["score"].agg(["size", "mean"]).reset_index()
     return cells.set_axis(["Role", "Tutorial", "Attempts", "Mean score"], axis="columns")
-
-
-def is_database(path: File) -> bool:
-    file = Path(os.path.expanduser(path))  # noqa: PTH111 - never raises
-    try:
-        if not file.is_file():  # a pipe can be read only once
-            return False
-        with file.open("rb") as opened:
-            return opened.read(16) == b"SQLite format 3\0"
-    except OSError:
-        return False
-
-
-@contextmanager
-def _opened(path: File, mode: str) -> Iterator[sqlite3.Connection]:
-    address = f"{Path(os.path.expanduser(path)).resolve().as_uri()}?mode={mode}"  # noqa: PTH111
-    try:
-        with (
-            _turn,
-            closing(sqlite3.connect(address, _WAIT_SECONDS, isolation_level=None, uri=True)) as database,
-        ):
-            database.execute("PRAGMA synchronous = EXTRA")
-            yield database
-    except sqlite3.Error as error:
-        raise InputError(
-            f"The class log '{Path(path).name}' cannot be used: {error}.",
-            "Check that it is a class log, in a folder that exists, can be written to and has room.",
-        ) from None
-
-
-def _check(database: sqlite3.Connection, path: File) -> None:
-    name = Path(path).name
-    if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-        raise InputError(f"'{name}' is a database, but not a class log.", "Name a class log, or a new file.")
-    if (found := database.execute("PRAGMA user_version").fetchone()[0]) != FORMAT:
-        raise InputError(
-            f"The class log '{name}' has format {found}; this version reads {FORMAT}.",
-            "If a newer Evenhand wrote it, upgrade.",
-        )

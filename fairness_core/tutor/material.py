@@ -17,7 +17,7 @@ def _wrong_dollar(a: int, b: int) -> int:
 
 @dataclass(frozen=True)
 class Tutorial:
-    """`text` is Markdown with LaTeX. `rule` is what it teaches."""
+    """What a student reads, in Markdown with LaTeX, and the `rule` that it teaches."""
 
     text: str
     rule: Callable[[int, int], int]

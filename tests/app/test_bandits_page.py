@@ -7,7 +7,7 @@ import pytest
 from dashboard.bandits import work
 from dashboard.shared import memory
 from fairness_core.bandit import compare_learners
-from fairness_core.bandit.present.words import comparison_finding
+from fairness_core.bandit.ordinary.words import comparison_finding
 from sample_data import path, tutoring
 
 VIEWS = ("Harm and help", "Safe steps", "Over time", "Tables")

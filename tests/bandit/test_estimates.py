@@ -5,7 +5,7 @@ from scipy import stats
 
 from fairness_core.bandit import read_log
 from fairness_core.bandit.contrasts import change_limits
-from fairness_core.bandit.estimates import ESTIMATORS, estimate
+from fairness_core.bandit.ordinary.estimates import ESTIMATORS, estimate
 
 POLICY, DESIGN, MEANS = np.array([0.7, 0.3, 0.0]), np.array([0.2, 0.3, 0.5]), np.array([0.8, 0.5, 0.3])
 

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.confidence.learning import HiddenContext, coins, true_changes
 from fairness_core.bandit import HARD_WORLDS, Safety, World, learn_safely, run_trials, split
-from fairness_core.bandit.safety import decide
+from fairness_core.bandit.safe.algorithm import decide
 
 WOMEN = {"women": 0.25}
 

@@ -4,8 +4,8 @@ import pytest
 
 from fairness_core import InputError
 from fairness_core.bandit import read_log, safe_policy
-from fairness_core.bandit.present.words import safe_finding
 from fairness_core.bandit.reading import likely_unknown, subsample
+from fairness_core.bandit.safe.words import safe_finding
 from sample_data import path, tutoring
 
 ROLES = {"group": "g", "action": "a", "reward": "r"}

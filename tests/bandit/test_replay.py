@@ -8,11 +8,11 @@ from scipy import special
 
 from fairness_core import InputError
 from fairness_core.bandit import Safety, compare_learners, learn_safely, read_log, split
-from fairness_core.bandit.comparison import compare
-from fairness_core.bandit.deck import SLICES, deal, held_out
 from fairness_core.bandit.learners import LEARNERS
-from fairness_core.bandit.present.words import comparison_finding
-from fairness_core.bandit.replay import replay
+from fairness_core.bandit.ordinary.compute import compare
+from fairness_core.bandit.ordinary.deck import SLICES, deal, held_out
+from fairness_core.bandit.ordinary.replay import replay
+from fairness_core.bandit.ordinary.words import comparison_finding
 
 ROLES = {"group": "g", "action": "a", "reward": "r"}
 MEANS, PULLS = np.array([0.5, 0.4, 0.1]), np.array([100.0, 5.0, 20.0])

@@ -6,11 +6,11 @@ from scipy import optimize, stats
 
 from fairness_core import InputError
 from fairness_core.bandit import Safety, learn_safely, read_log, safe_policy, split
-from fairness_core.bandit.outlook import regions
-from fairness_core.bandit.present.words import safe_finding
-from fairness_core.bandit.safety import evidence
-from fairness_core.bandit.search import _climb, choose_candidate, log_promise
-from fairness_core.bandit.thesis import separation
+from fairness_core.bandit.safe.algorithm import evidence
+from fairness_core.bandit.safe.outlook import regions
+from fairness_core.bandit.safe.search import _climb, choose_candidate, log_promise
+from fairness_core.bandit.safe.thesis import separation
+from fairness_core.bandit.safe.words import safe_finding
 from fairness_core.stats.bounds import BOUNDS
 
 ROLES = {"group": "g", "action": "a", "reward": "r"}

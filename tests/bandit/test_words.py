@@ -8,10 +8,12 @@ import pandas as pd
 import pytest
 
 from fairness_core.bandit import compare_learners, safe_policy
-from fairness_core.bandit.controls import likely_controls
 from fairness_core.bandit.log import About
-from fairness_core.bandit.present import sheets
-from fairness_core.bandit.present.words import baseline, comparison_finding, safe_finding
+from fairness_core.bandit.ordinary import present
+from fairness_core.bandit.ordinary.words import comparison_finding
+from fairness_core.bandit.safe import present as safe_present
+from fairness_core.bandit.safe.control_arm import likely_controls
+from fairness_core.bandit.safe.words import baseline, safe_finding
 from fairness_core.render.terminal import to_text
 from sample_data import path, tutoring
 
@@ -87,7 +89,7 @@ def test_students_t_promises_nothing(options):
     assert result.safe.policy
     assert not result.safe.guaranteed
     assert "several times δ" in result.warnings[0]
-    for blocks in (sheets.describe_safe(result.safe), sheets.describe_comparison(result)):
+    for blocks in (safe_present.present(result.safe), present.present(result)):
         assert "no guarantee" in blocks[0].headline
         assert not re.search("certif|at most|at a risk of", " ".join(to_text(blocks).split()))
 
@@ -114,7 +116,7 @@ def test_intervals_are_withheld_with_the_reason(experiment):
         result = compare_learners(frame, **ROLES, **options, runs=5)
         assert np.isnan([each.groups["g0"].low for each in result.learners[:-1]]).all()
         assert why in result.warnings[-1]
-        assert why in sheets.effects(result).note
+        assert why in present.effects(result).note
     floored = compare_learners(frame, **ROLES, propensity="p", min_propensity=0.2, runs=5)
     assert np.isfinite([each.groups["g0"].low for each in floored.learners]).all()
 

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
-from fairness_core.bandit.comparison import Comparison
 from fairness_core.bandit.log import About
-from fairness_core.bandit.outlook import Regions
-from fairness_core.bandit.safe import SafeResult
+from fairness_core.bandit.ordinary.compute import Comparison
+from fairness_core.bandit.safe.compute import SafeResult
+from fairness_core.bandit.safe.figures import Trace, short, trace
+from fairness_core.bandit.safe.outlook import Regions
 from fairness_core.render import theme
-from fairness_core.render.theme import axis, figure, literal, translucent
+from fairness_core.render.theme import Figure, axis, figure, translucent
 
 MOST_GROUPS = 4
 _CORNERS = np.array([[0, 0], [0.5, 3**0.5 / 2], [1, 0]])
@@ -19,10 +19,6 @@ LEARNER_COLOURS = (theme.GREY, theme.RED, theme.VIOLET, theme.PINK, theme.OLIVE)
 # Margins that fit themselves make plotly draw a chart several times, which a slider cannot afford.
 _NO_REDRAW = {"autoexpand": False}
 _ZERO_LINE = {"zeroline": True, "zerolinecolor": theme.GREY, "zerolinewidth": 2}
-
-
-def short(text: str, most: int = 18) -> str:
-    return literal(text if len(text) <= most else f"{text[: most - 1]}…")
 
 
 def worst_groups(comparison: Comparison) -> list[str]:
@@ -33,7 +29,7 @@ def worst_groups(comparison: Comparison) -> list[str]:
     return [names[place] for place in sorted(order[:MOST_GROUPS])]
 
 
-def changes(comparison: Comparison, promised: float | None) -> go.Figure:
+def changes(comparison: Comparison, promised: float | None) -> Figure:
     """`promised` is the safe learner's guaranteed limit on harm, shown where its runs were not counted."""
     about, learners = comparison.safe.log, comparison.learners
     groups, colours = worst_groups(comparison), theme.colours(about.groups)
@@ -41,13 +37,14 @@ def changes(comparison: Comparison, promised: float | None) -> go.Figure:
     traces: list[Any] = []
     for place, name in enumerate(groups):
         effects = [each.groups[name] for each in learners]
-        label, y = short(about.group_label(name)), rows + gap * (place - (len(groups) - 1) / 2)
+        label, y = short(about.group_label(name)), (rows + gap * (place - (len(groups) - 1) / 2)).tolist()
         harm = [effect.harm_share for effect in effects]
         texts = [f"{share:.0%}" if np.isfinite(share) else "undefined" for share in harm]
         if not np.isfinite(harm[-1]):
             harm[-1], texts[-1] = promised or 0, f"≤ {100 * promised:g}%" if promised else "no promise"
         traces += [
-            go.Scatter(
+            trace(
+                "scatter",
                 x=[effect.change for effect in effects],
                 y=y,
                 error_x={
@@ -62,16 +59,17 @@ def changes(comparison: Comparison, promised: float | None) -> go.Figure:
                 text=[f"{each.name}, {label}" for each in learners],
                 hovertemplate="%{text}: %{x:+.4f}<extra></extra>",
             ),
-            go.Bar(
+            trace(
+                "bar",
                 x=np.nan_to_num(harm).tolist(),
                 y=y,
                 xaxis="x2",
                 orientation="h",
                 width=gap * 0.9,
-                marker_color=colours[name],
+                marker={"color": colours[name]},
                 text=texts,
                 textposition="outside",
-                textfont_size=13,
+                textfont={"size": 13},
                 constraintext="none",
                 cliponaxis=False,
                 legendgroup=label,
@@ -92,12 +90,12 @@ def changes(comparison: Comparison, promised: float | None) -> go.Figure:
         xaxis2=axis(
             "Runs that<br>harm", domain=[0.72, 1], range=[0, 1.5], showticklabels=False, showgrid=False
         ),
-        yaxis=axis(tickvals=rows, ticktext=names, range=[rows[-1] + 0.5, -0.5], showgrid=False),
+        yaxis=axis(tickvals=rows.tolist(), ticktext=names, range=[rows[-1] + 0.5, -0.5], showgrid=False),
         shapes=[band | {"fillcolor": translucent(theme.GREEN, 0.1), "line": {"width": 0}, "layer": "below"}],
     )
 
 
-def triangle(comparison: Comparison, regions: Regions) -> go.Figure:
+def triangle(comparison: Comparison, regions: Regions) -> Figure:
     """Every mix of three arms: a corner always plays one arm, and the centre plays each equally."""
     safe, about = comparison.safe, comparison.safe.log
     traces = [
@@ -128,9 +126,10 @@ def triangle(comparison: Comparison, regions: Regions) -> go.Figure:
     )
 
 
-def _area(corners: np.ndarray, name: str, colour: str, opacity: float, dash: str) -> go.Scatter:
+def _area(corners: np.ndarray, name: str, colour: str, opacity: float, dash: str) -> Trace:
     x, y = (np.vstack([corners, corners[:1]]) @ _CORNERS).T.tolist()
-    return go.Scatter(
+    return trace(
+        "scatter",
         x=x or [None],
         y=y or [None],
         mode="lines",
@@ -143,15 +142,15 @@ def _area(corners: np.ndarray, name: str, colour: str, opacity: float, dash: str
     )
 
 
-def _points(policies: np.ndarray, about: About, name: str, marker: dict[str, Any], **more: Any) -> go.Scatter:
+def _points(policies: np.ndarray, about: About, name: str, marker: dict[str, Any], **more: Any) -> Trace:
     x, y = (policies @ _CORNERS).T.tolist()
     arms = [short(about.action_label(arm)) for arm in about.actions]
     mixes = ["<br>".join(f"{arm} {p:.0%}" for arm, p in zip(arms, row, strict=True)) for row in policies]
     options = {"mode": "markers", "hoverinfo": "name+text", "cliponaxis": False} | more
-    return go.Scatter(x=x, y=y, name=name, marker=marker, hovertext=mixes, **options)
+    return trace("scatter", x=x, y=y, name=name, marker=marker, hovertext=mixes, **options)
 
 
-def _safe_points(safe: SafeResult) -> list[go.Scatter]:
+def _safe_points(safe: SafeResult) -> list[Trace]:
     traces, count = [], len(safe.groups) if safe.safety.per_group else 1
     for served, name, symbol in ((True, "Safe learner", "star"), (False, "Candidate, refused", "star-open")):
         if places := np.flatnonzero(safe.served[:count] == served).tolist():
@@ -166,10 +165,11 @@ def _safe_points(safe: SafeResult) -> list[go.Scatter]:
     return traces
 
 
-def policy_grid(policies: Mapping[str, Sequence[float]], about: About) -> go.Figure:
+def policy_grid(policies: Mapping[str, Sequence[float]], about: About) -> Figure:
     """For any number of arms: a row for each policy, darker where it plays an arm more."""
     arms = [short(about.action_label(name)) for name in about.actions]
-    grid = go.Heatmap(
+    grid = trace(
+        "heatmap",
         z=list(policies.values()),
         zmin=0,
         colorscale=[[0, translucent(theme.BLUE, 0.04)], [1, translucent(theme.BLUE, 0.85)]],
@@ -188,52 +188,4 @@ def policy_grid(policies: Mapping[str, Sequence[float]], about: About) -> go.Fig
         height=360,
         xaxis=axis(tickvals=ticks, ticktext=[arms[tick] for tick in ticks], showgrid=False),
         yaxis=axis(tickvals=list(range(len(names))), ticktext=names, autorange="reversed", showgrid=False),
-    )
-
-
-def safety_test(safe: SafeResult, most: int = 12) -> go.Figure:
-    """Each group's estimate, and the lower bound that must clear the line. The weakest groups are shown."""
-    about, colours = safe.log, theme.colours(safe.log.groups)
-    weakest = sorted(safe.groups, key=lambda name: np.nan_to_num(safe.groups[name].bound, nan=-np.inf))[:most]
-    names = [name for name in safe.groups if name in weakest]
-    verdicts = {True: "passed", False: "not passed", None: "not tested"}
-    traces = [
-        go.Scatter(
-            x=[safe.groups[name].bound, safe.groups[name].change],
-            y=[place, place],
-            mode="lines+markers+text" if len(names) <= 3 else "lines+markers",
-            line={"color": colours[name], "width": 3},
-            marker={"color": colours[name], "symbol": ["triangle-right", "circle"], "size": 13},
-            text=["lower bound", "estimate"],
-            textposition=["bottom center", "top center"],
-            hovertemplate="%{text}: %{x:+.4f}<extra></extra>",
-            cliponaxis=False,
-        )
-        for place, name in enumerate(names)
-    ]
-    line = -safe.safety.margin
-    ticks = [f"{short(about.group_label(name))}: {verdicts[safe.groups[name].passed]}" for name in names]
-    ends = np.array([line, *(x for trace in traces for x in trace.x)], dtype=float)
-    low, high = np.nanmin(ends), np.nanmax(ends)
-    room = 0.12 * (high - low) or 0.01
-    upright = {"yref": "paper", "y0": 0, "y1": 1, "layer": "below", "x1": line}
-    return figure(
-        traces,
-        height=max(190, 70 + 28 * len(names)),
-        showlegend=False,
-        margin={"l": 8, "r": 16, "t": 4, "b": 8},
-        xaxis=axis("Change from the baseline", range=[low - room, high + room]),
-        yaxis=axis(
-            tickvals=list(range(len(names))), ticktext=ticks, range=[len(names) - 0.4, -0.6], showgrid=False
-        ),
-        shapes=[
-            upright
-            | {
-                "type": "rect",
-                "x0": low - room,
-                "fillcolor": translucent(theme.RED, 0.1),
-                "line": {"width": 0},
-            },
-            upright | {"type": "line", "x0": line, "line": {"color": theme.RED, "dash": "dash"}},
-        ],
     )

@@ -3,34 +3,47 @@
 from collections.abc import Mapping
 from typing import Any
 
-import plotly.graph_objects as go
-
-from fairness_core.bandit.experiments import Curves
+from fairness_core.bandit.safe.figures import trace
+from fairness_core.bandit.trials.compute import SizeCurve, Trials
 from fairness_core.render import theme
-from fairness_core.render.theme import axis, figure
+from fairness_core.render.theme import Figure, axis, figure
 
 _COLOURS = (theme.GREEN, theme.VIOLET, theme.OLIVE, theme.PINK)
 
 
-def gain(curves: Mapping[str, Curves]) -> go.Figure:
+def gain(curves: Mapping[str, SizeCurve]) -> Figure:
     best = next(iter(curves.values())).best_safe_gain
     return _against_size(curves, "gain", (best, "Best safe gain"), rangemode="tozero")
 
 
-def solutions(curves: Mapping[str, Curves]) -> go.Figure:
+def solutions(curves: Mapping[str, SizeCurve]) -> Figure:
     return _against_size(curves, "solution", None, range=[-0.03, 1.03], tickformat=".0%")
 
 
-def harm(curves: Mapping[str, Curves]) -> go.Figure:
+def harm(curves: Mapping[str, SizeCurve]) -> Figure:
     delta = next(iter(curves.values())).safety.delta
     top = max(delta, *(point.harm_high for curve in curves.values() for point in curve.points))
     limits = [-0.04 * top, 1.2 * top]
     return _against_size(curves, "harm", (delta, f"δ = {delta:g}"), range=limits, tickformat=".3~%")
 
 
+def shares_of_logs(trials: Trials) -> Figure:
+    limits = {"array": [0, trials.harm_high - trials.harm], "arrayminus": [0, trials.harm - trials.harm_low]}
+    bars = trace(
+        "bar",
+        x=[trials.solution, trials.harm],
+        y=["A solution", "Harm"],
+        error_x=limits | {"width": 0},
+        orientation="h",
+        marker={"color": [theme.GREEN, theme.RED]},
+    )
+    xaxis = axis("Share of logs", range=[0, 1], tickformat=".0%")
+    return figure([bars], height=190, xaxis=xaxis, yaxis=axis(autorange="reversed"))
+
+
 def _against_size(
-    curves: Mapping[str, Curves], what: str, level: tuple[float, str] | None, **y_options: Any
-) -> go.Figure:
+    curves: Mapping[str, SizeCurve], what: str, level: tuple[float, str] | None, **y_options: Any
+) -> Figure:
     traces = []
     for place, (name, curve) in enumerate(curves.items()):
         points, colour = curve.points, _COLOURS[place % len(_COLOURS)]
@@ -41,7 +54,8 @@ def _against_size(
             "width": 0,
         }
         traces.append(
-            go.Scatter(
+            trace(
+                "scatter",
                 x=[point.rows for point in points],
                 y=[getattr(point, what) for point in points],
                 error_y=limits if what == "harm" else None,
@@ -53,8 +67,9 @@ def _against_size(
         )
     if level:
         traces.append(
-            go.Scatter(
-                x=[traces[0].x[0], traces[0].x[-1]],
+            trace(
+                "scatter",
+                x=[points[0].rows, points[-1].rows],
                 y=[level[0]] * 2,
                 mode="lines",
                 line={"color": theme.RED if what == "harm" else theme.GREY, "dash": "dash"},

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from fairness_core.bandit.comparison import Comparison
-from fairness_core.bandit.present import words
+from fairness_core.bandit.ordinary.compute import Comparison
+from fairness_core.bandit.safe.words import candidate_mix
 from fairness_core.render.blocks import Block, Bullets, Heading, Paragraph, Sheet
 
 SETTINGS: dict[str, Any] = {
@@ -39,7 +39,7 @@ def beside_thesis(printed: pd.DataFrame, ours: Comparison) -> list[Block]:
                 "Change, ours": f"{effect.change:+.4f} ± {effect.high - effect.change:.4f}",
             }
         )
-    found = words.candidate_mix(ours.safe) if ours.safe.policy else "No Solution Found"
+    found = candidate_mix(ours.safe) if ours.safe.policy else "No Solution Found"
     return [
         Paragraph(
             "Brockman (2018), Tables 2 and 3, beside the same settings on the synthetic study: 25% women, "

@@ -20,7 +20,7 @@ Draw = Callable[[np.ndarray, np.random.Generator], tuple[np.ndarray, np.ndarray 
 
 @dataclass(frozen=True, eq=False)
 class Deck:
-    """`rows` are sorted by cell. `edges[cell, slice]` counts the cell's rows before that slice."""
+    """A log's `rows`, sorted by cell. `edges[cell, slice]` counts the cell's rows before that slice."""
 
     log: Log
     seed: int

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairness_core.bandit.log import Log
-from fairness_core.bandit.safety import CANDIDATE_SHARE
+from fairness_core.bandit.safe.algorithm import CANDIDATE_SHARE
 from fairness_core.stats.bounds import t_quantile
 from fairness_core.stats.intervals import divide
 
@@ -15,7 +15,7 @@ BOUNDS_SHARING_DELTA = 4
 
 @dataclass(frozen=True, eq=False)
 class ThesisRun:
-    """`change` and `bound` are each group's, on the safety rows."""
+    """A run of the algorithm. `change` and `bound` are each group's, on the safety rows."""
 
     safety_rows: Log
     candidate: np.ndarray

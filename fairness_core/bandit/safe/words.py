@@ -1,16 +1,14 @@
-"""The findings, in sentences."""
+"""The safe learner's finding, in sentences."""
 
 import math
 from collections.abc import Iterable, Mapping
 
-from fairness_core.bandit.comparison import SAFE, Comparison, Outcome
-from fairness_core.bandit.contrasts import RISK, why_withheld
-from fairness_core.bandit.controls import control_warning
 from fairness_core.bandit.log import About
-from fairness_core.bandit.replay import LONGEST_UNASKED
-from fairness_core.bandit.safe import SafeResult
+from fairness_core.bandit.safe.compute import SafeResult
+from fairness_core.bandit.safe.control_arm import control_warning
 from fairness_core.base.prose import counted, joined
 from fairness_core.render.blocks import UNDEFINED, Finding, Tone
+from fairness_core.tables import RowAccount
 
 _MOST_NAMED = 3
 _MOST_ARMS_NAMED = 4
@@ -124,7 +122,7 @@ def _whom(safe: SafeResult) -> str:
     return {1: "the one group", 2: "both groups"}.get(len(passed), f"all {len(passed):,} groups")
 
 
-def _verdict(safe: SafeResult) -> str:
+def verdict(safe: SafeResult) -> str:
     """What the safe learner did, to follow "the safe learner"."""
     if safe.policy is None:
         return "says No Solution Found."
@@ -144,7 +142,7 @@ def _verdict(safe: SafeResult) -> str:
     return f"{did}. But that policy {worse} for {losers} than {safe.log.action_label(first.arm)} alone."
 
 
-def _reasons(safe: SafeResult) -> str:
+def reasons(safe: SafeResult) -> str:
     if safe.policy is None:
         blockers = groups_named(safe.log, safe.blocked_by)
         why = f"Harm to {blockers} could not be ruled out" if blockers else "No policy looked safe and better"
@@ -154,7 +152,7 @@ def _reasons(safe: SafeResult) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _tone(safe: SafeResult) -> Tone:
+def tone(safe: SafeResult) -> Tone:
     if safe.policy is None:
         return "neutral"
     if safe.below_control:
@@ -163,69 +161,16 @@ def _tone(safe: SafeResult) -> Tone:
 
 
 def safe_finding(safe: SafeResult) -> Finding:
-    detail = _reasons(safe)
+    detail = reasons(safe)
     if safe.policy is None:
         headline = (
             f"The safe learner says No Solution Found: it cannot show a safe gain over {baseline(safe)}."
         )
-        return Finding(headline, detail, _tone(safe))
+        return Finding(headline, detail, tone(safe))
     if not safe.kept:
         change = signed(safe.gain or 0.0)
         detail = f"It plays {candidate_mix(safe)}, for an estimated change of {change} overall. {detail}"
-    return Finding(f"Compared with {baseline(safe)}, the safe learner {_verdict(safe)}", detail, _tone(safe))
-
-
-def _ordinary_harm(comparison: Comparison) -> tuple[str, Outcome, str]:
-    """What the ordinary bandits do, as a clause; and the learner and the group that show it best."""
-    about, margin = comparison.safe.log, comparison.safe.safety.margin
-    pairs = [(each, name) for each in comparison.learners if each.key != SAFE for name in about.groups]
-    clear = [(each, name) for each, name in pairs if each.groups[name].usual[1] < -margin]
-    doubtful = [(each, name) for each, name in pairs if not each.groups[name].usual[0] >= -margin]
-    moved = [(each, name) for each, name in pairs if each.groups[name].change]
-    worst, victim = min(clear or doubtful or moved or pairs, key=lambda pair: pair[0].groups[pair[1]].change)
-    whom, by = about.group_label(victim), f" by more than {margin:g}" if margin else ""
-    if not doubtful:
-        return f"the ordinary bandits' average policies harm no group{by}", worst, victim
-    if not clear:
-        if worst.groups[victim].change < -margin:
-            return f"ordinary bandits may harm {whom}{by}", worst, victim
-        return f"the log neither shows nor rules out that ordinary bandits harm {whom}{by}", worst, victim
-    # Where a learner changes little, noise alone makes half of its runs look harmful. So a share of runs is
-    # quoted only for the learners whose whole interval is below the line.
-    guilty = [each for each, name in clear if name == victim]
-    shares = sorted(share for each in guilty if not math.isnan(share := each.groups[victim].harm_share))
-    often = " to ".join(dict.fromkeys(f"{share:.0%}" for share in shares[:1] + shares[-1:]))
-    names = joined(each.name for each in guilty)
-    clause = f"the ordinary bandits {names} harm" if guilty[1:] else f"the ordinary bandit {names} harms"
-    clause += f" {whom}{by}" + f" in {often} of runs" * bool(often)
-    if others := [name for name in about.groups if name != victim and any(name == n for _, n in clear)]:
-        clause += f", and harm is shown for {groups_named(about, others)} too"
-    return clause, worst, victim
-
-
-def comparison_finding(comparison: Comparison) -> Finding:
-    safe, about = comparison.safe, comparison.safe.log
-    if not comparison.runs:
-        return safe_finding(safe)
-    harm, worst, victim = _ordinary_harm(comparison)
-    shown = [victim, *(name for name in about.groups if name != victim)][:2]
-
-    def effect(each: Outcome) -> str:
-        return joined(f"{signed(each.groups[name].change)} for {about.group_label(name)}" for name in shown)
-
-    detail = f"{worst.name} changes the mean reward (0 to 1) by {effect(worst)}"
-    if safe.policy is not None:
-        detail += f"; the safe learner, by {effect(comparison.learners[-1])}"
-    headline = f"Compared with {baseline(safe)}, {harm}. The safe learner {_verdict(safe)}"
-    return Finding(headline, f"{detail}. {_reasons(safe)}", _tone(safe))
-
-
-def interval_note(comparison: Comparison) -> str:
-    if why := why_withheld(comparison.safe.log):
-        return f"No intervals are given, because {why}."
-    delta = comparison.safe.safety.delta
-    note = f"A learner's intervals hold for all groups together with {percent(1 - delta)} confidence."
-    return note + f" The finding on the ordinary bandits stays at {percent(1 - RISK)}." * (delta != RISK)
+    return Finding(f"Compared with {baseline(safe)}, the safe learner {verdict(safe)}", detail, tone(safe))
 
 
 def steps(safe: SafeResult) -> dict[str, str]:
@@ -253,20 +198,6 @@ def steps(safe: SafeResult) -> dict[str, str]:
     }
 
 
-def replay_note(comparison: Comparison) -> str:
-    until = f"until a cell is empty or for {LONGEST_UNASKED:,} steps"
-    how = "with replacement" if comparison.with_replacement else f"without replacement, {until}"
-    note = (
-        f"Each bandit is replayed {comparison.runs:,} times, drawing rewards {how}. A run learns from four "
-        "fifths of the rows and is judged on the rest, so its verdict is noisy. Its policy is how often it "
-        "chose each arm. "
-        if comparison.runs
-        else ""
-    )
-    note += "The safe learner's change is estimated on its safety rows"
-    if trials := comparison.safe_trials:
-        return (
-            f"{note}; its runs are {trials.trials} fresh logs drawn from this one, of which "
-            f"{trials.solution:.0%} gave a solution."
-        )
-    return f"{note}."
+def rows_note(rows: RowAccount) -> str:
+    reasons = "; ".join(f"{reason}, {count:,}" for reason, count in rows.left_out.items())
+    return f"Rows read: {rows.read:,}. Used: {rows.used:,}." + (f" Left out: {reasons}." if reasons else "")

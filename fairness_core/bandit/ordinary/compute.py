@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from fairness_core.bandit.contrasts import RISK, change_limits, why_withheld
-from fairness_core.bandit.deck import Deck, held_out
-from fairness_core.bandit.estimates import Estimate, estimate
-from fairness_core.bandit.experiments import Trials, affordable_trials, run_trials
 from fairness_core.bandit.learners import LEARNERS
 from fairness_core.bandit.log import Log
-from fairness_core.bandit.replay import Replays
-from fairness_core.bandit.safe import SafeResult
-from fairness_core.bandit.worlds import World
+from fairness_core.bandit.ordinary.deck import Deck, held_out
+from fairness_core.bandit.ordinary.estimates import Estimate, estimate
+from fairness_core.bandit.ordinary.replay import Replays
+from fairness_core.bandit.safe.compute import SafeResult
+from fairness_core.bandit.trials.compute import Trials, affordable_trials, run_trials
+from fairness_core.bandit.trials.worlds import World
 from fairness_core.result import Result
 from fairness_core.stats.intervals import Limits, divide
 from fairness_core.tables import RowAccount
@@ -25,8 +25,9 @@ SAFE = "safe"
 
 @dataclass(frozen=True)
 class Effect(Estimate):
-    """`harm_share` is the share of runs whose policy cost the group more than the margin.
+    """What a learner does to one group.
 
+    `harm_share` is the share of runs whose policy cost the group more than the margin.
     `usual` are the limits at the usual risk. Words rest on them, so that δ moves no verdict on a bandit.
     """
 
@@ -35,8 +36,11 @@ class Effect(Estimate):
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
-    """An ordinary learner's `policy` is the mean over its runs, which took `steps` steps at the median."""
+class Performance:
+    """What one learner did.
+
+    An ordinary learner's `policy` is the mean over its runs, which took `steps` steps at the median.
+    """
 
     key: str
     name: str
@@ -50,9 +54,12 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False)
 class Comparison(Result):
-    """The safe learner comes last in `learners`. Each interval is at the level 1 - `alpha`, or NaN."""
+    """The ordinary bandits beside the safe learner.
 
-    learners: tuple[Outcome, ...]
+    The safe learner comes last in `learners`. Each interval is at the level 1 - `alpha`, or NaN.
+    """
+
+    learners: tuple[Performance, ...]
     safe: SafeResult
     safe_trials: Trials | None
     runs: int
@@ -106,7 +113,7 @@ def compare(
         harm = _harm_shares(deck, runs.policies, safe.safety.margin)
         judged = effects(partial(estimated, deck.sums, by_slice[:, None], limits), harm)
         name, steps = LEARNERS[runs.learner].name, float(np.median(runs.steps))
-        learners.append(Outcome(runs.learner, name, runs.setting, policy, *judged, steps, runs))
+        learners.append(Performance(runs.learner, name, runs.setting, policy, *judged, steps, runs))
 
     mixes = safe.baseline_mix
     design = None if mixes is None else np.array([list(mix.values()) for mix in mixes.values()])
@@ -120,7 +127,7 @@ def compare(
         ]
 
     judged = effects(as_served, trials.harm_by_group if trials else [np.nan] * shares.size)
-    learners.append(Outcome(SAFE, "Safe learner", None, safe.policy, *judged))
+    learners.append(Performance(SAFE, "Safe learner", None, safe.policy, *judged))
     count, with_replacement = (
         (len(replays[0].policies), replays[0].with_replacement) if replays else (0, False)
     )
@@ -148,7 +155,7 @@ def repeat_safely(log: Log, safe: SafeResult) -> Trials | None:
     shares = np.array([test.share for test in safe.groups.values()])
     world = World.of_log(log, shares, logged_shares=log.shares())
     tested = tuple(name for name, test in safe.groups.items() if test.passed is not None)
-    safety = replace(safe.safety, protect=tested) if safe.safety.is_thesis else safe.safety
+    safety = safe.safety.replaced({"protect": tested}) if safe.safety.is_thesis else safe.safety
     return run_trials(world, log.size, safety, trials=trials, seed=safe.seed)
 
 

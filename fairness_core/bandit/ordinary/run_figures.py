@@ -3,26 +3,26 @@
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
-from fairness_core.bandit.comparison import SAFE, Comparison, Outcome
 from fairness_core.bandit.learners import LEARNERS
-from fairness_core.bandit.present.figures import LEARNER_COLOURS, short
+from fairness_core.bandit.ordinary.compute import SAFE, Comparison, Performance
+from fairness_core.bandit.ordinary.figures import LEARNER_COLOURS
+from fairness_core.bandit.safe.figures import short, trace
 from fairness_core.render import theme
-from fairness_core.render.theme import axis, figure, translucent
+from fairness_core.render.theme import Figure, axis, figure, translucent
 
 MOST_ARMS = 5
 _ARM_COLOURS = (theme.GREEN, theme.RED, theme.VIOLET, theme.SKY, theme.OLIVE)
 
 
-def _learning(comparison: Comparison) -> tuple[list[Outcome], list[int]]:
+def _learning(comparison: Comparison) -> tuple[list[Performance], list[int]]:
     """The learners that learn, and the arms that they choose most."""
     learners = [each for each in comparison.learners if each.key != SAFE and LEARNERS[each.key].learns]
     played = np.sum([list(each.policy.values()) for each in learners], axis=0)
     return learners, sorted(np.argsort(-played)[:MOST_ARMS].tolist())
 
 
-def choices_over_time(comparison: Comparison) -> go.Figure:
+def choices_over_time(comparison: Comparison) -> Figure:
     about, (learners, arms) = comparison.safe.log, _learning(comparison)
     traces, layout, titles = [], {}, []
     rows = -(-len(learners) // 2)
@@ -43,7 +43,8 @@ def choices_over_time(comparison: Comparison) -> go.Figure:
             | {"showarrow": False, "yanchor": "bottom"}
         )
         traces += [
-            go.Scatter(
+            trace(
+                "scatter",
                 x=each.replays.times,
                 y=each.replays.choices[:, arm],
                 xaxis=f"x{n}",
@@ -59,7 +60,7 @@ def choices_over_time(comparison: Comparison) -> go.Figure:
     return figure(traces, height=360, annotations=titles, **layout)
 
 
-def spread_of_runs(comparison: Comparison, most: int = 200) -> go.Figure:
+def spread_of_runs(comparison: Comparison, most: int = 200) -> Figure:
     """A dot for each run: how often it played the arm that the learners favour."""
     learners, arm = _learning(comparison)[0], favourite_arm(comparison)
     traces = []
@@ -69,7 +70,9 @@ def spread_of_runs(comparison: Comparison, most: int = 200) -> go.Figure:
         colour = LEARNER_COLOURS[list(LEARNERS).index(each.key) % len(LEARNER_COLOURS)]
         marker = {"color": translucent(colour, 0.55), "size": 6}
         y = place + np.linspace(-0.3, 0.3, played.size)
-        traces.append(go.Scatter(x=played, y=y, mode="markers", marker=marker, name=each.name, hoverinfo="x"))
+        traces.append(
+            trace("scatter", x=played, y=y, mode="markers", marker=marker, name=each.name, hoverinfo="x")
+        )
     ticks: dict[str, Any] = {
         "tickvals": list(range(len(learners))),
         "ticktext": [each.name for each in learners],

@@ -25,7 +25,10 @@ class Hurdle:
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    """Arrays are [group, arm] or [group, 1]. Policies are [arm, policy], and answers [group, policy]."""
+    """The figures from which any policy's test is predicted.
+
+    Arrays are [group, arm] or [group, 1]. Policies are [arm, policy], and answers [group, policy].
+    """
 
     rows: np.ndarray
     centre: np.ndarray

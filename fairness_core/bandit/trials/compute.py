@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairness_core.bandit.safety import decide, split
-from fairness_core.bandit.settings import Safety
-from fairness_core.bandit.thesis import run_thesis
-from fairness_core.bandit.worlds import World
+from fairness_core.bandit.safe.algorithm import decide, split
+from fairness_core.bandit.safe.options import Safety
+from fairness_core.bandit.safe.thesis import run_thesis
+from fairness_core.bandit.trials.worlds import World
 from fairness_core.base import checks
+from fairness_core.base.errors import InputError
 from fairness_core.base.progress import Progress, silent
 from fairness_core.result import Result
 from fairness_core.stats.intervals import clopper_pearson
@@ -19,8 +20,8 @@ _MOST_TRIALS, _FEWEST_TRIALS, _BUDGET = 200, 20, 8_000_000
 
 
 @dataclass(frozen=True)
-class Trials:
-    """Over logs of `rows` rows. No Solution Found counts as no gain and no harm.
+class Trials(Result):
+    """What the safe learner did on logs of `rows` rows. No Solution Found counts as no gain and no harm.
 
     `harm` is the share of logs that gave a policy costing some group more than the margin, with its 95%
     limits. `harm_by_group` is that share for each group.
@@ -37,7 +38,9 @@ class Trials:
 
 
 @dataclass(frozen=True)
-class Curves(Result):
+class SizeCurve(Result):
+    """Trials at several sizes of log, beside the most that a safe policy, and any policy, could gain."""
+
     safety: Safety
     best_safe_gain: float
     best_gain: float
@@ -55,7 +58,33 @@ def affordable_trials(shape: tuple[int, int], safety: Safety, rows: int = max(SI
 
 
 def run_trials(world: World, rows: int, safety: Safety, *, trials: int = 200, seed: int = 0) -> Trials:
-    """The same seed gives the same logs, whatever is asked of the learner."""
+    """Runs the safe learner on fresh logs of one size, and judges each answer against the truth.
+
+    Parameters
+    ----------
+    world : World
+        Where the logs are drawn from, such as `HARD_WORLDS["zero-sum"].world`.
+    rows : int
+        The rows in each log.
+    safety : Safety
+        What is asked of the learner.
+    trials : int, default 200
+        The number of logs.
+    seed : int, default 0
+        The same seed gives the same logs, whatever is asked of the learner.
+
+    Returns
+    -------
+    Trials
+        The shares of logs that gave a `solution` and that gave `harm`, and the mean `gain`.
+
+    Examples
+    --------
+    >>> import evenhand
+    >>> world = evenhand.HARD_WORLDS["rare-zeros"].world
+    >>> evenhand.run_trials(world, 500, evenhand.Safety(delta=0.05), trials=100).harm <= 0.05
+    True
+    """
     rows, trials = checks.whole("rows", rows, 1, 10**8), checks.whole("trials", trials, 1, 10**6)
     rng = np.random.default_rng([checks.whole("seed", seed), 4, rows])
     hurdle = safety.hurdle(world.shares.size)
@@ -94,10 +123,38 @@ def against_data_size(
     trials: int = 200,
     seed: int = 0,
     progress: Progress = silent,
-) -> Curves:
+) -> SizeCurve:
+    """`run_trials` at each of several sizes of log.
+
+    Parameters
+    ----------
+    world, safety, trials, seed
+        As in `run_trials`.
+    sizes : list of int
+        The rows in a log, at each point of the curve.
+    progress : callable
+        Called with the share that is done, from 0 to 1, and the task.
+
+    Returns
+    -------
+    SizeCurve
+        `points` has the `Trials` of each size.
+
+    Examples
+    --------
+    >>> import evenhand
+    >>> world = evenhand.HARD_WORLDS["zero-sum"].world
+    >>> curve = evenhand.against_data_size(world, evenhand.Safety(), sizes=[200, 2000], trials=20)
+    >>> curve.to_frame()["rows"].tolist()
+    [200, 2000]
+    """
+    if not len(sizes):
+        raise InputError("sizes is empty.", "Give at least one number of rows.")
     points = []
     for done, rows in enumerate(sizes):
         progress(done / len(sizes), f"Running the safe learner on logs of {rows:,} rows")
         points.append(run_trials(world, rows, safety, trials=trials, seed=seed))
     best_safe = world.best_gain(margin=safety.margin, per_group=safety.per_group)
-    return Curves(safety, best_safe, world.best_gain(margin=None, per_group=safety.per_group), tuple(points))
+    return SizeCurve(
+        safety, best_safe, world.best_gain(margin=None, per_group=safety.per_group), tuple(points)
+    )

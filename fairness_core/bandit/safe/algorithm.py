@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from fairness_core.bandit.forecast import Forecast, Hurdle, forecast
 from fairness_core.bandit.log import Log
-from fairness_core.bandit.search import choose_candidate
+from fairness_core.bandit.safe.forecast import Forecast, Hurdle, forecast
+from fairness_core.bandit.safe.search import choose_candidate
 from fairness_core.base import checks
 from fairness_core.stats.bounds import Known
 
@@ -16,7 +16,7 @@ CANDIDATE_SHARE = 0.25
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """`safety` holds each group's rows in a random order, which the bet needs. No slider changes a split."""
+    """A log's rows in two parts. `safety` holds each group's in a random order, which the bet needs."""
 
     log: Log
     seed: int
@@ -34,7 +34,28 @@ class Split:
 
 
 def split(log: Log, seed: int = 0) -> Split:
-    """A quarter of each group's rows, at random, for the candidate. Arms and rewards play no part in it."""
+    """A quarter of each group's rows, at random, for the candidate. Arms and rewards play no part in it.
+
+    Parameters
+    ----------
+    log : Log
+        From `read_log` or `World.sample`.
+    seed : int, default 0
+        Decides the split. Trying seeds until one passes voids the guarantee.
+
+    Returns
+    -------
+    Split
+        For `learn_safely`. One split serves any `Safety`.
+
+    Examples
+    --------
+    >>> import evenhand
+    >>> columns = {"group": "gender", "action": "tutorial", "reward": "score", "reward_range": (0, 10)}
+    >>> log = evenhand.read_log(evenhand.sample("tutoring_synthetic.csv"), **columns)
+    >>> evenhand.split(log).candidate.size, log.size
+    (446, 1784)
+    """
     seed = checks.whole("seed", seed)
     rng = np.random.default_rng(seed)
     sizes = np.bincount(log.group, minlength=log.shape[0])

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from fairness_core.bandit.forecast import forecast
 from fairness_core.bandit.log import Log
-from fairness_core.bandit.safety import CANDIDATE_SHARE, candidates
-from fairness_core.bandit.search import grid
-from fairness_core.bandit.settings import Safety
-from fairness_core.bandit.thesis import random_policies, separation
+from fairness_core.bandit.safe.algorithm import CANDIDATE_SHARE, candidates
+from fairness_core.bandit.safe.forecast import forecast
+from fairness_core.bandit.safe.options import Safety
+from fairness_core.bandit.safe.search import grid
+from fairness_core.bandit.safe.thesis import random_policies, separation
 
 _MULTIPLES = np.geomspace(1.5, 1000, 70)
 _WANTED_CHANCE = 0.9

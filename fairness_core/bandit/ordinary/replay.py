@@ -5,21 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairness_core.bandit.deck import FEWEST_RUNS, Deck
 from fairness_core.bandit.learners import LEARNERS
+from fairness_core.bandit.ordinary.deck import FEWEST_RUNS, Deck
+from fairness_core.bandit.ordinary.options import MAX_HORIZON, MAX_RUNS, Replaying
 from fairness_core.base import checks
-from fairness_core.base.errors import InputError
+from fairness_core.base.errors import InputError, option_name
 from fairness_core.base.progress import Progress, silent
 
-MAX_RUNS, MAX_HORIZON, MAX_DRAWS = 10_000, 100_000, 2_000_000_000
+MAX_DRAWS = 2_000_000_000
 LONGEST_UNASKED = 5_000
-DEFAULT_SETTINGS = {"epsilon": 0.1, "tau": 0.1}
 _PERIODS, _MOST_RUN_CELLS = 60, 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Replays:
-    """A run's policy, [run, arm], is how often it chose each arm.
+    """One learner's runs. A run's policy, [run, arm], is how often it chose each arm.
 
     `choices[period, arm]` is the share of choices in the period that ends at step `times[period]`. The
     periods stop where half of the runs have.
@@ -34,16 +34,12 @@ class Replays:
     choices: np.ndarray
 
 
-def checked_setting(name: str, value: float) -> float:
-    return checks.number(name, value, 0, 1 if name == "epsilon" else np.inf)
-
-
-def checked_size(shape: tuple[int, int], runs: int | None, horizon: int | None) -> tuple[int, int | None]:
+def _checked_size(shape: tuple[int, int], runs: int | None, horizon: int | None) -> tuple[int, int | None]:
     groups, arms = shape
     most = min(MAX_RUNS, _MOST_RUN_CELLS // (groups * arms))
-    runs = checks.whole("runs", (500 if arms <= 10 else 100) if runs is None else runs, FEWEST_RUNS, most)
+    runs = checks.whole(option_name("runs"), runs or (500 if arms <= 10 else 100), FEWEST_RUNS, most)
     if horizon is not None:
-        horizon = checks.whole("horizon", horizon, arms, MAX_HORIZON)
+        horizon = checks.whole(option_name("horizon"), horizon, arms, MAX_HORIZON)
     if runs * arms * (horizon or LONGEST_UNASKED) > MAX_DRAWS:
         raise InputError(
             f"Runs times horizon times arms is over the limit of {MAX_DRAWS:,}.",
@@ -67,12 +63,10 @@ def replay(
     With one, or where propensities vary by row, they are drawn with replacement.
     """
     rule = LEARNERS[checks.choice("learner", learner, LEARNERS)]
-    if rule.setting:
-        setting = checked_setting(
-            rule.setting, DEFAULT_SETTINGS[rule.setting] if setting is None else setting
-        )
+    if rule.setting and setting is None:
+        setting = getattr(Replaying(), rule.setting)
     arms = deck.log.shape[1]
-    runs, horizon = checked_size(deck.log.shape, runs, horizon)
+    runs, horizon = _checked_size(deck.log.shape, runs, horizon)
     with_replacement = horizon is not None or deck.log.design is None
     horizon = horizon or min(deck.log.size, LONGEST_UNASKED)
     rng = np.random.default_rng([deck.seed, 3])

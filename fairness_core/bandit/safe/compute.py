@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from fairness_core.bandit.controls import Shortfall, below_control, control_warning
 from fairness_core.bandit.log import About, Log
-from fairness_core.bandit.outlook import rows_needed
-from fairness_core.bandit.safety import Split, decide, evidence
-from fairness_core.bandit.settings import Safety
-from fairness_core.bandit.thesis import run_thesis
+from fairness_core.bandit.safe.algorithm import Split, decide, evidence
+from fairness_core.bandit.safe.control_arm import Shortfall, below_control, control_warning
+from fairness_core.bandit.safe.options import Safety
+from fairness_core.bandit.safe.outlook import rows_needed
+from fairness_core.bandit.safe.thesis import run_thesis
 from fairness_core.result import Result
 from fairness_core.tables import RowAccount
 
-Policy = dict[str, float]
+Mix = dict[str, float]
+"""The probability of each arm."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class GroupTest:
 
 @dataclass(frozen=True, eq=False)
 class SafeResult(Result):
-    """`policy` is None for No Solution Found. Changes are on the scale of 0 to 1.
+    """The safe learner's answer. `policy` is None for No Solution Found. Rewards run from 0 to 1.
 
     With a policy for each group, a group that is `kept` has its logging probabilities, or None where they
     vary by row. `gain` is the estimated change overall; the guarantee does not cover it.
@@ -52,11 +53,11 @@ class SafeResult(Result):
     δ limits the chance of harm only if the result is `guaranteed`.
     """
 
-    policy: Policy | dict[str, Policy | None] | None
+    policy: Mix | dict[str, Mix | None] | None
     groups: dict[str, GroupTest]
     blocked_by: tuple[str, ...]
     kept: tuple[str, ...]
-    candidate: Policy | dict[str, Policy]
+    candidate: Mix | dict[str, Mix]
     gain: float | None
     safety: Safety
     seed: int
@@ -65,7 +66,7 @@ class SafeResult(Result):
     warnings: tuple[str, ...]
     candidates: np.ndarray = field(repr=False)  # [group, arm]
     safety_sums: np.ndarray = field(repr=False)
-    baseline_mix: dict[str, Policy] | None = None
+    baseline_mix: dict[str, Mix] | None = None
     below_control: tuple[Shortfall, ...] = ()
     guaranteed: bool = False
 
@@ -86,7 +87,31 @@ class _Run:
 
 
 def learn_safely(parts: Split, safety: Safety, share: Any = None) -> SafeResult:
-    """`share` gives groups' shares of those to be served, which weigh the gain. They move no test."""
+    """Chooses a candidate on one part of a log, and tests it on the other.
+
+    Parameters
+    ----------
+    parts : Split
+        From `split`.
+    safety : Safety
+        The risk that is accepted, and the test.
+    share : dict, optional
+        Groups' shares of those to be served, which weigh the gain. They move no test.
+
+    Returns
+    -------
+    SafeResult
+        As from `safe_policy`.
+
+    Examples
+    --------
+    >>> import evenhand
+    >>> columns = {"group": "gender", "action": "tutorial", "reward": "score", "reward_range": (0, 10)}
+    >>> log = evenhand.read_log(evenhand.sample("tutoring_synthetic.csv"), **columns)
+    >>> result = evenhand.learn_safely(evenhand.split(log), evenhand.Safety(delta=0.1))
+    >>> max(result.policy, key=result.policy.get)
+    'code'
+    """
     log, about = parts.log, parts.log.about
     shares, protected = log.shares(share), safety.protected(log, share)
     run = _thesis(parts, safety, protected) if safety.is_thesis else _default(parts, safety, shares)
@@ -150,7 +175,7 @@ def _thesis(parts: Split, safety: Safety, protected: np.ndarray) -> _Run:
 
 
 def _named(log: Log, policies: np.ndarray, served: np.ndarray, per_group: bool) -> Any:
-    def policy(group: int) -> Policy | None:
+    def policy(group: int) -> Mix | None:
         chosen = policies if served[group] else log.design
         return None if chosen is None else dict(zip(log.about.actions, chosen[group].tolist(), strict=True))
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from fairness_core.bandit.forecast import Forecast, Hurdle
+from fairness_core.bandit.safe.forecast import Forecast, Hurdle
 
 Objective = Callable[[np.ndarray], np.ndarray]
 _NO_GAIN = 1e-12

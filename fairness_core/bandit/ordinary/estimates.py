@@ -19,7 +19,7 @@ Terms = tuple[np.ndarray, np.ndarray | float, np.ndarray | float]
 
 @dataclass(frozen=True)
 class Estimator:
-    """`terms(sums, policies)` gives w times the propensity, m and d."""
+    """A way to estimate a return. `terms(sums, policies)` gives w times the propensity, m and d."""
 
     name: str
     terms: Callable[[np.ndarray, np.ndarray], Terms]

@@ -16,6 +16,15 @@ class World:
     """Every outcome that can occur, as the rows of a log, and the `chance` of each given its group and arm.
 
     `shares` are the groups' shares of those to be served, and `logged_shares` of a log's rows.
+    Make one with `of_payouts` or `of_log`.
+
+    Examples
+    --------
+    >>> import evenhand
+    >>> payouts = {"few": [{1: 0.4, 0: 0.6}, {0.5: 1}], "many": [{1: 0.9, 0: 0.1}, {0.5: 1}]}
+    >>> world = evenhand.World.of_payouts(payouts, shares=(0.25, 0.75))
+    >>> world.change([1, 0]).round(2).tolist()
+    [-0.05, 0.2]
     """
 
     outcomes: Log
@@ -104,6 +113,8 @@ class World:
 
 @dataclass(frozen=True)
 class HardWorld:
+    """A world with almost no safe gain, and the `catch` that makes it so."""
+
     name: str
     catch: str
     world: World

@@ -1,0 +1,121 @@
+"""A log with its options. Every result of the commands and of the page is a function of one `BanditCase`."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from fairness_core.bandit.learners import LEARNERS
+from fairness_core.bandit.log import Log
+from fairness_core.bandit.options import LogRoles, Sampling
+from fairness_core.bandit.ordinary.compute import Comparison, compare, repeat_safely
+from fairness_core.bandit.ordinary.deck import Deck, deal
+from fairness_core.bandit.ordinary.options import Replaying
+from fairness_core.bandit.ordinary.replay import Replays, replay
+from fairness_core.bandit.reading import read_log, subsample
+from fairness_core.bandit.safe.algorithm import split
+from fairness_core.bandit.safe.compute import SafeResult, learn_safely
+from fairness_core.bandit.safe.options import Safety
+from fairness_core.bandit.safe.outlook import Regions, regions
+from fairness_core.bandit.trials.compute import SizeCurve, against_data_size
+from fairness_core.bandit.trials.worlds import HARD_WORLDS, World
+from fairness_core.base.progress import Progress, silent
+from fairness_core.tables import Table
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class BanditCase:
+    """A table, what its columns are, and what is asked of the learners.
+
+    A page gives a `memory`, in which each step is kept by just what it depends on, so that a slider redoes
+    only its own. If the case `simulates`, more rows than the log has are drawn from its rewards.
+    """
+
+    table: Table
+    roles: LogRoles
+    sampling: Sampling
+    safety: Safety
+    replaying: Replaying
+    progress: Progress = silent
+    memory: Callable[[str, Sequence[Table], Hashable, Callable[[], Any]], Any] | None = None
+    simulates: bool = False
+
+    def _of_log(self, step: str, key: Hashable, compute: Callable[[], T]) -> T:
+        return self.memory(step, [self.table], (self.roles.key, key), compute) if self.memory else compute()
+
+    def _of_rows(self, step: str, key: Hashable, compute: Callable[[], T]) -> T:
+        return self._of_log(step, (self.sampling.rows, self.sampling.seed, key), compute)
+
+    @cached_property
+    def whole_log(self) -> Log:
+        return self._of_log(
+            "log", (), lambda: read_log(self.table, **dict(self.roles), progress=self.progress)
+        )
+
+    @cached_property
+    def log(self) -> Log:
+        """The rows that the learners see."""
+        log, rows, seed = self.whole_log, self.sampling.rows, self.sampling.seed
+        if rows is None:
+            return log
+        if self.simulates and rows > log.size:
+            return self._of_rows("rows", (), lambda: World.of_log(log, log.shares()).sample(rows, seed))
+        return self._of_rows("rows", (), lambda: subsample(log, rows, seed))
+
+    @cached_property
+    def safe(self) -> SafeResult:
+        parts = self._of_rows("split", (), lambda: split(self.log, self.sampling.seed))
+        key = (self.sampling.key, self.safety)
+        return self._of_log("safe", key, lambda: learn_safely(parts, self.safety, self.sampling.share))
+
+    def regions(self) -> Regions | None:
+        """The policies that look safe, where three arms let them be drawn."""
+        if self.log.shape[1] != 3:
+            return None
+        tested = [test.passed is not None for test in self.safe.groups.values()]
+        return self._of_rows(
+            "regions", (self.safety, *tested), lambda: regions(self.log, self.safety, tested)
+        )
+
+    def comparison(self, *, bandits: bool = True, repeated: bool = True) -> Comparison:
+        """If it is `repeated`, the safe learner's harmful runs are counted too, which takes a moment."""
+        safe, how, key = self.safe, self.replaying, (self.sampling.key, self.safety)
+        deck = self._of_rows("deck", (), lambda: deal(self.log, self.sampling.seed)) if bandits else None
+        replays = [self._replays(deck, learner) for learner in LEARNERS] if deck else []
+        trials = self._of_log("trials", key, lambda: repeat_safely(self.log, safe)) if repeated else None
+        return self._of_log(
+            "comparison",
+            (*key, how, bandits, repeated),
+            lambda: compare(
+                deck, replays, safe, trials=trials, estimator=how.estimator, interval=how.interval
+            ),
+        )
+
+    def _replays(self, deck: Deck, learner: str) -> Replays:
+        how, shares = self.replaying, self.log.shares(self.sampling.share)
+        asked = {
+            "setting": dict(how).get(LEARNERS[learner].setting),
+            "runs": how.runs,
+            "horizon": how.horizon,
+        }
+        return self._of_log(
+            f"replay {learner}",
+            (self.sampling.key, *asked.values()),
+            lambda: replay(deck, learner, shares, **asked, progress=self.progress),
+        )
+
+    def curve(self, hard_world: str | None, bound: str, trials: int) -> SizeCurve:
+        """The safe learner against data size: in a hard world, or in the one that the whole log describes."""
+        log, share, seed = self.whole_log, self.sampling.share, self.sampling.seed
+        protect = ("minority", "majority")[: len(self.safety.protect)] if hard_world else self.safety.protect
+        safety = self.safety.replaced({"bound": bound, "protect": protect})
+
+        def compute() -> SizeCurve:
+            world = HARD_WORLDS[hard_world].world if hard_world else World.of_log(log, log.shares(share))
+            return against_data_size(world, safety, trials=trials, seed=seed, progress=self.progress)
+
+        return self._of_log(
+            f"curve {bound}", (hard_world or tuple(share.items()), safety, trials, seed), compute
+        )

@@ -1,0 +1,77 @@
+"""Reads the SQLite file in which the tutor keeps a class's attempts."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import pandas as pd
+
+from fairness_core.base.errors import InputError
+
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"EvHd")
+ROLES: dict[str, Any] = {
+    "group": "role",
+    "action": "tutorial",
+    "reward": "score",
+    "reward_range": (0, 10),
+    "propensity": "propensity",
+}
+"""What its columns are, which `safe_policy(path)` fills in."""
+
+File = str | os.PathLike[str]
+_WAIT_SECONDS = 10
+# SQLite makes a blocked writer sleep and retry. Within one server, a queue is quicker and fairer.
+_turn = Lock()
+
+
+def read(path: File) -> pd.DataFrame:
+    # Opened for writing where the file allows it, so that a write cut short by a crash is rolled back.
+    with opened(path, "rw") as database:
+        check_format(database, path)
+        columns = ["role", "tutorial", "propensity", "score"]
+        rows = database.execute(f"SELECT {', '.join(columns)} FROM attempts ORDER BY id").fetchall()
+    return pd.DataFrame(rows, columns=columns)
+
+
+def is_database(path: File) -> bool:
+    file = Path(os.path.expanduser(path))  # noqa: PTH111 - never raises
+    try:
+        if not file.is_file():  # a pipe can be read only once
+            return False
+        with file.open("rb") as stream:
+            return stream.read(16) == b"SQLite format 3\0"
+    except OSError:
+        return False
+
+
+@contextmanager
+def opened(path: File, mode: str) -> Iterator[sqlite3.Connection]:
+    address = f"{Path(os.path.expanduser(path)).resolve().as_uri()}?mode={mode}"  # noqa: PTH111
+    try:
+        with (
+            _turn,
+            closing(sqlite3.connect(address, _WAIT_SECONDS, isolation_level=None, uri=True)) as database,
+        ):
+            database.execute("PRAGMA synchronous = EXTRA")
+            yield database
+    except sqlite3.Error as error:
+        raise InputError(
+            f"The class log '{Path(path).name}' cannot be used: {error}.",
+            "Check that it is a class log, in a folder that exists, can be written to and has room.",
+        ) from None
+
+
+def check_format(database: sqlite3.Connection, path: File) -> None:
+    name = Path(path).name
+    if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        raise InputError(f"'{name}' is a database, but not a class log.", "Name a class log, or a new file.")
+    if (found := database.execute("PRAGMA user_version").fetchone()[0]) != FORMAT:
+        raise InputError(
+            f"The class log '{name}' has format {found}; this version reads {FORMAT}.",
+            "If a newer Evenhand wrote it, upgrade.",
+        )

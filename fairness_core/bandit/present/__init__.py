@@ -1,1 +1,0 @@
-"""The safe learner and the bandits in words, tables and charts."""

@@ -1,0 +1,1 @@
+"""The safe learner: a policy that harms no group with a stated confidence, or No Solution Found."""

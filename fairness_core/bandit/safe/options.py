@@ -1,0 +1,146 @@
+"""What is asked of the safe learner."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from fairness_core.bandit.log import Log
+from fairness_core.bandit.safe.forecast import Hurdle
+from fairness_core.base import checks
+from fairness_core.base.errors import InputError, option, option_name
+from fairness_core.base.options import Options, choice, number, switch, values
+from fairness_core.stats.bounds import BOUNDS
+
+PRESETS = {"default": "Default", "thesis": "Thesis"}
+_DELTA = number(
+    "δ, the risk of harm you accept",
+    "The chance that the safe learner hands you a policy that lowers some group's mean reward from the "
+    "logged mix of arms. Student's t does not keep to it, and it says nothing of the ordinary bandits. "
+    "Choose it before you look at the result.",
+    0,
+    1,
+    strict=True,
+)
+
+
+def _delta(name: str, value: Any) -> float:
+    return checks.number(name, _DELTA.parse(name, value), 1e-12)
+
+
+class Safety(Options):
+    """What is asked of the safe learner. `replaced({"delta": 0.1})` gives a changed copy.
+
+    Parameters
+    ----------
+    delta, bound, margin, per_group, preset, protect
+        As in `safe_policy`: `delta` is the chance of a policy that costs some group more than `margin`.
+
+    Examples
+    --------
+    >>> import evenhand
+    >>> evenhand.Safety(0.1, margin=0.02).bound
+    'bet'
+    """
+
+    heading = "the safe learner"
+
+    delta: Annotated[float, replace(_DELTA, parse=_delta)] = 0.05
+    bound: Annotated[
+        str,
+        choice(
+            "Bound",
+            "Betting and Hoeffding hold at any size of log. Student's t can fail on small or skewed ones.",
+            BOUNDS,
+        ),
+    ] = "bet"
+    margin: Annotated[
+        float,
+        number(
+            "Margin",
+            "The loss that a group may bear, as a share of the reward range. With enough data it is spent "
+            "in full.",
+            0,
+            1,
+        ),
+    ] = 0.0
+    per_group: Annotated[
+        bool,
+        switch(
+            "A policy for each group",
+            "Treats people differently by group, which may not be lawful. The groups' tests then share δ.",
+        ),
+    ] = False
+    preset: Annotated[
+        str,
+        choice(
+            "Safe algorithm",
+            "The thesis's is Algorithm 5 of Brockman (2018). It searches at random, and as published it "
+            "tests the minority alone.",
+            PRESETS,
+        ),
+    ] = "default"
+    protect: Annotated[
+        tuple[str, ...], values("Groups to test", "The groups that the thesis's algorithm tests.", "GROUP")
+    ] = ()
+
+    def __init__(
+        self,
+        delta: float = delta,
+        bound: str = bound,
+        margin: float = margin,
+        per_group: bool = per_group,
+        preset: str = preset,
+        protect: Any = protect,
+    ) -> None:
+        bound = "t" if (preset, bound) == ("thesis", "bet") else bound
+        given = (delta, bound, margin, bool(per_group), preset or "default", protect)
+        try:
+            super().__init__(**dict(zip(Safety.model_fields, given, strict=True)))
+        except ValidationError as error:
+            raise error.errors()[0]["ctx"]["error"] from None
+        if self.is_thesis and (self.margin or self.per_group or self.bound != "t"):
+            raise InputError(
+                "The thesis preset has its own bound, no margin and one policy for all.",
+                f"Drop {option('preset')}, or those options.",
+            )
+        if self.protect and not self.is_thesis:
+            raise InputError(
+                "The default learner protects every group.",
+                f"Use {option('protect')} with {option('preset', 'thesis')}.",
+            )
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+    @property
+    def is_thesis(self) -> bool:
+        return self.preset == "thesis"
+
+    @property
+    def caveat(self) -> str:
+        """Why δ is not a guarantee with this bound. Empty if it is one."""
+        if BOUNDS[self.bound].exact:
+            return ""
+        risk = "the chance of a harmful policy can be several times δ, as it is when rare rewards matter"
+        if self.is_thesis:
+            return f"The thesis preset always uses Student's t, whatever bound is chosen, so {risk}."
+        name = BOUNDS[self.bound].name.removesuffix(" (approximate)")
+        return f"With {name}, {risk}. For a guarantee, use the betting bound."
+
+    def hurdle(self, groups: int) -> Hurdle:
+        """One policy must pass in all groups, so each test takes all of δ. Separate policies share it."""
+        return Hurdle(BOUNDS[self.bound], self.delta / groups if self.per_group else self.delta, self.margin)
+
+    def protected(self, log: Log, share: Any = None) -> np.ndarray:
+        """A mask of the groups tested. The thesis tests the smallest `share`, or else the worst served."""
+        groups = np.arange(log.shape[0])
+        if not self.is_thesis:
+            return groups >= 0
+        if self.protect:
+            return np.isin(
+                groups, [log.about.find_group(option_name("protect"), name) for name in self.protect]
+            )
+        rows, total, _ = log.sums[0].sum(axis=2)
+        return groups == (log.shares(share) if share else total / rows).argmin()

@@ -1,0 +1,1 @@
+"""The safe learner in worlds whose truth is known."""
