@@ -13,6 +13,7 @@ from fairness_core.base.options import Keyword, Option
 from fairness_core.base.progress import Progress, silent
 from fairness_core.render.blocks import Block
 from fairness_core.result import Result
+from fairness_core.tables.arrays import gathered
 from fairness_core.tables.options import SOURCE
 
 R = TypeVar("R", bound=Result)
@@ -54,7 +55,10 @@ class Command(Generic[R]):
                 raise TypeError(f"{self.function_name}() takes one {self.source_name}; give the rest by name")
             self._check_names(options)
             given = {name: value for name, value in options.items() if value is not None}
-            return self.run(source[0] if source else None, given, progress)
+            data = source[0] if source else None
+            if self.source.kind == "file":
+                data, given = gathered(data, given, self.keywords)
+            return self.run(data, given, progress)
 
         function.__name__ = function.__qualname__ = self.function_name
         function.__module__, function.__doc__ = "evenhand", self._docstring()

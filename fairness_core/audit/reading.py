@@ -33,7 +33,7 @@ def read_people(
     roles = with_tier(roles)
     check_roles(roles)
     size = roles.count or roles.total
-    with_totals = subtotals.columns_to_read(table) if size else []
+    with_totals = subtotals.columns_to_read(table) if size and not table.all_data else []
     rows, columns, joined, warnings = read_joined(table, join, roles, progress, with_totals)
     reader = _Reader(rows, columns, roles, [*rows.notes, *warnings])
     reader.apply_keep()

@@ -7,7 +7,7 @@ from dataclasses import astuple, replace
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias, Unpack
+from typing import Any, Protocol, TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
@@ -19,10 +19,9 @@ from fairness_core.base.progress import Progress, silent
 from fairness_core.tables import limits
 from fairness_core.tables.columns import Column, Marks, NumberColumn, Rows
 from fairness_core.tables.layout import Layout, LayoutOptions, asked_layout
-from fairness_core.tables.sources import workbooks
 from fairness_core.tables.sources.delimited import DelimitedReader
 from fairness_core.tables.sources.files import File, Upload
-from fairness_core.tables.sources.frames import FrameReader, ParquetReader
+from fairness_core.tables.sources.frames import Arrays, FrameReader, as_pandas, is_arrow
 from fairness_core.tables.sources.parts import Reader, assemble
 from fairness_core.tables.sources.sniffing import column_names
 from fairness_core.tables.values.numbers import decimal_evidence
@@ -32,17 +31,22 @@ HEAD_ROWS = 2000
 _NO_USE_FOR = {
     "text": ("sheet",),
     "workbook": ("encoding", "delimiter"),
-    **dict.fromkeys(("parquet", "frame"), ("sheet", "encoding", "delimiter", "header_row")),
+    **dict.fromkeys(("parquet", "frame", "arrays"), ("sheet", "encoding", "delimiter", "header_row")),
 }
 
 
 class Table:
     """A source whose layout is known. Its rows are read only when they are asked for."""
 
-    def __init__(self, origin: File | pd.DataFrame, asked: Layout) -> None:
+    def __init__(self, origin: File | pd.DataFrame | Arrays, asked: Layout) -> None:
         self._origin, self.asked = origin, asked
-        self.name = origin.name if isinstance(origin, File) else "DataFrame"
-        self._quoted = origin.quoted if isinstance(origin, File) else "the DataFrame"
+        self.all_data = isinstance(origin, Arrays)
+        if isinstance(origin, File):
+            self.name, self._quoted = origin.name, origin.quoted
+        else:
+            self.name, self._quoted = (
+                ("arrays", "the arrays") if self.all_data else ("DataFrame", "the table")
+            )
         self.sheets: tuple[str, ...] = ()
         self._reader = self._open()
         self.columns, self._repeated = column_names(self._reader.header)
@@ -65,7 +69,7 @@ class Table:
         if isinstance(self._origin, File):
             return self._origin.digest()
         digest = hashlib.sha256(repr(self.columns).encode())
-        for column in self._reader.start(len(self._origin)).columns:
+        for column in self._reader.start(limits.MAX_ROWS).columns:
             dense = isinstance(column, NumberColumn)
             digest.update(np.ascontiguousarray(column.floats if dense else column.codes).data)  # type: ignore[attr-defined]
             digest.update(b"" if dense else repr(column.values).encode())
@@ -131,7 +135,10 @@ class Table:
         wanted = {name: self.columns.index(name) for name in names.values() or self.columns[:1]}
         work = self._reader.parts(list(wanted.values()), {wanted[names[name]] for name in numeric})
         few = set(map(self.resolve, as_list(groups)))
-        rows = self._finished(assemble(self._quoted, self._reader.header, wanted, work, progress, few))
+        header = self._reader.header
+        rows = self._finished(
+            assemble(self._quoted, header, wanted, work, progress, few, all_data=self.all_data)
+        )
         return replace(rows, columns={**rows.columns, **{asked: rows[name] for asked, name in names.items()}})
 
     def _open(self) -> Reader:
@@ -139,8 +146,14 @@ class Table:
         if not isinstance(origin, File):
             return FrameReader(origin, asked)
         kind = origin.kind()
-        if kind != "workbook":
-            return ParquetReader(origin, asked) if kind == "parquet" else DelimitedReader(origin, asked)
+        if kind == "text":
+            return DelimitedReader(origin, asked)
+        if kind == "parquet":  # these two are slow to import
+            from fairness_core.tables.sources.parquet import ParquetReader
+
+            return ParquetReader(origin, asked)
+        from fairness_core.tables.sources import workbooks
+
         self.sheets = workbooks.sheet_names(origin)
         sheet, text = workbooks.sheet_as_text(origin, asked)
         cells = File(Upload(origin.name, text))
@@ -170,7 +183,8 @@ class Table:
 
     def _start(self, rows: int) -> Rows:
         wanted = {name: index for index, name in enumerate(self.columns)}
-        return assemble(self._quoted, self._reader.header, wanted, [lambda: self._reader.start(rows)], silent)
+        work = [lambda: self._reader.start(rows)]
+        return assemble(self._quoted, self._reader.header, wanted, work, silent, all_data=self.all_data)
 
     @cached_property
     def _head(self) -> Rows:
@@ -198,7 +212,13 @@ class Table:
         return replace(rows, notes=tuple(dict.fromkeys([*self.notes, *rows.notes])))
 
 
-Source: TypeAlias = str | os.PathLike | pd.DataFrame | Upload | Table
+class ArrowStream(Protocol):
+    """A Polars or Arrow table, or any other that can hand over its rows as Arrow does."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
+Source: TypeAlias = str | os.PathLike | pd.DataFrame | ArrowStream | Upload | Table
 
 
 def open_table(source: Source, **layout: Unpack[LayoutOptions]) -> Table:
@@ -207,13 +227,18 @@ def open_table(source: Source, **layout: Unpack[LayoutOptions]) -> Table:
     if isinstance(source, Table):
         changes = {name: value for name, value in vars(asked).items() if value not in (None, "")}
         return Table(source._origin, replace(source.asked, **changes)) if changes else source
+    source = as_pandas(source) if is_arrow(source) else source
     if isinstance(source, pd.DataFrame):
         return Table(source, asked)
     if isinstance(source, Upload):
         return Table(File(source), asked)
     if isinstance(source, str | os.PathLike):
         return Table(File(Path(os.path.expanduser(source))), asked)  # noqa: PTH111 - never raises
-    raise InputError(f"The source is a {type(source).__name__}.", "Give a file's path or a pandas DataFrame.")
+    raise InputError(
+        "No data is given." if source is None else f"The source is a {type(source).__name__}.",
+        "Give a file's path, or a pandas, Polars or Arrow table. Or give no source, and an array in place of "
+        "each column's name.",
+    )
 
 
 def _holds_numbers(column: Column) -> bool:

@@ -1,30 +1,62 @@
-"""Reads DataFrames and Parquet, whose cells have types, to the same columns as their CSV would give."""
+"""Reads pandas, Polars and Arrow tables to the same columns as their CSV would give."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet
 
-from fairness_core.tables import limits
 from fairness_core.tables.columns import Column, NumberColumn, look_up, narrow
 from fairness_core.tables.layout import Layout
-from fairness_core.tables.sources.files import File
 from fairness_core.tables.sources.parts import Part
 from fairness_core.tables.values.spelling import as_text
 
 
+@dataclass(frozen=True)
+class Arrays:
+    """Columns that were given one by one. Every row of them is data, whatever it says."""
+
+    frame: pd.DataFrame
+
+
+def is_arrow(value: Any) -> bool:
+    """Whether it is a table or a column that is not pandas' own, and speaks Arrow's C interface."""
+    speaks = hasattr(type(value), "__arrow_c_stream__") or hasattr(type(value), "__arrow_c_array__")
+    return speaks and not isinstance(value, pd.DataFrame | pd.Series)
+
+
+def as_pandas(value: Any) -> pd.DataFrame | pd.Series:
+    """The cells stay in Arrow's memory."""
+    cells = pa.chunked_array(value if hasattr(value, "__arrow_c_stream__") else [pa.array(value)])
+
+    def series(column: pa.ChunkedArray, name: Any) -> pd.Series:
+        return pd.Series(pd.arrays.ArrowExtensionArray(without_views(column)), name=name, copy=False)
+
+    if not pa.types.is_struct(cells.type):
+        return series(cells, getattr(value, "name", None))
+    columns = [series(column, field.name) for column, field in zip(cells.flatten(), cells.type, strict=True)]
+    return pd.concat(columns, axis=1) if columns else pd.DataFrame()
+
+
+def without_views(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Arrow cannot take rows from views, which is how Polars keeps its text."""
+    plain = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+    if pa.types.is_dictionary(cells.type) and cells.type.value_type in plain:
+        return cells.cast(pa.dictionary(pa.int32(), plain[cells.type.value_type]))
+    return cells.cast(plain[cells.type]) if cells.type in plain else cells
+
+
 class FrameReader:
-    def __init__(self, frame: pd.DataFrame, asked: Layout) -> None:
+    def __init__(self, origin: pd.DataFrame | Arrays, asked: Layout) -> None:
+        frame = origin.frame if isinstance(origin, Arrays) else origin
         levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
         # pandas copies on write, so later edits of the caller's frame do not reach this one.
         self.frame = frame.reset_index(level=levels) if levels else frame.copy(deep=False)
-        self.header = [_title(name) for name in self.frame.columns]
+        self.header = [column_title(name) for name in self.frame.columns]
         self.notes: list[str] = []
-        self.layout = Layout("frame", decimal=asked.decimal)
+        self.layout = Layout("arrays" if isinstance(origin, Arrays) else "frame", decimal=asked.decimal)
 
     def parts(self, wanted: Sequence[int], numeric: Collection[int]) -> Iterator[Callable[[], Part]]:
         yield lambda: Part(_columns(self.frame, wanted), self._every_cell)
@@ -38,66 +70,7 @@ class FrameReader:
         return _columns(self.frame.iloc[rows], range(len(self.header)))
 
 
-class ParquetReader:
-    def __init__(self, file: File, asked: Layout) -> None:
-        self._file = file
-        self.header, self._sizes = self._read(
-            lambda parquet: (
-                parquet.schema_arrow.names,
-                [parquet.metadata.row_group(group).num_rows for group in range(parquet.num_row_groups)],
-            )
-        )
-        limits.check_rows(file.quoted, sum(self._sizes))
-        self.notes: list[str] = []
-        self.layout = Layout("parquet", decimal=asked.decimal)
-
-    def parts(self, wanted: Sequence[int], numeric: Collection[int]) -> Iterator[Callable[[], Part]]:
-        """Row groups are taken together until they make a part of a useful size."""
-        groups, rows, total = [], 0, sum(self._sizes)
-        for group, size in enumerate(self._sizes):
-            groups.append(group)
-            rows += size
-            if sum(self._sizes[groups[0] : group + 1]) >= 2**18 and total - rows >= 2**10:
-                yield partial(self._part, groups, wanted, rows / total)
-                groups = []
-        yield partial(self._part, groups, wanted, 1.0)
-
-    def start(self, rows: int) -> Part:
-        def first_rows(parquet: pyarrow.parquet.ParquetFile) -> list[Column]:
-            batch = next(parquet.iter_batches(max(rows, 1)), None) or parquet.schema_arrow.empty_table()
-            return [_from_arrow(cells) for cells in batch.columns]
-
-        columns = self._read(first_rows)
-        return Part(
-            columns, lambda at: [c.take(at) for c in columns], last=columns[0].size == sum(self._sizes)
-        )
-
-    def _part(self, groups: list[int], wanted: Sequence[int], done: float) -> Part:
-        def columns(indices: Sequence[int], rows: np.ndarray | None = None) -> list[Column]:
-            return self._read(lambda parquet: [self._column(parquet, groups, i, rows) for i in indices])
-
-        every_cell = partial(columns, range(len(self.header)))
-        return Part(columns(wanted), every_cell, done, first=0 in groups, last=done == 1)
-
-    def _column(
-        self, parquet: pyarrow.parquet.ParquetFile, groups: list[int], index: int, rows: np.ndarray | None
-    ) -> Column:
-        name = self.header[index]
-        table = parquet.read_row_groups(groups, [name], use_threads=False)
-        cells = table.column(table.schema.get_all_field_indices(name)[self.header[:index].count(name)])
-        if pa.types.is_string_view(cells.type) or pa.types.is_binary_view(cells.type):
-            cells = cells.cast(pa.large_binary())  # Arrow cannot take rows from views
-        return _from_arrow(cells if rows is None else cells.take(rows))
-
-    def _read(self, take: Callable[[pyarrow.parquet.ParquetFile], Any]) -> Any:
-        try:
-            with self._file.open() as raw:
-                return take(pyarrow.parquet.ParquetFile(raw, pre_buffer=False))
-        except (pa.ArrowException, OSError, UnicodeError):
-            raise self._file.damaged("Parquet file") from None
-
-
-def _title(name: Any) -> str:
+def column_title(name: Any) -> str:
     return " ".join(map(as_text, name)) if isinstance(name, tuple) else as_text(name)
 
 
@@ -105,7 +78,7 @@ def _columns(frame: pd.DataFrame, wanted: Sequence[int]) -> list[Column]:
     return [_from_series(frame.iloc[:, index]) for index in wanted]
 
 
-def _from_arrow(cells: pa.Array | pa.ChunkedArray) -> Column:
+def from_arrow(cells: pa.Array | pa.ChunkedArray) -> Column:
     if pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type):
         return Column.from_arrow("", cells)
     # Whole numbers with gaps would otherwise become floats, and long identifiers lose their last digits.
@@ -114,6 +87,8 @@ def _from_arrow(cells: pa.Array | pa.ChunkedArray) -> Column:
 
 def _from_series(series: pd.Series) -> Column:
     dtype = series.dtype
+    if isinstance(dtype, pd.ArrowDtype):
+        return from_arrow(without_views(series.array.__arrow_array__()))
     if isinstance(dtype, pd.StringDtype) and dtype.storage == "pyarrow":
         return Column.from_arrow("", pa.array(series.array))
     if isinstance(dtype, pd.CategoricalDtype):

@@ -68,6 +68,8 @@ def assemble(
     work: Iterable[Callable[[], Part]],
     progress: Progress,
     groups: Collection[str] = (),
+    *,
+    all_data: bool = False,
 ) -> Rows:
     """`wanted` gives each column's place in the header. Those in `groups` must have few values."""
     pieces: dict[str, list[Column]] = {column: [] for column in wanted}
@@ -75,7 +77,7 @@ def assemble(
     examples: dict[str, str] = {}
     notes: list[str] = []
     size, whole, titles = 0, False, [header[index] for index in wanted.values()]
-    for part in _in_order(lambda read: _sift(read(), header, titles), work):
+    for part in _in_order(lambda read: _sift(read(), header, titles, all_data), work):
         for title, column in zip(wanted, part.columns, strict=True):
             column.name = title
             pieces[title].append(column)
@@ -132,11 +134,11 @@ def _in_order(
             yield waiting.popleft().result()
 
 
-def _sift(part: Part, header: Sequence[str], titles: Sequence[str]) -> _Sifted:
+def _sift(part: Part, header: Sequence[str], titles: Sequence[str], all_data: bool) -> _Sifted:
     size = part.columns[0].size
     whole = part.first and part.last and size * len(header) <= _WHOLE_CELLS
     rows = np.arange(size) if whole else _suspects(part, titles)
-    if not len(rows):
+    if all_data or not len(rows):
         return _Sifted(part.columns, part.done, {}, {}, part.notes)
     cells = part.every_cell(rows)
     ragged = np.isin(rows, list(part.ragged))
