@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 import streamlit as st
 from starlette.formparsers import MultiPartParser
-from streamlit import runtime
+from streamlit import config, runtime
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state import SessionState
@@ -28,7 +28,7 @@ _dropped = threading.Event()
 def guard_uploads() -> None:
     """Called before each run of a page, and so before any page can offer an uploader."""
     MultiPartParser.spool_max_size = 0  # no limit; by default, all over 1 MB goes to a temporary file
-    is_serving = runtime.exists() and not st.get_option("global.appTest")
+    is_serving = runtime.exists() and not config.get_option("global.appTest")
     if is_serving and _started.acquire(blocking=False):
         _limit_malloc()
         threading.Thread(target=_sweep, args=(runtime.get_instance(),), name="sweeper", daemon=True).start()

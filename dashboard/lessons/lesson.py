@@ -1,14 +1,10 @@
 """What a lesson is made of."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
-from dashboard.shared.controls import Controls
-from dashboard.shared.memory import remembered
+from dashboard.shared.case import Case
 from fairness_core.render.blocks import Block
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -27,8 +23,4 @@ class Lesson:
     question: str
     task: str
     notice: str
-    draw: Callable[[Controls], Shown]
-
-
-def shared(step: str, key: Hashable, compute: Callable[[], T]) -> T:
-    return remembered(f"lesson {step}", key, compute, private=False)
+    draw: Callable[[Case], Shown]

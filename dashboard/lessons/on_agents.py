@@ -3,9 +3,9 @@
 import streamlit as st
 
 import sample_data
-from dashboard.bandits.sources import STUDY
-from dashboard.lessons.lesson import Lesson, Onward, Shown, shared
-from dashboard.shared.controls import Controls, open_page
+from dashboard.lessons.lesson import Lesson, Onward, Shown
+from dashboard.shared.case import Case
+from dashboard.shared.visit import go_to
 from fairness_core.bandit import World, read_log
 from fairness_core.lessons import present as told
 from fairness_core.lessons.price import price_of_safety
@@ -18,24 +18,22 @@ def _study() -> World:
     return World.of_log(log, log.shares({"women": 0.25}))
 
 
-def _price(controls: Controls) -> Shown:
+def _price(case: Case) -> Shown:
     sizes, risks = (200, 500, 1000, 1784, 5000, 20_000), (0.001, 0.01, 0.05, 0.1, 0.25)
-    rows = controls.ask(st.select_slider, "rows", "Rows of data", 500, options=sizes)
-    delta = controls.ask(st.select_slider, "delta", "δ, the risk of harm you accept", 0.05, options=risks)
-    world = shared("study", None, _study)
-    blocks = shared("price", (rows, delta), lambda: told.price(price_of_safety(world, rows, delta)))
-    settings = {"log.source": STUDY, "bandits.rows": rows, "bandits.delta": delta}
-    return blocks, Onward("Open the safe learner", lambda: open_page("bandits", settings))
+    rows = case.ask(st.select_slider, "rows", "Rows of data", 500, options=sizes)
+    delta = case.ask(st.select_slider, "delta", "δ, the risk of harm you accept", 0.05, options=risks)
+    world = case.remember("study", None, _study)
+    blocks = case.remember("price", (rows, delta), lambda: told.price(price_of_safety(world, rows, delta)))
+    link = {"bandits.rows": rows, "bandits.delta": delta}
+    return blocks, Onward("Open the safe learner", lambda: go_to("bandits", link))
 
 
-def _reward_hack(controls: Controls) -> Shown:
-    counted = controls.ask(st.toggle, "late_deaths", "Deaths after the mission count", False)
+def _reward_hack(case: Case) -> Shown:
+    counted = case.ask(st.toggle, "late_deaths", "Deaths after the mission count", False)
     scenario = load_scenario("loophole").changed(charge_late_deaths=counted)
-    blocks = shared("hack", counted, lambda: told.reward_hack(sea_problem(scenario)))
-    settings = {"rescue.preset": "loophole", "rescue.loophole.late_deaths": counted}
-    return blocks, Onward(
-        "Watch the mission", lambda: open_page("rescue", settings, {"rescue.preset": "Loophole"})
-    )
+    blocks = case.remember("hack", counted, lambda: told.reward_hack(sea_problem(scenario)))
+    link = {"rescue.preset": "Loophole", "rescue.loophole.late_deaths": counted}
+    return blocks, Onward("Watch the mission", lambda: go_to("rescue", link))
 
 
 LESSONS = {

@@ -1,30 +1,34 @@
 """Five lessons on what an audit can and cannot show."""
 
-from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from dashboard.audit.data import open_in_audit, open_sample, sample
-from dashboard.lessons.lesson import Lesson, Onward, Shown, shared
-from dashboard.shared.controls import Controls
+from dashboard.audit.data import open_in_audit
+from dashboard.audit.samples import SAMPLES
+from dashboard.lessons.lesson import Lesson, Onward, Shown
+from dashboard.shared.case import Case
+from dashboard.shared.visit import go_to
 from fairness_core.audit import audit
-from fairness_core.audit.findings.compute import AuditResult
-from fairness_core.audit.model import Model
+from fairness_core.audit.case import AuditCase
 from fairness_core.audit.settings import Settings
 from fairness_core.lessons import present as told
 from fairness_core.lessons import proxies, small_samples
 from fairness_core.lessons.impossibility import GOAL, every_attempt
-from fairness_core.tables import Upload
+from fairness_core.tables import Upload, open_table
 
 _DECILES = range(1, 11)
 
 
-def _of_sample(name: str, **criteria: Any) -> tuple[Model, AuditResult]:
-    data = sample(name)
-    model = data.model(data.start.roles)
-    return model, data.audit(model, data.start.overridden(criteria), with_selection=True)
+def _sample(case: Case, name: str, **criteria: Any) -> AuditCase:
+    table = case.remember("sample", name, lambda: open_table(SAMPLES[name].source()))
+    return AuditCase(table, SAMPLES[name].settings.overridden(criteria), memory=case.memory, sweeping=True)
+
+
+def _onward(label: str, sample: str, answers: dict[str, Any], step: str = "Selection") -> Onward:
+    link = {f"audit.{sample.lower()}.{name}": value for name, value in answers.items()}
+    return Onward(label, lambda: go_to("audit", {"choice.data": sample, "step": step} | link))
 
 
 def _handover(label: str, name: str, frame: pd.DataFrame, roles: dict[str, str]) -> Onward:
@@ -32,59 +36,65 @@ def _handover(label: str, name: str, frame: pd.DataFrame, roles: dict[str, str])
     return Onward(label, lambda: open_in_audit(Upload(name, frame.to_csv(index=False).encode()), settings))
 
 
-def _impossibility(controls: Controls) -> Shown:
-    attempts = shared("attempts", None, lambda: every_attempt(_of_sample("COMPAS")[0], _DECILES))
+def _impossibility(case: Case) -> Shown:
+    attempts = case.remember(
+        "attempts", None, lambda: every_attempt(_sample(case, "COMPAS").model(), _DECILES)
+    )
     help = "A defendant whose score is at or above it is rated high-risk."
     cuts = tuple(
-        controls.ask(st.slider, group, f"Threshold, {group}", 5, min_value=1, max_value=10, help=help)
+        case.ask(st.slider, group, f"Threshold, {group}", 5, min_value=1, max_value=10, help=help)
         for group in attempts[1, 1].groups
     )
-    go = partial(open_sample, "COMPAS", {"decile_score.threshold": float(cuts[1])})
-    link = Onward(f"Audit COMPAS at {cuts[1]} for all", go)
-    return shared("impossibility", cuts, lambda: told.impossibility(attempts[cuts], attempts)), link
-
-
-def _small_samples(controls: Controls) -> Shown:
-    sizes = (20, 50, 100, 200, 500, 1000, 2000, 5000)
-    size = controls.ask(st.select_slider, "size", "People in each group", 200, options=sizes)
-    limits = {"min_value": 1, "max_value": small_samples.DRAWS, "help": "Press + to draw again."}
-    number = controls.ask(st.number_input, "draw", "Draw number", 1, **limits)
-    frame, roles = (
-        small_samples.draw(size, number - 1),
-        {"group": "group", "selected": "selected", "total": "total"},
+    link = _onward(
+        f"Audit COMPAS at {cuts[1]} for all", "COMPAS", {"decile_score.threshold": cuts[1]}, "Findings"
     )
-    alarms = shared("alarms", size, lambda: small_samples.false_alarms(size))
-    blocks = shared(
+    return case.remember("impossibility", cuts, lambda: told.impossibility(attempts[cuts], attempts)), link
+
+
+def _small_samples(case: Case) -> Shown:
+    sizes = (20, 50, 100, 200, 500, 1000, 2000, 5000)
+    size = case.ask(st.select_slider, "size", "People in each group", 200, options=sizes)
+    limits = {"min_value": 1, "max_value": small_samples.DRAWS, "help": "Press + to draw again."}
+    number = case.ask(st.number_input, "draw", "Draw number", 1, **limits)
+    frame = small_samples.draw(size, number - 1)
+    roles = {"group": "group", "selected": "selected", "total": "total"}
+    alarms = case.remember("alarms", size, lambda: small_samples.false_alarms(size))
+    blocks = case.remember(
         "draw", (size, number), lambda: told.small_samples(audit(frame, settings={"roles": roles}), *alarms)
     )
     return blocks, _handover("Audit this draw", "fair_model_synthetic.csv", frame, roles)
 
 
-def _intersections(controls: Controls) -> Shown:
+def _intersections(case: Case) -> Shown:
     views = ["sex", "race", "sex & race"]
-    by = controls.ask(st.radio, "by", "Compare by", views[0], options=views)
-    share = 2.0 * controls.ask(st.toggle, "small", "Leave out groups under 2%", False)
-    _, result = _of_sample("Hiring", min_share=share / 100)
-    go = partial(open_sample, "Hiring", {"by": by, "min_share": share}, "Selection")
-    blocks = shared("intersections", (by, share), lambda: told.intersections(result, views.index(by)))
-    return blocks, Onward("Open the selection audit", go)
+    by = case.ask(st.radio, "by", "Compare by", views[0], options=views)
+    share = 2.0 * case.ask(st.toggle, "small", "Leave out groups under 2%", False)
+    result = _sample(case, "Hiring", min_share=share / 100).audit()
+    blocks = case.remember("intersections", (by, share), lambda: told.intersections(result, views.index(by)))
+    return blocks, _onward("Open the selection audit", "Hiring", {"by": by, "min_share": share})
 
 
-def _simpson(controls: Controls) -> Shown:
-    within = controls.ask(st.toggle, "within", "Look within departments", False)
-    model, result = _of_sample("Berkeley")
-    go = partial(open_sample, "Berkeley", {"stratum": "dept" if within else ""}, "Selection")
-    blocks = shared("simpson", within, lambda: told.simpson(result, model.counts(None), within=within))
-    return blocks, Onward("Open the selection audit", go)
+def _simpson(case: Case) -> Shown:
+    within = case.ask(st.toggle, "within", "Look within departments", False)
+    berkeley = _sample(case, "Berkeley")
+    model, result = berkeley.model(), berkeley.audit()
+    blocks = case.remember("simpson", within, lambda: told.simpson(result, model.counts(None), within=within))
+    return blocks, _onward(
+        "Open the selection audit", "Berkeley", {"stratum": "dept" if within else "(none)"}
+    )
 
 
-def _proxies(controls: Controls) -> Shown:
+def _proxies(case: Case) -> Shown:
     help = "At 0% the groups live side by side. At 100% each has a district of its own."
-    percent = controls.ask(st.slider, "segregation", "Segregation", 80, step=5, format="%d%%", help=help)
-    sees = controls.ask(st.toggle, "district", "The model sees the district", True)
-    frame = shared("hires", (percent, sees), lambda: proxies.decisions(percent / 100, sees_district=sees))
+    percent = case.ask(st.slider, "segregation", "Segregation", 80, step=5, format="%d%%", help=help)
+    sees = case.ask(st.toggle, "district", "The model sees the district", True)
+    frame = case.remember(
+        "hires", (percent, sees), lambda: proxies.decisions(percent / 100, sees_district=sees)
+    )
     roles = {"group": "group", "prediction": "hired"}
-    blocks = shared("proxies", (percent, sees), lambda: told.proxies(audit(frame, settings={"roles": roles})))
+    blocks = case.remember(
+        "proxies", (percent, sees), lambda: told.proxies(audit(frame, settings={"roles": roles}))
+    )
     return blocks, _handover("Audit these decisions", "proxy_hires_synthetic.csv", frame, roles)
 
 

@@ -4,20 +4,20 @@ import streamlit as st
 
 from dashboard.lessons import on_agents, on_audits
 from dashboard.shared.blocks import show
-from dashboard.shared.controls import Controls, page_title
+from dashboard.shared.visit import start_page
 
 LESSONS = on_audits.LESSONS | on_agents.LESSONS
 
-page_title("Lessons", "lessons")
-look = {"options": list(LESSONS), "required": True, "label_visibility": "collapsed", "wrap": True}
-name = Controls("choice").ask(st.segmented_control, "lesson", "Lesson", next(iter(LESSONS)), **look)
+page = start_page("Lessons")
+look: dict = {"options": list(LESSONS), "required": True, "label_visibility": "collapsed", "wrap": True}
+name = page.choices.ask(st.segmented_control, "choice.lesson", "Lesson", next(iter(LESSONS)), **look)
 lesson = LESSONS[name]
 
 side, main = st.columns([1, 2.1], gap="large")
 with side:
     st.subheader(lesson.question, anchor=False)
     st.markdown(lesson.task)
-    blocks, onward = lesson.draw(Controls("lessons").within(name.split()[-1].lower()))
+    blocks, onward = lesson.draw(page.sample(f"lessons.{name.split()[-1].lower()}"))
     if st.button(onward.label, icon=":material/arrow_forward:"):
         onward.go()
 with main:

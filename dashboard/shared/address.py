@@ -30,7 +30,7 @@ def current_query() -> Query:
 def foreign_query() -> Query:
     """The query, unless it is only left over from the page before."""
     query = current_query()
-    return {} if query == st.session_state.get(_WRITTEN) else query
+    return {} if query == st.session_state.pop(_WRITTEN, None) else query
 
 
 def warn_before_leaving() -> None:

@@ -120,7 +120,7 @@ class Case:
 
     def key(self, name: str) -> str:
         """The key of the widget and, on a sample, the parameter in the URL."""
-        return ".".join(filter(None, [self.name, self.private and self.contents.id, self.prefix + name]))
+        return ".".join(filter(None, [self.name, self.contents.id * self.private, self.prefix + name]))
 
     def ask(
         self,
@@ -144,7 +144,7 @@ class Case:
             # Assigning on every run would undo what the visitor is typing or dragging at that moment.
             if key not in st.session_state or st.session_state[key] != value:
                 st.session_state[key] = value
-            wiring = {"key": key, "on_change": self._edited, "args": (name, on_change)}
+            wiring: dict[str, Any] = {"key": key, "on_change": self._edited, "args": (name, on_change)}
             widget(label, **wiring, **options, **question.starting_at(value))
             if not linked and question.is_text and value != default:
                 self.contents.typed.add(self.prefix + name)
@@ -162,8 +162,8 @@ class Case:
         **more: Any,
     ) -> str | None:
         """A box that starts with a choice cannot be emptied, so none is a choice of its own."""
-        choices = {"options": ["", *options], "format_func": lambda option: option or f"({none.lower()})"}
-        return self.ask(st.selectbox, name, label, default or "", **choices, **more) or None
+        more |= {"options": ["", *options], "format_func": lambda option: option or f"({none.lower()})"}
+        return self.ask(st.selectbox, name, label, default or "", **more) or None
 
     def field(self, start: Options | type[Options], option: str, /, **overrides: Any) -> Any:
         """The plain control of an option, which opens at its value in `start`, or at its default.
@@ -172,7 +172,7 @@ class Case:
         """
         keyword = start.keywords()[option]
         default = keyword.default if isinstance(start, type) else getattr(start, option)
-        return self.ask(**{"name": option} | plain_control(keyword.option, default) | overrides)
+        return self.ask(**plain_control(option, keyword.option, default) | overrides)
 
     def tabs(self, name: str, labels: Sequence[str]) -> tuple[Mapping[str, DeltaGenerator], str]:
         """Draws tabs, and returns them by label, with the label of the open one."""

@@ -189,7 +189,8 @@ def _ask_for_layout(held: HeldFile) -> None:
     def choose(name: str, options: dict[str, str]) -> None:
         value = getattr(found, name)
         hint = f"Found: {options.get(value, value)}" if value else "Find it for me"
-        st.selectbox(options=options, index=None, format_func=options.get, placeholder=hint, **wired(name))
+        label_of = options.__getitem__
+        st.selectbox(options=options, index=None, format_func=label_of, placeholder=hint, **wired(name))
 
     with st.container(horizontal=True):
         if opened.kind == "workbook":

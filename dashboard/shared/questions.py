@@ -27,19 +27,20 @@ def as_link_texts(value: Any) -> list[str]:
     return ["" if value is None else str(value)]
 
 
-def plain_control(option: Option, default: Any) -> dict[str, Any]:
+def plain_control(name: str, option: Option, default: Any) -> dict[str, Any]:
     """The arguments of `Case.ask` for an option."""
-    control = {"widget": st.text_input, "label": option.label, "default": default, "help": option.help}
+    control: dict[str, Any] = {"widget": st.text_input, "name": name, "default": default}
+    control |= {"label": option.label, "help": option.help}
     if option.kind in ("number", "whole"):
         kind = int if option.kind == "whole" else float
         ends = {"min_value": option.low, "max_value": option.high}
-        control |= {name: kind(end) for name, end in ends.items() if math.isfinite(end)}
+        control |= {limit: kind(end) for limit, end in ends.items() if math.isfinite(end)}
         control |= {"widget": st.number_input, "default": None if default is None else kind(default)}
         control |= {"step": 1} if kind is int else {"format": "%g"}
     elif option.kind == "choice":
         labels = option.choices if isinstance(option.choices, Mapping) else {}
         control |= {"widget": st.selectbox, "options": list(option.choices)}
-        control["format_func"] = lambda name: label if isinstance(label := labels.get(name), str) else name
+        control["format_func"] = lambda one: label if isinstance(label := labels.get(one), str) else one
     elif option.kind == "switch":
         control["widget"] = st.checkbox
     return control

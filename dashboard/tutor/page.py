@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from dashboard.shared.controls import page_title
+from dashboard.shared.visit import start_page
 from dashboard.tutor import stages
 
-page_title("The tutor", stages.PAGE)
+case = start_page("The tutor").upload("sitting")
 with st.container(width=760):
-    stages.show_current()
+    stages.show_current(case)

@@ -1,12 +1,13 @@
 """The tutor's four screens. A student's progress lives in their session alone, never in the URL."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 import streamlit as st
 
 from dashboard.bandits.sources import CLASS, CLASS_ROWS
 from dashboard.shared.blocks import show
+from dashboard.shared.case import Case
 from dashboard.shared.text import literal
 from dashboard.tutor import room
 from fairness_core.base.errors import InputError
@@ -15,14 +16,12 @@ from fairness_core.tutor import class_log
 from fairness_core.tutor.attempts import Attempt, Marks, deal, mark
 from fairness_core.tutor.material import QUESTIONS, RIGHT_FORMULA, WRONG_FORMULA
 
-PAGE = "tutor"
-_KEY = f"{PAGE}.sitting"
 _STAGES = CONSENT, TUTORIAL, QUIZ, DEBRIEF = "Consent", "Tutorial", "Quiz", "Debrief"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Sitting:
-    """`marks` stays None for a student who stops early."""
+    """One student's way through the tutor. `marks` stays None for one who stops early."""
 
     attempt: Attempt
     stage: str = TUTORIAL
@@ -30,17 +29,17 @@ class Sitting:
     not_recorded: str = ""
 
 
-def show_current() -> None:
-    sitting: Sitting | None = st.session_state.get(_KEY)
+def show_current(case: Case) -> None:
+    sitting: Sitting | None = case.answer("sitting")
     stage = sitting.stage if sitting else CONSENT
     st.caption(f"Step {_STAGES.index(stage) + 1} of {len(_STAGES)}: {stage.lower()}")
     if sitting is None:
-        _consent()
+        _consent(case)
     else:
-        {TUTORIAL: _tutorial, QUIZ: _quiz, DEBRIEF: _debrief}[stage](sitting)
+        {TUTORIAL: _tutorial, QUIZ: _quiz, DEBRIEF: _debrief}[stage](case, sitting)
 
 
-def _consent() -> None:
+def _consent(case: Case) -> None:
     recorded = (
         "If you hand in the quiz, the class log records your role, which tutorial you had, how likely that "
         "was, and your score. It records no name, address, time or answers. The class sees the totals."
@@ -59,64 +58,57 @@ You will read one short tutorial on a made-up piece of arithmetic, then answer t
 - Taking part is up to you. You can stop at any step and still read the debrief.
 """
     )
-    st.button("I agree: start", type="primary", on_click=_begin)
+    st.button("I agree: start", type="primary", on_click=_move, args=(case, TUTORIAL))
 
 
-def _begin() -> None:
-    st.session_state.setdefault(_KEY, Sitting(deal(room.current.policy)))
-
-
-def _move(sitting: Sitting, stage: str) -> None:
+def _move(case: Case, stage: str) -> None:
     """Forwards only, so that a late second click cannot reopen the quiz."""
-    sitting.stage = max(sitting.stage, stage, key=_STAGES.index)
+    sitting = case.answer("sitting") or Sitting(deal(room.current.policy))
+    stage = max(sitting.stage, stage, key=_STAGES.index)
+    case.set("sitting", replace(sitting, stage=stage), work="" if stage == DEBRIEF else "this attempt")
 
 
-def _tutorial(sitting: Sitting) -> None:
+def _tutorial(case: Case, sitting: Sitting) -> None:
     st.markdown(f"You have been dealt the role of a student in the **{sitting.attempt.role}**.")
     with st.container(border=True):
         st.subheader(r"The \$ operator", anchor=False)
         st.markdown(sitting.attempt.taught.text)
     st.caption("The tutorial is hidden once the quiz begins.")
     with st.container(horizontal=True):
-        st.button("Start the quiz", type="primary", on_click=_move, args=(sitting, QUIZ))
-        st.button("Stop here", type="tertiary", on_click=_move, args=(sitting, DEBRIEF))
+        st.button("Start the quiz", type="primary", on_click=_move, args=(case, QUIZ))
+        st.button("Stop here", type="tertiary", on_click=_move, args=(case, DEBRIEF))
 
 
-def _quiz(sitting: Sitting) -> None:
-    keys = [f"{PAGE}.{sitting.attempt.id}.{number}" for number in range(len(QUESTIONS))]
-    with st.form("quiz", enter_to_submit=False):
+def _quiz(case: Case, sitting: Sitting) -> None:
+    with st.container(border=True):
         st.markdown("Work out each of these. Every answer is a whole number, and you may leave any blank.")
         with st.container(horizontal=True):
-            for key, (a, b) in zip(keys, QUESTIONS, strict=True):
-                label = rf"{a} \$ {b}"
-                st.number_input(label, value=None, step=1, key=key, width=118, persist_state="session")
-        st.form_submit_button("Hand in", type="primary", on_click=_hand_in, args=(sitting, keys))
-    st.button("Stop here", type="tertiary", on_click=_move, args=(sitting, DEBRIEF))
+            answers = [
+                case.ask(st.number_input, f"quiz.{place}", rf"{a} \$ {b}", None, step=1, width=118)
+                for place, (a, b) in enumerate(QUESTIONS)
+            ]
+        if st.button("Hand in", type="primary"):
+            _record(case, Sitting(sitting.attempt, DEBRIEF, mark(sitting.attempt, answers)))
+            st.rerun()
+    st.button("Stop here", type="tertiary", on_click=_move, args=(case, DEBRIEF))
 
 
-def _hand_in(sitting: Sitting, keys: list[str]) -> None:
-    if sitting.stage == QUIZ:
-        sitting.marks = mark(sitting.attempt, [st.session_state.get(key) for key in keys])
-        sitting.stage = DEBRIEF
-        _record(sitting)
-
-
-def _record(sitting: Sitting) -> None:
-    sitting.not_recorded = ""
+def _record(case: Case, sitting: Sitting) -> None:
+    case.set("sitting", replace(sitting, not_recorded=""))
     if room.current.log and sitting.marks:
         try:
             class_log.record(room.current.log, sitting.attempt, sitting.marks.score)
             st.session_state.pop(CLASS_ROWS, None)
         except InputError as error:
-            sitting.not_recorded = error.problem
+            case.set("sitting", replace(sitting, not_recorded=error.problem), work="your score")
 
 
-def _debrief(sitting: Sitting) -> None:
+def _debrief(case: Case, sitting: Sitting) -> None:
     attempt, marks = sitting.attempt, sitting.marks
     show(_outcome(attempt, marks))
     if sitting.not_recorded:
         st.error(f"Your score is not in the class log. Tell your instructor: {literal(sitting.not_recorded)}")
-        st.button("Try recording it again", on_click=_record, args=(sitting,))
+        st.button("Try recording it again", on_click=_record, args=(case, sitting))
     elif room.current.log:
         st.caption("Your score is in the class log." if marks else "Nothing was recorded.")
     right, wrong = st.columns(2, border=True)
@@ -135,7 +127,7 @@ def _debrief(sitting: Sitting) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         link = {"log.source": CLASS} if room.current.log else None
         st.page_link("bandits/page.py", label="See what bandits learn from such scores →", query_params=link)
-        st.button("Start again", on_click=st.session_state.pop, args=(_KEY, None))
+        st.button("Start again", on_click=case.reset)
     if marks:
         with st.expander("Your answers"):
             show(_answers(marks))

@@ -3,6 +3,8 @@ from streamlit.testing.v1 import AppTest
 
 from dashboard.launch import APP
 
+pytest.register_assert_rewrite("tests.app.wandering")
+
 
 @pytest.fixture
 def open_page():

@@ -1,13 +1,12 @@
 import pytest
 
 from dashboard.lessons import on_agents, on_audits
+from tests.app.wandering import Visitor, change_a_control, changing, following, reset, wander
 
 
 @pytest.mark.parametrize("name", [*on_audits.LESSONS, *on_agents.LESSONS])
-def test_each_control_changes_the_finding_and_no_end_of_it_fails(open_page, name):
-    app = open_page("lessons")
-    app.session_state["choice.lesson"] = name
-    app.run()
+def test_each_control_changes_the_finding_and_no_end_of_it_fails(name):
+    app = Visitor("lessons", {"choice.lesson": name})
     ends = {
         "slider": lambda widget: [type(widget.value)(widget.max), type(widget.value)(widget.min)],
         "select_slider": lambda widget: [type(widget.value)(widget.options[end]) for end in (-2, 0)],
@@ -19,10 +18,7 @@ def test_each_control_changes_the_finding_and_no_end_of_it_fails(open_page, name
         for place, widget in enumerate(app.get(kind)):
             for value in values(widget):
                 app.get(kind)[place].set_value(value).run()
-                assert not app.exception
-                findings |= {
-                    element.proto.body for element in app.get("html") if "finding " in element.proto.body
-                }
+                findings |= set(app.findings)
     assert len(findings) > 1
 
 
@@ -36,11 +32,19 @@ def test_each_control_changes_the_finding_and_no_end_of_it_fails(open_page, name
         ("A reward hack", {"hack.late_deaths": True}, "with a chance of over 99.9%", "was possible"),
     ],
 )
-def test_a_finding_agrees_with_itself_and_names_its_measure(open_page, name, settings, said, not_said):
-    app = open_page("lessons")
-    app.session_state["choice.lesson"] = name
-    for key, value in settings.items():
-        app.session_state[f"lessons.{key}"] = value
-    shown = next(each.proto.body for each in app.run().get("html") if 'class="finding' in each.proto.body)
+def test_a_finding_agrees_with_itself_and_names_its_measure(name, settings, said, not_said):
+    app = Visitor("lessons", {"choice.lesson": name} | {f"lessons.{key}": settings[key] for key in settings})
+    shown = next(each.proto.body for each in app.get("html") if 'class="finding' in each.proto.body)
     assert said in shown
     assert not_said not in shown
+
+
+def test_any_actions_show_what_a_fresh_visit_would():
+    links = [
+        {"choice.lesson": "Small samples", "lessons.samples.size": "50", "lessons.samples.draw": "1e400"},
+        {"choice.lesson": "Intersections", "lessons.intersections.by": "race"},
+        {"choice.lesson": "Nothing", "lessons.impossibility.Caucasian": "3"},
+        {},
+    ]
+    actions = [changing(but=["Lesson"]), change_a_control, changing(only=["Lesson"]), following(links), reset]
+    wander("lessons", actions, steps=14)

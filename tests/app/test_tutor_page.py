@@ -7,6 +7,7 @@ from dashboard.tutor import room
 from fairness_core.tutor import class_log
 from fairness_core.tutor.attempts import Attempt, Policy
 from fairness_core.tutor.material import QUESTIONS, ROLES, TUTORIALS, dollar
+from tests.app.wandering import Visitor, change_a_control, following, pressing, reset, wander
 
 
 @pytest.fixture
@@ -81,3 +82,33 @@ def test_the_bandits_page_loads_the_class_log_privately(open_page, log, monkeypa
     click(app, "Load the latest")
     assert "No Solution Found" in finding(app)
     assert not memory._shared
+
+
+def test_reset_asks_before_it_ends_an_attempt_and_the_next_starts_blank():
+    app = Visitor("tutor").press("I agree").press("Start the quiz")
+    app.number_input[0].set_value(7).run()
+    assert app.press("Reset").follow({}).number_input[0].value == 7
+    app.press("Reset").press("Discard").press("I agree").press("Start the quiz")
+    assert app.number_input[0].value is None
+
+
+def test_any_actions_show_what_a_fresh_visit_would_and_record_each_score_once(log):
+    scores = []
+
+    def hand_in(visitor, rng):
+        if not visitor.controls("Hand in"):
+            return False
+        scores.append(int(visitor.press("Hand in").findings[0].split()[2]))
+
+    def answer_rightly(visitor, rng):
+        place = rng.randrange(len(QUESTIONS))
+        return (
+            bool(visitor.number_input)
+            and visitor.number_input[place].set_value(dollar(*QUESTIONS[place])).run()
+        )
+
+    onward = [pressing("I agree", "Start")] * 4
+    actions = [*onward, answer_rightly, answer_rightly, change_a_control, hand_in, pressing("Stop"), reset]
+    wander("tutor", [*actions, following([{}])], steps=40, is_refused=lambda visitor: bool(visitor.error))
+    assert scores
+    assert sorted(class_log.read(log)["score"]) == sorted(scores)

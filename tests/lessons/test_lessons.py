@@ -5,7 +5,7 @@ import pytest
 import sample_data
 from fairness_core.audit import audit
 from fairness_core.audit.counts import Grid
-from fairness_core.audit.functions import only_model
+from fairness_core.audit.model import Model
 from fairness_core.audit.reading import read_people
 from fairness_core.audit.roles import Roles
 from fairness_core.bandit import World, read_log
@@ -20,7 +20,7 @@ def test_no_setting_solves_the_challenge_though_each_part_can_be():
     keep = {"race": ["African-American", "Caucasian"]}
     roles = Roles(group="race", score="decile_score", label="two_year_recid", count="count", keep=keep)
     people = read_people(open_table(sample_data.path("compas_decile_counts.csv")), roles)
-    attempts = every_attempt(only_model(Grid(people)), range(1, 11))
+    attempts = every_attempt(Model(Grid(people), "decile_score"), range(1, 11))
     assert attempts[5, 5].bps["fpr"] == pytest.approx(52.30, abs=0.005)
     assert max(len(attempt.met) for attempt in attempts.values()) < 3
     assert {metric for attempt in attempts.values() for metric in attempt.met} == {"fpr", "fnr", "ppv"}
