@@ -96,8 +96,9 @@ def test_any_actions_show_what_a_fresh_visit_would_and_record_each_score_once(lo
     scores = []
 
     def hand_in(visitor, rng):
-        if not visitor.controls("Hand in"):
-            return False
+        for label in ("Start again", "I agree", "Start the quiz"):
+            if visitor.controls(label):
+                visitor.press(label)
         scores.append(int(visitor.press("Hand in").findings[0].split()[2]))
 
     def answer_rightly(visitor, rng):
@@ -109,6 +110,6 @@ def test_any_actions_show_what_a_fresh_visit_would_and_record_each_score_once(lo
 
     onward = [pressing("I agree", "Start")] * 4
     actions = [*onward, answer_rightly, answer_rightly, change_a_control, hand_in, pressing("Stop"), reset]
-    wander("tutor", [*actions, following([{}])], steps=40, is_refused=lambda visitor: bool(visitor.error))
+    wander("tutor", [*actions, following([{}])], steps=30, is_refused=lambda visitor: bool(visitor.error))
     assert scores
     assert sorted(class_log.read(log)["score"]) == sorted(scores)

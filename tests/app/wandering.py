@@ -13,6 +13,7 @@ An action takes the `Visitor` and a `Random`. One that cannot be taken just now 
 drawn. `Visitor` is an AppTest, and serves for any other test of a page too.
 """
 
+import logging
 import random
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -35,6 +36,9 @@ TEXTS = ["", "x", "30, 50", "-1", "1e999", "<b>"]
 CHOOSERS = ("selectbox", "radio", "select_slider", "button_group", "multiselect")
 CONTROLS = (*CHOOSERS, "slider", "number_input", "text_input", "text_area", "toggle", "checkbox")
 _WORDS = ("markdown", "caption", "subheader", "text", "code", "error", "warning", "info", "success", "latex")
+
+# Streamlit warns each time that a test reads a widget.
+logging.getLogger("streamlit.runtime.scriptrunner_utils.script_run_context").disabled = True
 
 
 class Visitor(AppTest):
