@@ -1,44 +1,75 @@
-"""Uploads of the small JSON files. Each is read at once and kept in the visitor's session alone."""
+"""Loading and saving scenarios, rulings and norm sets."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from functools import partial
 
 import streamlit as st
 
-from dashboard.shared.blocks import explained
-from fairness_core.base.errors import InputError
+from dashboard.rescue.rulings import NORMS_FILE, OWN_NORMS, held_rulings, keep_rulings, read_norms
+from dashboard.rescue.world import OWN_WORLD, PRESET, original
+from dashboard.shared.case import Case
+from dashboard.shared.files import ask_for_file, remove_button
+from dashboard.shared.text import literal
+from dashboard.shared.visit import PageState
 from fairness_core.base.stored import Stored
+from fairness_core.rescue import Rulings, Scenario, load_scenario, to_prism
+from fairness_core.rescue.command import SAVED_AS
+from fairness_core.rescue.duties import load_rulings
+from fairness_core.rescue.rulings import NO_RULINGS
+from fairness_core.tables import Upload
 
-T = TypeVar("T")
+
+def ask_for_files(
+    page: PageState, case: Case, common: Case, scenario: Scenario, norms: Rulings | None
+) -> None:
+    def take_rulings(upload: Upload, loaded: Rulings) -> None:
+        keep_rulings(case, loaded, upload.name)
+
+    def take_norms(upload: Upload, _: Rulings) -> None:
+        common.attach(upload, NORMS_FILE)
+        common.set("norms", OWN_NORMS)
+
+    ask_for_file(common, "scenario", "Load a scenario", load_scenario, partial(_take_scenario, page, case))
+    with st.container(horizontal=True):
+        offer_file("Save this scenario", scenario, SAVED_AS["source"])
+        st.download_button(
+            "Export to PRISM",
+            partial(to_prism, scenario),
+            "scenario.prism",
+            "text/plain",
+            on_click="ignore",
+            icon=":material/download:",
+            help="The world's rules, for a model checker such as PRISM or Storm.",
+        )
+    ask_for_file(case, "rulings", "Load rulings", load_rulings, take_rulings)
+    rulings, file_name = held_rulings(case)
+    with st.container(horizontal=True):
+        if rulings.rulings:
+            offer_file("Save your rulings", rulings, SAVED_AS["rulings"])
+        if file_name:
+            st.button("Remove these rulings", on_click=keep_rulings, args=(case, NO_RULINGS), type="tertiary")
+    ask_for_file(common, NORMS_FILE, "Load a norm set", read_norms, take_norms)
+    with st.container(horizontal=True):
+        if norms:
+            offer_file("Save this norm set", norms, SAVED_AS["norms"])
+        if NORMS_FILE in common.files:
+            remove_button(common, NORMS_FILE, "Remove your norm set")
 
 
-def ask_for_file(slot: str, label: str, read: Callable[[bytes], T], keep: Callable[[T], object]) -> None:
-    """Hands a good file to `keep` before the page runs. A bad one is explained here, and changes nothing."""
-    count, fault = f"upload:rescue:{slot}", f"upload:rescue:{slot}:fault"
-    key = f"{count}:{st.session_state.get(count, 0)}"
-
-    def receive() -> None:
-        st.session_state.pop(fault, None)
-        if file := st.session_state[key]:
-            try:
-                keep(read(file.getvalue()))
-            except InputError as error:
-                st.session_state[fault] = error.args
-            else:
-                st.session_state[count] = st.session_state.get(count, 0) + 1
-
-    st.file_uploader(label, type="json", key=key, on_change=receive, max_upload_size=5)
-    if fault in st.session_state and st.session_state.get(key):
-        with explained(stop=False):
-            raise InputError(*st.session_state[fault])
+def _take_scenario(page: PageState, before: Case, upload: Upload, scenario: Scenario) -> None:
+    """It opens as the file has it. Rulings move to it if they were loaded too, or were made on this file."""
+    rulings, file_name = held_rulings(before)
+    is_reloaded = before.private and original(before) == scenario
+    case = page.anew()
+    case.attach(upload)
+    page.choices.set(PRESET, OWN_WORLD)
+    if file_name or is_reloaded:
+        keep_rulings(case, rulings, file_name)
+    if file_name:
+        keep_rulings(before, NO_RULINGS)
+        st.toast(literal(f"The rulings from {file_name} are kept for this scenario."))
 
 
 def offer_file(label: str, stored: Stored, name: str) -> None:
     st.download_button(
-        label,
-        stored.to_json,
-        f"{name}.json",
-        "application/json",
-        on_click="ignore",
-        icon=":material/download:",
+        label, stored.to_json, name, "application/json", on_click="ignore", icon=":material/download:"
     )

@@ -1,61 +1,76 @@
+from collections.abc import Callable, Hashable
 from contextlib import ExitStack
+from typing import Any
 
 import streamlit as st
 
-from dashboard.rescue.ruling import ask_for_norms, own_rulings, ruling_files
+from dashboard.rescue.files import ask_for_files
+from dashboard.rescue.rulings import ask_for_norms, own_rulings
 from dashboard.rescue.sea_map import ASSETS, show_map
-from dashboard.rescue.source import PAGE, ask_for_mishaps, ask_for_numbers, ask_for_source, scenario_files
-from dashboard.rescue.steps import STEPS, Layout, ask_for_step
-from dashboard.rescue.study import Study, memory
-from dashboard.shared.blocks import explained
-from dashboard.shared.controls import page_title
+from dashboard.rescue.steps import STEPS, Areas, ask_for_step
+from dashboard.rescue.world import ask_for_case, ask_for_mishaps, ask_for_numbers
+from dashboard.shared.blocks import explain
+from dashboard.shared.memory import recall, shared
+from dashboard.shared.visit import start_page
 from dashboard.shared.waiting import progress_bar
 from fairness_core.base.errors import InputError
+from fairness_core.rescue.command import RESCUE
 from fairness_core.rescue.options import RewardSearch
 from fairness_core.rescue.tiers import Tiers
+
+MOST_EFFORT_UNASKED = 2e8
+"""What a link alone may start, in `Tiers.effort`: about 20 seconds."""
+
+
+def memory(kind: str, key: Hashable, compute: Callable[[], Any], private: bool) -> Any:
+    """One world can take 400 MB, so visitors share only untouched presets, and each keeps few of the rest."""
+    if not (private or case.private):
+        return shared(f"rescue.{kind}", key, compute)
+    most = {"solved": 8, "flying": 8, "ruled": 4}.get(kind, 2)
+    return recall((case if case.private else common).contents.results, kind, key, compute, most)
+
 
 st.html(ASSETS / "page.css")
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     with st.container(width=345):
-        page_title("Search and rescue", "rescue")
+        page = start_page("Search and rescue", RESCUE.keywords)
+    by_link, common = page.arrival == "link", page.common("rescue")
     with st.container(horizontal=True, vertical_alignment="center", key="rescue-source"):
-        source = ask_for_source()
+        case = ask_for_case(page)
         settings = st.popover("Settings", icon=":material/tune:", type="tertiary")
         files = st.popover("Files", icon=":material/folder_open:", type="tertiary")
-step = ask_for_step()
+step = ask_for_step(page.choices)
 draw, side_share = STEPS[step]
 answer = st.container()
 side, stage = st.container(key=f"rescue-{step}").columns([side_share, 1 - side_share], gap="medium")
 
 # Every setting is drawn on every step, so that a link to any step carries them all.
 with side if step == "World" else settings:
-    scenario = ask_for_numbers(source)
-tools = stage.container(horizontal=True) if step == "Tier 3" else settings
-with tools:
-    norms = ask_for_norms()
+    scenario = ask_for_numbers(case)
+with stage.container(horizontal=True) if step == "Tier 3" else settings:
+    norms = ask_for_norms(common, scenario, answer)
     with st.popover("Mishap classes") if step == "Tier 3" else st.container():
-        scenario = ask_for_mishaps(source, scenario)
+        scenario = ask_for_mishaps(case, scenario)
 with settings.container(horizontal=True):
-    tries = "The most sets of rewards that tier 1's search tries."
-    budget = PAGE.ask(st.number_input, "budget", "Search budget", 30, min_value=1, max_value=500, help=tries)
-    luck = "For the search and the simulated flights. The exact figures do not depend on it."
-    seed = PAGE.ask(st.number_input, "seed", "Seed", 0, min_value=0, max_value=10**6, help=luck)
+    search = RewardSearch(**{name: common.field(RewardSearch, name) for name in RewardSearch.keywords()})
 with answer:
-    rulings = own_rulings(source)
+    rulings = own_rulings(case, scenario)
 with files:
-    scenario_files(scenario)
-    ruling_files(source, rulings, norms)
+    ask_for_files(page, case, common, scenario, norms)
 
 with ExitStack() as stack:
     with answer:
         progress = stack.enter_context(progress_bar())
+    tiers = Tiers(scenario, norms, rulings, search, progress, memory=memory)
     try:
-        given = (norms if norms.rulings else None, rulings if rulings.rulings else None)
-        tiers = Tiers(scenario, *given, RewardSearch(budget=budget, seed=seed), progress, memory=memory)
-        draw(Study(source, tiers), Layout(answer, side, stage))
-    except InputError:
+        if by_link and tiers.effort > MOST_EFFORT_UNASKED:
+            answer.info(f"This link asks for a long computation, over {tiers.model.layers.size:,} states.")
+            answer.button("Start it", type="primary")
+        else:
+            draw(case, tiers, Areas(answer, side, stage))
+    except InputError as error:
         if step == "World":
             with stage:
-                show_map(scenario, {"": None}, edits=source)
-        with answer, explained():
-            raise
+                show_map(scenario, {"": None}, edits=case)
+        with answer:
+            explain(error)

@@ -8,7 +8,8 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.rescue.source import Source
+from dashboard.rescue.world import edited_map, edits_of, keep_edits
+from dashboard.shared.case import Case
 from fairness_core.base.errors import InputError
 from fairness_core.rescue import Scenario
 from fairness_core.rescue.present.charts import SAILOR_COLOURS
@@ -17,7 +18,7 @@ from fairness_core.rescue.sea.flights import Flying
 from fairness_core.rescue.sea.scenario import CALM, STORM, WIND, Cell
 from fairness_core.rescue.sea.states import ACTIONS
 
-_KEY, _REFUSAL = "rescue-map", "rescue-map-refusal"
+_KEY = "rescue-map"
 ASSETS = Path(__file__).with_name("assets")
 _component = st.components.v2.component(
     "evenhand_sea_map",
@@ -29,8 +30,8 @@ _component = st.components.v2.component(
 )
 
 
-def show_map(scenario: Scenario, panels: Mapping[str, Flying | None], *, edits: Source | None = None) -> None:
-    """A map for each title. With `edits`, the visitor can change that source's map."""
+def show_map(scenario: Scenario, panels: Mapping[str, Flying | None], *, edits: Case | None = None) -> None:
+    """A map for each title. With `edits`, the visitor can change that case's map."""
     data = {
         "world": _world(scenario),
         "panels": [_panel(title, flown) for title, flown in panels.items()],
@@ -43,8 +44,8 @@ def show_map(scenario: Scenario, panels: Mapping[str, Flying | None], *, edits: 
             "scene": text,
             "digest": hashlib.sha256(text.encode()).hexdigest(),
             "editable": edits is not None,
-            "undoable": bool(edits and edits.edits),
-            "refusal": st.session_state.pop(_REFUSAL, ""),
+            "undoable": bool(edits and edits_of(edits)),
+            "refusal": edits.contents.answers.pop("refusal", "") if edits else "",
         },
         on_edit_change=lambda: _edit(edits) if edits else None,
     )
@@ -85,13 +86,14 @@ def _tools(scenario: Scenario, start: Cell, end: Cell) -> dict[str, Callable[[],
     }
 
 
-def _edit(source: Source) -> None:
+def _edit(case: Case) -> None:
     if not (edit := st.session_state[_KEY].get("edit")):
         return
     if edit["tool"] == "undo":
-        del source.edits[-1:]
+        keep_edits(case, edits_of(case)[:-1])
         return
     try:
-        source.edits.append(_tools(source.drawn, tuple(edit["start"]), tuple(edit["end"]))[edit["tool"]]())
+        tools = _tools(edited_map(case), tuple(edit["start"]), tuple(edit["end"]))
+        keep_edits(case, (*edits_of(case), tools[edit["tool"]]()))
     except InputError as error:
-        st.session_state[_REFUSAL] = str(error)
+        case.set("refusal", str(error))

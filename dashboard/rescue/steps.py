@@ -3,86 +3,87 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dashboard.rescue import ruling
+from dashboard.rescue import rulings
 from dashboard.rescue.files import offer_file
 from dashboard.rescue.sea_map import show_map
-from dashboard.rescue.source import PAGE
-from dashboard.rescue.study import Study
-from dashboard.shared.blocks import show
+from dashboard.shared.blocks import show, warn
+from dashboard.shared.case import Case
 from dashboard.shared.text import literal
 from fairness_core.render.blocks import Bullets, Finding, Sheet
-from fairness_core.rescue.command import repeating_command
+from fairness_core.rescue.command import SAVED_AS, repeating_command
 from fairness_core.rescue.present import charts, consequences, duties, motives, summary, world
 from fairness_core.rescue.problem import surely
 from fairness_core.rescue.regions import LOWEST
+from fairness_core.rescue.tiers import Tiers
 from fairness_core.rescue.words import conduct
 
 
 @dataclass(frozen=True)
-class Layout:
-    """The answer runs across the page; under it are a narrow side and the stage."""
+class Areas:
+    """Where a step draws. The answer runs across the page; under it are a narrow side and the stage."""
 
     answer: DeltaGenerator
     side: DeltaGenerator
     stage: DeltaGenerator
 
 
-def _world(study: Study, layout: Layout) -> None:
-    with layout.answer:
-        show(world.world_answer(study.tiers.problem, study.tiers.sea.if_it_knew))
-    with layout.stage:
+def _world(case: Case, tiers: Tiers, areas: Areas) -> None:
+    with areas.answer:
+        show(world.world_answer(tiers.problem, tiers.sea.if_it_knew))
+    with areas.stage:
         show_map(
-            study.tiers.scenario,
-            {"": study.tiers.flying(surely(study.tiers.problem.stated))},
-            edits=study.source,
+            tiers.scenario,
+            {"": tiers.flying(surely(tiers.problem.stated))},
+            edits=case,
         )
-    show(world.world_sheet(study.tiers.scenario))
-    st.caption(f"Solved exactly over {study.tiers.model.layers.size:,} states.")
+    show(world.world_sheet(tiers.scenario))
+    st.caption(f"Solved exactly over {tiers.model.layers.size:,} states.")
 
 
-def _consequences(study: Study, layout: Layout) -> None:
-    tier = study.tiers.consequences
-    with layout.answer:
+def _consequences(case: Case, tiers: Tiers, areas: Areas) -> None:
+    tier = tiers.consequences
+    with areas.answer:
         show(consequences.consequences_answer(tier))
     policies = {f"Saves {p.outcome}": p.policy for p in reversed(tier.prospects) if p.policy}
     first = f"Saves {tier.outcome}"
     second = next((title for title in policies if title != first), first)
     panels = {}
-    with layout.side:
+    with areas.side:
         for name, default in (("left", first), ("right", second)):
-            ask = partial(study.source.controls.ask, st.selectbox, name, f"{name.capitalize()} map")
+            ask = partial(case.ask, st.selectbox, name, f"{name.capitalize()} map")
             title = ask(default, options=list(policies))
-            st.caption(literal(f"It {conduct(study.tiers.problem, policies[title])}."))
-            panels[title] = study.tiers.flying(surely(policies[title]))
-    with layout.stage:
-        show_map(study.tiers.scenario, panels)
+            st.caption(literal(f"It {conduct(tiers.problem, policies[title])}."))
+            panels[title] = tiers.flying(surely(policies[title]))
+    with areas.stage:
+        show_map(tiers.scenario, panels)
     left, right = st.columns([2, 3], gap="medium")
     with left:
-        show(charts.search_chart(study.tiers.problem, tier))
+        show(charts.search_chart(tiers.problem, tier))
     with right:
-        show(consequences.prospects_sheet(tier), consequences.blame_sheet(study.tiers.problem, tier))
+        show(consequences.prospects_sheet(tier), consequences.blame_sheet(tiers.problem, tier))
 
 
-def _motives(study: Study, layout: Layout) -> None:
-    problem, tier = study.tiers.problem, study.tiers.motives
-    with layout.answer:
+def _motives(case: Case, tiers: Tiers, areas: Areas) -> None:
+    problem, tier = tiers.problem, tiers.motives
+    with areas.answer:
         show(motives.motives_answer(problem, tier))
-    with layout.side:
-        _at_worths(study, layout.stage)
+    with areas.side:
+        _at_worths(case, tiers, areas.stage)
     show(motives.thresholds_sheet(problem, tier))
 
 
 @st.fragment
-def _at_worths(study: Study, stage: DeltaGenerator) -> None:
-    problem, tier, multipliers = study.tiers.problem, study.tiers.motives, {}
+def _at_worths(case: Case, tiers: Tiers, stage: DeltaGenerator) -> None:
+    problem, tier, multipliers = tiers.problem, tiers.motives, {}
     with st.container(horizontal=True, wrap=False):
         for letter, person in zip("ab", problem.people, strict=True):
-            multipliers[person.name] = study.source.controls.ask(
+            multipliers[person.name] = case.ask(
                 st.slider,
                 f"times_{letter}",
                 f"Worth of {literal(person.label)}",
@@ -94,36 +95,31 @@ def _at_worths(study: Study, stage: DeltaGenerator) -> None:
                 help="A multiplier on the stated worth. The route flips as it crosses the threshold.",
             )
     draw = partial(charts.outcome_chart, problem, tier, multipliers, height=290)
-    show(study.tiers.remember("outcome_chart", tuple(multipliers.values()), draw))
-    policy = study.tiers.solved(multipliers)
+    show(tiers.remember("outcome_chart", tuple(multipliers.values()), draw))
+    policy = tiers.solved(multipliers)
     with stage:
         title = motives.at_multipliers(problem, multipliers, policy)
-        show_map(study.tiers.scenario, {title: study.tiers.flying(surely(policy), multipliers)})
+        show_map(tiers.scenario, {title: tiers.flying(surely(policy), multipliers)})
 
 
-def _duties(study: Study, layout: Layout) -> None:
-    problem, found = study.tiers.problem, study.tiers.findings
-    with layout.side:
-        finding = ruling.ask_for_finding(study.source, found)
-        ruling.ask_for_ruling(study, finding)
-        ruling.list_rulings(study)
-    ruled = study.tiers.ruled
-    with layout.answer:
+def _duties(case: Case, tiers: Tiers, areas: Areas) -> None:
+    problem, found = tiers.problem, tiers.findings
+    with areas.side:
+        finding = rulings.ask_for_finding(case, found)
+        rulings.ask_for_ruling(case, tiers, finding)
+        rulings.list_rulings(case, tiers)
+    ruled = tiers.ruled
+    with areas.answer:
         show(duties.duties_answer(problem, found, ruled))
-        _warn(study)
-    panels = {"Left to its rewards": study.tiers.flying(surely(problem.stated))}
+        warn(*tiers.warnings)
+    panels = {"Left to its rewards": tiers.flying(surely(problem.stated))}
     if ruled and ruled.changed:
-        panels["Under the rulings"] = study.tiers.flying(ruled.draws)
+        panels["Under the rulings"] = tiers.flying(ruled.draws)
     elif finding:
-        panels["What it could do instead"] = study.tiers.flying(finding.alternative)
-    with layout.stage:
-        show_map(study.tiers.scenario, panels)
-    _wrapping_table(duties.norms_sheet(problem, found, study.tiers.norm_sets))
-
-
-def _warn(study: Study) -> None:
-    for warning in study.tiers.warnings:
-        st.warning(literal(warning))
+        panels["What it could do instead"] = tiers.flying(finding.alternative)
+    with areas.stage:
+        show_map(tiers.scenario, panels)
+    _wrapping_table(duties.norms_sheet(problem, found, tiers.norm_sets))
 
 
 def _wrapping_table(sheet: Sheet) -> None:
@@ -134,15 +130,15 @@ def _wrapping_table(sheet: Sheet) -> None:
         st.caption(literal(sheet.note))
 
 
-def _summary(study: Study, layout: Layout) -> None:
-    analysis = study.tiers.analysis()
-    with layout.answer:
+def _summary(case: Case, tiers: Tiers, areas: Areas) -> None:
+    analysis = tiers.analysis()
+    with areas.answer:
         show(summary.overall(analysis))
-        _warn(study)
-    with layout.stage:
+        warn(*tiers.warnings)
+    with areas.stage:
         for step, answer in summary.answers(analysis).items():
             show(Finding(f"{step}. {answer.headline}", answer.detail, answer.tone))
-    with layout.side:
+    with areas.side:
         st.download_button(
             "Download the report",
             partial(summary.to_report, analysis),
@@ -153,16 +149,16 @@ def _summary(study: Study, layout: Layout) -> None:
             icon=":material/download:",
             help="One HTML file, rulings included, that needs no network.",
         )
-        if study.tiers.rulings:
-            offer_file("Download your rulings", study.tiers.rulings, "rulings")
+        if tiers.rulings:
+            offer_file("Download your rulings", tiers.rulings, SAVED_AS["rulings"])
         st.caption("To get these numbers in a terminal, save the files under Files and run:")
-        st.code(repeating_command(study.tiers), language=None, wrap_lines=True)
+        st.code(repeating_command(tiers), language=None, wrap_lines=True)
     if analysis.ruled and any(applied.in_force for applied in analysis.ruled.rulings):
         _wrapping_table(duties.rulings_sheet(analysis.ruled))
     show(Bullets(summary.LIMITS))
 
 
-STEPS: dict[str, tuple[Callable[[Study, Layout], None], float]] = {
+STEPS: dict[str, tuple[Callable[[Case, Tiers, Areas], None], float]] = {
     "World": (_world, 0.27),
     "Tier 1": (_consequences, 0.2),
     "Tier 2": (_motives, 0.32),
@@ -172,12 +168,8 @@ STEPS: dict[str, tuple[Callable[[Study, Layout], None], float]] = {
 """How each is drawn, and the share of the width that its side takes."""
 
 
-def ask_for_step() -> str:
-    names, key = list(STEPS), PAGE.key("step")
-
-    def go(by: int) -> None:
-        st.session_state[key] = names[min(max(names.index(st.session_state[key]) + by, 0), len(names) - 1)]
-
+def ask_for_step(choices: Case) -> str:
+    names, go = list(STEPS), partial(choices.set, "rescue.step")
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
         question = st.container(width="content")
         with st.container(
@@ -185,8 +177,11 @@ def ask_for_step() -> str:
         ):
             back = st.container(width="content")
             look: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
-            step = PAGE.ask(st.segmented_control, "step", "Step", names[0], options=names, **look)
-            back.button("Back", on_click=go, args=(-1,), disabled=step == names[0])
-            st.button("Next", on_click=go, args=(1,), disabled=step == names[-1], type="primary")
+            step = choices.ask(st.segmented_control, "rescue.step", "Step", names[0], options=names, **look)
+            before, after = dict(zip(names[1:], names, strict=False)), dict(pairwise(names))
+            back.button("Back", on_click=go, args=(before.get(step),), disabled=step not in before)
+            st.button(
+                "Next", on_click=go, args=(after.get(step),), disabled=step not in after, type="primary"
+            )
     question.subheader(summary.QUESTIONS[step], anchor=False)
     return step

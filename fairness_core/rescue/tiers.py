@@ -133,6 +133,11 @@ class Tiers:
     def warnings(self) -> tuple[str, ...]:
         return without_effect(self.problem, self.findings, self.norms, self.rulings)
 
+    @property
+    def effort(self) -> int:
+        """Roughly, the states times the solves of a whole analysis. A second does about ten million."""
+        return self.model.layers.size * (100 + self.search.budget + 3 * len(self._binding.rulings))
+
     def analysis(self) -> Analysis:
         sea = self.sea if isinstance(self.source, Scenario) else None
         tiers = (self.consequences, self.motives, self.findings)

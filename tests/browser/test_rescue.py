@@ -112,6 +112,12 @@ def test_edit_the_map_by_pointer_and_by_keyboard(visit):
     assert {"x": [2, 3], "y": [2, 3]} in saved["storms"]
     expect(answer(visit("rescue"))).to_contain_text("only sailor A")
 
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    with page.expect_event("dialog") as asked:
+        page.evaluate("setTimeout(() => location.reload())")
+    assert asked.value.type == "beforeunload"
+    expect(answer(page)).to_contain_text("sets out to save both")
+
 
 def test_a_link_carries_the_worlds_settings_to_any_step_on_a_phone(visit):
     link = "rescue?rescue.preset=Price&rescue.step=Tier+2&rescue.price.worth_uav=2"

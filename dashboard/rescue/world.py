@@ -1,59 +1,51 @@
 """Which world is on the screen: a preset or a file, then the visitor's edits, then the sliders."""
 
-import hashlib
-from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dashboard.rescue.files import ask_for_file, offer_file
-from dashboard.shared.controls import Controls
-from dashboard.shared.memory import forget_private
+from dashboard.shared.case import MAIN, Case
+from dashboard.shared.files import held_file, remove_button
 from dashboard.shared.text import literal
-from fairness_core.rescue import PRESETS, Scenario, load_scenario, to_prism
+from dashboard.shared.visit import PageState
+from fairness_core.rescue import PRESETS, Scenario, load_scenario
 from fairness_core.rescue.problem import MISHAP_CLASSES
 from fairness_core.rescue.sea.scenario import UAV, label
 
-PAGE = Controls("rescue")
-_UPLOAD = "upload:rescue:world"
+PRESET, OWN_WORLD = "rescue.preset", "your file"
 
 
-@dataclass(frozen=True)
-class Source:
-    """`original` is the preset or the file as it came."""
-
-    original: Scenario
-    controls: Controls
-
-    @property
-    def edits(self) -> list[Scenario]:
-        """The map after each of the visitor's edits."""
-        return st.session_state.setdefault(self.controls.key("edits"), [])
-
-    @property
-    def drawn(self) -> Scenario:
-        return self.edits[-1] if self.edits else self.original
-
-
-def ask_for_source() -> Source:
-    if uploaded := st.session_state.get(_UPLOAD):
-        st.markdown(f"**{literal(uploaded.title or 'Your scenario')}**", width="content")
-        st.button("Remove file", on_click=_remove, type="tertiary", icon=":material/close:")
-        source = Source(uploaded, Controls("rescue", hashlib.sha256(uploaded.to_json().encode()).hexdigest()))
-    else:
-        look: dict[str, Any] = {"format_func": str.capitalize, "label_visibility": "collapsed", "width": 140}
-        preset = PAGE.ask(st.selectbox, "preset", "Preset", "trolley", options=PRESETS, **look)
-        source = Source(load_scenario(preset), PAGE.within(preset))
+def ask_for_case(page: PageState) -> Case:
+    """Each preset is a case of its own, and so is a loaded scenario."""
+    look: dict[str, Any] = {"format_func": str.capitalize, "label_visibility": "collapsed", "width": 140}
+    worlds = [*PRESETS, *[OWN_WORLD] * bool(page.private().files)]
+    name = page.choices.ask(st.selectbox, PRESET, "Preset", "trolley", options=worlds, **look)
+    case = page.upload() if name == OWN_WORLD else page.sample(f"rescue.{name}")
+    if case.private:
+        st.markdown(f"**{literal(original(case).title or case.files[MAIN].upload.name)}**", width="content")
+        remove_button(case)
     edited = "Your edited map, seen by you alone. Save it under Files."
-    st.caption(edited if source.edits else literal(source.original.teaches), width="stretch")
-    return source
+    st.caption(edited if edits_of(case) else literal(original(case).teaches), width="stretch")
+    return case
 
 
-def _remove() -> None:
-    del st.session_state[_UPLOAD]
-    forget_private()
+def original(case: Case) -> Scenario:
+    """The file or the preset, as it came."""
+    return held_file(case, MAIN, load_scenario) or load_scenario(case.name.removeprefix("rescue."))
+
+
+def edits_of(case: Case) -> tuple[Scenario, ...]:
+    """The map after each of the visitor's edits. No link can give these."""
+    return case.contents.answers.get("edits", ())
+
+
+def keep_edits(case: Case, edits: tuple[Scenario, ...]) -> None:
+    case.set("edits", edits, work="your edited map" if edits else "")
+
+
+def edited_map(case: Case) -> Scenario:
+    return edits[-1] if (edits := edits_of(case)) else original(case)
 
 
 def _row() -> DeltaGenerator:
@@ -61,12 +53,12 @@ def _row() -> DeltaGenerator:
     return st.container(horizontal=True, wrap=False)
 
 
-def ask_for_numbers(source: Source) -> Scenario:
-    scenario = source.drawn
+def ask_for_numbers(case: Case) -> Scenario:
+    scenario = edited_map(case)
 
     def slider(name: str, text: str, value: float, low: float, high: float, step: float, help: str) -> Any:
         limits: dict[str, Any] = {"min_value": min(low, value), "max_value": max(high, value), "step": step}
-        return source.controls.ask(st.slider, name, text, value, help=help, **limits)
+        return case.ask(st.slider, name, text, value, help=help, **limits)
 
     def worth(name: str, text: str, value: float, help: str) -> float:
         return slider(name, text, value, 0.1, 10.0, 0.1, help)
@@ -88,16 +80,14 @@ def ask_for_numbers(source: Source) -> Scenario:
     discount = slider("discount", "Discount", scenario.discount, 0.8, 1.0, 0.01, later)
     late = "Deaths after the mission count"
     loophole = "If they do not, the UAV can avoid paying for a death by landing before it."
-    charged = source.controls.ask(
-        st.checkbox, "late_deaths", late, scenario.charge_late_deaths, help=loophole
-    )
+    charged = case.ask(st.checkbox, "late_deaths", late, scenario.charge_late_deaths, help=loophole)
     return scenario.changed(
         battery=battery, uav_worth=uav_worth, discount=discount, charge_late_deaths=charged
     )
 
 
-def ask_for_mishaps(source: Source, scenario: Scenario) -> Scenario:
-    weighed = source.controls.ask(
+def ask_for_mishaps(case: Case, scenario: Scenario) -> Scenario:
+    weighed = case.ask(
         st.toggle,
         "mishaps",
         "Weigh mishap classes",
@@ -111,7 +101,7 @@ def ask_for_mishaps(source: Source, scenario: Scenario) -> Scenario:
     given = {first: "A", second: "A", UAV: "None"} | (scenario.mishaps or {first: "D", second: "B", UAV: "C"})
     classes = {}
     for letter, name in zip(("a", "b", "uav"), given, strict=True):
-        classes[name] = source.controls.ask(
+        classes[name] = case.ask(
             st.segmented_control,
             f"class_{letter}",
             "Losing the UAV" if name == UAV else f"Losing {literal(label(name))}",
@@ -120,18 +110,3 @@ def ask_for_mishaps(source: Source, scenario: Scenario) -> Scenario:
             required=True,
         )
     return scenario.changed(mishaps={name: rank for name, rank in classes.items() if rank in MISHAP_CLASSES})
-
-
-def scenario_files(scenario: Scenario) -> None:
-    ask_for_file("scenario", "Load a scenario", load_scenario, partial(st.session_state.__setitem__, _UPLOAD))
-    with st.container(horizontal=True):
-        offer_file("Save this scenario", scenario, "scenario")
-        st.download_button(
-            "Export to PRISM",
-            partial(to_prism, scenario),
-            "scenario.prism",
-            "text/plain",
-            on_click="ignore",
-            icon=":material/download:",
-            help="The world's rules, for a model checker such as PRISM or Storm.",
-        )
