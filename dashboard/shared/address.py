@@ -22,6 +22,11 @@ class Address:
         if query != current_query():
             st.query_params.from_dict(query)
 
+    def write_for_new_page(self, name: str) -> None:
+        """Tells address.js which page the queries that follow are for: they can overtake the new path."""
+        st.query_params.from_dict({"for-page": name})
+        self.write()
+
 
 def current_query() -> Query:
     return {name: st.query_params.get_all(name) for name in st.query_params}

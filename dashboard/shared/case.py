@@ -19,7 +19,7 @@ The cases of a page
 
 Answers: `ask`, `pick_or_none`, `field`, `tabs`, `within`, `quiet`, `answer` and `set`, below. Only what the
 visitor or a link gave is kept, so an untouched control follows its default. Whatever `ask` returns is what
-its control shows. The widget's key is `case.key(name)`, but writing to `st.session_state` changes nothing.
+its control shows. Writing to `st.session_state` changes nothing, and a widget's key may change.
 
 Files (files.py), each in a named slot of `case.files`
     ask_for_table(case, label, slot=MAIN, layout=None), held_table(case, slot=MAIN, layout=None)
@@ -88,6 +88,7 @@ class Contents:
     dependants: dict[str, Callable[[], object]] = field(default_factory=dict)
     in_url: dict[str, list[str]] = field(default_factory=dict)
     typed: set[str] = field(default_factory=set)
+    widget_keys: dict[str, str] = field(default_factory=dict)
     is_dropped: bool = False
     id: str = field(default_factory=lambda: uuid4().hex[:8])
 
@@ -119,7 +120,7 @@ class Case:
         return st.columns(spec, **options)
 
     def key(self, name: str) -> str:
-        """The key of the widget and, on a sample, the parameter in the URL."""
+        """Unique to this answer of this Case. On a sample, it is the parameter in the URL."""
         return ".".join(filter(None, [self.name, self.contents.id * self.private, self.prefix + name]))
 
     def ask(
@@ -139,12 +140,10 @@ class Case:
         The answer comes back if it fits again. A link's value that does not fit is refused, with a notice.
         """
         question = Question(widget.__name__, default, options)
-        value, key = self._answer_to(question, name, label, linked=linked), self.key(name)
+        value = self._answer_to(question, name, label, linked=linked)
         if not self.is_quiet:
-            # Assigning on every run would undo what the visitor is typing or dragging at that moment.
-            if key not in st.session_state or st.session_state[key] != value:
-                st.session_state[key] = value
-            wiring: dict[str, Any] = {"key": key, "on_change": self._edited, "args": (name, on_change)}
+            key = self._key_of_widget(name, value)
+            wiring: dict[str, Any] = {"key": key, "on_change": self._edited, "args": (name, key, on_change)}
             widget(label, **wiring, **options, **question.starting_at(value))
             if not linked and question.is_text and value != default:
                 self.contents.typed.add(self.prefix + name)
@@ -177,8 +176,8 @@ class Case:
     def tabs(self, name: str, labels: Sequence[str]) -> tuple[Mapping[str, DeltaGenerator], str]:
         """Draws tabs, and returns them by label, with the label of the open one."""
         opened = self.quiet.ask(st.radio, name, "Tab", labels[0], options=labels)
-        st.session_state[self.key(name)] = opened
-        tabs = st.tabs(labels, key=self.key(name), on_change=self._edited, args=(name, None))
+        st.session_state[key := self.key(name)] = opened
+        tabs = st.tabs(labels, key=key, on_change=self._edited, args=(name, key, None))
         return dict(zip(labels, tabs, strict=True)), opened
 
     def answer(self, name: str, default: Any = None) -> Any:
@@ -290,8 +289,16 @@ class Case:
             self.to_link(key, *question.written(value))
         return value
 
-    def _edited(self, name: str, then: Callable[[], object] | None) -> None:
-        self.set(name, st.session_state[self.key(name)])
+    def _key_of_widget(self, name: str, value: Any) -> str:
+        """A widget that holds another value is replaced. In a closed popover it ignores an assignment."""
+        keys, first = self.contents.widget_keys, self.key(name)
+        if st.session_state.get(keys.setdefault(first, first), value) != value:
+            keys[first] = f"{first}:{uuid4().hex[:8]}"
+        st.session_state.setdefault(keys[first], value)
+        return keys[first]
+
+    def _edited(self, name: str, key: str, then: Callable[[], object] | None) -> None:
+        self.set(name, st.session_state[key])
         if then:
             then()
 

@@ -32,6 +32,7 @@ class PageState:
     in_view: dict[str, str] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)
     arrival: Literal["link", "history", None] = None
+    is_from_another_page: bool = False
 
     @property
     def choices(self) -> Case:
@@ -113,8 +114,10 @@ def enter(name: str) -> None:
     page, context = page_of(name), get_script_run_ctx()
     if context and context.is_history_navigation:
         page.follow(current_query(), "history")
-    elif st.session_state.get(CURRENT) != name and not page.arrival and (link := foreign_query()):
-        page.follow(link, "link")
+    elif (previous := st.session_state.get(CURRENT)) != name:
+        page.is_from_another_page = previous is not None
+        if not page.arrival and (link := foreign_query()):
+            page.follow(link, "link")
     st.session_state[CURRENT] = name
     with st.container(key="unseen"):
         st.html(_SCRIPT, unsafe_allow_javascript=True)
@@ -128,6 +131,9 @@ def start_page(title: str, keywords: Mapping[str, Keyword | str] | None = None) 
     named = {**Reading.keywords(), **(keywords or {})}
     page.labels = {name: one if isinstance(one, str) else one.option.label for name, one in named.items()}
     page.address.in_view = {"choices": page.choices.contents.in_url} | page.address.in_view
+    if page.is_from_another_page:
+        page.address.write_for_new_page(page.name)
+        page.is_from_another_page = False
     st.set_page_config(page_title=f"{title} · Evenhand")
     with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
         st.title(title, anchor=False)

@@ -28,5 +28,5 @@ def elsewhere():
 
 st.set_page_config(layout="wide")
 page = st.navigation([st.Page(upload), st.Page(elsewhere)], position="top")
-enter(page.title)
+enter(page.url_path or "home")
 page.run()
