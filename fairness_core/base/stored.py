@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from fairness_core.base.encoding import encoding_of
 from fairness_core.base.errors import InputError, listed
 
 FORMAT = 1
@@ -93,10 +94,7 @@ def _parse(source: Any, what: str) -> Any:
 
 
 def _as_text(content: bytes) -> str:
-    try:
-        return content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")
+    return content.decode(encoding_of(content, MAX_BYTES) or "utf-8", "replace").removeprefix("\ufeff")
 
 
 def _unrepeated(pairs: list[tuple[str, Any]], what: str) -> dict[str, Any]:

@@ -14,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 
 from fairness_core.base.checks import as_list
-from fairness_core.base.errors import InputError, listed
+from fairness_core.base.errors import InputError, Message, listed, marked, option, option_name
 from fairness_core.base.progress import Progress, silent
 from fairness_core.tables import limits
 from fairness_core.tables.columns import Column, Marks, NumberColumn, Rows
@@ -93,10 +93,10 @@ class Table:
         hints = [f"Did you mean {listed([self.resolve(match)])}?" for match in close if self._is_one(match)]
         hints.append(f"The columns are {listed(self.columns, most=30)}.")
         if len(self.columns) == 1 and self._reader.layout.kind == "text":
-            hints.append("If that is several columns, set the separator (--delimiter).")
+            hints.append(f"If that is several columns, give {option('delimiter')}.")
         raise InputError(
             f"There is no column {listed([text])}{f' for the {role}' if role else ''} in {self._quoted}.",
-            " ".join([*hints, *self.notes]),
+            " ".join([*hints, *map(marked, self.notes)]),
         )
 
     def has(self, name: Any) -> bool:
@@ -175,7 +175,8 @@ class Table:
             )
         kind = self._reader.layout.kind
         if idle := [name for name in _NO_USE_FOR[kind] if getattr(self.asked, name) is not None]:
-            notes.append(f"This kind of file has no use for {listed(idle)}, so that has no effect.")
+            names = listed(map(option_name, idle))
+            notes.append(Message(f"This kind of source has no use for {names}, so that has no effect."))
         return notes
 
     def _is_one(self, folded: str) -> bool:
@@ -205,7 +206,7 @@ class Table:
         if not rows.size:
             raise InputError(
                 f"There are no rows of data in {self._quoted}, only the header {listed(self.columns)}.",
-                " ".join(["Give a table with data under its header.", *self.notes, *rows.notes]),
+                " ".join(["Give a table with data under its header.", *map(marked, self.notes + rows.notes)]),
             )
         for column in rows.columns.values():
             column.marks = self._marks

@@ -59,7 +59,7 @@ def test_other_spellings(text, moment):
 
 
 def test_day_and_month_that_could_be_swapped_are_asked_about():
-    with pytest.raises(DateOrderNeeded, match=r"03/04/2020.*--dates"):
+    with pytest.raises(DateOrderNeeded, match=r"03/04/2020.*dates=.day-first"):
         read("03/04/2020", "05/05/2020", "2020-01-13")
     assert read("03/04/2020", order="day-first").values.tolist() == days("2020-04-03")
     assert read("03/04/2020", order="month-first").values.tolist() == days("2020-03-04")

@@ -159,6 +159,31 @@ def test_the_first_accent_may_come_late():
     assert "Windows-1252" in rows.notes[0]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_straddle_two_pieces(encoding, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 2**10)
+    for padding in range(1, 7):
+        content = "g,p\n" + "a,1\n" * 253 + "x" * padding + ",0\n€,0\n" + "a,1\n" * 600
+        assert read(content.encode(encoding))["g"].values == ("a", "x" * padding, "€")
+
+
+def test_a_stray_byte_spoils_only_itself():
+    rows = read(("g,note\n" + "ж,да\n" * 50).encode() + "м,д".encode()[:-1] + b"\n")
+    assert (rows["g"].values, rows["note"].values) == (("ж", "м"), ("да", "\ufffd"))
+    assert "Some bytes do not fit" in rows.notes[0]
+
+
+@pytest.mark.parametrize(
+    "names", [("é", "b"), ("€", "½"), ("ÉÈÊ", "ÀÂ"), ("😀", "≥"), ("男", "女"), ("ж", "м")]
+)
+@pytest.mark.parametrize("rows", [1, 700])
+def test_text_is_never_taken_for_another_script(names, rows):
+    content = "group,p\n" + f"{names[0]},1\n{names[1]},0\n" * rows
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"):
+        if (saved := content.encode(encoding, "replace")).decode(encoding) == content:
+            assert read(saved)["group"].values == names, encoding
+
+
 @pytest.mark.parametrize(("delimiter", "mark"), [(",", "."), (";", ",")])
 def test_many_different_scores_read_the_same_with_and_without_the_hint(delimiter, mark, monkeypatch):
     monkeypatch.setattr(delimited, "BLOCK_BYTES", 2**16)

@@ -43,7 +43,7 @@ def test_classes(texts, positive, codes):
 @pytest.mark.parametrize("texts", ["Advance Reject", "1 2", "0.2 0.9", "-1 0 1", "2", "maybe no yes"])
 @pytest.mark.parametrize("positive", [(), ["Hired"]])
 def test_classes_that_do_not_speak_for_themselves_are_asked_about(texts, positive):
-    with pytest.raises(PositiveNeeded, match="--positive") as caught:
+    with pytest.raises(PositiveNeeded, match="positive=") as caught:
         binary(column(*texts.split(), ""), positive=positive)
     error = pickle.loads(pickle.dumps(caught.value))
     assert (error.column, error.values) == ("x", tuple(texts.split()))
@@ -172,7 +172,7 @@ def test_blank_and_unreadable_numbers_are_told_apart():
 @pytest.mark.parametrize(
     ("texts", "message"),
     [
-        (["1,234", "12"], "'1,234'.*thousands or decimals.*--decimal"),
+        (["1,234", "12"], "'1,234'.*thousands or decimals.*decimal=.point"),
         (["0.5", "0,5"], "mixes decimal points"),
         (["45%", "45"], "mixes percentages"),
         (["$4", "£4"], "mixes currencies"),
@@ -200,7 +200,7 @@ def test_doubtful_numbers_are_refused(texts, message):
 def test_what_settles_the_decimal_mark(content, layout, value):
     found = read(content, **layout)["n"]
     if value is None:
-        with pytest.raises(InputError, match="--decimal"):
+        with pytest.raises(InputError, match="decimal=.point"):
             numbers(found)
     else:
         assert numbers(found).values.tolist() == [value]

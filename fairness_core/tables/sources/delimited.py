@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from fairness_core.base.errors import InputError
+from fairness_core.base.errors import InputError, Message, option
 from fairness_core.tables import limits
 from fairness_core.tables.columns import Column, NumberColumn
 from fairness_core.tables.layout import Layout
 from fairness_core.tables.sources import sniffing
 from fairness_core.tables.sources.blocks import Block, blocks, plain_lines
-from fairness_core.tables.sources.decoding import WESTERN_NOTE, detect_encoding, utf8_pieces
+from fairness_core.tables.sources.decoding import Decoding
 from fairness_core.tables.sources.files import File
 from fairness_core.tables.sources.parts import Part
 from fairness_core.tables.sources.shape import Squared, measure, squared, swallowed_rows
@@ -28,9 +28,8 @@ _START_BYTES = 2**17
 class DelimitedReader:
     def __init__(self, file: File, asked: Layout) -> None:
         self._file, self._asked = file, asked
-        self._encoding = asked.encoding or detect_encoding(file, file.start(_START_BYTES))
-        self.notes = [WESTERN_NOTE] if self._encoding == "cp1252" and not asked.encoding else []
-        lines = self._first_lines()
+        decoding = Decoding(file, asked.encoding)
+        lines, self.notes = self._first_lines(decoding), decoding.notes
         self._row_bytes = sum(map(len, lines)) // len(lines)
         declared = sniffing.declared_delimiter(lines)
         start = asked.header_row - 1 if asked.header_row else int(bool(declared))
@@ -42,10 +41,11 @@ class DelimitedReader:
         self._shape = measure(header.cells if header else [], body)
         self.header = self._shape.header
         header_row = header.first_line if header else 0
-        self.layout = Layout("text", None, self._encoding, self._delimiter, header_row, asked.decimal)
+        encoding = asked.encoding or decoding.encoding.replace("ascii", "utf-8")
+        self.layout = Layout("text", None, encoding, self._delimiter, header_row, asked.decimal)
 
     def parts(self, wanted: Sequence[int], numeric: Collection[int]) -> Iterator[Callable[[], Part]]:
-        notes: list[str] = []
+        decoding = Decoding(self._file, self._asked.encoding)
         floats: dict[int, str] = {}  # what the first blocks show to be plain numbers, later ones read as such
 
         def part(block: Block, first: bool, notes: Sequence[str]) -> Part:
@@ -57,23 +57,20 @@ class DelimitedReader:
                         floats[index], found.columns[place] = mark, as_floats(column, mark)
             return found
 
-        for index, block in enumerate(self._blocks(BLOCK_BYTES, notes, self._skip)):
-            yield partial(part, block, index == 0, tuple(notes))
+        for index, block in enumerate(self._blocks(BLOCK_BYTES, self._skip, decoding)):
+            yield partial(part, block, index == 0, tuple(decoding.notes))
 
     def start(self, rows: int) -> Part:
         size = min(max(_START_BYTES, 2 * rows * self._row_bytes), 2**24)
-        return self._part(next(self._blocks(size, [], self._skip)), range(len(self.header)), {})
+        return self._part(next(self._blocks(size, self._skip)), range(len(self.header)), {})
 
-    def _blocks(self, size: int, notes: list[str], skip: int) -> Iterator[Block]:
-        return blocks(self._file.quoted, self._pieces(size, notes), self._delimiter, skip)
+    def _blocks(self, size: int, skip: int, decoding: Decoding | None = None) -> Iterator[Block]:
+        pieces = (decoding or Decoding(self._file, self._asked.encoding)).pieces(size)
+        return blocks(self._file.quoted, plain_lines(pieces), self._delimiter, skip)
 
-    def _pieces(self, size: int, notes: list[str]) -> Iterator[tuple[bytes, float]]:
-        guessed = not self._asked.encoding
-        return plain_lines(utf8_pieces(self._file, self._encoding, size, notes if guessed else None))
-
-    def _first_lines(self) -> list[str]:
+    def _first_lines(self, decoding: Decoding) -> list[str]:
         text = b""
-        for piece, _ in self._pieces(_START_BYTES, self.notes):
+        for piece, _ in plain_lines(decoding.pieces(_START_BYTES)):
             text += piece
             if text.count(b"\n") > 50 + (self._asked.header_row or 0) or len(text) > limits.MAX_ROW_BYTES:
                 break
@@ -91,12 +88,12 @@ class DelimitedReader:
         if index:
             self.notes.append(f"The table starts at row {first.first_line}. What is above it is not read.")
         if not is_header and asked is None:
+            cure = f"If it names them, give {option('header_row', first.first_line)}."
             self.notes.append(
-                f"Row {first.first_line} looks like data, so the columns are numbered. If it names them, set "
-                f"the header row (--header-row {first.first_line})."
+                Message(f"Row {first.first_line} looks like data, so the columns are numbered. {cure}")
             )
         if first.last_line > first.first_line:  # refuses a quotation mark that is not closed
-            next(self._blocks(_START_BYTES, [], first.first_line - 1))
+            next(self._blocks(_START_BYTES, first.first_line - 1))
         return (first, rows[index + 1 :]) if is_header else (None, rows[index:])
 
     def _part(

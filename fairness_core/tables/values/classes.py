@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fairness_core.base.checks import as_list
-from fairness_core.base.errors import InputError, listed
+from fairness_core.base.errors import InputError, listed, option
 from fairness_core.base.prose import counted
 from fairness_core.tables.columns import Column, NumberColumn
 from fairness_core.tables.limits import MAX_GROUPS
@@ -29,7 +29,8 @@ class PositiveNeeded(InputError):
         doubt = f"none of them is {listed(given)}" if given else "it is not clear which is positive"
         super().__init__(
             f"Column {listed([column])} holds {listed(values)}, and {doubt}.",
-            "Name the positive value (--positive). If these are scores, give a score and a threshold.",
+            f"Name the positive value with {option('positive')}. If these are scores, give a score "
+            "and a threshold.",
         )
         self.column, self.values = column, tuple(values)
         self.args = (column, self.values, tuple(given))

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fairness_core.base import checks
-from fairness_core.base.errors import InputError, listed
+from fairness_core.base.errors import InputError, listed, marked, option
 from fairness_core.base.prose import counted
 from fairness_core.tables.columns import Column
 from fairness_core.tables.values.numbers import numbers
@@ -102,8 +102,8 @@ def _from_numbers(column: Column) -> Times:
         found = numbers(column)
     except InputError as error:
         raise InputError(
-            f"Column {listed([column.name])} does not hold dates. {error.problem}",
-            f"Give dates such as 2020-04-03, or numbers such as years. {error.cure}",
+            f"Column {listed([column.name])} does not hold dates. {marked(error.problem)}",
+            f"Give dates such as 2020-04-03, or numbers such as years. {marked(error.cure)}",
         ) from None
     return Times(column.name, found.values, found.blank, False, found.notes)
 
@@ -164,7 +164,7 @@ def _in_order(column: Column, fields: Fields, order: str | None) -> tuple[np.nda
     elif (against := ~fits[order] & np.any(list(fits.values()), axis=0) & ~np.isnan(fields["first"])).any():
         raise DateOrderNeeded(
             f"Column {name} holds {_examples(column, against)}, which cannot be {order.replace('-', ' ')}.",
-            "Choose another order (--dates), or write the dates all one way.",
+            f"Give another order with {option('dates')}, or write the dates all one way.",
         )
     years = readings[order]["year"]
     if (years < 100).any():
@@ -191,7 +191,7 @@ def _evident_order(column: Column, days: Fields, fits: Fields) -> str:
     if not (day & ~month).any() and (doubtful := day & (days["day-first"] != days["month-first"])).any():
         raise DateOrderNeeded(
             f"Column {name} holds {_examples(column, doubtful)}, in which day and month could be swapped.",
-            "Say which comes first (--dates day-first or --dates month-first).",
+            f"Say which comes first: {option('dates', 'day-first')} or {option('dates', 'month-first')}.",
         )
     return "day-first"
 

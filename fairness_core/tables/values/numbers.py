@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fairness_core.base.errors import InputError, listed
+from fairness_core.base.errors import InputError, listed, option
 from fairness_core.base.prose import counted
 from fairness_core.tables.columns import Column, Marks, NumberColumn
 from fairness_core.tables.values.spelling import NO_VALUE
@@ -139,8 +139,8 @@ def _decimal_mark(
         return marks.seen, [f"{where}, read with {marks.seen!r} as the decimal mark, as in other columns."]
     raise InputError(
         f"{where}, where the mark could separate either thousands or decimals.",
-        "Set the decimal mark: point if the file is written like 1,234.5 (--decimal point), or comma if "
-        "like 1.234,5 (--decimal comma).",
+        f"Give {option('decimal', 'point')} if the file is written like 1,234.5, or "
+        f"{option('decimal', 'comma')} if like 1.234,5.",
     )
 
 
