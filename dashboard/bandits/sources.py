@@ -1,20 +1,20 @@
 """Where the log comes from: the synthetic study, an upload, or the class that took the tutor."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
 
 import sample_data
-from dashboard.shared.blocks import show
-from dashboard.shared.controls import Controls
-from dashboard.shared.memory import remembered
+from dashboard.shared.blocks import show, worded
+from dashboard.shared.case import Case
+from dashboard.shared.files import ask_for_table
 from dashboard.shared.text import literal
-from dashboard.shared.upload import ask_for_table
+from dashboard.shared.visit import PageState
 from dashboard.shared.waiting import progress_bar
 from dashboard.tutor import room
-from fairness_core.bandit import read_log
-from fairness_core.bandit.log import Log
+from fairness_core.bandit.case import BanditCase
+from fairness_core.bandit.options import LogRoles
 from fairness_core.bandit.reading import likely_unknown
 from fairness_core.bandit.roles import group_names, guess_reward_range, guess_roles
 from fairness_core.base.errors import InputError
@@ -24,69 +24,66 @@ from fairness_core.tutor import class_log
 from fairness_core.tutor.material import MINORITY
 from sample_data import tutoring
 
-PAGE = "bandits"
 STUDY, UPLOAD, CLASS = "Synthetic study", "Your own log", "This class"
-CLASS_ROWS = "class log"  # the session's key for the attempts that it last loaded
+LABELS = {"unknown": "Means “group not given”", "reward_range": "Lowest” and “Highest possible reward"}
+"""For messages: the controls that are not named as their options are."""
 
 
 @dataclass(frozen=True)
-class Loaded:
-    """`key` stands for the log in caches. `minority` is set where the source itself names one."""
+class OpenLog:
+    """A log that has been read, under the default options. `minority` is set where its source names one."""
 
-    log: Log
-    key: str
-    name: str
-    controls: Controls
-    minority: str | None = None
-
-    @property
-    def is_study(self) -> bool:
-        return not self.controls.private
+    bandits: BanditCase
+    groups: tuple[str, ...]
+    minority: str | None
 
 
-def ask_for_source() -> str:
+def choose_source(page: PageState) -> tuple[str, Case]:
     options = [STUDY, UPLOAD, *([CLASS] if room.current.log else [])]
     help = "The study is a synthetic copy of a real one, in which three tutorials taught men and women."
-    # Outside the page's own settings, so that Reset stays on the chosen log.
-    return Controls("log").ask(st.selectbox, "source", "Data", STUDY, options=options, help=help)
+    source = page.choices.ask(st.selectbox, "log.source", "Data", STUDY, options=options, help=help)
+    if source == STUDY:
+        return source, page.sample("bandits")
+    return source, page.upload("class") if source == CLASS else page.upload()
 
 
-def load(source: str) -> Loaded | None:
+def ask_for_log(source: str, case: Case) -> OpenLog | None:
     """Draws whatever the source needs to ask. None until there is a log."""
     if source == STUDY:
-        file = sample_data.path(tutoring.FILE)
-        log = remembered("bandit log", STUDY, lambda: read_log(file, **tutoring.ROLES), private=False)
-        return Loaded(log, STUDY, "the synthetic tutoring study", Controls(PAGE), "women")
-    return _class() if source == CLASS else _upload()
+        table = case.remember("study", (), lambda: open_table(sample_data.path(tutoring.FILE)))
+        return _read(case, table, tutoring.ROLES, "women")
+    return _class(case) if source == CLASS else _upload(case)
 
 
-def _class() -> Loaded | None:
+def _read(case: Case, table: Table, roles: dict[str, Any], minority: str | None = None) -> OpenLog:
+    bandits = BanditCase(table, LogRoles().replaced(roles), memory=case.memory, simulates=not case.private)
+    with progress_bar() as progress:
+        groups = replace(bandits, progress=progress).whole_log.about.groups
+    return OpenLog(bandits, groups, minority if minority in groups else None)
+
+
+def _class(case: Case) -> OpenLog | None:
     assert room.current.log
+    # Held still between clicks, so that moving δ does not also change the rows.
+    held = case.keep("attempts", list[Any])
     with st.container(horizontal=True, vertical_alignment="center"):
-        # Held still between clicks, so that moving δ does not also change the rows.
-        if (
-            st.button("Load the latest attempts", icon=":material/refresh:")
-            or CLASS_ROWS not in st.session_state
-        ):
-            st.session_state[CLASS_ROWS] = class_log.read(room.current.log)
-        attempts = st.session_state[CLASS_ROWS]
+        if st.button("Load the latest attempts", icon=":material/refresh:") or not held:
+            held[:] = (attempts := class_log.read(room.current.log)), open_table(attempts)
+        attempts, table = held
         st.caption(f"Attempts loaded: {len(attempts):,}. The guarantee needs one attempt for each student.")
     if attempts.empty:
         st.info("Nobody has finished the tutor yet.")
         return None
-    table = open_table(attempts)
     try:
-        log = remembered("bandit log", table.key, lambda: read_log(table, **class_log.ROLES), private=True)
+        return _read(case, table, class_log.ROLES, MINORITY)
     except InputError as error:
-        st.info(f"There are too few attempts so far. {literal(error.problem)}")
+        st.info(f"There are too few attempts so far. {worded(error.problem)}")
         show(Sheet("The class so far", class_log.totals(attempts), {"Mean score": ".1f"}))
         return None
-    minority = MINORITY if MINORITY in log.about.groups else None
-    return Loaded(log, table.key, "the class log", Controls(PAGE, "class"), minority)
 
 
-def _upload() -> Loaded | None:
-    table = ask_for_table(PAGE, "An experiment's log")
+def _upload(case: Case) -> OpenLog | None:
+    table = ask_for_table(case, "An experiment's log")
     if table is None:
         st.markdown(
             "The log needs a row for each person, with their **group**, the **arm** (option) that they were "
@@ -97,87 +94,51 @@ def _upload() -> Loaded | None:
             "Download a synthetic example", example.read_bytes, example.name, on_click="ignore"
         )
         return None
-    controls = Controls(PAGE, table.key)
     with st.expander("Columns", expanded=True):
-        roles = _ask_for_roles(table, controls)
-    if roles is None:
-        return None
-    key = repr((table.key, roles))
-    with progress_bar() as progress:
-        log = remembered(
-            "bandit log", key, lambda: read_log(table, **roles, progress=progress), private=True, most=1
-        )
-    return Loaded(log, key, table.name, controls)
+        roles = _ask_for_roles(case, table)
+    return _read(case, table, roles) if roles else None
 
 
-def _ask_for_roles(table: Table, controls: Controls) -> dict[str, Any] | None:
-    guesses = guess_roles(table)
-    roles: dict[str, Any] = {}
-    questions = {
-        "group": ("Group", "The groups that must not be harmed."),
-        "action": ("Arm", "The option that each person was given."),
-        "reward": ("Reward", "The result. More is better."),
-        "propensity": ("Propensity", "The probability with which that arm was chosen for that person."),
-    }
-    for place, (role, (label, help)) in zip(st.columns(4), questions.items(), strict=True):
-        question: dict[str, Any] = {"options": table.columns, "help": help}
+def _ask_for_roles(case: Case, table: Table) -> dict[str, Any] | None:
+    guesses, roles = guess_roles(table), dict[str, Any]()
+    for place, role in zip(st.columns(4), ("group", "action", "reward", "propensity"), strict=True):
+        option = LogRoles.keywords()[role].option
+        question: dict[str, Any] = {"options": table.columns, "help": option.help}
         with place:
             if role == "propensity":
-                roles[role] = controls.pick_or_none(
-                    role, label, guesses[role], none="None: uniform", **question
+                roles[role] = case.pick_or_none(
+                    role, option.label, guesses[role], none="None: uniform", **question
                 )
             else:
-                roles[role] = controls.ask(st.selectbox, role, label, guesses[role], **question)
-    if not (roles["group"] and roles["action"] and roles["reward"]):
+                roles[role] = case.ask(st.selectbox, role, option.label, guesses[role], **question)
+    group, reward = roles["group"], roles["reward"]
+    if not (group and roles["action"] and reward):
         st.info("Choose the columns that hold the group, the arm and the reward.")
         st.dataframe(table.preview(5), hide_index=True, alt="The first rows of the file")
         return None
     unknown, low, high, floor = st.columns(4)
-    with unknown:
-        roles["unknown"] = _ask_for_unknown(table, roles["group"], controls)
-    roles["reward_range"] = _ask_for_range(table, roles["reward"], controls, (low, high))
-    if roles["propensity"]:
-        with floor:
-            roles["min_propensity"] = controls.ask(
-                st.number_input,
-                "min_propensity",
-                "Lowest possible propensity",
-                None,
-                min_value=0.0,
-                max_value=1.0,
-                format="%g",
-                placeholder="Not known",
-                help="Where propensities vary by row: the floor that the experiment kept every arm above.",
-            )
-    left_out = f"Rows whose group is {', '.join(roles['unknown'])} are left out. " if roles["unknown"] else ""
-    st.caption(
-        literal(f"{left_out}The guarantee needs the rewards that were possible: check the guessed range.")
-    )
-    return roles
-
-
-def _ask_for_unknown(table: Table, column: str, controls: Controls) -> list[str]:
-    names = remembered("bandit groups", (table.key, column), lambda: group_names(table, column), private=True)
-    return controls.within(column).ask(
-        st.multiselect,
+    names = case.remember("groups", (table.key, group), lambda: group_names(table, group))
+    roles["unknown"] = case.within(group).ask(
+        unknown.multiselect,
         "unknown",
-        "Means “group not given”",
+        LABELS["unknown"],
         likely_unknown(names),
         options=names,
         placeholder="None but blanks",
         help="Such rows are counted and left out. A code such as -9 is ticked for you, which you can undo.",
     )
-
-
-def _ask_for_range(
-    table: Table, column: str, controls: Controls, places: tuple[Any, Any]
-) -> tuple[float, ...]:
-    guess = remembered(
-        "bandit range", (table.key, column), lambda: guess_reward_range(table, column), private=True
-    )
-    return tuple(
-        controls.within(column).ask(
+    guess = case.remember("range", (table.key, reward), lambda: guess_reward_range(table, reward))
+    roles["reward_range"] = [
+        case.within(reward).ask(
             place.number_input, end, f"{end} possible reward", value, step=1.0, format="%g"
         )
-        for place, end, value in zip(places, ("Lowest", "Highest"), guess, strict=True)
+        for place, end, value in zip((low, high), ("Lowest", "Highest"), guess, strict=True)
+    ]
+    if roles["propensity"]:
+        with floor:
+            roles["min_propensity"] = case.field(LogRoles, "min_propensity", placeholder="Not known")
+    left_out = f"Rows whose group is {', '.join(roles['unknown'])} are left out. " if roles["unknown"] else ""
+    st.caption(
+        literal(f"{left_out}The guarantee needs the rewards that were possible: check the guessed range.")
     )
+    return roles

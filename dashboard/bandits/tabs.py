@@ -9,19 +9,16 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 import sample_data
-from dashboard.bandits.sources import PAGE, Loaded
-from dashboard.bandits.work import Work
 from dashboard.shared.blocks import show
-from dashboard.shared.memory import remembered
+from dashboard.shared.case import Case
 from dashboard.shared.text import literal
-from fairness_core.bandit import HARD_WORLDS, compare_learners
-from fairness_core.bandit.ordinary import present
-from fairness_core.bandit.ordinary import thesis_tables as thesis
-from fairness_core.bandit.safe import present as safe
+from fairness_core.bandit import HARD_WORLDS, Comparison, compare_learners
+from fairness_core.bandit.case import BanditCase
+from fairness_core.bandit.ordinary import present, thesis_tables
 from fairness_core.bandit.safe import words
-from fairness_core.bandit.safe.outlook import regions
-from fairness_core.bandit.trials import present as sizes
+from fairness_core.bandit.safe.present import bounds_chart, tests
 from fairness_core.bandit.trials.compute import affordable_trials
+from fairness_core.bandit.trials.present import NOTE, size_charts, size_sheet
 from fairness_core.render.blocks import Block, Bullets, Heading
 from fairness_core.render.html import to_html
 from fairness_core.stats.bounds import BOUNDS
@@ -30,7 +27,7 @@ from sample_data import tutoring
 _TOO_FEW = "The bandits are not replayed: that needs two rows for each arm in each group."
 
 
-def ask_for_view(loaded: Loaded) -> tuple[DeltaGenerator, Callable[[Work], None]]:
+def ask_for_view(case: Case) -> tuple[DeltaGenerator, Callable[[Case, BanditCase], None]]:
     """The tab that is open, and what draws it."""
     views = {
         "Harm and help": _overview,
@@ -38,12 +35,15 @@ def ask_for_view(loaded: Loaded) -> tuple[DeltaGenerator, Callable[[Work], None]
         "Over time": _over_time,
         "Data size": _data_size,
         "Tables": _tables,
-        **({"The thesis": _thesis} if loaded.is_study else {}),
+        **({} if case.private else {"The thesis": _thesis}),
     }
-    key = loaded.controls.key("view")
-    st.session_state.setdefault("defaults", {})[key] = next(iter(views))
-    tabs = st.tabs(list(views), key=key, on_change="rerun", bind="query-params" if loaded.is_study else None)
-    return next((tab, view) for tab, view in zip(tabs, views.values(), strict=True) if tab.open)
+    tabs, opened = case.tabs("view", list(views))
+    return tabs[opened], views[opened]
+
+
+def comparison_of(bandits: BanditCase, *, repeated: bool = False) -> Comparison:
+    """A log that is too thin to replay still gets the safe learner's answer."""
+    return bandits.comparison(bandits=bandits.log.counts.min() >= 2, repeated=repeated)
 
 
 def _side_by_side(*blocks: Block, key: str, widths: tuple[float, ...] = ()) -> None:
@@ -52,103 +52,76 @@ def _side_by_side(*blocks: Block, key: str, widths: tuple[float, ...] = ()) -> N
             show(block, key=f"{key} {place}")
 
 
-def _overview(work: Work) -> None:
-    comparison = work.comparison()
-    pair = work.shown(
-        "overview",
-        lambda: (present.changes_chart(comparison), present.policies_chart(comparison, _regions(work))),
-    )
+def _overview(case: Case, bandits: BanditCase) -> None:
+    comparison = comparison_of(bandits)
+    pair = present.changes_chart(comparison), present.policies_chart(comparison, bandits.regions())
     _side_by_side(*pair, key="overview", widths=(1.25, 1))
-    if not work.can_replay:
+    if not comparison.runs:
         st.caption(_TOO_FEW)
-    st.caption(literal(f"{words.rows_note(comparison.rows)} {words.baseline_note(work.log.about)}"))
+    st.caption(literal(f"{words.rows_note(comparison.rows)} {words.baseline_note(bandits.log.about)}"))
 
 
-def _steps(work: Work) -> None:
-    steps = words.steps(work.safe)
+def _steps(case: Case, bandits: BanditCase) -> None:
+    safe, steps = bandits.safe, words.steps(bandits.safe)
     for number, (column, title) in enumerate(zip(st.columns(3, border=True), steps, strict=True), 1):
         column.markdown(f"**{number}. {title}**  \n{literal(steps[title])}")
-    show(work.shown("test", lambda: safe.bounds_chart(work.safe)), safe.tests(work.safe))
-    show(Heading("What δ covers", 3), Bullets(words.what_delta_covers(work.safe)))
+    show(bounds_chart(safe), tests(safe), Heading("What δ covers", 3), Bullets(words.what_delta_covers(safe)))
 
 
-def _over_time(work: Work) -> None:
-    if not work.can_replay:
+def _over_time(case: Case, bandits: BanditCase) -> None:
+    if (comparison := comparison_of(bandits)).runs:
+        _side_by_side(*present.time_charts(comparison), key="time", widths=(1.4, 1))
+    else:
         st.info(_TOO_FEW)
-        return
-    comparison = work.comparison()
-    _side_by_side(*work.shown("time", lambda: present.time_charts(comparison)), key="time", widths=(1.4, 1))
 
 
-def _data_size(work: Work) -> None:
-    controls, safety = work.loaded.controls, work.settings.safety
-    own = "The study" if work.loaded.is_study else "This log"
+def _data_size(case: Case, bandits: BanditCase) -> None:
+    safety, own = bandits.safety, "This log" if case.private else "The study"
     hard = {world.name: key for key, world in HARD_WORLDS.items()}
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
         options: dict[str, Any] = {"options": [own, *hard], "required": True, "label_visibility": "collapsed"}
-        world = hard.get(controls.ask(st.segmented_control, "world", "World", own, **options))
-        every_bound = controls.ask(
-            st.toggle, "all_bounds", "Compare bounds", False, disabled=safety.is_thesis
-        )
-    trials = affordable_trials((2, 3) if world else work.log.shape, safety)
+        world = hard.get(case.ask(st.segmented_control, "world", "World", own, **options))
+        every_bound = case.ask(st.toggle, "all_bounds", "Compare bounds", False, disabled=safety.is_thesis)
+    trials = affordable_trials((2, 3) if world else bandits.log.shape, safety)
     if not trials:
         st.info("This log has too many arms and groups to simulate here. The hard worlds are still open.")
         return
-    if safety.is_thesis:
-        asked = {"The thesis's test": safety}
-    else:
-        # The hard worlds are there to show where Student's t fails.
-        bounds = [
-            key for key in BOUNDS if every_bound or key == safety.bound or (world and key in ("bet", "t"))
-        ]
-        asked = {BOUNDS[key].name: safety.replaced({"bound": key}) for key in bounds}
-    curves = {name: work.curves(world, each, trials) for name, each in asked.items()}
-    _side_by_side(*sizes.size_charts(curves), key="size")
+    # The hard worlds are there to show where Student's t fails.
+    bounds = [key for key in BOUNDS if every_bound or key == safety.bound or (world and key in ("bet", "t"))]
+    named = {"The thesis's test": "t"} if safety.is_thesis else {BOUNDS[key].name: key for key in bounds}
+    curves = {name: bandits.curve(world, bound, trials) for name, bound in named.items()}
+    _side_by_side(*size_charts(curves), key="size")
     about = (
         f"A synthetic world with a 25% minority. {HARD_WORLDS[world].catch}"
         if world
         else "Synthetic logs are drawn from these rewards, at the minority's share that is set."
     )
-    st.caption(
-        literal(
-            f"{about} Each point is {trials} logs, judged on the truth. Lines on harm are 95% intervals. "
-            "No Solution Found counts as no gain and no harm."
-        )
-    )
-    show(sizes.size_sheet(curves))
+    each = f"Each point is {trials} logs, judged on the truth. Lines on harm are 95% intervals."
+    st.caption(literal(f"{about} {each} {NOTE}"))
+    show(size_sheet(curves))
 
 
-def _tables(work: Work) -> None:
-    comparison, log, name = work.comparison(repeated=True), work.log, work.loaded.name
+def _tables(case: Case, bandits: BanditCase) -> None:
+    comparison, log, regions = comparison_of(bandits, repeated=True), bandits.log, bandits.regions()
+    name = "the synthetic tutoring study"
+    if case.private:
+        name = bandits.table.name if case.files else "the class log"
 
     def report() -> str:
-        finding, *rest = present.present(comparison)
-        warnings: list[Block] = (
-            [Heading("Warnings"), Bullets(comparison.warnings)] if comparison.warnings else []
-        )
-        pictures = [present.changes_chart(comparison), present.policies_chart(comparison, _regions(work))]
-        return to_html(
-            "Safe learning", [finding, *warnings, *pictures, *rest, present.cells(log)], subtitle=name
-        )
+        return to_html("Safe learning", present.report(comparison, log, regions), subtitle=name)
 
     def result() -> str:
         return json.dumps(comparison.to_dict(), indent=2)
 
     with st.container(horizontal=True):
-        st.download_button("Download the report", report, f"{PAGE}.html", "text/html", on_click="ignore")
-        st.download_button("Download as JSON", result, f"{PAGE}.json", "application/json", on_click="ignore")
-    chosen = safe.policy_sheet(present.all_policies(comparison), work.safe)
-    show(chosen, present.effects(comparison), present.cells(log))
+        st.download_button("Download the report", report, "bandits.html", "text/html", on_click="ignore")
+        st.download_button("Download as JSON", result, "bandits.json", "application/json", on_click="ignore")
+    show(*present.tables(comparison), present.cells(log))
 
 
-def _thesis(work: Work) -> None:
+def _thesis(case: Case, bandits: BanditCase) -> None:
     def blocks() -> list[Block]:
-        ours = compare_learners(sample_data.path(tutoring.FILE), **tutoring.ROLES, **thesis.SETTINGS)
-        return thesis.beside_thesis(pd.read_csv(sample_data.path("tutoring_thesis_tables.csv")), ours)
+        ours = compare_learners(sample_data.path(tutoring.FILE), **tutoring.ROLES, **thesis_tables.SETTINGS)
+        return thesis_tables.beside_thesis(pd.read_csv(sample_data.path("tutoring_thesis_tables.csv")), ours)
 
-    show(*remembered("bandit thesis", (), blocks, private=False))
-
-
-def _regions(work: Work) -> Any:
-    tested = [test.passed is not None for test in work.safe.groups.values()]
-    return regions(work.log, work.safe.safety, tested) if work.log.shape[1] == 3 else None
+    show(*case.remember("thesis", (), blocks))

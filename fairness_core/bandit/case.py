@@ -1,7 +1,7 @@
 """A log with its options. Every result of the commands and of the page is a function of one `BanditCase`."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -35,9 +35,9 @@ class BanditCase:
 
     table: Table
     roles: LogRoles
-    sampling: Sampling
-    safety: Safety
-    replaying: Replaying
+    sampling: Sampling = field(default_factory=Sampling)
+    safety: Safety = field(default_factory=Safety)
+    replaying: Replaying = field(default_factory=Replaying)
     progress: Progress = silent
     memory: Callable[[str, Sequence[Table], Hashable, Callable[[], Any]], Any] | None = None
     simulates: bool = False
