@@ -10,7 +10,7 @@ from dashboard.shared.blocks import show, worded
 from dashboard.shared.case import Case
 from dashboard.shared.files import ask_for_table
 from dashboard.shared.text import literal
-from dashboard.shared.visit import PageState
+from dashboard.shared.visit import PageState, page_of
 from dashboard.shared.waiting import progress_bar
 from dashboard.tutor import room
 from fairness_core.bandit.case import BanditCase
@@ -60,6 +60,11 @@ def _read(case: Case, table: Table, roles: dict[str, Any], minority: str | None 
     with progress_bar() as progress:
         groups = replace(bandits, progress=progress).whole_log.about.groups
     return OpenLog(bandits, groups, minority if minority in groups else None)
+
+
+def forget_attempts() -> None:
+    """Has the class log read afresh when it is next shown."""
+    page_of("bandits").private("class").keep("attempts", list[Any]).clear()
 
 
 def _class(case: Case) -> OpenLog | None:

@@ -12,6 +12,7 @@ import sample_data
 from dashboard.shared.blocks import show
 from dashboard.shared.case import Case
 from dashboard.shared.text import literal
+from dashboard.shared.visit import as_control
 from fairness_core.bandit import HARD_WORLDS, Comparison, compare_learners
 from fairness_core.bandit.case import BanditCase
 from fairness_core.bandit.ordinary import present, thesis_tables
@@ -19,7 +20,7 @@ from fairness_core.bandit.safe import words
 from fairness_core.bandit.safe.present import bounds_chart, tests
 from fairness_core.bandit.trials.compute import affordable_trials
 from fairness_core.bandit.trials.present import NOTE, size_charts, size_sheet
-from fairness_core.render.blocks import Block, Bullets, Heading
+from fairness_core.render.blocks import Block, Bullets, Heading, respelled
 from fairness_core.render.html import to_html
 from fairness_core.stats.bounds import BOUNDS
 from sample_data import tutoring
@@ -102,13 +103,16 @@ def _data_size(case: Case, bandits: BanditCase) -> None:
 
 
 def _tables(case: Case, bandits: BanditCase) -> None:
-    comparison, log, regions = comparison_of(bandits, repeated=True), bandits.log, bandits.regions()
+    comparison = comparison_of(bandits, repeated=True)
+    blocks = [
+        respelled(one, as_control) for one in present.report(comparison, bandits.log, bandits.regions())
+    ]
     name = "the synthetic tutoring study"
     if case.private:
         name = bandits.table.name if case.files else "the class log"
 
     def report() -> str:
-        return to_html("Safe learning", present.report(comparison, log, regions), subtitle=name)
+        return to_html("Safe learning", blocks, subtitle=name)
 
     def result() -> str:
         return json.dumps(comparison.to_dict(), indent=2)
@@ -116,7 +120,7 @@ def _tables(case: Case, bandits: BanditCase) -> None:
     with st.container(horizontal=True):
         st.download_button("Download the report", report, "bandits.html", "text/html", on_click="ignore")
         st.download_button("Download as JSON", result, "bandits.json", "application/json", on_click="ignore")
-    show(*present.tables(comparison), present.cells(log))
+    show(*present.tables(comparison), present.cells(bandits.log))
 
 
 def _thesis(case: Case, bandits: BanditCase) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 import streamlit as st
 
-from dashboard.bandits.sources import CLASS, CLASS_ROWS
+from dashboard.bandits.sources import CLASS, forget_attempts
 from dashboard.shared.blocks import show
 from dashboard.shared.case import Case
 from dashboard.shared.text import literal
@@ -98,7 +98,7 @@ def _record(case: Case, sitting: Sitting) -> None:
     if room.current.log and sitting.marks:
         try:
             class_log.record(room.current.log, sitting.attempt, sitting.marks.score)
-            st.session_state.pop(CLASS_ROWS, None)
+            forget_attempts()
         except InputError as error:
             case.set("sitting", replace(sitting, not_recorded=error.problem), work="your score")
 

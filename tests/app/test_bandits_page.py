@@ -3,10 +3,10 @@ import random
 from pathlib import Path
 
 import pytest
+from wandering import Visitor, changing, following, pressing, reset, wander
 
-from dashboard.bandits import work
 from dashboard.shared import memory
-from fairness_core.bandit import compare_learners
+from fairness_core.bandit import case, compare_learners
 from fairness_core.bandit.ordinary.words import comparison_finding
 from sample_data import path, tutoring
 
@@ -18,14 +18,18 @@ def finding(app):
     return html.unescape(next(each.proto.body for each in app.get("html") if "finding " in each.proto.body))
 
 
-def upload(app, content):
-    app.selectbox(key="log.source").set_value("Your own log").run()
-    app.file_uploader[0].set_value(("log.csv", content, "text/csv")).run()
-    assert not app.exception
+def upload(content, app=None):
+    app = (app or Visitor("bandits", {"log.source": "Your own log"})).give("Data", "Your own log")
+    if app.case.files:
+        app.press("Remove file")
+    return app.upload("An experiment's log", "log.csv", content)
 
 
-def labelled(widgets, label):
-    return next(widget for widget in widgets if widget.label.startswith(label))
+def small_log(seed, rows=240, columns="group,arm,reward", groups="xy", arms="abc"):
+    rng = random.Random(seed)
+    cells = [(rng.choice(groups), rng.choice(arms)) for _ in range(rows)]
+    lines = [f"{group},{arm},{int(rng.random() < (0.9 if arm == 'a' else 0.2))}" for group, arm in cells]
+    return "\n".join([columns, *lines]).encode()
 
 
 def test_it_opens_on_the_synthetic_study_with_the_commands_numbers(open_page):
@@ -37,83 +41,112 @@ def test_it_opens_on_the_synthetic_study_with_the_commands_numbers(open_page):
     assert f"Synthetic study. {expected.detail}" in shown
 
 
-def test_a_slider_replays_only_its_own_learner(open_page, monkeypatch):
+@pytest.fixture
+def replayed(monkeypatch):
+    """The learner and the horizon of each replay. Long ones are cut short here, to save time."""
+    calls, replay = [], case.replay
+
+    def recorded(deck, learner, shares, *, horizon, **options):
+        calls.append((learner, horizon))
+        return replay(deck, learner, shares, horizon=horizon and min(horizon, 50), **options)
+
     monkeypatch.setattr(memory, "_shared", {})
-    app, replayed, replay = open_page("bandits"), [], work.replay
-    monkeypatch.setattr(
-        work, "replay", lambda deck, key, *a, **k: replayed.append(key) or replay(deck, key, *a, **k)
-    )
-    app.select_slider(key="bandits.delta").set_value(0.2).run()
+    monkeypatch.setattr(case, "replay", recorded)
+    return calls
+
+
+def test_a_slider_replays_only_its_own_learner(replayed):
+    app = Visitor("bandits", {"bandits.horizon": "50"})
+    replayed.clear()
+    app.give("δ", 0.2)
     assert replayed == []
-    app.slider(key="bandits.epsilon").set_value(0.5).run()
-    app.select_slider(key="bandits.tau").set_value(2).run()
-    assert replayed == ["epsilon_greedy", "boltzmann"]
-    open_page("bandits")
+    app.give("ε", 0.5).give("τ", 2)
+    assert replayed == [("epsilon_greedy", 50), ("boltzmann", 50)]
+    Visitor("bandits", {"bandits.horizon": "50"})
     assert len(replayed) == 2
 
 
-def test_little_data_reads_as_no_solution_found(open_page):
-    app = open_page("bandits")
-    app.number_input(key="bandits.rows").set_value(60).run()
+def test_no_link_starts_a_long_replay(replayed):
+    link = {"bandits.horizon": "100000", "bandits.long": "true"}
+    app = Visitor("bandits", link)
+    assert {horizon for _, horizon in replayed} == {5000}
+    assert "replayed for 5,000 steps" in app.warning[0].value
+    app.give("Allow a long replay", True)
+    assert (replayed[-1][1], len(app.warning)) == (100_000, 0)
+    assert not app.follow(link).control("Allow a long replay").value
+
+
+def test_a_second_file_inherits_nothing_even_if_it_is_the_same():
+    app = upload(small_log(0))
+    untouched = app.screen()
+    for label, value in (("δ", 0.3), ("Highest", 4.0), ("The minority's", 10), ("Seed", 4), ("Means", ["x"])):
+        app.give(label, value)
+    assert app.screen() != untouched
+    assert upload(small_log(0), app).screen() == untouched
+
+
+def test_how_it_is_read_wipes_nothing():
+    app = upload(small_log(0, columns="u,v,w"))
+    given = {"Group": "u", "Arm": "v", "Reward": "w", "Highest": 2.0, "δ": 0.3, "The minority's": 10}
+    for label, value in given.items():
+        app.give(label, value)
+    before = finding(app)
+    app.give("Encoding", "cp1252").give("Separator", ";").give("Separator", ",")
+    assert {label: app.control(label).value for label in given} == given
+    assert finding(app) == before
+
+
+def test_little_data_reads_as_no_solution_found():
+    app = Visitor("bandits", {"bandits.rows": "60"})
     assert "No Solution Found" in finding(app)
     assert not app.error
 
 
-def test_the_thesis_is_shown_beside_ours(open_page):
-    app = open_page("bandits")
-    app.session_state["bandits.view"] = "The thesis"
-    table = app.run().dataframe[0].value.set_index(["Learner", "Group"])
+def test_the_thesis_is_shown_beside_ours():
+    app = Visitor("bandits", {"bandits.view": "The thesis"})
+    table = app.dataframe[0].value.set_index(["Learner", "Group"])
     assert table.loc[("Boltzmann", "women"), "Return, printed"] == "0.0860 ± 0.0037"
     assert float(table.loc[("Boltzmann", "women"), "Return, ours"]) == pytest.approx(0.183, abs=0.005)
 
 
-def test_the_real_rows_upload_as_they_are(open_page, outside_data, monkeypatch):
-    app = open_page("bandits")
+def test_the_real_rows_upload_as_they_are(outside_data, monkeypatch):
     monkeypatch.setattr(memory, "_shared", {})
-    upload(app, outside_data("tutoring_study.csv").read_bytes())
+    app = upload(outside_data("tutoring_study.csv").read_bytes())
     assert "certifies a policy for both groups" in finding(app)
-    assert labelled(app.multiselect, "Means").value == ["-9"]
-    labelled(app.multiselect, "Means").set_value([]).run()
-    assert "Harm to gender -9 could not be ruled out" in finding(app)
+    assert app.control("Means").value == ["-9"]
+    assert "Harm to gender -9 could not be ruled out" in finding(app.give("Means", []))
+    assert "“Means “group not given”” set to -9" in app.warning[0].value.replace("\\", "")
     assert not memory._shared
 
 
-def test_a_bad_range_is_a_sentence_beside_the_control_that_mends_it(open_page):
-    app = open_page("bandits")
-    upload(app, path(tutoring.FILE).read_bytes())
-    labelled(app.number_input, "Highest").set_value(5).run()
+def test_a_bad_range_is_a_sentence_beside_the_control_that_mends_it():
+    app = upload(small_log(0)).give("Highest", 0.5)
     assert "outside the reward range" in app.error[0].value
-    labelled(app.number_input, "Highest").set_value(10).run()
-    assert "safe learner" in finding(app)
+    assert "Highest possible reward" in app.error[0].value
+    assert "safe learner" in finding(app.give("Highest", 1))
 
 
-def test_a_log_too_thin_to_replay_still_gets_the_safe_learners_answer(open_page):
-    app = open_page("bandits")
-    upload(app, b"group,arm,reward\nx,a,1\nx,b,0\ny,a,1\ny,b,0\n")
-    (key,) = [key for key in app.session_state["defaults"] if key.endswith(".view") and key != "bandits.view"]
+def test_a_log_too_thin_to_replay_still_gets_the_safe_learners_answer():
+    app = upload(b"group,arm,reward\nx,a,1\nx,b,0\ny,a,1\ny,b,0\n")
     for view in VIEWS:
-        app.session_state[key] = view
-        assert "No Solution Found" in finding(app.run())
+        assert "No Solution Found" in finding(app.choose("view", view, app.case))
 
 
-def test_a_loss_against_the_control_is_in_the_finding_once(open_page):
-    app = open_page("bandits")
-    upload(app, (Path(__file__).parents[1] / "cases" / "control_arm.csv").read_bytes())
-    for label, column in (("Group", "sex"), ("Arm", "arm"), ("Reward", "y")):
-        labelled(app.selectbox, label).set_value(column).run()
+def test_a_loss_against_the_control_is_in_the_finding_once():
+    app = upload((Path(__file__).parents[1] / "cases" / "control_arm.csv").read_bytes())
+    app.give("Group", "sex").give("Arm", "arm").give("Reward", "y")
     for text in ("finding bad", "an equal mix of broken, control and new", "0.0855 for women"):
         assert text in finding(app)
     assert not app.warning
 
 
-def test_settings_that_the_thesiss_algorithm_ignores_are_named(open_page):
-    app = open_page("bandits")
-    app.session_state["bandits.margin"], app.session_state["bandits.preset"] = 0.1, "thesis"
-    assert "always uses Student's t" in finding(app.run())
+def test_settings_that_the_thesiss_algorithm_ignores_are_named():
+    app = Visitor("bandits", {"bandits.margin": "0.1", "bandits.preset": "Thesis"})
+    assert "always uses Student's t" in finding(app)
     assert "has no margin" in app.warning[0].value
 
 
-def test_no_mix_of_controls_ends_in_a_traceback(open_page):
+def test_no_mix_of_controls_ends_in_a_traceback():
     choices = {
         "delta": (0.001, 0.5),
         "epsilon": (0.0, 1.0),
@@ -129,8 +162,40 @@ def test_no_mix_of_controls_ends_in_a_traceback(open_page):
         "interval": ("paired", "pooled"),
         "view": VIEWS,
     }
-    app, rng = open_page("bandits"), random.Random(0)
+    app, rng = Visitor("bandits"), random.Random(0)
     for _ in range(12):
         for name, values in choices.items():
-            app.session_state[f"bandits.{name}"] = rng.choice(values)
+            app.case.set(name, rng.choice(values))
         assert not app.run().exception
+
+
+def test_any_actions():
+    logs = [small_log(1), small_log(2, 90, "sex,variant,click", "fmx", "ab"), small_log(3, 150, arms="abcd")]
+    links = [
+        {"bandits.rows": "200", "bandits.delta": "0.1"},
+        {"bandits.rows": "300", "bandits.share": "70", "bandits.preset": "Thesis", "bandits.tau": "1e400"},
+    ]
+
+    def upload_a_log(app, rng):
+        upload(rng.choice(logs), app)
+
+    def open_a_view(app, rng):
+        app.choose("view", rng.choice(VIEWS), app.case)
+
+    def report(app):
+        view = app.case.answer("view", VIEWS[0])
+        written = app.choose("view", "Tables", app.case).download("Download the report")
+        app.choose("view", view, app.case)
+        return written
+
+    quick = {"Data size": (60, 90), "Horizon": (None, 50)}
+    change = changing(within=quick)
+    actions = [
+        *[change] * 4,
+        *[upload_a_log] * 2,
+        open_a_view,
+        pressing("Remove file"),
+        reset,
+        following(links),
+    ]
+    wander("bandits", actions, steps=12, link=links[0], report=report)
