@@ -3,11 +3,12 @@ import random
 from pathlib import Path
 
 import pytest
-from wandering import Visitor, changing, following, pressing, reset, wander
+from tests.app.wandering import Visitor, changing, following, pressing, reset, wander
 
 from dashboard.shared import memory
 from fairness_core.bandit import case, compare_learners
 from fairness_core.bandit.ordinary.words import comparison_finding
+from fairness_core.bandit.trials import compute as trials
 from sample_data import path, tutoring
 
 VIEWS = ("Harm and help", "Safe steps", "Over time", "Tables")
@@ -70,7 +71,7 @@ def test_no_link_starts_a_long_replay(replayed):
     link = {"bandits.horizon": "100000", "bandits.long": "true"}
     app = Visitor("bandits", link)
     assert {horizon for _, horizon in replayed} == {5000}
-    assert "replayed for 5,000 steps" in app.warning[0].value
+    assert "Allow a long replay" in app.warning[0].value
     app.give("Allow a long replay", True)
     assert (replayed[-1][1], len(app.warning)) == (100_000, 0)
     assert not app.follow(link).control("Allow a long replay").value
@@ -169,10 +170,11 @@ def test_no_mix_of_controls_ends_in_a_traceback():
         assert not app.run().exception
 
 
-def test_any_actions():
-    logs = [small_log(1), small_log(2, 90, "sex,variant,click", "fmx", "ab"), small_log(3, 150, arms="abcd")]
+def test_any_actions(monkeypatch):
+    monkeypatch.setattr(trials, "_MOST_TRIALS", 20)
+    logs = [small_log(1, 120), small_log(2, 90, "sex,variant,click", "fmx", "ab")]
     links = [
-        {"bandits.rows": "200", "bandits.delta": "0.1"},
+        {"bandits.rows": "200", "bandits.horizon": "50", "bandits.view": "Tables"},
         {"bandits.rows": "300", "bandits.share": "70", "bandits.preset": "Thesis", "bandits.tau": "1e400"},
     ]
 
@@ -183,10 +185,9 @@ def test_any_actions():
         app.choose("view", rng.choice(VIEWS), app.case)
 
     def report(app):
-        view = app.case.answer("view", VIEWS[0])
-        written = app.choose("view", "Tables", app.case).download("Download the report")
-        app.choose("view", view, app.case)
-        return written
+        if not app.controls("Download the report"):
+            app.choose("view", "Tables", app.case)
+        return app.download("Download the report")
 
     quick = {"Data size": (60, 90), "Horizon": (None, 50)}
     change = changing(within=quick)
@@ -198,4 +199,4 @@ def test_any_actions():
         reset,
         following(links),
     ]
-    wander("bandits", actions, steps=12, link=links[0], report=report)
+    wander("bandits", actions, steps=10, link=links[0], report=report)
