@@ -10,8 +10,8 @@ from dashboard.bandits.tabs import ask_for_view, comparison_of
 from dashboard.shared.blocks import explained, show, warn
 from dashboard.shared.visit import start_page
 from dashboard.shared.waiting import progress_bar
-from fairness_core.bandit.functions import BANDITS
 from fairness_core.bandit.case import BanditCase
+from fairness_core.bandit.functions import BANDITS
 from fairness_core.bandit.ordinary.words import comparison_finding
 from fairness_core.bandit.safe.words import safe_finding
 

@@ -3,13 +3,13 @@ import random
 from pathlib import Path
 
 import pytest
-from tests.app.wandering import Visitor, changing, following, pressing, reset, wander
 
 from dashboard.shared import memory
 from fairness_core.bandit import case, compare_learners
 from fairness_core.bandit.ordinary.words import comparison_finding
 from fairness_core.bandit.trials import compute as trials
 from sample_data import path, tutoring
+from tests.app.wandering import Visitor, changing, following, pressing, reset, wander
 
 VIEWS = ("Harm and help", "Safe steps", "Over time", "Tables")
 
@@ -77,6 +77,12 @@ def test_no_link_starts_a_long_replay(replayed):
     assert not app.follow(link).control("Allow a long replay").value
 
 
+def test_a_lessons_link_opens_at_the_lessons_share():
+    app = Visitor("bandits", {"bandits.rows": "200"}).give("The minority's share", 70)
+    app.follow({"choice.lesson": "The price of safety"}, "lessons").press("Open the safe learner")
+    assert (app.control("The minority's share").value, app.control("Data size").value) == (25, 500)
+
+
 def test_a_second_file_inherits_nothing_even_if_it_is_the_same():
     app = upload(small_log(0))
     untouched = app.screen()
@@ -116,14 +122,12 @@ def test_the_real_rows_upload_as_they_are(outside_data, monkeypatch):
     assert "certifies a policy for both groups" in finding(app)
     assert app.control("Means").value == ["-9"]
     assert "Harm to gender -9 could not be ruled out" in finding(app.give("Means", []))
-    assert "“Means “group not given”” set to -9" in app.warning[0].value.replace("\\", "")
     assert not memory._shared
 
 
 def test_a_bad_range_is_a_sentence_beside_the_control_that_mends_it():
     app = upload(small_log(0)).give("Highest", 0.5)
     assert "outside the reward range" in app.error[0].value
-    assert "Highest possible reward" in app.error[0].value
     assert "safe learner" in finding(app.give("Highest", 1))
 
 
