@@ -19,7 +19,7 @@ The cases of a page
 
 Answers: `ask`, `pick_or_none`, `field`, `tabs`, `within`, `quiet`, `answer` and `set`, below. Only what the
 visitor or a link gave is kept, so an untouched control follows its default. Whatever `ask` returns is what
-its control shows. Writing to `st.session_state` changes nothing, and a widget's key may change.
+its control shows. Writing to `st.session_state` changes nothing, and in a popover a widget's key may change.
 
 Files (files.py), each in a named slot of `case.files`
     ask_for_table(case, label, slot=MAIN, layout=None), held_table(case, slot=MAIN, layout=None)
@@ -142,7 +142,7 @@ class Case:
         question = Question(widget.__name__, default, options)
         value = self._answer_to(question, name, label, linked=linked)
         if not self.is_quiet:
-            key = self._key_of_widget(name, value)
+            key = self._key_showing(name, value, widget)
             wiring: dict[str, Any] = {"key": key, "on_change": self._edited, "args": (name, key, on_change)}
             widget(label, **wiring, **options, **question.starting_at(value))
             if not linked and question.is_text and value != default:
@@ -289,13 +289,16 @@ class Case:
             self.to_link(key, *question.written(value))
         return value
 
-    def _key_of_widget(self, name: str, value: Any) -> str:
-        """A widget that holds another value is replaced. In a closed popover it ignores an assignment."""
+    def _key_showing(self, name: str, value: Any, widget: Any) -> str:
+        """Assigning on every run would undo what the visitor is typing or dragging at that moment."""
         keys, first = self.contents.widget_keys, self.key(name)
-        if st.session_state.get(keys.setdefault(first, first), value) != value:
-            keys[first] = f"{first}:{uuid4().hex[:8]}"
-        st.session_state.setdefault(keys[first], value)
-        return keys[first]
+        key = keys.get(first, first)
+        if key not in st.session_state or st.session_state[key] != value:
+            # A widget in a closed popover would miss this and send its old value back, so it is replaced.
+            if key in st.session_state and "popover" in widget.__self__._active_dg._ancestor_block_types:
+                key = keys[first] = f"{first}:{uuid4().hex[:8]}"
+            st.session_state[key] = value
+        return key
 
     def _edited(self, name: str, key: str, then: Callable[[], object] | None) -> None:
         self.set(name, st.session_state[key])
