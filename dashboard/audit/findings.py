@@ -1,36 +1,44 @@
 """The first screen: the finding, and one view of its evidence at a time."""
 
+from typing import Any
+
 import streamlit as st
 
 from dashboard.audit.workspace import Workspace
 from dashboard.shared.blocks import show
 from dashboard.shared.text import bulleted, literal
-from fairness_core.audit.findings import methods, sheets, words
-from fairness_core.audit.findings import present as overview
+from dashboard.shared.visit import as_control
+from fairness_core.audit.findings import methods, present, sheets, words
 from fairness_core.audit.metrics import METRICS
+from fairness_core.base.errors import spelled
 from fairness_core.render.blocks import Bullets, Heading, Paragraph
 
 
 def draw(work: Workspace) -> None:
     audit, result, top = work.audit, work.result, st.container()
     with st.container(horizontal=True):
-        look = {"options": list(VIEWS), "required": True, "label_visibility": "collapsed", "wrap": True}
-        view = work.controls.ask(st.segmented_control, "view", "View", next(iter(VIEWS)), **look)
+        look: dict[str, Any] = {
+            "options": list(VIEWS),
+            "required": True,
+            "label_visibility": "collapsed",
+            "wrap": True,
+        }
+        view = work.case.ask(st.segmented_control, "view", "View", next(iter(VIEWS)), **look)
         metric = _ask_for_metric(work) if VIEWS[view] is _rates else words.clearest(audit)
     with top:
         gate = words.gate(result) if result.required else None
         show(
             *filter(None, [words.finding(audit, result.alpha, metric), words.elsewhere(result, audit), gate])
         )
-        if work.controls.private:  # a visitor's own notes matter more than the picture
+        if work.case.private:  # a visitor's own notes matter more than the picture
             _notes(work)
     VIEWS[view](work, metric)
-    if not work.controls.private:
+    if not work.case.private:
         _notes(work)
 
 
 def _ask_for_metric(work: Workspace) -> str:
-    chosen = work.controls.ask(
+    chosen = work.case.ask(
         st.selectbox,
         "metric",
         "Metric",
@@ -46,25 +54,25 @@ def _ask_for_metric(work: Workspace) -> str:
 
 def _notes(work: Workspace) -> None:
     st.caption(literal(words.reading(work.result)))
-    if warnings := work.result.warnings:
+    if warnings := [spelled(warning, as_control) for warning in work.result.warnings]:
         st.warning(bulleted(warnings), title="Notes on the data")
 
 
 def _parity(work: Workspace, metric: str) -> None:
-    key = (work.settings.criteria.model_dump_json(), work.place)
-    show(work.remember("parity", key, lambda: overview.parity_chart(work.audit, work.result.alpha)))
+    chart = present.parity_chart(work.audit, work.result.alpha)
+    show(work.audited.remember("parity chart", (work.audited.criteria.key, work.place), lambda: chart))
 
 
 def _rates(work: Workspace, metric: str) -> None:
     audit, alpha = work.audit, work.result.alpha
-    show(overview.rates_chart(audit, metric, alpha), sheets.rates_sheet(audit, alpha, [metric]))
+    show(present.rates_chart(audit, metric, alpha), sheets.rates_sheet(audit, alpha, [metric]))
 
 
 def _matrices(work: Workspace, metric: str) -> None:
     if not work.result.labelled:
         st.caption("A confusion matrix needs true labels. These are the counts without them.")
     elif work.audit.groups:
-        show(overview.matrices_chart(work.audit))
+        show(present.matrices_chart(work.audit))
     show(sheets.counts_sheet(work.audit))
 
 

@@ -1,26 +1,27 @@
-"""The audit: data, the roles of its columns, the sliders, and then the step that is open."""
+"""The audit: data, the roles of its columns, the sliders, and then the tab that is open."""
+
+from functools import partial
 
 import streamlit as st
 
-from dashboard.audit import certify, criteria, findings, models, report, scores, selection, subgroups
-from dashboard.audit.data import PAGE, ask_for_data
+from dashboard.audit import criteria, findings, report, selection, steps
+from dashboard.audit.data import ask_for_data
 from dashboard.audit.roles import ask_for_roles
 from dashboard.audit.workspace import Data, Workspace
 from dashboard.shared.blocks import explained
-from dashboard.shared.controls import page_title
+from dashboard.shared.visit import start_page
+from fairness_core.audit import COMMANDS
+from fairness_core.audit.steps import STEPS
 
-STEPS = {
+TABS = {
     "Findings": findings.draw,
     "Selection": selection.draw,
-    "Models": models.draw,
-    "Scores": scores.draw,
-    "Certify": certify.draw,
-    "Subgroups": subgroups.draw,
+    **{step.tab: partial(steps.draw, step) for step in STEPS},
     "Report": report.draw,
 }
 
-page_title("Audit a model", PAGE)
-data = ask_for_data()
+page = start_page("Audit a model", {name: one for c in COMMANDS for name, one in c.keywords.items()})
+data = ask_for_data(page)
 if data is None:
     st.stop()
 
@@ -30,32 +31,31 @@ with above if data.is_upload else st.container():
     roles = ask_for_roles(data)
 
 with main:
-    tabs = dict(zip(STEPS, st.tabs(list(STEPS), key="step", bind="query-params"), strict=True))
-step = next(name for name, tab in tabs.items() if tab.open)
-with tabs["Selection"]:  # drawn on every step, since these settings bear on the report too
+    tabs, tab = page.choices.tabs("step", list(TABS))
+with tabs["Selection"]:  # drawn on every tab, since these settings bear on the others too
     answers = selection.ask(data)
 roles = roles.replaced(answers)
 
-with tabs[step], explained():
-    everyone = data.grid(roles)
+with tabs[tab], explained():
+    everyone = data.people(roles)
 with side:
     place = criteria.ask_for_view(data, everyone)
     sliders = st.container()
-    roles = roles.replaced({"keep": criteria.ask_for_groups(data, everyone.people)})
+    roles = roles.replaced({"keep": criteria.ask_for_groups(data, everyone)})
     with st.expander("More settings"):
-        way = criteria.ask_for_way(data, roles, everyone.people)
-        answers |= criteria.ask_for_the_rest(data, everyone.people)
+        ask_for_threshold = criteria.ask_for_way(data, roles, everyone)
+        answers |= criteria.ask_for_the_rest(data, everyone)
 
 
 @st.fragment
 def follow_the_sliders(data: Data) -> None:
     with sliders:
-        moved = criteria.ask_for_sliders(data, way)
+        moved = {"threshold": ask_for_threshold()} | criteria.ask_for_sliders(data)
     with explained(stop=False):
-        settings, model = data.settings(roles, answers | moved), data.model(roles)
-        result = data.audit(model, settings, with_selection=step == "Selection")
-        STEPS[step](Workspace(data, settings, model, result, place))
+        data.people(roles)
+        audited = data.under(roles, answers | moved)
+        TABS[tab](Workspace(data, audited, audited.audit(selection=tab == "Selection"), place))
 
 
-with tabs[step]:
+with tabs[tab]:
     follow_the_sliders(data)

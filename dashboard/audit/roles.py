@@ -1,19 +1,21 @@
 """Asks what the columns mean, and which of their values go together."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
 
+from dashboard.audit.criteria import SEVERAL
 from dashboard.audit.data import SECOND, ask_for_saved_settings
 from dashboard.audit.workspace import Data
 from dashboard.shared.blocks import explained
+from dashboard.shared.files import ask_for_table
 from dashboard.shared.text import literal
-from dashboard.shared.upload import ask_for_table
 from fairness_core.audit.joining import columns_named
 from fairness_core.audit.roles import Roles
 from fairness_core.base.errors import listed
 
-_DECISIONS, _SCORES, _TOTALS = "A decision", "A score", "Selected and total"
+_KINDS = {"prediction": "A decision", "score": "A score", "selected": "Selected and total"}
 
 
 def ask_for_roles(data: Data) -> Roles:
@@ -39,7 +41,7 @@ def _ask(data: Data, own: bool) -> Roles:
     with main:
         answers = _main(data)
         st.dataframe(
-            data.remember("preview", None, lambda: data.table.preview(4)),
+            data.case.remember("preview", data.table.key, lambda: data.table.preview(4)),
             hide_index=True,
             alt="The first rows",
         )
@@ -49,7 +51,7 @@ def _ask(data: Data, own: bool) -> Roles:
         with extras[0]:
             answers |= _second_file(data)
         with extras[1]:
-            ask_for_saved_settings()
+            ask_for_saved_settings(data.case)
     with values:
         answers |= _groups(data, answers["group"])
     # A guess that changes every figure must not hide in another tab.
@@ -67,82 +69,48 @@ def _ask(data: Data, own: bool) -> Roles:
         return data.start.roles.replaced(answers | {"keep": {}, "stratum": None, "tier": None, "fold": None})
 
 
-def ask_for_column(data: Data, name: str, label: str, default: Any, **options: Any) -> str | None:
-    start = next(iter(data.present(default)), None)
-    options.setdefault("options", data.columns)
-    return data.controls.pick_or_none(name, label, start, **options)
+def written_edges(edges: Sequence[float] | None) -> str:
+    return ", ".join(f"{edge:.12g}" for edge in edges or ())
 
 
 def _main(data: Data) -> dict[str, Any]:
-    start, ask = data.start.roles, data.controls.ask
-    kind = _TOTALS if start.total else _SCORES if start.score else _DECISIONS
+    start, cells = data.start.roles, st.columns([3, 2, 2, 2, 2])
     answers: dict[str, Any] = dict.fromkeys(["prediction", "score", "selected", "total", "label"])
-    cells = st.columns([3, 2, 2, 2, 2])
     with cells[0]:
-        help_text = "Attributes such as sex or race. With two or more, their intersection is audited too."
-        groups = {
-            "options": data.columns,
-            "help": help_text,
-            "placeholder": "Choose columns",
-            "select_all": False,
-            "wrap": True,
-        }
-        answers["group"] = ask(st.multiselect, "group", "Group columns", data.present(start.group), **groups)
+        groups = data.present(start.group)
+        answers["group"] = _pick(data, "group", groups, data.columns, placeholder="Choose columns")
     with cells[1]:
-        kind = ask(st.selectbox, "kind", "Each row gives", kind, options=[_DECISIONS, _SCORES, _TOTALS])
-    role, label = {
-        _DECISIONS: ("prediction", "Decision"),
-        _SCORES: ("score", "Score"),
-        _TOTALS: ("selected", "Selected"),
-    }[kind]
-    with cells[2]:
-        answers[role] = ask_for_column(data, role, f"{label} column", getattr(start, role) or start.tier)
-    with cells[3]:
-        if kind == _TOTALS:
-            answers["total"] = ask_for_column(data, "total", "Total column", start.total)
-            return answers
-        help_text = "What really happened. Without it, the audit is of selection rates alone."
-        answers["label"] = ask_for_column(data, "label", "True label column", start.label, help=help_text)
-    with cells[4]:
-        answers["positive"] = _pick(
-            data,
-            "positive",
-            "Positive values",
-            start.positive,
-            [
-                value
-                for role in ("prediction", "label")
-                if answers[role]
-                for value in data.values(answers[role])
-            ],
-            placeholder="1, yes or true",
-            help="The positive class, in the decision and in the true label. All other values are negative.",
+        usual = "selected" if start.total else "score" if start.score else "prediction"
+        role = data.case.ask(
+            st.selectbox, "kind", "Each row gives", usual, options=_KINDS, format_func=_KINDS.get
         )
+    with cells[2]:
+        answers[role] = data.ask_for_column(role, getattr(start, role) or start.tier)
+    with cells[3]:
+        other = "total" if role == "selected" else "label"
+        answers[other] = data.ask_for_column(other, getattr(start, other))
+    if role != "selected":
+        with cells[4]:
+            classes = filter(None, (answers["prediction"], answers["label"]))
+            values = [value for name in classes for value in data.values(name)]
+            answers["positive"] = _pick(
+                data, "positive", start.positive, values, placeholder="1, yes or true"
+            )
     return answers
 
 
 def _amounts(data: Data, *, has_totals: bool) -> dict[str, Any]:
-    questions = {
-        "count": ("Count column", "How many people each row stands for."),
-        "weight": ("Survey weight column", "Rates are weighted, and intervals become approximate."),
-        "person": (
-            "Person ID column",
-            "Where several rows are about one person, so that they are not independent.",
-        ),
-    }
     answers: dict[str, Any] = {"count": None}
-    for cell, (role, (label, help_text)) in zip(st.columns(3), questions.items(), strict=True):
+    for cell, role in zip(st.columns(3), ("count", "weight", "person"), strict=True):
         if role != "count" or not has_totals:
             with cell:
-                answers[role] = ask_for_column(
-                    data, role, label, getattr(data.start.roles, role), help=help_text
-                )
+                answers[role] = data.ask_for_column(role, getattr(data.start.roles, role))
     return answers
 
 
 def _second_file(data: Data) -> dict[str, Any]:
     st.caption("Demographics kept apart from the decisions. Once joined, its columns can be group columns.")
-    second = ask_for_table(SECOND, "Upload the second file")
+    second = ask_for_table(data.case, "Upload the second file", slot=SECOND)
     if second is None:
         return {"join_on": None}
     shared = [name for name in data.table.columns if second.has(name)]
@@ -153,12 +121,7 @@ def _second_file(data: Data) -> dict[str, Any]:
                 "the ID the same name in both."
             )
         )
-    start = data.start.roles.join_on or shared[:1]
-    return {
-        "join_on": ask_for_column(
-            data, f"join.{second.key[:8]}", "The ID in both files", start, options=shared
-        )
-    }
+    return {"join_on": data.ask_for_column("join_on", data.start.roles.join_on or shared[:1], options=shared)}
 
 
 def _groups(data: Data, groups: list[str]) -> dict[str, Any]:
@@ -170,11 +133,11 @@ def _groups(data: Data, groups: list[str]) -> dict[str, Any]:
         bands = {column: edges for column, edges in bands.items() if data.present(column) != [name]}
         if saved is not None or guess is not None:
             edges = saved or (() if data.is_saved else guess) or ()
-            bands[name] = data.controls.ask(
+            bands[name] = data.case.ask(
                 st.text_input,
                 f"bands.{name}",
                 f"Cut {literal(name)} into bands at",
-                ", ".join(f"{edge:.12g}" for edge in edges),
+                written_edges(edges),
                 placeholder="Such as 25, 45, 65. Empty keeps each value apart.",
                 width=420,
             )
@@ -183,19 +146,9 @@ def _groups(data: Data, groups: list[str]) -> dict[str, Any]:
     values = [value for name in named for value in data.values(name) if value]
     left, right = st.columns(2)
     with left:
-        help_text = "Counted, but in no group, as blanks and “Decline to state” already are."
-        unknown = _pick(
-            data,
-            "unknown",
-            "Values that mean unknown",
-            start.unknown,
-            values,
-            help=help_text,
-            accept_new_options=True,
-        )
+        unknown = _pick(data, "unknown", start.unknown, values, accept_new_options=True)
     with right:
-        help_text = "To audit an answer such as “Decline to state” as a group."
-        known = _pick(data, "known", "Values to keep as groups", start.known, values, help=help_text)
+        known = _pick(data, "known", start.known, values)
     rename = {column: names for column, names in rename.items() if set(data.present(column)) - set(groups)}
     rename |= {name: merged for name in groups if (merged := _merges(data, name, bands.get(name)))}
     return {"bands": bands, "unknown": unknown, "known": known, "rename": rename}
@@ -207,16 +160,18 @@ def _merges(data: Data, column: str, edges: Any) -> dict[str, str]:
     for old, new in (data.saved_for(data.start.roles.rename, column) or {}).items():
         saved.setdefault(new, []).append(old)
     lines = list(saved.items())
-    values = data.band_names(column, edges) if edges else data.values(column)
+    values = data.values(column, edges)
     names: dict[str, str] = {}
     for line in range(len(lines) + 50):
         new, olds = lines[line] if line < len(lines) else ("", [])
         left, right = st.columns(2)
         with left:
             label = f"Merge or rename values of {literal(column)}"
-            olds = _pick(data, f"merge.{column}.{line}", label, olds, [v for v in values if v])
+            olds = _pick(
+                data, "rename", olds, [v for v in values if v], name=f"merge.{column}.{line}", label=label
+            )
         with right:
-            new = data.controls.ask(
+            new = data.case.ask(
                 st.text_input, f"merged.{column}.{line}", "Their new name", new, disabled=not olds
             )
         if not olds and line >= len(lines):
@@ -225,11 +180,6 @@ def _merges(data: Data, column: str, edges: Any) -> dict[str, str]:
     return names
 
 
-def _pick(data: Data, name: str, label: str, start: Any, values: list[str], **options: Any) -> list[str]:
-    choices = {
-        "options": list(dict.fromkeys([*values, *start])),
-        "placeholder": "None",
-        "select_all": False,
-        "wrap": True,
-    }
-    return data.controls.ask(st.multiselect, name, label, list(start), **(choices | options))
+def _pick(data: Data, role: str, start: Sequence[str], values: Sequence[str], **overrides: Any) -> list[str]:
+    choices = {"options": list(dict.fromkeys([*values, *start])), "placeholder": "None", **SEVERAL}
+    return data.case.field(Roles, role, widget=st.multiselect, default=list(start), **choices | overrides)

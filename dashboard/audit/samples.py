@@ -6,10 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+from dashboard.shared.memory import shared
 from fairness_core.audit.settings import Settings
 from fairness_core.audit.subgroups.options import Searching
 from fairness_core.audit.subgroups.step import SUBGROUPS
-from fairness_core.tables import Source, Upload
+from fairness_core.tables import Source, Table, Upload, open_table
 from sample_data import path
 
 
@@ -73,3 +74,7 @@ SAMPLES = {
         {"group": "sex", "selected": "admitted", "total": "applicants", "stratum": "dept"},
     ),
 }
+
+
+def opened(name: str) -> Table:
+    return shared("audit sample", name, lambda: open_table(SAMPLES[name].source()))

@@ -1,39 +1,33 @@
-"""What every step of the audit page works on."""
+"""What the audit page works on: its data, and that data under the settings that the controls give."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-import streamlit as st
-
-from dashboard.shared.controls import Controls
-from dashboard.shared.memory import remembered
+from dashboard.shared.case import Case
 from dashboard.shared.waiting import progress_bar
 from fairness_core.audit.case import AuditCase
-from fairness_core.audit.counts import Grid
 from fairness_core.audit.findings.compute import AuditResult
 from fairness_core.audit.guessing import bands_of, guess_edges, values_of
-from fairness_core.audit.model import Model
+from fairness_core.audit.people import People
 from fairness_core.audit.rates import Audit
 from fairness_core.audit.roles import Roles
 from fairness_core.audit.settings import Settings
-from fairness_core.audit.step import Step
 from fairness_core.base.checks import as_list
-from fairness_core.result import Result
 from fairness_core.tables import Table
 from fairness_core.tables.options import Reading
 
 T = TypeVar("T")
-R = TypeVar("R", bound=Result)
 
 
 @dataclass(frozen=True)
 class Data:
-    """A sample or an upload. `start` holds what its controls open with: guesses, or a saved file."""
+    """A case's opened files. `start` holds what its controls open with: guesses, or a saved file."""
 
+    case: Case
     table: Table
     start: Settings
-    controls: Controls
     second: Table | None = None
     is_saved: bool = False
     is_upload: bool = False
@@ -56,73 +50,63 @@ class Data:
     def saved_for(self, options: Mapping[str, T], column: str) -> T | None:
         return next((value for name, value in options.items() if self.present(name) == [column]), None)
 
-    def values(self, name: str) -> tuple[str, ...]:
-        return self.remember(
-            "values", name, lambda: values_of(self.holder(name) or self.table, name), most=20
-        )
-
-    def band_names(self, name: str, edges: Any) -> tuple[str, ...]:
-        table = self.holder(name) or self.table
-        return self.remember("bands", (name, edges), lambda: bands_of(table, name, edges), most=20)
+    def values(self, name: str, edges: Any = None) -> tuple[str, ...]:
+        """A column's values, or its bands, for a person to pick from."""
+        return self._about(name, bands_of, edges) if edges else self._about(name, values_of)
 
     def edges(self, name: str) -> tuple[float, ...] | None:
-        table = self.holder(name) or self.table
-        return self.remember("edges", name, lambda: guess_edges(table.head()[name]), most=20)
+        return self._about(name, _edges_of)
 
-    def remember(self, step: str, key: Hashable, compute: Callable[[], T], *, most: int = 2) -> T:
-        """`key` need not name the files."""
-        files = (self.table.key, self.second.key if self.second else None)
-        return remembered(f"audit:{step}", (files, key), compute, private=self.controls.private, most=most)
+    def ask_for_column(self, role: str, start: Any, **overrides: Any) -> str | None:
+        declared = Roles.keywords()[role].option
+        asked = {"name": role, "label": declared.label, "help": declared.help, "options": self.columns}
+        return self.case.pick_or_none(default=next(iter(self.present(start)), None), **asked | overrides)
 
-    def case(self, settings: Settings, others: Sequence[Table] = ()) -> AuditCase:
-        def memory(kind: str, files: Sequence[Table], key: Hashable, compute: Callable[[], T]) -> T:
-            whole = (tuple(table.key for table in files), key)
-            return remembered(f"audit:{kind}", whole, compute, private=self.controls.private, most=3)
+    def under(self, roles: Roles, criteria: Mapping[str, Any] | None = None) -> AuditCase:
+        parts = {
+            "roles": roles,
+            "criteria": self.start.criteria.replaced(criteria or {}),
+            "layout": Reading().replaced(vars(self.table.asked)),
+        }
+        settings = self.start.model_copy(update=parts)
+        return AuditCase(self.table, settings, self.second, memory=self.case.memory, sweeping=True)
 
-        return AuditCase(self.table, settings, self.second, others, memory=memory, sweeping=True)
-
-    def grid(self, roles: Roles) -> Grid:
+    def people(self, roles: Roles) -> People:
         with progress_bar() as progress:
-            return replace(self.case(Settings(roles=roles)), progress=progress).grid()
+            return replace(self.under(roles), progress=progress).grid().people
 
-    def model(self, roles: Roles) -> Model:
-        return self.case(Settings(roles=roles)).model()
+    def _about(self, name: str, find: Callable[..., T], *more: Any) -> T:
+        table = self.holder(name) or self.table
+        key = (table.key, name, more)
+        return self.case.remember(find.__name__, key, lambda: find(table, name, *more), most=20)
 
-    def settings(self, roles: Roles, criteria: Mapping[str, Any]) -> Settings:
-        chosen = {"roles": roles, "criteria": self.start.criteria.replaced(criteria)}
-        return self.start.model_copy(update=chosen | {"layout": Reading().replaced(vars(self.table.asked))})
 
-    def audit(self, model: Model, settings: Settings, *, with_selection: bool) -> AuditResult:
-        return self.case(settings).audit(selection=with_selection)
+def _edges_of(table: Table, name: str) -> tuple[float, ...] | None:
+    return guess_edges(table.head()[name])
 
 
 @dataclass(frozen=True)
 class Workspace:
-    """`settings` are as the controls now stand; `place` picks the audit in view from `result.audits`."""
+    """The `audited` case as the controls now stand, and its `result`; `place` picks the audit in view.
+
+    A step puts its controls in `row` and `foot`, which draw nothing while it is asked quietly.
+    """
 
     data: Data
-    settings: Settings
-    model: Model
+    audited: AuditCase
     result: AuditResult
     place: int
+    row: AbstractContextManager[Any] = field(default_factory=nullcontext)
+    foot: AbstractContextManager[Any] = field(default_factory=nullcontext)
+
+    @property
+    def case(self) -> Case:
+        return self.data.case
 
     @property
     def audit(self) -> Audit:
         return self.result.audits[self.place]
 
     @property
-    def controls(self) -> Controls:
-        return self.data.controls
-
-    def remember(self, step: str, key: Hashable, compute: Callable[[], T], *, most: int = 2) -> T:
-        """`key` need not name the files, the roles or the model, but must hold any criteria that matter."""
-        return self.data.remember(step, (self.settings.roles.model_dump_json(), key), compute, most=most)
-
-    def run(self, step: Step[Any, R], options: Any, others: Sequence[Table] = (), **parts: Any) -> R:
-        case = self.data.case(step.choose(self.settings, options), others).changed(**parts)
-        with progress_bar() as progress:
-            return step.result(replace(case, progress=progress))
-
-    def taken(self) -> dict[str, Any]:
-        """The further steps taken so far, under their names in `Settings`. The report offers each."""
-        return st.session_state.setdefault(self.controls.key("taken"), {})
+    def quiet(self) -> "Workspace":
+        return replace(self, data=replace(self.data, case=self.case.quiet))

@@ -35,8 +35,9 @@ def _for_one_call() -> Memory:
 class AuditCase:
     """`second` is joined to `table` by ID, and `others` hold more models, under `names` if any are given.
 
-    `notes` join the warnings about the people, and so reach every result. A page gives its own `memory`,
-    and sets `sweeping`, which sorts scores once for a threshold that will move.
+    `notes` join the warnings about the people, and so reach every result. `carried` names the details
+    that were saved for another file, and that nobody has confirmed. A page gives its own `memory`, and
+    sets `sweeping`, which sorts scores once for a threshold that will move.
     """
 
     table: Table
@@ -45,6 +46,7 @@ class AuditCase:
     others: Sequence[Table] = ()
     names: Sequence[str] = ()
     notes: tuple[str, ...] = ()
+    carried: tuple[str, ...] = ()
     progress: Progress = silent
     memory: Memory = field(default_factory=_for_one_call)
     sweeping: bool = False
@@ -61,13 +63,22 @@ class AuditCase:
     def files(self) -> list[Table]:
         return [self.table, *self.others, *filter(None, [self.second])]
 
+    @property
+    def implies_selection(self) -> bool:
+        """Adverse impact comes unasked where there are no true labels, or where a setting is about it."""
+        return bool(self.criteria.adverse or self.roles.stratum or self.roles.tier or not self.roles.label)
+
+    def to_save(self) -> SharedSettings:
+        """Statements that are carried over stay marked as about the earlier file."""
+        return self.settings if self.carried else self.changed(stated_for=self.table.digest).settings
+
     def changed(self, **parts: Any) -> Self:
         """With these parts of the settings in place of its own."""
         return replace(self, settings=self.settings.model_copy(update=parts))
 
     def remember(self, kind: str, key: Hashable, compute: Callable[[], T]) -> T:
         """`key` need not name the files or the roles."""
-        return self.memory(kind, self.files, (self.roles.key, self.notes, self.names, key), compute)
+        return self.memory(kind, self.files, (self.roles.key, self.notes, tuple(self.names), key), compute)
 
     def grid(self, table: Table | None = None) -> Grid:
         """The people of `table`, by default the audited one, read once."""
@@ -95,10 +106,8 @@ class AuditCase:
         return self.remember("model", None, first)
 
     def audit(self, *, selection: bool | None = None) -> AuditResult:
-        """Adverse impact comes unasked where there are no true labels, or where a setting implies it."""
-        roles, criteria = self.roles, self.criteria
+        """`selection` says whether to audit adverse impact, in place of the settings."""
         if selection is None:
-            selection = bool(criteria.selection or criteria.adverse or roles.stratum or roles.tier)
-            selection = selection or not roles.label
-        criteria = criteria.replaced({"selection": selection})
+            selection = self.criteria.selection or self.implies_selection
+        criteria = self.criteria.replaced({"selection": selection})
         return self.remember("audit", criteria.key, lambda: audit_model(self.model(), criteria))

@@ -1,8 +1,9 @@
 """The audit's public functions and commands: from a source and flat options to a case and a result."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from fairness_core.audit.case import AuditCase
 from fairness_core.audit.comparison.compute import Comparison
@@ -12,26 +13,41 @@ from fairness_core.audit.findings.compute import AuditResult
 from fairness_core.audit.findings.present import present
 from fairness_core.audit.options import Criteria, Details, Files, Ranking, SharedSettings
 from fairness_core.audit.query.command import QUERY
-from fairness_core.audit.report import SUFFIXES, audit_report, comparison_report
+from fairness_core.audit.report import SUFFIXES, audit_report, carried_over, comparison_report
 from fairness_core.audit.roles import Roles
 from fairness_core.audit.settings import settings_from
 from fairness_core.audit.step import Step
 from fairness_core.audit.steps import STEPS
 from fairness_core.audit.unused import unused_options
-from fairness_core.base.errors import InputError, listed, option
+from fairness_core.base.errors import InputError, Message, listed, option
 from fairness_core.base.options import Keyword
 from fairness_core.base.progress import Progress
+from fairness_core.base.prose import joined
 from fairness_core.base.saving import check_destination, write_file
 from fairness_core.command import Command, Given
 from fairness_core.result import Result
 from fairness_core.tables import open_table
 from fairness_core.tables.options import SOURCE, Reading
 
+R = TypeVar("R", AuditResult, Comparison)
+
 
 def _case(sources: list[Any], settings: SharedSettings, given: Given, progress: Progress) -> AuditCase:
     table, *others = (open_table(source, **settings.layout.model_dump()) for source in sources)
     second = open_table(given["join"]) if "join" in given else None
-    return AuditCase(table, settings, second, others, progress=progress)
+    case = AuditCase(table, settings, second, others, progress=progress)
+    if isinstance(given.get("settings"), str | os.PathLike) and given.keys() & {"report", "save_settings"}:
+        carried = settings.carried_to(settings.details, table.digest)
+        case = replace(case, carried=tuple(name for name in carried if name not in given))
+    return case
+
+
+def _flagged(result: R, case: AuditCase) -> R:
+    """With a warning of any statements that are carried over."""
+    if not case.carried:
+        return result
+    cure = f"To confirm or correct it, give {joined(map(option, case.carried))}."
+    return replace(result, warnings=(*result.warnings, Message(f"{carried_over(case.carried)} {cure}")))
 
 
 def _check_one_model(roles: Roles, given: Given) -> None:
@@ -59,8 +75,8 @@ def _audit(source: Any, given: Given, progress: Progress) -> AuditResult:
     if report is not None:
         audit_report(case).save(report)
     if saved in given:
-        write_file(given[saved], settings.to_json().encode())
-    return result
+        write_file(given[saved], case.to_save().to_json().encode())
+    return _flagged(result, case)
 
 
 def _compare(source: Any, given: Given, progress: Progress) -> Comparison:
@@ -89,7 +105,7 @@ def _compare(source: Any, given: Given, progress: Progress) -> Comparison:
     result = COMPARE.result(case)
     if report is not None:
         comparison_report(case, result).save(report)
-    return result
+    return _flagged(result, case)
 
 
 def _keywords(step: Step) -> dict[str, Keyword]:

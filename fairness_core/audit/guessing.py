@@ -173,7 +173,10 @@ class Scale:
     start: float
 
     def stops_at(self, value: float) -> bool:
-        return self.low <= value <= self.high and round(round(value / self.step) * self.step, 12) == value
+        return self.nearest(value) == value
+
+    def nearest(self, value: float) -> float:
+        return round(round(min(max(value, self.low), self.high) / self.step) * self.step, 12)
 
 
 def score_scale(score: np.ndarray) -> Scale:

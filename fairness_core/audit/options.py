@@ -187,7 +187,8 @@ class Files(Options):
 class SharedSettings(Stored):
     """Everything that defines an audit apart from its data. `Settings` adds a part for each further step.
 
-    Without `adverse_impact`, the report leaves that section out even where the audit has it.
+    Without `adverse_impact`, the report has that section only if the criteria ask for it by name.
+    `stated_for` is the SHA-256 of the file that the details were written about.
     """
 
     roles: Roles = Roles()
@@ -195,7 +196,15 @@ class SharedSettings(Stored):
     ranking: Ranking = Ranking()
     layout: Reading = Reading()
     details: Details = Details()
+    stated_for: str = ""
     adverse_impact: bool = True
+
+    def carried_to(self, details: Details, digest: str) -> tuple[str, ...]:
+        """The statements about one audit's data that `details` repeats from these, about another file."""
+        names = (
+            () if digest == self.stated_for else ("audit_date", "data_source", "exclusion_reason", "remarks")
+        )
+        return tuple(name for name in names if "" != getattr(self.details, name) == getattr(details, name))
 
     def overridden(self, options: Mapping[str, Any]) -> Self:
         """With each flat option, as a function takes it, put in the shared part that it belongs to."""

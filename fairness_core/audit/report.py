@@ -66,8 +66,9 @@ class Report:
 def audit_report(case: AuditCase) -> Report:
     """The audit, and each further step that the case's settings choose."""
     result, settings = case.audit(), case.settings
-    alpha, selection = result.alpha, result.selection if settings.adverse_impact else None
-    blocks: list[Block] = [_details(settings.details), Heading("Findings"), Paragraph(words.reading(result))]
+    alpha = result.alpha
+    selection = result.selection if settings.adverse_impact or settings.criteria.selection else None
+    blocks: list[Block] = [*_details(case), Heading("Findings"), Paragraph(words.reading(result))]
     blocks += [*present.findings(result), *_cautions(result.warnings, settings.details)]
     for audit in result.audits:
         blocks += [Heading(f"By {group_name(audit.by)}"), present.parity_chart(audit, alpha)]
@@ -87,7 +88,7 @@ def audit_report(case: AuditCase) -> Report:
 
 def comparison_report(case: AuditCase, comparison: Comparison) -> Report:
     details = case.settings.details
-    blocks: list[Block] = [_details(details), Heading("Findings"), *ranking.present(comparison)]
+    blocks: list[Block] = [*_details(case), Heading("Findings"), *ranking.present(comparison)]
     blocks += _cautions(comparison.warnings, details)
     for model in comparison.models:
         blocks += [Heading(model.name), Paragraph(ranking.taken_alone(model)), sheets.rows_sheet(model.rows)]
@@ -110,10 +111,25 @@ def _section(step: Step, case: AuditCase, said: tuple[str, ...]) -> list[Block]:
     return blocks
 
 
-def _details(details: Details) -> Sheet:
-    labels = {name: keyword.option.label for name, keyword in details.keywords().items()}
-    rows = [(labels[name], text or NOT_STATED) for name, text in details if name not in _STATED_ELSEWHERE]
-    return Sheet("About this audit", pd.DataFrame(rows, columns=["Item", "As stated by the auditor"]))
+def carried_over(names: Sequence[str]) -> str:
+    labels = joined(f"“{Details.keywords()[name].option.label}”" for name in names)
+    return f"The text under {labels} comes from saved settings, and may describe an earlier file."
+
+
+def _details(case: AuditCase) -> list[Block]:
+    details, keywords = case.settings.details, Details.keywords()
+    rows = [
+        (keywords[name].option.label, text or NOT_STATED)
+        for name, text in details
+        if name not in _STATED_ELSEWHERE
+    ]
+    sheet = Sheet("About this audit", pd.DataFrame(rows, columns=["Item", "As stated by the auditor"]))
+    if not case.carried:
+        return [sheet]
+    return [
+        sheet,
+        Finding("Some statements are not confirmed for this file.", carried_over(case.carried), "unsure"),
+    ]
 
 
 def _cautions(warnings: tuple[str, ...], details: Details) -> list[Block]:

@@ -57,6 +57,9 @@ class Step(Generic[Own, R]):
         is_plain = self.by_default and own in (None, self.options())
         return settings.model_copy(update={self.name: own is not None if is_plain else own})
 
+    def added_to(self, case: AuditCase, own: Own | None) -> AuditCase:
+        return replace(case, settings=self.choose(case.settings, own))
+
     def lacks(self, roles: Roles) -> list[str]:
         return [role for role in self.needs if not getattr(roles, role)]
 

@@ -1,0 +1,81 @@
+"""The tabs of the further steps. Each step may have a module here, under its name, with two functions.
+
+`ask(work)` draws the step's controls, and gives the case that they describe, or a `Finding` that says what
+is still to be chosen. The report calls it quietly, and so always agrees with the tab.
+`draw(work, result, top)` shows the result, with its finding in `top`.
+"""
+
+import importlib
+from dataclasses import replace
+from importlib.util import find_spec
+from types import ModuleType
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from dashboard.audit.workspace import Workspace
+from dashboard.shared.blocks import explained, show, warn
+from dashboard.shared.waiting import progress_bar
+from fairness_core.audit.case import AuditCase
+from fairness_core.audit.step import Step
+from fairness_core.render.blocks import Finding
+
+NEEDS = {
+    "score": Finding(
+        "This step needs scores.",
+        "These data give decisions alone. If the file has the scores behind them, open the columns, set "
+        "“Each row gives” to “A score” and choose the column.",
+    ),
+    "label": Finding(
+        "This step needs true labels.",
+        "If the file has what really happened, open the columns and choose a true label column.",
+    ),
+}
+
+
+def ask(step: Step, work: Workspace) -> AuditCase | Finding:
+    if lacking := step.lacks(work.audited.roles):
+        return NEEDS.get(lacking[0], Finding(f"This step needs a column for the {lacking[0]}."))
+    if own := _own_layout(step):
+        return own.ask(work)
+    start, case = step.chosen(work.data.start) or step.options(), work.case.within(step.name)
+    with work.row:
+        answers = {name: case.field(start, name) for name in start.keywords()}
+    return step.added_to(work.audited, start.replaced(answers))
+
+
+def draw(step: Step, work: Workspace) -> None:
+    top, row = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
+    body, foot = st.container(), st.container()
+    work = replace(work, row=row, foot=foot)
+    work.case.set(f"opened.{step.name}", True)
+    with top, explained(stop=False):
+        if isinstance(asked := ask(step, work), Finding):
+            show(asked)
+            return
+        with progress_bar() as progress:
+            result = step.result(replace(asked, progress=progress))
+        with body:
+            if own := _own_layout(step):
+                own.draw(work, result, top)
+            else:
+                show_all(step, work, result, top)
+
+
+def show_all(step: Step, work: Workspace, result: Any, top: DeltaGenerator) -> None:
+    """What the step's `present` gives, with the warnings that the audit has not already given."""
+    first, *rest = step.present(result)
+    with top:
+        show(first)
+    warn_of_more(work, result)
+    show(*rest)
+
+
+def warn_of_more(work: Workspace, result: Any) -> None:
+    warn(*(warning for warning in getattr(result, "warnings", ()) if warning not in work.result.warnings))
+
+
+def _own_layout(step: Step) -> ModuleType | None:
+    name = f"{__name__}.{step.name}"
+    return importlib.import_module(name) if find_spec(name) else None

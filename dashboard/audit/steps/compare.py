@@ -1,0 +1,121 @@
+"""Compares the audited model with other columns, and with other files."""
+
+from dataclasses import replace
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from dashboard.audit.criteria import short_name
+from dashboard.audit.steps import show_all
+from dashboard.audit.workspace import Workspace
+from dashboard.shared.files import ask_for_table
+from dashboard.shared.text import literal
+from fairness_core.audit.case import AuditCase
+from fairness_core.audit.comparison.compute import Comparison, Contender
+from fairness_core.audit.comparison.options import Rivals
+from fairness_core.audit.comparison.step import COMPARE, contenders_in
+from fairness_core.audit.guessing import guess_rivals
+from fairness_core.render.blocks import Finding
+from fairness_core.render.labels import exactly
+from fairness_core.tables import Table
+
+_SLOTS = [f"model {place}" for place in range(8)]
+
+
+def ask(work: Workspace) -> AuditCase | Finding:
+    data, roles, start = work.data, work.audited.roles, work.data.start.ranking
+    role, saved = "score" if roles.score else "prediction", COMPARE.chosen(data.start)
+    with work.row:
+        columns = _ask_for_columns(work, role, saved)
+        metrics = work.case.field(
+            start,
+            "metric",
+            widget=st.multiselect,
+            name="rank",
+            default=list(start.metric),
+            options=list(work.audit.parity),
+            format_func=short_name,
+            placeholder="The required metrics" if work.result.required else "The usual metrics",
+            select_all=False,
+            width=200,
+        )
+        points = work.case.field(
+            start,
+            "tolerance",
+            widget=st.slider,
+            label="Accuracy tolerance, points",
+            default=round(100 * start.tolerance, 10),
+            max_value=max(20.0, round(100 * start.tolerance, 10)),
+            step=0.5,
+            disabled=not work.result.labelled,
+            width=210,
+        )
+        fold = data.ask_for_column("fold", (saved and saved.fold) or data.start.roles.fold, width=140)
+    with work.foot:
+        others = _ask_for_files(work) if data.is_upload else []
+    if not (columns or fold or others):
+        how = "Choose other models' columns" + (", or add their files below." if data.is_upload else ".")
+        return Finding("There is one model so far.", how)
+    rivals = Rivals().replaced({role: columns, "fold": fold})
+    case = COMPARE.added_to(replace(work.audited, others=others), rivals)
+    with work.row:
+        cuts = _ask_for_thresholds(work, contenders_in(case.changed(roles=rivals.beside(roles)))[1:])
+    ranking = {"metric": metrics, "tolerance": round(points / 100, 12), "thresholds": cuts}
+    return case.changed(ranking=start.replaced(ranking))
+
+
+def draw(work: Workspace, result: Comparison, top: DeltaGenerator) -> None:
+    show_all(COMPARE, work, result, top)
+
+
+def _ask_for_columns(work: Workspace, role: str, saved: Rivals | None) -> list[str]:
+    """When one of the models compared becomes the audited one, the same models are still compared."""
+    data, roles, model = work.data, work.audited.roles, work.result.model
+    own = work.case.within(model)
+    compared = data.present([*getattr(data.start.roles, role), *getattr(saved, role)] if saved else [])
+    compared = work.case.answer("compared", compared)
+    if model not in compared:
+        guessed = work.audited.remember("rivals", None, lambda: guess_rivals(data.table, roles))
+        compared = compared or guessed
+    taken = (*roles.models, *roles.group, roles.label)
+    columns = own.ask(
+        st.multiselect,
+        "rivals",
+        "Other models' columns",
+        compared,
+        options=[name for name in data.table.columns if name not in taken and not roles.total],
+        placeholder="None",
+        select_all=False,
+        disabled=bool(roles.total),
+        width=270,
+        help="Each score can have a threshold of its own.",
+    )
+    if not work.case.is_quiet:
+        work.case.set("compared", [model, *columns])
+    return columns
+
+
+def _ask_for_thresholds(work: Workspace, rivals: list[Contender]) -> dict[str, str]:
+    """An empty field follows the audited model's threshold."""
+    cuts = {}
+    for rival in (rival for rival in rivals if rival.model.score is not None):
+        start = work.data.start.ranking.threshold_for(rival.name, rival.model.name, "")
+        cuts[rival.name] = work.case.within(work.result.model).ask(
+            st.text_input,
+            f"threshold.{rival.name}",
+            f"Threshold of {literal(rival.name)}",
+            exactly(start) if isinstance(start, float) else start,
+            placeholder=f"As for {work.result.model}",
+            width=260,
+            help="A number, or the word median. A score at or above it is a positive decision.",
+        )
+    return {name: cut.strip().lower() for name, cut in cuts.items() if cut.strip()}
+
+
+def _ask_for_files(work: Workspace) -> list[Table]:
+    if not work.case.is_quiet:
+        st.markdown("**Models in other files**")
+    held = [slot for slot in _SLOTS if slot in work.case.files]
+    slots = held + [slot for slot in _SLOTS if slot not in held][:1]
+    tables = [ask_for_table(work.case, "Add a file with the same columns", slot=slot) for slot in slots]
+    return [table for table in tables if table]
