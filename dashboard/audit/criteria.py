@@ -16,7 +16,7 @@ from fairness_core.audit.people import People
 from fairness_core.audit.roles import Roles
 
 _SLIDER, _TYPED, _MEDIAN = _WAYS = "A slider", "Typing it", "The median"
-_BPS_STOPS = {"min_value": 0.0, "max_value": 100.0, "step": 1.0, "format": "%g"}
+_BPS_STOPS: dict[str, Any] = {"min_value": 0.0, "max_value": 100.0, "step": 1.0, "format": "%g"}
 SEVERAL: dict[str, Any] = {"wrap": True, "select_all": False}
 
 
@@ -67,7 +67,7 @@ def ask_for_the_rest(data: Data, people: People) -> dict[str, Any]:
     start, case = data.start.criteria, data.case
     size = case.field(start, "min_size", step=10)
     help = "The same, as a share of the people. Local Law 144 allows 2."
-    limits = {"min_value": 0.0, "max_value": 50.0, "step": 0.5, "help": help}
+    limits: dict[str, Any] = {"min_value": 0.0, "max_value": 50.0, "step": 0.5, "help": help}
     share = case.ask(
         st.number_input, "min_share", "Minimum share, %", round(100 * start.min_share, 10), **limits
     )

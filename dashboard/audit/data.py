@@ -1,6 +1,7 @@
 """The choice of data: a sample, or the visitor's file with any second file and saved settings."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import streamlit as st
 
@@ -23,7 +24,7 @@ def ask_for_data(page: PageState) -> Data | None:
     names = [*SAMPLES, _OWN, *[_HANDED] * bool(page.private("handed").files)]
     row = st.container(horizontal=True, vertical_alignment="center")
     with row:
-        look = {"required": True, "label_visibility": "collapsed", "wrap": True}
+        look: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "wrap": True}
         name = page.choices.ask(st.segmented_control, "choice.data", "Data", names[0], options=names, **look)
     if name in SAMPLES:
         row.caption(literal(SAMPLES[name].credit))

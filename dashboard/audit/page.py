@@ -1,5 +1,6 @@
 """The audit: data, the roles of its columns, the sliders, and then the tab that is open."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -13,7 +14,7 @@ from dashboard.shared.visit import start_page
 from fairness_core.audit import COMMANDS
 from fairness_core.audit.steps import STEPS
 
-TABS = {
+TABS: dict[str, Callable[[Workspace], None]] = {
     "Findings": findings.draw,
     "Selection": selection.draw,
     **{step.tab: partial(steps.draw, step) for step in STEPS},

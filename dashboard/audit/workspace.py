@@ -59,7 +59,12 @@ class Data:
 
     def ask_for_column(self, role: str, start: Any, **overrides: Any) -> str | None:
         declared = Roles.keywords()[role].option
-        asked = {"name": role, "label": declared.label, "help": declared.help, "options": self.columns}
+        asked: dict[str, Any] = {
+            "name": role,
+            "label": declared.label,
+            "help": declared.help,
+            "options": self.columns,
+        }
         return self.case.pick_or_none(default=next(iter(self.present(start)), None), **asked | overrides)
 
     def under(self, roles: Roles, criteria: Mapping[str, Any] | None = None) -> AuditCase:

@@ -38,7 +38,8 @@ with contextlib.redirect_stdout(io.StringIO()) as output, contextlib.redirect_st
     launch.main(["mistakes", str(file), *flags, "--errors", "some"])
 seen["command"] = json.loads(output.getvalue()), errors.getvalue()
 
-evenhand.audit(file, **roles, settings={"mistakes": {"errors": "fn"}}, save_settings="a.json", report="a.html")
+chosen = {"mistakes": {"errors": "fn"}}
+evenhand.audit(file, **roles, settings=chosen, save_settings="a.json", report="a.html")
 seen["saved"] = evenhand.count_mistakes(file, settings="a.json").wrong
 
 case = AuditCase(open_table(file), Settings.load("a.json", "settings"))
@@ -75,7 +76,8 @@ def copy(tmp_path_factory):
         if kind == "diff":
             lines = text.splitlines(keepends=True)
             old, new = ("".join(line[1:] for line in lines if line[0] != sign) for sign in "+-")
-            assert (text := file.read_text(encoding="utf-8")).count(old) == 1, old
+            text = file.read_text(encoding="utf-8")
+            assert text.count(old) == 1, old
             text = text.replace(old, new)
         file.parent.mkdir(exist_ok=True)
         file.write_text(text, encoding="utf-8")

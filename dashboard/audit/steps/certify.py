@@ -1,5 +1,7 @@
 """Certifying a threshold for the attribute in view."""
 
+from typing import Any
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -33,7 +35,13 @@ def ask(work: Workspace) -> AuditCase | Finding:
             width=270,
         ):
             bps = float(start.require.get(metric, criteria.target_for(metric)))
-            limits = {"min_value": 0.0, "max_value": 100.0, "step": 1.0, "format": "%g", "width": 175}
+            limits: dict[str, Any] = {
+                "min_value": 0.0,
+                "max_value": 100.0,
+                "step": 1.0,
+                "format": "%g",
+                "width": 175,
+            }
             # The default is in the name, so that a new target replaces whatever was typed here.
             name, label = f"{metric}.{bps:g}", f"{short_name(metric)} BPS at least"
             require[metric] = case.ask(st.number_input, name, label, bps, **limits)

@@ -71,18 +71,19 @@ def draw(work: Workspace, result: Comparison, top: DeltaGenerator) -> None:
 def _ask_for_columns(work: Workspace, role: str, saved: Rivals | None) -> list[str]:
     """When one of the models compared becomes the audited one, the same models are still compared."""
     data, roles, model = work.data, work.audited.roles, work.result.model
-    own = work.case.within(model)
-    compared = data.present([*getattr(data.start.roles, role), *getattr(saved, role)] if saved else [])
-    compared = work.case.answer("compared", compared)
-    if model not in compared:
-        guessed = work.audited.remember("rivals", None, lambda: guess_rivals(data.table, roles))
-        compared = compared or guessed
+    own, earlier = work.case.within(model), work.case.answer("compared", [model])
+    if model in earlier[1:]:
+        own.set("rivals", [name for name in earlier if name != model])
+    if saved:
+        start = data.present([*getattr(data.start.roles, role), *getattr(saved, role)])
+    else:
+        start = work.audited.remember("rivals", None, lambda: guess_rivals(data.table, roles))
     taken = (*roles.models, *roles.group, roles.label)
     columns = own.ask(
         st.multiselect,
         "rivals",
         "Other models' columns",
-        compared,
+        start,
         options=[name for name in data.table.columns if name not in taken and not roles.total],
         placeholder="None",
         select_all=False,
@@ -90,8 +91,7 @@ def _ask_for_columns(work: Workspace, role: str, saved: Rivals | None) -> list[s
         width=270,
         help="Each score can have a threshold of its own.",
     )
-    if not work.case.is_quiet:
-        work.case.set("compared", [model, *columns])
+    work.case.set("compared", [model, *columns])
     return columns
 
 
