@@ -1,6 +1,5 @@
 """The choice of data: a sample, or the visitor's file with any second file and saved settings."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
@@ -28,7 +27,7 @@ def ask_for_data(page: PageState) -> Data | None:
         name = page.choices.ask(st.segmented_control, "choice.data", "Data", names[0], options=names, **look)
     if name in SAMPLES:
         row.caption(literal(SAMPLES[name].credit))
-        return Data(page.sample(_prefix(name)), opened(name), SAMPLES[name].settings)
+        return Data(page.sample(f"audit.{name.split()[0].lower()}"), opened(name), SAMPLES[name].settings)
     case = page.upload("handed" if name == _HANDED else "upload")
     saved = held_file(case, SAVED, _read_settings)
     if name == _HANDED and saved and (table := held_table(case)):
@@ -52,11 +51,6 @@ def open_in_audit(upload: Upload, settings: Settings, origin: Case | None = None
     go_to("audit", {"choice.data": _HANDED})
 
 
-def open_sample(name: str, answers: Mapping[str, object], step: str = "Findings") -> None:
-    own = {f"{_prefix(name)}.{control}": answer for control, answer in answers.items()}
-    go_to("audit", {"choice.data": name, "step": step} | own)
-
-
 def ask_for_saved_settings(case: Case) -> None:
     def start_from(upload: Upload | None = None, *_: object) -> None:
         """The controls start again, but nothing that the visitor wrote for the report is lost."""
@@ -73,10 +67,6 @@ def ask_for_saved_settings(case: Case) -> None:
 
 def _read_settings(content: bytes) -> Settings:
     return Settings.load(content, "settings file")
-
-
-def _prefix(name: str) -> str:
-    return f"audit.{name.split()[0].lower()}"
 
 
 def _what_to_upload() -> None:

@@ -5,21 +5,19 @@ import pytest
 from fairness_core.audit import certify
 from fairness_core.audit.metrics import METRICS
 from sample_data import path
+from tests.app.auditing import at_step, findings, saved
+from tests.app.wandering import Visitor
 
 LENDING = "Lending (synthetic)"
 
 
 @pytest.fixture
-def app(open_page):
-    return open_page("audit")
+def app():
+    return Visitor("audit")
 
 
 def at(app, step):
-    """A test cannot click a tab, and forgets the open one on each run."""
-    app.session_state["step"] = step
-    app.run()
-    assert not app.exception
-    return " ".join(html.proto.body for html in app.get("html") if 'class="finding' in html.proto.body)
+    return findings(at_step(app, step))
 
 
 def widget(app, kind, name):
@@ -28,10 +26,6 @@ def widget(app, kind, name):
 
 def choose_data(app, name):
     widget(app, "segmented_control", "choice.data").set_value(name).run()
-
-
-def taken(app, sample):
-    return app.session_state[f"audit.{sample}.taken"]
 
 
 def test_every_view_and_metric_of_the_scores_opens_with_a_finding(app):
@@ -70,10 +64,11 @@ def test_certifying_follows_its_controls_and_is_offered_to_the_report(app):
     widget(app, "toggle", "certify.per_group").set_value(True)
     assert "Thresholds for each group meet FPR BPS of 70 by race" in at(app, "Certify")
     assert any("laws forbid" in warning.value for warning in app.warning)
-    step = taken(app, "compas")["certify"]
-    assert (step.by, step.require, step.per_group) == (("race",), {"fpr": 70}, True)
+    step = saved(app)["certify"]
+    assert (step["by"], step["require"], step["per_group"]) == (["race"], {"fpr": 70}, True)
+    at(app, "Certify")
     widget(app, "multiselect", "certify.metrics").set_value([])
-    assert "Choose a metric" in at(app, "Certify") and not taken(app, "compas")["certify"]
+    assert "Choose a metric" in at(app, "Certify") and not saved(app)["certify"]
 
 
 def test_the_certified_threshold_is_the_commands_and_can_be_audited(app):
@@ -93,15 +88,16 @@ def test_further_columns_are_searched_in_bands_and_bad_bands_are_explained(app):
     widget(app, "multiselect", "subgroups.columns").set_value(["sex", "age"])
     at(app, "Subgroups")
     widget(app, "text_input", "subgroups.bands.age").set_value("30, 60")
-    assert "sex: Female &amp; age: under 30" in at(app, "Subgroups")
-    assert taken(app, "lending")["subgroups"].bands == {"age": (30, 60)}
+    assert "sex: Female & age: under 30" in at(app, "Subgroups")
+    assert saved(app)["subgroups"]["bands"] == {"age": [30, 60]}
+    at(app, "Subgroups")
     widget(app, "text_input", "subgroups.bands.age").set_value("thirty")
     at(app, "Subgroups")
-    assert "thirty" in app.error[0].value and not taken(app, "lending")["subgroups"]
+    assert "thirty" in app.error[0].value and not saved(app)["subgroups"]
 
 
 def test_saved_settings_open_both_steps_as_they_were(app):
-    saved = {
+    settings = {
         "roles": {"group": "sex", "score": "established_score", "label": "repaid"},
         "criteria": {"threshold": 0.5},
         "certify": {"require": {"tpr": 90}, "delta": 0.1, "seed": 3},
@@ -111,6 +107,6 @@ def test_saved_settings_open_both_steps_as_they_were(app):
     content = path("lending_synthetic.csv").read_bytes()
     app.file_uploader[0].set_value(("loans.csv", content, "text/csv")).run()
     uploader = next(found for found in app.file_uploader if "settings" in found.label.lower())
-    uploader.set_value(("saved.json", json.dumps(saved).encode(), "application/json")).run()
+    uploader.set_value(("saved.json", json.dumps(settings).encode(), "application/json")).run()
     assert "TPR BPS of 90 by sex, with 90% confidence" in at(app, "Certify")
     assert "age: under 30" in at(app, "Subgroups") and "true positive rate" in at(app, "Subgroups")
