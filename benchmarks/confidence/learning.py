@@ -156,7 +156,7 @@ CLAIMS = (
     _delta("a loss just past a margin of 0.05", _PAST_THE_MARGIN, 4000, Safety(0.2, "hoeffding", 0.05)),
     _delta("ten groups with nearly equal arms", _TEN_GROUPS, 3000, Safety(0.2, per_group=True)),
     _delta("rare-zeros", _HARD["rare-zeros"], 500, Safety(per_group=True)),
-    _delta("rare-zeros", _HARD["rare-zeros"], 3000, _HOEFFDING.replaced({"per_group": True})),
+    _delta("rare-zeros", _HARD["rare-zeros"], 3000, replace(_HOEFFDING, per_group=True)),
     _delta("an arm is ruinous where it was not tried, no floor", _RUINOUS, 2000, Safety()),
     _delta("an arm is ruinous where it was not tried, no floor", _RUINOUS, 2000, _HOEFFDING),
     _delta("an arm is ruinous where it was not tried", replace(_RUINOUS, floor=1e-6), 2000, Safety()),

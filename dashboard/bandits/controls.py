@@ -12,7 +12,7 @@ from fairness_core.bandit.options import Sampling
 from fairness_core.bandit.ordinary.estimates import ESTIMATORS
 from fairness_core.bandit.ordinary.options import Replaying
 from fairness_core.bandit.ordinary.replay import LONGEST_UNASKED
-from fairness_core.bandit.safe.options import PRESETS, Safety
+from fairness_core.bandit.safe.options import PRESETS, Safety, SafetyOptions
 from fairness_core.stats.bounds import BOUNDS
 
 DELTAS = (0.001, 0.002, 0.005, *(n / 100 for n in range(1, 11)), 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
@@ -25,14 +25,14 @@ _LONG = "Allow a long replay"
 def ask_for_sliders(case: Case, rest: BanditCase) -> BanditCase:
     """`rest` with δ, ε and τ as their sliders stand."""
 
-    def stops(options: type[Safety | Replaying], name: str, values: tuple[float, ...]) -> float:
+    def stops(options: type[SafetyOptions | Replaying], name: str, values: tuple[float, ...]) -> float:
         option, default, *_ = options.keywords()[name]
         return case.ask(st.select_slider, name, option.label, default, options=values, help=option.help)
 
-    delta = stops(Safety, "delta", DELTAS)
+    delta = stops(SafetyOptions, "delta", DELTAS)
     epsilon = case.field(Replaying, "epsilon", widget=st.slider, step=0.01, format="%.2f")
     replaying = rest.replaying.replaced({"epsilon": epsilon, "tau": stops(Replaying, "tau", TAUS)})
-    return replace(rest, safety=rest.safety.replaced({"delta": delta}), replaying=replaying)
+    return replace(rest, safety=replace(rest.safety, delta=delta), replaying=replaying)
 
 
 def ask_for_the_rest(case: Case, opened: OpenLog) -> tuple[BanditCase, list[str]]:
@@ -87,18 +87,18 @@ def _ask_for_share(case: Case, opened: OpenLog, minority: str) -> dict[str, floa
 
 
 def _ask_for_safety(case: Case, minority: str, groups: tuple[str, ...], notes: list[str]) -> Safety:
-    algorithm = case.field(Safety, "preset", options=list(_ALGORITHMS), format_func=_ALGORITHMS.get)
+    algorithm = case.field(SafetyOptions, "preset", options=list(_ALGORITHMS), format_func=_ALGORITHMS.get)
     fixed = algorithm != "default"
-    bound = case.field(Safety, "bound", format_func=lambda key: BOUNDS[key].name, disabled=fixed)
-    margin = case.field(Safety, "margin", step=0.01, disabled=fixed)
-    per_group = case.field(Safety, "per_group", disabled=fixed)
+    bound = case.field(SafetyOptions, "bound", format_func=lambda key: BOUNDS[key].name, disabled=fixed)
+    margin = case.field(SafetyOptions, "margin", step=0.01, disabled=fixed)
+    per_group = case.field(SafetyOptions, "per_group", disabled=fixed)
     if not fixed:
         return Safety(bound=bound, margin=margin, per_group=per_group)
     if margin or per_group:
         notes.append(
             "The thesis's algorithm has no margin and one policy for all, so it ignores those settings."
         )
-    return Safety(preset="thesis", protect=minority if algorithm == "thesis" else groups)
+    return Safety(preset="thesis", protect=(minority,) if algorithm == "thesis" else groups)
 
 
 def _ask_for_replays(case: Case, notes: list[str]) -> Replaying:

@@ -1,7 +1,7 @@
 """A log with its options. Every result of the commands and of the page is a function of one `BanditCase`."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -110,7 +110,7 @@ class BanditCase:
         """The safe learner against data size: in a hard world, or in the one that the whole log describes."""
         log, share, seed = self.whole_log, self.sampling.share, self.sampling.seed
         protect = ("minority", "majority")[: len(self.safety.protect)] if hard_world else self.safety.protect
-        safety = self.safety.replaced({"bound": bound, "protect": protect})
+        safety = replace(self.safety, bound=bound, protect=protect)
 
         def compute() -> SizeCurve:
             world = HARD_WORLDS[hard_world].world if hard_world else World.of_log(log, log.shares(share))

@@ -11,7 +11,7 @@ from fairness_core.bandit.ordinary import present as ordinary
 from fairness_core.bandit.ordinary.options import Replaying
 from fairness_core.bandit.safe import present as safe
 from fairness_core.bandit.safe.compute import SafeResult
-from fairness_core.bandit.safe.options import Safety
+from fairness_core.bandit.safe.options import Safety, SafetyOptions
 from fairness_core.base.errors import InputError, Message, option, option_name
 from fairness_core.base.progress import Progress
 from fairness_core.command import Command, Given
@@ -26,7 +26,8 @@ def _case(source: Any, given: Given, progress: Progress) -> BanditCase:
     if missing := [role for role in ("group", "action", "reward") if getattr(roles, role) is None]:
         cure = f"Give {' and '.join(map(option, missing))}."
         raise InputError(f"No column is named for the {' or the '.join(missing)}.", cure)
-    options = Sampling().replaced(given), Safety().replaced(given), Replaying().replaced(given)
+    safety = Safety(**dict(SafetyOptions().replaced(given)))
+    options = Sampling().replaced(given), safety, Replaying().replaced(given)
     return BanditCase(open_table(source, **dict(Reading().replaced(given))), roles, *options, progress)
 
 
@@ -39,7 +40,7 @@ def _safe_policy(source: Any, given: Given, progress: Progress) -> SafeResult:
     return replace(case.safe, warnings=(*case.safe.warnings, Message(f"{unused} It only weighs the gain.")))
 
 
-_SHARED = LogRoles.keywords() | Sampling.keywords() | Safety.keywords()
+_SHARED = LogRoles.keywords() | Sampling.keywords() | SafetyOptions.keywords()
 _LOG = replace(SOURCE, help=f"{SOURCE.help} It has a row for each person. Or a class log from the tutor.")
 SAFE = Command(
     name="safe",

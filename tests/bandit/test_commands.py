@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -100,7 +101,8 @@ def test_each_face_spells_an_option_its_own_way(evenhand):
 
 
 def test_safety_checks_values_given_in_order():
-    assert Safety(0.1, "t", 0.02) == Safety().replaced({"delta": "0.1", "bound": "t", "margin": "0.02"})
+    assert Safety(0.1, "t", 0.02) == Safety(delta="0.1", bound="t", margin="0.02")
+    assert replace(Safety(0.1), margin=0.02) == Safety(**asdict(Safety(0.1, margin=0.02)))
     with pytest.raises(InputError, match=r"^delta is '2'"):
         Safety(2)
 

@@ -155,7 +155,7 @@ def repeat_safely(log: Log, safe: SafeResult) -> Trials | None:
     shares = np.array([test.share for test in safe.groups.values()])
     world = World.of_log(log, shares, logged_shares=log.shares())
     tested = tuple(name for name, test in safe.groups.items() if test.passed is not None)
-    safety = safe.safety.replaced({"protect": tested}) if safe.safety.is_thesis else safe.safety
+    safety = replace(safe.safety, protect=tested) if safe.safety.is_thesis else safe.safety
     return run_trials(world, log.size, safety, trials=trials, seed=safe.seed)
 
 

@@ -1,10 +1,9 @@
 """What is asked of the safe learner."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import ValidationError
 
 from fairness_core.bandit.log import Log
 from fairness_core.bandit.safe.forecast import Hurdle
@@ -29,20 +28,8 @@ def _delta(name: str, value: Any) -> float:
     return checks.number(name, _DELTA.parse(name, value), 1e-12)
 
 
-class Safety(Options):
-    """What is asked of the safe learner. `replaced({"delta": 0.1})` gives a changed copy.
-
-    Parameters
-    ----------
-    delta, bound, margin, per_group, preset, protect
-        As in `safe_policy`: `delta` is the chance of a policy that costs some group more than `margin`.
-
-    Examples
-    --------
-    >>> import evenhand
-    >>> evenhand.Safety(0.1, margin=0.02).bound
-    'bet'
-    """
+class SafetyOptions(Options):
+    """The fields of a `Safety`, each checked alone."""
 
     heading = "the safe learner"
 
@@ -85,21 +72,39 @@ class Safety(Options):
         tuple[str, ...], values("Groups to test", "The groups that the thesis's algorithm tests.", "GROUP")
     ] = ()
 
-    def __init__(
-        self,
-        delta: float = delta,
-        bound: str = bound,
-        margin: float = margin,
-        per_group: bool = per_group,
-        preset: str = preset,
-        protect: Any = protect,
-    ) -> None:
-        bound = "t" if (preset, bound) == ("thesis", "bet") else bound
-        given = (delta, bound, margin, bool(per_group), preset or "default", protect)
-        try:
-            super().__init__(**dict(zip(Safety.model_fields, given, strict=True)))
-        except ValidationError as error:
-            raise error.errors()[0]["ctx"]["error"] from None
+
+_USUAL = SafetyOptions.model_construct()
+
+
+@dataclass(frozen=True)
+class Safety:
+    """What is asked of the safe learner.
+
+    Parameters
+    ----------
+    delta, bound, margin, per_group, preset, protect
+        As in `safe_policy`: `delta` is the chance of a policy that costs some group more than `margin`.
+
+    Examples
+    --------
+    >>> import evenhand
+    >>> evenhand.Safety(0.1, margin=0.02).bound
+    'bet'
+    """
+
+    delta: float = _USUAL.delta
+    bound: str = _USUAL.bound
+    margin: float = _USUAL.margin
+    per_group: bool = _USUAL.per_group
+    preset: str = _USUAL.preset
+    protect: tuple[str, ...] = _USUAL.protect
+
+    def __post_init__(self) -> None:
+        loose = {"per_group": bool(self.per_group), "preset": self.preset or "default"}
+        for name, value in _USUAL.replaced(vars(self) | loose):
+            object.__setattr__(self, name, value)
+        if self.is_thesis and self.bound == "bet":
+            object.__setattr__(self, "bound", "t")
         if self.is_thesis and (self.margin or self.per_group or self.bound != "t"):
             raise InputError(
                 "The thesis preset has its own bound, no margin and one policy for all.",
@@ -110,9 +115,6 @@ class Safety(Options):
                 "The default learner protects every group.",
                 f"Use {option('protect')} with {option('preset', 'thesis')}.",
             )
-
-    def to_dict(self) -> dict[str, Any]:
-        return self.model_dump(mode="json")
 
     @property
     def is_thesis(self) -> bool:
