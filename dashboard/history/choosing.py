@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
-from dashboard.shared.controls import Controls
+from dashboard.shared.case import Case
 from fairness_core.audit.comparison.choice import DEFAULT_METRICS
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.options import Criteria, Ranking
@@ -12,41 +12,32 @@ from fairness_core.audit.options import Criteria, Ranking
 _IN_SIGHT = ("fpr", "fnr")
 
 
-def ask_for_error_rates(controls: Controls, rest: Criteria, required: Mapping[str, int]) -> Criteria:
+def ask_for_error_rates(case: Case, rest: Criteria, required: Mapping[str, int]) -> Criteria:
     """`rest` with the two sliders that are in sight."""
-    return Criteria(require=_require(controls, _IN_SIGHT, required) | rest.require)
+    return Criteria(require=_require(case, _IN_SIGHT, required) | rest.require)
 
 
-def ask_for_the_rest(controls: Controls, metrics: Sequence[str]) -> tuple[Criteria, Ranking]:
-    ranked = controls.ask(
-        st.multiselect,
-        "rank",
-        "Rank on",
-        list(DEFAULT_METRICS),
+def ask_for_the_rest(case: Case, metrics: Sequence[str]) -> tuple[Criteria, Ranking]:
+    ranked = case.field(
+        Ranking(metric=DEFAULT_METRICS),
+        "metric",
+        widget=st.multiselect,
+        name="rank",
         options=list(metrics),
         format_func=lambda metric: METRICS[metric].short,
         placeholder="The required metrics",
         select_all=False,
-        help="Of the windows that qualify, the one whose lowest BPS over these is highest wins.",
     )
-    points = controls.ask(
-        st.slider,
-        "tolerance",
-        "Accuracy tolerance, points",
-        2.0,
-        min_value=0.0,
-        max_value=20.0,
-        step=0.1,
-        format="%g",
-        help="How much less accurate than the best a window may be.",
-    )
-    require = _require(controls, [metric for metric in metrics if metric not in _IN_SIGHT], {})
+    slider: dict = {"widget": st.slider, "max_value": 20.0, "step": 0.1}
+    in_points = {"label": "Accuracy tolerance, points", "default": 100 * Ranking().tolerance}
+    points = case.field(Ranking, "tolerance", **slider, **in_points)
+    require = _require(case, [metric for metric in metrics if metric not in _IN_SIGHT], {})
     return Criteria(require=require), Ranking(metric=ranked, tolerance=round(points / 100, 12))
 
 
-def _require(controls: Controls, metrics: Sequence[str], required: Mapping[str, int]) -> dict[str, float]:
+def _require(case: Case, metrics: Sequence[str], required: Mapping[str, int]) -> dict[str, float]:
     asked = {
-        metric: controls.ask(
+        metric: case.ask(
             st.slider,
             metric,
             f"Required {about.in_text} BPS",

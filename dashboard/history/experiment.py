@@ -3,68 +3,72 @@
 import streamlit as st
 
 from dashboard.history import results
-from dashboard.history.data import Data, ask_for_design, records_for, show_first_rows
-from dashboard.history.runs import Key, Runs, ask_for_training, runs_on, show_progress
-from dashboard.shared.blocks import explained
+from dashboard.history.form import SAMPLE_DESIGN, ask_for_design, ask_for_training, records_for
+from dashboard.history.runs import Experiment, runs_of, show_progress, start
+from dashboard.shared.blocks import explain, explained
+from dashboard.shared.case import Case
 from fairness_core.history.options import Training
-from fairness_core.history.records import Records
+from fairness_core.tables import Table
+
+_PREVIEWED_COLUMNS = 60
 
 
-def draw(data: Data) -> None:
-    runs = runs_on(data)
+def draw(case: Case, table: Table) -> None:
+    runs = runs_of(case)
     label = (
-        "The outcome, the features and the model" if data.sample else "Check the columns, and choose a model"
+        "Check the columns, and choose a model" if case.private else "The outcome, the features and the model"
     )
     # It folds away once there is a run, to leave the first screen to the results.
-    form = st.expander(label, expanded=not data.sample and not runs.tickets)
-    with form, explained():
-        design = ask_for_design(data)
-        answers = ask_for_training(data.controls)
-    status, running, key = st.container(), runs.active, None
-    finished = {key: ticket.finished for key, ticket in runs.tickets.items()}
+    form, status = st.expander(label, expanded=case.private and not runs), st.container()
+    # Jobs move on while the page is drawn, so it is drawn from one look at them.
+    running = next((experiment for experiment, hold in runs.items() if hold.active), None)
+    finished, wanted = {experiment: hold.finished for experiment, hold in runs.items()}, None
     with status, explained(stop=False):
-        training = Training().replaced(answers)
         with form:
-            ready = records_for(data, design)
+            design, answers = ask_for_design(case, table), ask_for_training(case)
+            training = Training().replaced(answers)
+            ready = records_for(case, table, design)
         if ready is None:
             st.info("The file leaves one thing open. Answer the question above to go on.")
         else:
-            key = (ready[0], training)
+            wanted = Experiment(table.key, ready[0], training, table, ready[1])
             if not running:
-                _offer_to_run(data, runs, key, ready[1])
+                _offer_to_run(case, wanted)
     if running:
         with status:
-            show_progress(running, next(len(finished[k]) for k, t in runs.tickets.items() if t is running))
-    if not data.sample:
-        with form if runs.tickets else status:
-            show_first_rows(data)
-    shown = key if key in finished else next(reversed(finished), None)
-    if shown is None:
+            show_progress(runs[running], len(finished[running]))
+    if case.private:
+        rows = case.remember("preview", table.key, lambda: table.preview(5).iloc[:, :_PREVIEWED_COLUMNS])
+        (form if runs else status).dataframe(rows, hide_index=True, alt="The first rows")
+    if not runs:
         return
-    ticket, scores = runs.tickets[shown], finished[shown]
-    if ticket.job.error:
-        with status, explained(stop=False):
-            raise ticket.job.error.with_traceback(None)
-    if scores:
-        results.draw(data, shown, runs.records[shown], dict(scores), is_current=shown == key)
+    shown = wanted if wanted and wanted in runs else list(runs)[-1]
+    if error := runs[shown].job.error:
+        with status:
+            explain(error)
+    if finished[shown]:
+        if shown != wanted:
+            st.warning("The settings have changed. What follows is from the last run, under the earlier ones.")
+        results.draw(case, shown, finished[shown])
 
 
-def _offer_to_run(data: Data, runs: Runs, key: Key, records: Records) -> None:
+def _offer_to_run(case: Case, wanted: Experiment) -> None:
     """The sample's default run starts by itself, and is one run for all visitors."""
-    ticket, is_default = runs.tickets.get(key), key == (data.sample, Training())
-    if ticket and ticket.complete:
+    runs, records, windows = runs_of(case), wanted.records, len(wanted.windows)
+    hold = runs.get(wanted)
+    if hold and hold.complete:
         return
-    if ticket or not is_default:
-        windows = key[1].windows(records.longest)
+    is_default = not case.private and (wanted.design, wanted.training) == (SAMPLE_DESIGN, Training())
+    if hold or not is_default:
         with st.container(horizontal=True, vertical_alignment="center"):
-            pressed = st.button("Resume" if ticket else "Run", type="primary", icon=":material/play_arrow:")
+            pressed = st.button("Resume" if hold else "Run", type="primary", icon=":material/play_arrow:")
             st.markdown(
-                f"Stopped with {len(ticket.finished)} of {len(windows)} windows finished."
-                if ticket
+                f"Stopped with {len(hold.finished)} of {windows} windows finished."
+                if hold
                 else f"{len(records):,} records of {records.people:,} people are ready, for "
-                f"{len(windows) * key[1].repeats:,} models."
+                f"{windows * wanted.training.repeats:,} models."
             )
         if not pressed:
             return
-    runs.start(key, records, shared=is_default)
+    start(runs, wanted, shared=is_default)
     st.rerun()

@@ -3,49 +3,44 @@
 import streamlit as st
 
 from dashboard.history import experiment, paper
-from dashboard.history.data import Data
-from dashboard.history.runs import forget_runs
-from dashboard.shared.controls import Controls, page_title
-from dashboard.shared.memory import remembered
-from dashboard.shared.upload import ask_for_table, held_table
-from fairness_core.history.options import Design
+from dashboard.shared.files import ask_for_table
+from dashboard.shared.memory import shared
+from dashboard.shared.visit import start_page
+from fairness_core.history.options import KEYWORDS
 from fairness_core.tables import open_table
 from sample_data import histories, path
 
-PAGE = "history"
 PAPER, SAMPLE, OWN = "The paper", "Run a sample", "Run your file"
 CAPTIONS = {
     PAPER: "Reconviction of US prisoners, as published by Jain and others, 2020.",
     SAMPLE: "Synthetic criminal histories of invented people, since the paper's data is restricted.",
     OWN: "Any dated events: arrests, loans, admissions.",
 }
+EXAMPLE = path(histories.FILE)
 
-page_title("History windows", PAGE)
+page = start_page("History windows", KEYWORDS | {"keep": "Compare in", "jobs": "jobs"})
 with (top := st.container(horizontal=True, vertical_alignment="center")):
     options: dict = {"options": list(CAPTIONS), "required": True, "label_visibility": "collapsed"}
-    # Outside the page's own settings, so that Reset keeps the data in view.
-    source = Controls("choice").ask(st.segmented_control, "histories", "Data", PAPER, **options)
-    if not (has_file := source == OWN and held_table(PAGE)):
+    source = page.choices.ask(st.segmented_control, "choice.histories", "Data", PAPER, **options)
+    if not (has_file := source == OWN and page.private().files):
         st.caption(CAPTIONS[source])
 
 if source == PAPER:
-    paper.draw(Controls(PAGE).within("paper"))
+    paper.draw(page.sample("history.paper"), page.choices)
 elif source == SAMPLE:
-    sample = remembered("history:sample", None, lambda: open_table(path(histories.FILE)), private=False)
-    experiment.draw(Data(sample, Controls(PAGE).within("sample"), Design().replaced(histories.ROLES)))
+    experiment.draw(page.sample("history.sample"), shared("history:sample", None, lambda: open_table(EXAMPLE)))
 else:
+    case = page.upload()
     with top if has_file else st.container():
-        table = ask_for_table(PAGE, "Upload a table of events")
+        table = ask_for_table(case, "Upload a table of events")
     if table:
-        experiment.draw(Data(table, Controls(PAGE, table.key)))
+        experiment.draw(case, table)
     else:
-        forget_runs(own=True)
         st.markdown(
             "Give one row for each event, with the **person**, the **time**, a protected **group**, a "
             "yes-or-no **label** and any **features**. One row for each person will do too, with numbered "
             "columns such as `date_1` and `date_2`."
         )
-        example = path(histories.FILE)
         st.download_button(
-            "Download the synthetic example", example.read_bytes, example.name, "text/csv", on_click="ignore"
+            "Download the synthetic example", EXAMPLE.read_bytes, EXAMPLE.name, "text/csv", on_click="ignore"
         )

@@ -5,8 +5,8 @@ import streamlit as st
 import sample_data
 from dashboard.history.choosing import ask_for_error_rates, ask_for_the_rest
 from dashboard.shared.blocks import show
-from dashboard.shared.controls import Controls
-from dashboard.shared.memory import remembered
+from dashboard.shared.case import Case
+from dashboard.shared.memory import shared
 from fairness_core.audit.metrics import METRICS
 from fairness_core.history.present import choice as told
 from fairness_core.history.present import paper
@@ -17,32 +17,28 @@ _FILES = ("bps_published_tables.csv", "bps_published_comparison.csv")
 _FOUR_FIFTHS = {"fpr": 80}
 
 
-def draw(controls: Controls) -> None:
-    published = remembered(
-        "history:paper", None, lambda: read_published(*map(sample_data.path, _FILES)), private=False
-    )
+def draw(case: Case, choices: Case) -> None:
+    published = shared("history:paper", None, lambda: read_published(*map(sample_data.path, _FILES)))
     headline = st.container()
     side, main = st.columns([1, 3.3], gap="medium")
     with side:
         sliders = st.container()
         with st.expander("More requirements"):
-            rest, ranking = ask_for_the_rest(controls, TABLES)
+            rest, ranking = ask_for_the_rest(case, TABLES)
         st.caption("The model sees each person's last few arrest cycles. How many make it least biased?")
 
     names = ["Windows ranked", "Tables 1 to 7", *(f"Figure {number}" for number in FIGURES)]
-    ranked, tables, *figures = st.tabs(names, key="paper-view", bind="query-params")
+    ranked, tables, *figures = choices.tabs("paper-view", names)[0].values()
 
     @st.fragment
     def follow_the_sliders() -> None:
-        criteria = ask_for_error_rates(controls, rest, _FOUR_FIFTHS)
+        criteria = ask_for_error_rates(case, rest, _FOUR_FIFTHS)
 
         def judge() -> tuple[Block, ...]:
             choice = published.choice(criteria, ranking)
             return told.finding(choice, "cycle"), paper.overview(choice), told.windows_ranked(choice)
 
-        blocks = remembered(
-            "history:judged", (criteria.model_dump_json(), ranking.model_dump_json()), judge, private=False
-        )
+        blocks = case.remember("judged", (criteria.key, ranking.key), judge)
         for place, block in zip((headline, main, ranked), blocks, strict=True):
             if place is not ranked or ranked.open:
                 with place:
@@ -53,7 +49,7 @@ def draw(controls: Controls) -> None:
     with tables:
         titles = dict(enumerate([*(METRICS[metric].short for metric in TABLES), "Earlier work"], start=1))
         options: dict = {"options": list(titles), "format_func": lambda number: f"{number}. {titles[number]}"}
-        number = controls.ask(st.segmented_control, "table", "Table", 3, required=True, **options)
+        number = case.ask(st.segmented_control, "table", "Table", 3, required=True, **options)
         if tables.open:
             show(paper.table(published, number))
     for number, tab in zip(FIGURES, figures, strict=True):

@@ -114,5 +114,6 @@ def _apart(
     except (BrokenExecutor, MemoryError):
         raise InputError(
             "A process that was training a model was stopped, most likely for want of memory.",
-            f"Use fewer features or fewer people, or fewer processes ({option('jobs')}).",
+            "Use fewer features or fewer people. In Python or a terminal, you can also train in one process, "
+            f"with {option('jobs', 1)}.",
         ) from None

@@ -20,7 +20,7 @@ from fairness_core.history import compare_windows
 from fairness_core.history.comparison import HeldOutScores
 from fairness_core.history.models import MODELS
 from fairness_core.history.options import Design, Training
-from fairness_core.history.present import comparison as run
+from fairness_core.history.present import comparison
 from fairness_core.history.records import read_records
 from fairness_core.history.training import held_out, train
 from fairness_core.render.terminal import to_text
@@ -35,7 +35,7 @@ def test_with_labels_of_pure_noise_no_window_beats_chance(events, roles):
     result = compare_windows(events(1000, 8), **roles, window=[0, 1, 3, 7], outcome="next", repeats=5, jobs=1)
     standard_error = 0.5 / np.sqrt(result.rows.used * (1 - 0.8**5))
     assert max(abs(accuracy - 0.5) for accuracy in accuracies(result).values()) < 3.5 * standard_error
-    assert "learnt little" in run.finding(result).detail
+    assert "learnt little" in comparison.finding(result).detail
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -89,7 +89,7 @@ def test_the_split_by_record_flatters_and_says_so(events, roles):
     options = roles | {"feature": "x", "window": 0, "model": "boosting", "repeats": 3, "jobs": 1}
     by_person, by_record = (compare_windows(frame, **options, split=split) for split in ("person", "record"))
     assert by_person.models[0].accuracy < 0.7 < 0.9 < by_record.models[0].accuracy
-    assert "flatters" in run.finding(by_record).detail
+    assert "flatters" in comparison.finding(by_record).detail
     assert [any("flatters" in note for note in r.warnings) for r in (by_person, by_record)] == [False, True]
 
 
@@ -190,7 +190,7 @@ def test_the_command_the_function_and_an_audit_of_the_predictions_agree(
     events(100).rename(columns={"g": "Outcome"}).to_csv(file, index=False)
     options = roles | {"group": "Outcome", "outcome": "next", "window": [0, 2], "repeats": 3, "seed": 4}
     result = compare_windows(file, **options, require="fpr=10", predictions=written)
-    arguments = shlex.split(run.command(result, str(file), {}))[1:]
+    arguments = shlex.split(comparison.command(result, str(file), {}))[1:]
     assert evenhand_json(*arguments) == result.to_dict()
     assert {"format", "models", "selected"} <= result.to_dict().keys()
     status, output, _ = evenhand(*arguments)
@@ -230,7 +230,7 @@ def test_small_and_ragged_tables_give_a_report_or_a_plain_error(events, roles):
             continue
         json.dumps(result.to_dict(), allow_nan=False)
         assert result.rows.used + sum(result.rows.left_out.values()) == len(frame), seed
-        assert "The windows ranked" in to_text(run.report(result)), seed
+        assert "The windows ranked" in to_text(comparison.report(result)), seed
         reported += 1
     assert reported > 25 / 2
 
@@ -239,7 +239,7 @@ def test_a_result_prints_in_brief_and_gives_a_row_for_each_window_and_a_chart(ev
     frame = events()
     result = compare_windows(frame, **roles, window=[0, 1, 3], repeats=1)
     printed = " ".join(repr(result).split())
-    assert run.finding(result).headline in printed
+    assert comparison.finding(result).headline in printed
     assert "The windows ranked" in printed
     assert len(printed) < 2_000
     table = result.to_frame().set_index("window")
@@ -257,11 +257,11 @@ def test_a_run_that_lacks_windows_says_which_wherever_it_is_read(events, roles):
         for finished in (scores, {1: scores[1], 0: scores[0]})
     )
     assert (whole.to_dict()["missing"], part.to_dict()["missing"]) == ([], [3, 5])
-    for said in (repr(part), to_text(run.report(part))):
+    for said in (repr(part), to_text(comparison.report(part))):
         assert "Partial result, 2 of 4 windows" in said
         assert "Windows 3 and 5 are missing" in " ".join(said.split())
     assert set(part.predictions().partial_run) == {"lacks windows 3 5"}
-    assert "partial" not in (to_text(run.report(whole)) + whole.predictions().to_csv()).lower()
+    assert "partial" not in (to_text(comparison.report(whole)) + whole.predictions().to_csv()).lower()
 
 
 def test_the_subject_imports_neither_plotly_nor_scikit_learn():
