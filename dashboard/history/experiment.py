@@ -20,9 +20,7 @@ def draw(case: Case, table: Table) -> None:
     )
     # It folds away once there is a run, to leave the first screen to the results.
     form, status = st.expander(label, expanded=case.private and not runs), st.container()
-    # Jobs move on while the page is drawn, so it is drawn from one look at them.
-    running = next((experiment for experiment, hold in runs.items() if hold.active), None)
-    finished, wanted = {experiment: hold.finished for experiment, hold in runs.items()}, None
+    wanted, running = None, next((experiment for experiment, hold in runs.items() if hold.active), None)
     with status, explained(stop=False):
         with form:
             design, answers = ask_for_design(case, table), ask_for_training(case)
@@ -34,6 +32,9 @@ def draw(case: Case, table: Table) -> None:
             wanted = Experiment(table.key, ready[0], training, table, ready[1])
             if not running:
                 _offer_to_run(case, wanted)
+                running = wanted if wanted in runs and runs[wanted].active else None
+    # Jobs move on while the page is drawn, so the rest is drawn from one look at them.
+    finished = {experiment: hold.finished for experiment, hold in runs.items()}
     if running:
         with status:
             show_progress(runs[running], len(finished[running]))
@@ -48,7 +49,9 @@ def draw(case: Case, table: Table) -> None:
             explain(error)
     if finished[shown]:
         if shown != wanted:
-            st.warning("The settings have changed. What follows is from the last run, under the earlier ones.")
+            st.warning(
+                "The settings have changed. What follows is from the last run, under the earlier ones."
+            )
         results.draw(case, shown, finished[shown])
 
 
@@ -59,16 +62,16 @@ def _offer_to_run(case: Case, wanted: Experiment) -> None:
     if hold and hold.complete:
         return
     is_default = not case.private and (wanted.design, wanted.training) == (SAMPLE_DESIGN, Training())
-    if hold or not is_default:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            pressed = st.button("Resume" if hold else "Run", type="primary", icon=":material/play_arrow:")
-            st.markdown(
-                f"Stopped with {len(hold.finished)} of {windows} windows finished."
-                if hold
-                else f"{len(records):,} records of {records.people:,} people are ready, for "
-                f"{windows * wanted.training.repeats:,} models."
-            )
-        if not pressed:
-            return
-    start(runs, wanted, shared=is_default)
-    st.rerun()
+    if is_default and not hold:
+        start(runs, wanted, shared=True)
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Resume" if hold else "Run", type="primary", icon=":material/play_arrow:"):
+            start(runs, wanted, shared=is_default)
+            st.rerun()
+        st.markdown(
+            f"Stopped with {len(hold.finished)} of {windows} windows finished."
+            if hold
+            else f"{len(records):,} records of {records.people:,} people are ready, for "
+            f"{windows * wanted.training.repeats:,} models."
+        )

@@ -30,7 +30,9 @@ def ask_for_design(case: Case, table: Table) -> Design:
     layout, *cells = st.columns([2.4, 2, 2, 2.4, 2])
     with layout:
         box: dict = {"widget": st.selectbox, "options": list(_LAYOUTS), "format_func": _LAYOUTS.get}
-        wide = case.field(Design, "wide", default=case.remember("wide", table.key, lambda: looks_wide(table)), **box)
+        wide = case.field(
+            Design, "wide", default=case.remember("wide", table.key, lambda: looks_wide(table)), **box
+        )
     guess, columns = case.remember(
         "guess", (table.key, wide), lambda: (guess_design(table, wide), list(first_rows(table, wide)))
     )

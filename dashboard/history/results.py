@@ -1,8 +1,8 @@
 """What a run found, judged as the sliders now stand."""
 
 from collections.abc import Callable, Mapping, Sequence
-import numpy as np
 
+import numpy as np
 import streamlit as st
 
 from dashboard.audit.data import open_in_audit
@@ -17,9 +17,7 @@ from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.options import Criteria, Details
 from fairness_core.audit.settings import Settings
 from fairness_core.history.comparison import HeldOutScores, WindowComparison
-from fairness_core.history.present import choice
-from fairness_core.history.present import comparison
-from fairness_core.history.records import Records
+from fairness_core.history.present import choice, comparison
 from fairness_core.render.blocks import Bullets, Code
 from fairness_core.render.html import to_html
 from fairness_core.render.spreadsheets import to_csv

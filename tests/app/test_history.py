@@ -4,13 +4,16 @@ import time
 import numpy as np
 import pandas as pd
 import pytest
+import streamlit as st
 
 from dashboard.history import runs
 from dashboard.history.runs import time_left
+from dashboard.shared import memory
+from dashboard.shared.visit import PAGES
 from fairness_core.base import jobs
 from fairness_core.history import compare_windows
 from fairness_core.history.training import held_out
-from fairness_core.tables import Upload
+from fairness_core.tables import Upload, open_table
 from sample_data import histories
 
 EVENTS = histories.arrests(150).assign(group=lambda f: f.group.where(f.person % 10 > 0, "C"))
@@ -29,11 +32,30 @@ def choose(app, source):
     return app.segmented_control(key="choice.histories").set_value(source).run()
 
 
+def upload(app, frame):
+    file = ("events.csv", frame.to_csv(index=False).encode(), "text/csv")
+    return app.file_uploader[0].set_value(file).run()
+
+
 def uploaded(open_page, frame):
-    app = choose(open_page("history"), "Run your file")
-    return (
-        app.file_uploader[0].set_value(("events.csv", frame.to_csv(index=False).encode(), "text/csv")).run()
-    )
+    return upload(choose(open_page("history"), "Run your file"), frame)
+
+
+def started(app, windows):
+    labelled(app.text_input, "Windows").set_value(windows)
+    labelled(app.number_input, "Repeats").set_value(1).run()
+    return labelled(app.button, "Run").click().run()
+
+
+def on_tab(app, label):
+    """AppTest cannot press a tab."""
+    app.session_state[PAGES]["history"].shown[0].set("view", label)
+    return app.run()
+
+
+def controls(app):
+    kinds = ("selectbox", "multiselect", "slider", "number_input", "text_input")
+    return {widget.label: widget.value for kind in kinds for widget in app.get(kind)}
 
 
 def until(condition):
@@ -70,6 +92,26 @@ def trainer(monkeypatch):
     monkeypatch.setattr(jobs, "_shared", {})
     monkeypatch.setattr(jobs, "_line", [])
     return Trainer
+
+
+@pytest.fixture
+def small_sample(monkeypatch):
+    """Its histories are short, so its default run has three windows."""
+    monkeypatch.setattr(memory, "_shared", {})
+    memory.shared("history:sample", None, lambda: open_table(EVENTS.groupby("person").head(3)))
+
+
+@pytest.fixture
+def downloads(monkeypatch):
+    """By label, the file name and the maker of each download that was last offered."""
+    offered, button = {}, st.download_button
+
+    def record(label, data, name, *more, **options):
+        offered[label] = (name, data)
+        return button(label, data, name, *more, **options)
+
+    monkeypatch.setattr(st, "download_button", record)
+    return offered
 
 
 def test_the_papers_choice_follows_the_required_bps(open_page):
@@ -136,8 +178,7 @@ def test_a_wide_file_is_recognised(open_page):
 
 def test_a_run_survives_a_visit_elsewhere_and_a_cancel_keeps_what_has_finished(open_page, trainer):
     app = uploaded(open_page, EVENTS)
-    labelled(app.text_input, "Windows").set_value("0 1 2").run()
-    labelled(app.button, "Run").click().run()
+    started(app, "0 1 2")
     app.switch_page("home/page.py").run()
     trainer.allow.release()
     app.switch_page("history/page.py")
@@ -155,11 +196,82 @@ def test_a_run_survives_a_visit_elsewhere_and_a_cancel_keeps_what_has_finished(o
     assert not finding(app)
 
 
-def test_the_samples_default_run_is_one_for_all_and_outlives_one_visitors_cancel(open_page, trainer):
+def test_a_cancelled_runs_screen_report_and_predictions_say_what_is_missing(open_page, trainer, downloads):
+    trainer.allow.release()
+    app = started(uploaded(open_page, EVENTS), "0 1 2")
+    until(lambda: finding(app.run()))
+    on_tab(labelled(app.button, "Cancel").click().run(), "Predictions")
+    (report_name, report), (name, predictions) = map(
+        downloads.get, ["Download report", "Download predictions"]
+    )
+    for said in (finding(app), report()):
+        assert "Partial result, 1 of 3 windows" in said
+        assert "Windows 1 and 2 are missing" in said
+    assert (report_name, name) == ("history-partial-windows.html", "history-partial-predictions.csv")
+    assert b"lacks windows 1 2" in predictions()
+
+    until(lambda: trainer.stopped)
+    trainer.allow.release(2)
+    finished(labelled(app.button, "Resume").click().run())
+    assert downloads["Download report"][0] == "history-windows.html"
+    assert "Partial result" not in finding(app) + downloads["Download report"][1]()
+
+
+def test_how_it_is_read_wipes_nothing_and_a_second_file_inherits_nothing(open_page, trainer):
+    trainer.allow.release(2)
+    app = uploaded(open_page, EVENTS)
+    at_first = controls(app)
+    labelled(app.multiselect, "Features").set_value(["age"])
+    finished(started(app, "0 1"))
+    labelled(app.multiselect, "Compare in").set_value(["A", "B"])
+    labelled(app.slider, "FPR").set_value(10).run()
+    before = controls(app), finding(app)
+    labelled(app.number_input, "Header row").set_value(3).run()
+    assert app.error
+    labelled(app.number_input, "Header row").set_value(None).run()
+    assert (controls(app), finding(app)) == before
+    assert not app.warning
+    labelled(app.selectbox, "Separator").set_value(",").run()
+    assert (controls(app), finding(app)) == (before[0] | {"Separator": ","}, before[1])
+
+    upload(labelled(app.button, "Remove file").click().run(), EVENTS)
+    assert (controls(app), finding(app)) == (at_first, "")
+    trainer.allow.release()
+    finished(started(app, "0"))
+    assert (labelled(app.slider, "FPR").value, labelled(app.multiselect, "Compare in").value) == (0, [])
+    assert trainer.asked == [[0, 1], [0]]
+
+
+@pytest.mark.parametrize("text", ["1e400", "-1", ""])
+def test_no_value_in_a_link_crashes_the_page(open_page, trainer, small_sample, text):
+    trainer.allow.release(3)
+    judging = ["fpr", "accuracy", "rank", "tolerance"]
+    form = ["outcome", "last", "feature", "category", "model", "window", "repeats", "split", "seed"]
+
+    def follow(view, names):
+        app = open_page("home")
+        link = {"choice.histories": "Run a sample"} if view == "sample" else {"paper-view": text}
+        app.query_params = link | {f"history.{view}.{name}": text for name in names}
+        assert not app.switch_page("history/page.py").run().exception
+        return app
+
+    app = follow("paper", [*judging, "table"])
+    assert "A window of 5 cycles" in finding(app)
+    assert any("is not used" in toast.value for toast in app.toast)
+    app = follow("sample", form)
+    assert labelled(app.number_input, "Repeats").value == 10
+    assert any("is not used" in toast.value for toast in app.toast)
+    assert "window" in finding(finished(follow("sample", [*judging, "view", "metric", "audited"])))
+
+
+def test_the_samples_default_run_is_one_for_all_and_outlives_one_visitors_cancel(
+    open_page, trainer, small_sample
+):
     first, second = (choose(open_page("history"), "Run a sample") for _ in range(2))
     labelled(first.button, "Cancel").click().run()
-    trainer.allow.release(12)
-    assert "least biased" in finding(finished(second))
+    trainer.allow.release(3)
+    assert "worst Bias Parity Score" in finding(finished(second))
+    assert "Partial" not in finding(second)
     assert not finding(first.run())
     assert finding(choose(open_page("history"), "Run a sample")) == finding(second)
     assert len(trainer.asked) == 1
