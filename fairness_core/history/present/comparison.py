@@ -41,7 +41,7 @@ def finding(result: WindowComparison) -> Finding:
         so_far = f"Partial result, {len(result.models)} of {len(result.models) + len(result.missing)} windows"
         headline = f"{so_far}: {found.headline[0].lower()}{found.headline[1:]}"
         tone: Tone = "bad" if found.tone == "bad" else "unsure"
-        found = Finding(headline, f"{unfinished(result)} {found.detail}", tone)
+        found = Finding(headline, f"{found.detail} {unfinished(result)}", tone)
     return found
 
 
