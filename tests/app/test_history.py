@@ -4,17 +4,16 @@ import time
 import numpy as np
 import pandas as pd
 import pytest
-import streamlit as st
 
 from dashboard.history import runs
 from dashboard.history.runs import time_left
 from dashboard.shared import memory
-from dashboard.shared.visit import PAGES
 from fairness_core.base import jobs
 from fairness_core.history import compare_windows
 from fairness_core.history.training import held_out
 from fairness_core.tables import Upload, open_table
 from sample_data import histories
+from tests.app.wandering import Visitor, changing, following, reset, wander
 
 EVENTS = histories.arrests(150).assign(group=lambda f: f.group.where(f.person % 10 > 0, "C"))
 
@@ -28,17 +27,16 @@ def finding(app):
     return " ".join(html.proto.body for html in app.get("html") if 'class="finding' in html.proto.body)
 
 
-def choose(app, source):
-    return app.segmented_control(key="choice.histories").set_value(source).run()
+def sample():
+    return Visitor("history", {"choice.histories": "Run a sample"})
 
 
 def upload(app, frame):
-    file = ("events.csv", frame.to_csv(index=False).encode(), "text/csv")
-    return app.file_uploader[0].set_value(file).run()
+    return app.upload("Upload a table", "events.csv", frame.to_csv(index=False).encode())
 
 
-def uploaded(open_page, frame):
-    return upload(choose(open_page("history"), "Run your file"), frame)
+def uploaded(frame):
+    return upload(Visitor("history", {"choice.histories": "Run your file"}), frame)
 
 
 def started(app, windows):
@@ -48,9 +46,12 @@ def started(app, windows):
 
 
 def on_tab(app, label):
-    """AppTest cannot press a tab."""
-    app.session_state[PAGES]["history"].shown[0].set("view", label)
-    return app.run()
+    return app.choose("view", label, app.case)
+
+
+def file_names(app):
+    offered = app._media._deferred_callables
+    return {offered[button.proto.deferred_file_id]["filename"] for button in app.controls("Download")}
 
 
 def controls(app):
@@ -101,29 +102,16 @@ def small_sample(monkeypatch):
     memory.shared("history:sample", None, lambda: open_table(EVENTS.groupby("person").head(3)))
 
 
-@pytest.fixture
-def downloads(monkeypatch):
-    """By label, the file name and the maker of each download that was last offered."""
-    offered, button = {}, st.download_button
-
-    def record(label, data, name, *more, **options):
-        offered[label] = (name, data)
-        return button(label, data, name, *more, **options)
-
-    monkeypatch.setattr(st, "download_button", record)
-    return offered
-
-
-def test_the_papers_choice_follows_the_required_bps(open_page):
-    app = open_page("history")
+def test_the_papers_choice_follows_the_required_bps():
+    app = Visitor("history")
     assert "A window of 5 cycles" in finding(app)
     assert "No window qualifies" in finding(labelled(app.slider, "FPR").set_value(90).run())
     assert "A window of 5 cycles" in finding(labelled(app.button, "Reset").click().run())
     assert "A window of 20 cycles" in finding(labelled(app.slider, "TNR").set_value(91).run())
 
 
-def test_an_upload_gives_the_commands_numbers_and_stays_out_of_the_link(open_page):
-    app = uploaded(open_page, EVENTS)
+def test_an_upload_gives_the_commands_numbers_and_stays_out_of_the_link():
+    app = uploaded(EVENTS)
     labelled(app.text_input, "Windows").set_value("0, 3")
     labelled(app.number_input, "Repeats").set_value(2).run()
     finished(labelled(app.button, "Run").click().run())
@@ -145,13 +133,13 @@ def test_an_upload_gives_the_commands_numbers_and_stays_out_of_the_link(open_pag
     assert finding(app)
 
 
-def test_open_questions_are_asked_and_mistakes_explained(open_page):
+def test_open_questions_are_asked_and_mistakes_explained():
     months = EVENTS.groupby("person").cumcount()
     frame = EVENTS.assign(
         arrested=[f"{month % 12 + 1:02}/03/{2000 + month // 12}" for month in months],
         convicted=np.where(EVENTS.convicted, "Guilty", "Cleared"),
     )
-    app = uploaded(open_page, frame)
+    app = uploaded(frame)
     assert "No label" in app.error[0].value
     labelled(app.selectbox, "Label").set_value("convicted").run()
     labelled(app.radio, "could be swapped").set_value("month-first").run()
@@ -165,19 +153,19 @@ def test_open_questions_are_asked_and_mistakes_explained(open_page):
     assert not app.exception
 
 
-def test_a_wide_file_is_recognised(open_page):
+def test_a_wide_file_is_recognised():
     cycles = EVENTS.assign(cycle=EVENTS.groupby("person").cumcount() + 1)
     wide = cycles.pivot(
         index=["person", "group"], columns="cycle", values=["arrested", "offence", "convicted"]
     )
     wide.columns = pd.Index([f"{name}_{cycle}" for name, cycle in wide.columns])
-    app = uploaded(open_page, wide.reset_index())
+    app = uploaded(wide.reset_index())
     assert labelled(app.selectbox, "Time").value == "arrested"
     assert any(f"{len(EVENTS) - 150:,} records" in text.value for text in app.markdown)
 
 
-def test_a_run_survives_a_visit_elsewhere_and_a_cancel_keeps_what_has_finished(open_page, trainer):
-    app = uploaded(open_page, EVENTS)
+def test_a_run_survives_a_visit_elsewhere_and_a_cancel_keeps_what_has_finished(trainer):
+    app = uploaded(EVENTS)
     started(app, "0 1 2")
     app.switch_page("home/page.py").run()
     trainer.allow.release()
@@ -196,30 +184,27 @@ def test_a_run_survives_a_visit_elsewhere_and_a_cancel_keeps_what_has_finished(o
     assert not finding(app)
 
 
-def test_a_cancelled_runs_screen_report_and_predictions_say_what_is_missing(open_page, trainer, downloads):
+def test_a_cancelled_runs_screen_report_and_predictions_say_what_is_missing(trainer):
     trainer.allow.release()
-    app = started(uploaded(open_page, EVENTS), "0 1 2")
+    app = started(uploaded(EVENTS), "0 1 2")
     until(lambda: finding(app.run()))
     on_tab(labelled(app.button, "Cancel").click().run(), "Predictions")
-    (report_name, report), (name, predictions) = map(
-        downloads.get, ["Download report", "Download predictions"]
-    )
-    for said in (finding(app), report()):
+    for said in (finding(app), app.download("Download report")):
         assert "Partial result, 1 of 3 windows" in said
         assert "Windows 1 and 2 are missing" in said
-    assert (report_name, name) == ("history-partial-windows.html", "history-partial-predictions.csv")
-    assert b"lacks windows 1 2" in predictions()
+    assert "lacks windows 1 2" in app.download("Download predictions")
+    assert file_names(app) == {"history-partial-windows.html", "history-partial-predictions.csv"}
 
     until(lambda: trainer.stopped)
     trainer.allow.release(2)
-    finished(labelled(app.button, "Resume").click().run())
-    assert downloads["Download report"][0] == "history-windows.html"
-    assert "Partial result" not in finding(app) + downloads["Download report"][1]()
+    finished(app.press("Resume"))
+    assert file_names(app) == {"history-windows.html", "history-predictions.csv"}
+    assert "Partial result" not in finding(app) + app.download("Download report")
 
 
-def test_how_it_is_read_wipes_nothing_and_a_second_file_inherits_nothing(open_page, trainer):
+def test_how_it_is_read_wipes_nothing_and_a_second_file_inherits_nothing(trainer):
     trainer.allow.release(2)
-    app = uploaded(open_page, EVENTS)
+    app = uploaded(EVENTS)
     at_first = controls(app)
     labelled(app.multiselect, "Features").set_value(["age"])
     finished(started(app, "0 1"))
@@ -243,17 +228,14 @@ def test_how_it_is_read_wipes_nothing_and_a_second_file_inherits_nothing(open_pa
 
 
 @pytest.mark.parametrize("text", ["1e400", "-1", ""])
-def test_no_value_in_a_link_crashes_the_page(open_page, trainer, small_sample, text):
+def test_no_value_in_a_link_crashes_the_page(trainer, small_sample, text):
     trainer.allow.release(3)
     judging = ["fpr", "accuracy", "rank", "tolerance"]
     form = ["outcome", "last", "feature", "category", "model", "window", "repeats", "split", "seed"]
 
     def follow(view, names):
-        app = open_page("home")
         link = {"choice.histories": "Run a sample"} if view == "sample" else {"paper-view": text}
-        app.query_params = link | {f"history.{view}.{name}": text for name in names}
-        assert not app.switch_page("history/page.py").run().exception
-        return app
+        return Visitor("history", link | {f"history.{view}.{name}": text for name in names})
 
     app = follow("paper", [*judging, "table"])
     assert "A window of 5 cycles" in finding(app)
@@ -264,17 +246,53 @@ def test_no_value_in_a_link_crashes_the_page(open_page, trainer, small_sample, t
     assert "window" in finding(finished(follow("sample", [*judging, "view", "metric", "audited"])))
 
 
-def test_the_samples_default_run_is_one_for_all_and_outlives_one_visitors_cancel(
-    open_page, trainer, small_sample
-):
-    first, second = (choose(open_page("history"), "Run a sample") for _ in range(2))
+def test_the_samples_default_run_is_one_for_all_and_outlives_one_visitors_cancel(trainer, small_sample):
+    first, second = sample(), sample()
     labelled(first.button, "Cancel").click().run()
     trainer.allow.release(3)
     assert "worst Bias Parity Score" in finding(finished(second))
     assert "Partial" not in finding(second)
     assert not finding(first.run())
-    assert finding(choose(open_page("history"), "Run a sample")) == finding(second)
+    assert finding(sample()) == finding(second)
     assert len(trainer.asked) == 1
+
+
+def test_any_actions_leave_the_screen_and_the_report_as_a_fresh_visit_has_them():
+    files = [EVENTS.query(f"person % 2 == {half}").groupby("person").head(3) for half in (0, 1)]
+
+    def another_file(visitor, rng):
+        if visitor.choose("choice.histories", "Run your file").case.files:
+            visitor.press("Remove file")
+        upload(visitor, rng.choice(files)).give("Repeats", 1)
+
+    def open_a_tab(visitor, rng):
+        return visitor.case.private and on_tab(visitor, rng.choice(["Windows ranked", "By group"]))
+
+    def run(visitor):
+        if not visitor.controls("Run"):
+            return
+        visitor.press("Run")
+        until(lambda: not any(hold.active for hold in runs.runs_of(visitor.case).values()))
+        visitor.run()
+
+    def screen(visitor):
+        """Beside an error stands the last run, which a fresh visit has not made."""
+        return [error.value for error in visitor.error] or visitor.screen()
+
+    def report(visitor):
+        return on_tab(visitor, "Predictions").download("Download report") if visitor.case.private else None
+
+    quick = {"Repeats": [1, 2], "Model": ["logistic"], "Windows": ["", "0", "1, 2", "x"]}
+    to_the_paper = following([{"choice.histories": "The paper", "history.paper.fpr": "60"}])
+    to_the_file = following([{"choice.histories": "Run your file"}])
+    training = changing(only=["What is", "Last", "Features", "Windows", "Split", "Seed"], within=quick)
+    actions = [
+        changing(but=["Data"], within=quick),
+        training,
+        changing(only=["Required F", "Compare in"]),
+    ] * 2
+    actions += [another_file] * 3 + [open_a_tab, reset, to_the_paper, to_the_file]
+    wander("history", actions, steps=12, report=report, prepare=run, screen=screen)
 
 
 def test_time_left():
