@@ -11,9 +11,9 @@ from dashboard.audit.workspace import Data
 from dashboard.shared.blocks import explained
 from dashboard.shared.files import ask_for_table
 from dashboard.shared.text import literal
-from fairness_core.audit.joining import columns_named
 from fairness_core.audit.roles import Roles
 from fairness_core.base.errors import listed
+from fairness_core.tables.options import columns_named
 
 _KINDS = {"prediction": "A decision", "score": "A score", "selected": "Selected and total"}
 

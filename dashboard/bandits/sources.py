@@ -15,11 +15,11 @@ from dashboard.shared.waiting import progress_bar
 from dashboard.tutor import room
 from fairness_core.bandit.case import BanditCase
 from fairness_core.bandit.options import LogRoles
-from fairness_core.bandit.reading import likely_unknown
 from fairness_core.bandit.roles import group_names, guess_reward_range, guess_roles
 from fairness_core.base.errors import InputError
 from fairness_core.render.blocks import Sheet
 from fairness_core.tables import Table, open_table
+from fairness_core.tables.values.groups import likely_unknown
 from fairness_core.tutor import class_log
 from fairness_core.tutor.material import MINORITY
 from sample_data import tutoring

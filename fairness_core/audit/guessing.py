@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairness_core.audit.joining import columns_named
 from fairness_core.audit.roles import Roles
 from fairness_core.base.errors import InputError
 from fairness_core.tables import Column, Table, bands, binary, categories, numbers
+from fairness_core.tables.options import columns_named
 
 _WORDS = {
     "group": "race rac ethnicity ethnic sex gender group age agep religion disability "

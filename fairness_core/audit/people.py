@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from fairness_core.audit.joining import JoinAccount
 from fairness_core.tables import Categories, RowAccount
+from fairness_core.tables.join import JoinAccount
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,9 +22,16 @@ class LogRoles(Options):
 
     heading = "the log (a class log from the tutor needs none of these)"
 
-    group: Annotated[str | None, column("Group", "The groups that must not be harmed.")] = None
-    action: Annotated[str | None, column("Arm", "The option that each person was given.")] = None
-    reward: Annotated[str | None, column("Reward", "The result. More is better.")] = None
+    group: Annotated[
+        str | None, column("Group", "The groups that must not be harmed.", "groups", ("unknown group",))
+    ] = None
+    action: Annotated[
+        str | None, column("Arm", "The option that each person was given.", "choices", ("no arm",))
+    ] = None
+    reward: Annotated[
+        str | None,
+        column("Reward", "The result. More is better.", "number", ("no reward", "reward is not a number")),
+    ] = None
     reward_range: Annotated[
         tuple[float, ...],
         Option(
@@ -41,6 +48,8 @@ class LogRoles(Options):
             "Propensity",
             "The probability with which that arm was chosen for that person. Without it, all arms are "
             "taken to have been equally likely.",
+            "number",
+            ("no propensity", "propensity is not a number"),
         ),
     ] = None
     min_propensity: Annotated[

@@ -1,6 +1,5 @@
 """A table as an experiment's log, with every row accounted for and every bad value named."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Unpack
@@ -8,36 +7,27 @@ from typing import Any, Unpack
 import numpy as np
 
 from fairness_core.bandit.log import MAX_ARMS, About, Log, require_every_arm_tried
+from fairness_core.bandit.options import LogRoles
 from fairness_core.bandit.propensities import check_against_counts, with_propensities
 from fairness_core.base import checks
-from fairness_core.base.errors import InputError, listed
+from fairness_core.base.errors import InputError, listed, option, option_name
 from fairness_core.base.progress import Progress, silent
 from fairness_core.base.prose import counted
-from fairness_core.tables import (
-    Categories,
-    LayoutOptions,
-    Ledger,
-    Numbers,
-    RowAccount,
-    Source,
-    categories,
-    numbers,
-    open_table,
-)
-from fairness_core.tables.values.groups import unmatched
-from fairness_core.tables.values.spelling import ANSWERS
+from fairness_core.tables import Categories, LayoutOptions, Numbers, RowAccount, Source, open_table
+from fairness_core.tables.arrays import gathered
+from fairness_core.tables.dataset import read_dataset
 
 _SMALLEST_PROPENSITY = 1e-12
 
 
 def read_log(
-    source: Source,
+    source: Source | None = None,
     *,
-    group: str,
-    action: str,
-    reward: str,
+    group: Any,
+    action: Any,
+    reward: Any,
     reward_range: Sequence[float] = (0, 1),
-    propensity: str | None = None,
+    propensity: Any = None,
     min_propensity: float | None = None,
     unknown: Any = (),
     progress: Progress = silent,
@@ -46,31 +36,24 @@ def read_log(
     """`reward_range` is what a reward could be, not what was seen. `unknown` lists values of `group`."""
     low, high = _checked_range(reward_range)
     if min_propensity is not None:
-        min_propensity = checks.number("min_propensity", min_propensity, _SMALLEST_PROPENSITY, 1)
+        name = option_name("min_propensity")
+        min_propensity = checks.number(name, min_propensity, _SMALLEST_PROPENSITY, 1)
         if propensity is None:
-            raise InputError("min_propensity is given without propensities.", "Name their column too.")
+            raise InputError(f"{name} is given without propensities.", f"Give {option('propensity')} too.")
+    given = {"group": group, "action": action, "reward": reward}
+    given |= {} if propensity is None else {"propensity": propensity}
+    source, given = gathered(source, given, LogRoles.keywords())
     table = open_table(source, **layout)
-    roles = {"group": group, "action": action, "reward": reward}
-    roles |= {} if propensity is None else {"propensity": propensity}
-    names = {role: table.resolve(name, role) for role, name in roles.items()}
+    names = {role: table.resolve(name, role) for role, name in given.items()}
     if len(set(names.values())) < len(names):
         raise InputError(f"One column has two roles: {listed(names.values())}.", "Give each its own column.")
-    rows = table.read(names.values(), numeric=list(names.values())[2:], progress=progress)
-
-    groups = categories(rows[names["group"]], unknown=unknown)
-    arms = _arms(categories(rows[names["action"]], known=ANSWERS, describes_people=False))
-    rewards, *chances = (numbers(rows[name]) for name in list(names.values())[2:])
-    ledger = Ledger(rows)
-    ledger.leave_out(groups.codes < 0, "unknown group")
-    ledger.leave_out(arms.codes < 0, "no arm")
-    for role, column in zip(("reward", "propensity"), (rewards, *chances), strict=False):
-        ledger.leave_out(column.blank, f"no {role}")
-        ledger.leave_out(np.isnan(column.values), f"{role} is not a number")
-    account, keep = ledger.account(), ledger.keep
+    data = read_dataset(table, LogRoles().replaced({**names, "unknown": unknown}), progress=progress)
+    groups, arms, rewards = data.one("group"), _arms(data.one("action")), data.one("reward")
+    account, keep = data.ledger.account(), data.ledger.keep
     if not account.used:
-        raise InputError(f"No row can be used: {_reasons(account)}.", "Check the choice of columns.")
+        raise InputError(f"No row can be used.{account.reasons}", "Check the choice of columns.")
 
-    cure = "Give the lowest and highest possible reward (--reward-range), or mend those rows."
+    cure = f"Give the lowest and highest possible reward with {option('reward_range')}, or mend those rows."
     values = _within(rewards, keep, low, high, f"the reward range, {low:g} to {high:g}", cure)
     about = About(groups.names, arms.names, groups.name, arms.name, (low, high), "assumed uniform")
     log = Log(
@@ -82,20 +65,11 @@ def read_log(
         rows=account,
     )
     require_every_arm_tried(log)
-    if chances:
-        log = with_propensities(log, _propensities(chances[0], keep, min_propensity), min_propensity)
+    if propensity is not None:
+        chances = _propensities(data.one("propensity"), keep, min_propensity)
+        log = with_propensities(log, chances, min_propensity)
     log = check_against_counts(log)
-    notes = [*rows.notes, *groups.notes, *arms.notes, *(n for c in (rewards, *chances) for n in c.notes)]
-    notes += unmatched("unknown", unknown, groups.unknown)
-    notes += _code_notes(groups, notes) + _loss_notes(ledger, groups)
-    return replace(log, warnings=(*log.warnings, *notes))
-
-
-def likely_unknown(names: Sequence[str]) -> list[str]:
-    """Among groups that are coded as small numbers, those such as -9 or 999, which surveys use for none."""
-    codes = [name for name in names if re.fullmatch(r"-[1-9]\d*|99+", name)]
-    others = [name for name in names if name not in codes]
-    return codes if len(others) >= 2 and all(re.fullmatch(r"\d|[1-8]\d|\D+", name) for name in others) else []
+    return replace(log, warnings=(*log.warnings, *data.warnings, *_loss_notes(keep, groups)))
 
 
 def subsample(log: Log, rows: int, seed: int = 0) -> Log:
@@ -147,25 +121,12 @@ def _propensities(column: Numbers, keep: np.ndarray, floor: float | None) -> np.
     values = _within(column, keep, _SMALLEST_PROPENSITY, 1, "the range of a propensity, (0, 1]", cure)
     if floor is not None:
         cure = "Give the lowest probability that the experiment could give any arm."
-        _within(column, keep, floor, 1, f"what min_propensity allows, {floor:g} to 1", cure)
+        _within(column, keep, floor, 1, f"what {option_name('min_propensity')} allows, {floor:g} to 1", cure)
     return values
 
 
-def _reasons(account: RowAccount) -> str:
-    return ", ".join(f"{count:,} {reason}" for reason, count in account.left_out.items())
-
-
-def _code_notes(groups: Categories, said: Sequence[str]) -> list[str]:
-    return [
-        f"In column {listed([groups.name])}, {listed([code])} looks like a code for 'not given', but it is "
-        f"protected as a group. If it is such a code, mark it as unknown (--unknown {code})."
-        for code in likely_unknown(groups.names)
-        if not any(f"{listed([code])} may mean missing" in note for note in said)
-    ]
-
-
-def _loss_notes(ledger: Ledger, groups: Categories) -> list[str]:
-    lost = int(np.count_nonzero(~ledger.keep & (groups.codes >= 0)))
+def _loss_notes(keep: np.ndarray, groups: Categories) -> list[str]:
+    lost = int(np.count_nonzero(~keep & (groups.codes >= 0)))
     if not lost:
         return []
     return [

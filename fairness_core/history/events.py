@@ -1,42 +1,35 @@
 """Reads the columns that a design names as one row for each event, whichever way the file is laid out."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
-from fairness_core.base.errors import InputError, listed
+from fairness_core.base.errors import InputError, listed, option
 from fairness_core.base.progress import Progress
 from fairness_core.history.options import Design
 from fairness_core.history.wide import WideTable, families, family_meant
-from fairness_core.tables import Column, Rows, Table
+from fairness_core.tables import Column, Table
 from fairness_core.tables.columns import NumberColumn
+from fairness_core.tables.dataset import Dataset, dataset_of
+from fairness_core.tables.options import columns_named
 
 
-@dataclass(frozen=True)
-class Events:
-    """`design` spells each column as the file does, and lists the features even where the user did not."""
-
-    design: Design
-    rows: Rows
-    person: Column
-    time: Column
-    notes: tuple[str, ...] = ()
-
-
-def read_events(table: Table, design: Design, progress: Progress) -> Events:
+def read_events(table: Table, design: Design, progress: Progress) -> tuple[Design, Dataset, Column, Column]:
+    """The design as the file spells it and with its features listed, the events, and their who and when."""
     source = WideTable(table) if design.wide or _names_a_family(table, design) else table
-    design = _resolved(source, design)
-    roles = (design.person, design.time, design.label, *design.group, *design.feature)
-    names = list(dict.fromkeys(name for name in roles if name))
-    if isinstance(source, Table):
-        assert design.person and design.time
-        rows = table.read(names, progress=progress)
-        return Events(design, rows, rows[design.person], rows[design.time])
-    rows, owner, cycle = source.events(table.read(source.sources(names), progress=progress), names)
-    notes = [f"Each numbered cycle that is not blank counts as a row: there are {rows.size:,}."]
-    if not design.time:
-        notes.append("No time is given, so the cycle with the lowest number is taken to be the earliest.")
-    person = rows[design.person] if design.person else NumberColumn("row", owner + 1.0)
-    time = rows[design.time] if design.time else NumberColumn("cycle", cycle + 0.0)
-    return Events(design, rows, person, time, tuple(notes))
+    design = roles = _resolved(source, design)
+    names = list(columns_named(design))
+    wanted = source.sources(names) if isinstance(source, WideTable) else names
+    rows = table.read(wanted, known=design.known, progress=progress)
+    if isinstance(source, WideTable):
+        rows, owner, cycle = source.events(rows, names)
+        notes = [f"Each numbered cycle that is not blank counts as a row: there are {rows.size:,}."]
+        if not design.time:
+            notes.append("No time is given, so the cycle with the lowest number is taken to be the earliest.")
+        # No column of a file has a name that starts with a space.
+        places = {" row": NumberColumn("row", owner + 1.0), " cycle": NumberColumn("cycle", cycle + 0.0)}
+        rows = replace(rows, columns={**rows.columns, **places}, notes=(*rows.notes, *notes))
+        roles = design.replaced({"person": design.person or " row", "time": design.time or " cycle"})
+    assert roles.person and roles.time
+    return design, dataset_of(rows, roles), rows[roles.person], rows[roles.time]
 
 
 def _names_a_family(table: Table, design: Design) -> bool:
@@ -50,15 +43,16 @@ def _resolved(source: Table | WideTable, design: Design) -> Design:
     if not wide and not (design.person and design.time):
         raise InputError(
             f"No column is chosen for the {'time' if design.person else 'person'}.",
-            "Choose both (--person, --time), or say that each row is a person with numbered cycles (--wide).",
+            f"Give both {option('person')} and {option('time')}, or {option('wide', True)} if each row is a "
+            "person with numbered cycles.",
         )
     if not design.group:
-        raise InputError("No group column is chosen.", "Choose at least one (--group), such as sex or race.")
+        raise InputError("No group column is chosen.", f"Give {option('group')}, such as sex or race.")
     if not design.label and (design.outcome == "column" or design.last == "drop"):
         raise InputError(
             "No label column is chosen.",
-            "Choose one (--label). Or, to predict whether there is another event at all, derive the outcome "
-            "(--outcome next) and count last events as negative (--last negative).",
+            f"Give {option('label')}. Or, to predict whether there is another event at all, give "
+            f"{option('outcome', 'next')} and {option('last', 'negative')}.",
         )
     single = {
         role: source.resolve(name, role)
@@ -75,7 +69,7 @@ def _resolved(source: Table | WideTable, design: Design) -> Design:
     features = several["feature"] or _candidates(source, design.replaced(single | several))
     resolved = design.replaced(single | several | {"feature": features + several["category"], "wide": wide})
     if clash := next((name for name in resolved.feature if name in resolved.barred), None):
-        hint = " If it says what happened at the event itself, give --outcome next or later."
+        hint = f" If it says what happened at the event itself, give {option('outcome', 'next')} or later."
         raise InputError(
             f"The feature {listed([clash])} is {resolved.barred[clash]}.",
             f"Leave it out of the features.{hint if clash == resolved.label else ''}",

@@ -37,12 +37,17 @@ class Design(Options):
 
     heading = "events"
 
-    person: Annotated[str | None, column("Person", "Who the event is about.")] = None
-    time: Annotated[str | None, column("Time", "The event's date, or a number such as a year.")] = None
+    person: Annotated[str | None, column("Person", "Who the event is about.", "identifiers")] = None
+    time: Annotated[str | None, column("Time", "The event's date, or a number such as a year.", "time")] = (
+        None
+    )
     group: Annotated[
-        tuple[str, ...], columns("Protected groups", "Attributes such as race. No model sees these.")
+        tuple[str, ...],
+        columns("Protected groups", "Attributes such as race. No model sees these.", "groups"),
     ] = ()
-    label: Annotated[str | None, column("Label", "A yes-or-no column, from which the outcome comes.")] = None
+    label: Annotated[
+        str | None, column("Label", "A yes-or-no column, from which the outcome comes.", "classes", gaps=())
+    ] = None
     positive: Positive = ()
     outcome: Annotated[
         str,

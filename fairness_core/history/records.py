@@ -1,24 +1,20 @@
 """From events to records: one for each decision whose outcome is known."""
 
-import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from fairness_core.audit.reading import MAX_ATTRIBUTES
 from fairness_core.audit.unused import no_effect
-from fairness_core.base.errors import InputError, listed
+from fairness_core.base.errors import InputError, listed, option
 from fairness_core.base.progress import Progress, silent
 from fairness_core.base.prose import counted
 from fairness_core.history.encoding import Encoded, Unfit, encode, restates
-from fairness_core.history.events import Events, read_events
+from fairness_core.history.events import read_events
 from fairness_core.history.options import Design
 from fairness_core.history.timeline import Timeline
-from fairness_core.tables import Categories, Column, Ledger, RowAccount, Table, binary, categories
-from fairness_core.tables.values.dates import times
-from fairness_core.tables.values.groups import unmatched
-from fairness_core.tables.values.spelling import NO_VALUE, fold, fold_number, tidy
+from fairness_core.tables import Categories, Column, Ledger, RowAccount, Table
 
 MAX_CELLS = 100_000_000
 MAX_INPUTS = 1_000
@@ -65,16 +61,12 @@ def read_records(table: Table, design: Design, progress: Progress = silent) -> R
         raise InputError(
             f"{len(design.group)} group columns are chosen.", f"Choose {MAX_ATTRIBUTES} at most."
         )
-    events = read_events(table, design, progress)
-    rows, ledger, named, design = events.rows, Ledger(events.rows), bool(design.feature), events.design
-    person, time = _persons(events.person), times(events.time, order=design.dates)
-    ledger.leave_out(person < 0, f"no value in '{events.person.name}'")
-    ledger.leave_out(time.blank, f"no value in '{time.name}'")
-    ledger.leave_out(np.isnan(time.values), f"something other than a time in '{time.name}'")
-    groups = [categories(rows[name], unknown=design.unknown, known=design.known) for name in design.group]
-    flag = binary(rows[design.label], positive=design.positive) if design.label else None
-    flags = flag.codes if flag else np.ones(rows.size, np.int8)
-    features, about_features = _features(events, groups, named)
+    named = bool(design.feature)
+    design, events, who, when = read_events(table, design, progress)
+    ledger, person, time = events.ledger, events.one("person"), events.one("time")
+    groups = list(events.columns["group"].values())
+    flags = events.one("label").codes if design.label else np.ones(who.size, np.int8)
+    features, about_features = _features(events.columns["feature"], design, groups, named)
 
     _check_size(ledger, int(ledger.keep.sum()), "events")
     ties = [flags, *(group.codes for group in groups), *(feature.values for feature in features)]
@@ -90,11 +82,7 @@ def read_records(table: Table, design: Design, progress: Progress = silent) -> R
             "so there is nothing to predict.",
             "Check the label, its positive value, and how the outcome is derived from it.",
         )
-    notes = [*rows.notes, *events.notes, *time.notes, *(flag.notes if flag else ()), *about_features]
-    notes += [note for group in groups for note in group.notes] + _about_order(timeline, design)
-    spellings = [value for name in design.group for value in rows[name].values]
-    notes += unmatched("unknown", design.unknown, spellings) + unmatched("known", design.known, spellings)
-    notes += unmatched("positive", design.positive, rows[design.label].values if design.label else ())
+    notes = [*events.warnings, *about_features, *_about_order(timeline, design)]
     notes += [
         f"{int((group.codes[source] < 0).sum()):,} records are of unknown {listed([group.name])} (given as "
         f"{listed(spelling or 'blank' for spelling in group.unknown)}). "
@@ -109,23 +97,11 @@ def read_records(table: Table, design: Design, progress: Progress = silent) -> R
         used,
         outcome[used],
         tuple(replace(group, codes=group.codes[source], notes=()) for group in groups),
-        events.person.take(source),
-        events.time.take(source),
+        who.take(source),
+        when.take(source),
         ledger.account(),
         tuple(dict.fromkeys(notes)),
     )
-
-
-def _persons(column: Column) -> np.ndarray:
-    """Codes that do not depend on the order of the rows; -1 where nobody is named."""
-    names = [None if fold(value) in NO_VALUE else _identifier(value) for value in column.values]
-    return column.spread(pd.factorize(np.array(names, dtype=object), sort=True)[0])
-
-
-def _identifier(text: str) -> str:
-    """A spreadsheet may write 17 as 17.0, and a keyboard in full-width digits."""
-    text = unicodedata.normalize("NFKC", tidy(text))
-    return fold_number(text) if text.endswith((".0", ",0")) and len(text) < 16 else text
 
 
 def _in_order(rows: np.ndarray, person: np.ndarray, time: np.ndarray, ties: list[np.ndarray]) -> np.ndarray:
@@ -157,12 +133,14 @@ def _outcomes(
     return outcome
 
 
-def _features(events: Events, groups: list[Categories], named: bool) -> tuple[list[Encoded], list[str]]:
+def _features(
+    columns: Mapping[str, Column], design: Design, groups: list[Categories], named: bool
+) -> tuple[list[Encoded], list[str]]:
     """A column that cannot serve is an error where the user named it, and else is passed over."""
-    design, features, notes, gaps = events.design, [], [], []
-    for name in design.feature:
+    features, notes, gaps = [], [], []
+    for name, column in columns.items():
         try:
-            feature = encode(events.rows[name], as_category=name in design.category)
+            feature = encode(column, as_category=name in design.category)
             if twins := [group.name for group in groups if restates(feature, group)]:
                 raise Unfit(
                     f"Column {listed([name])} is the protected attribute {listed(twins)} under another name.",
@@ -182,7 +160,9 @@ def _features(events: Events, groups: list[Categories], named: bool) -> tuple[li
             f"Rows that lack a feature are kept, and the model is told of the gap: {', '.join(gaps)}."
         )
     if not features:
-        raise InputError(" ".join([*notes, "No column is left to be a feature."]), "Give --feature.")
+        raise InputError(
+            " ".join([*notes, "No column is left to be a feature."]), f"Give {option('feature')}."
+        )
     if not named:
         notes.append(
             f"No features are named, so these are used: {listed((f.name for f in features), most=40)}. "
@@ -209,10 +189,9 @@ def _matrix(features: list[Encoded]) -> np.ndarray:
 def _check_size(ledger: Ledger, count: int, what: str) -> None:
     if count < MIN_PEOPLE:
         account = ledger.account()
-        reasons = "; ".join(f"{rows:,} for {reason}" for reason, rows in account.left_out.items())
         raise InputError(
             f"Of the {account.read:,} rows read, {account.used:,} can be used, which is too few {what} to "
-            f"train on and test.{f' Left out: {reasons}.' if reasons else ''}",
+            f"train on and test.{account.reasons}",
             f"Check the choice of columns. It takes {MIN_PEOPLE} people at least, and hundreds to learn.",
         )
 

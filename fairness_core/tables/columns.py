@@ -15,7 +15,7 @@ _SLICE = 2**16  # NumPy widens narrow codes to 64 bits before it uses them, so t
 
 
 @dataclass(frozen=True)
-class Marks:
+class DecimalHints:
     """What is known of a file's decimal mark, for a column whose own values (1,234) do not tell."""
 
     given: str | None = None
@@ -29,7 +29,7 @@ class Column:
     `codes` has the narrowest type that will do: widen it before any arithmetic.
     """
 
-    marks = Marks()
+    marks = DecimalHints()
 
     def __init__(self, name: str, codes: np.ndarray, distinct: pa.Array) -> None:
         self.name = name
@@ -109,7 +109,7 @@ class NumberColumn(Column):
         self.name = name
         self.size = len(floats)
         self.floats = floats
-        self.marks = Marks(given=mark)
+        self.marks = DecimalHints(given=mark)
 
     @cached_property
     def _encoded(self) -> tuple[np.ndarray, pa.Array]:  # type: ignore[override]
@@ -131,12 +131,16 @@ class NumberColumn(Column):
 
 @dataclass(frozen=True)
 class Rows:
-    """Some columns of a table. `left_out` counts, by reason, the rows that are not among the `size`."""
+    """Some columns of a table. `left_out` counts, by reason, the rows that are not among the `size`.
+
+    `doubts` has those of the `notes` that say a total may have been kept, each with its column's name.
+    """
 
     columns: Mapping[str, Column]
     size: int
     left_out: Mapping[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    doubts: Mapping[str, str] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Column:
         return self.columns[name]

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from fairness_core.base import checks
-from fairness_core.base.errors import InputError, listed
+from fairness_core.base.errors import InputError, listed, option_name
+from fairness_core.tables.options import Reading
 
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 
 
 class LayoutOptions(TypedDict, total=False):
+    """The fields of `Reading`, as type checkers see them among keywords."""
+
     sheet: str | int | None
     encoding: str | None
     delimiter: str | None
@@ -32,25 +35,23 @@ class Layout:
 
 
 def asked_layout(options: LayoutOptions) -> Layout:
-    if strange := options.keys() - LayoutOptions.__annotations__.keys():
+    if strange := options.keys() - Reading.model_fields.keys():
         raise TypeError(f"unexpected keyword argument {listed(sorted(strange))}")
-    sheet, encoding, header_row = options.get("sheet"), options.get("encoding"), options.get("header_row")
-    delimiter, decimal = options.get("delimiter"), options.get("decimal")
+    asked = Reading().replaced({name: value for name, value in options.items() if value is not None})
+    encoding, delimiter, decimal = asked.encoding, asked.delimiter, asked.decimal
     if delimiter is not None:
-        delimiter = {**DELIMITERS, "\\t": "\t"}.get(str(delimiter).lower(), str(delimiter))
+        delimiter = {**DELIMITERS, "\\t": "\t"}.get(delimiter.lower(), delimiter)
         if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
             raise InputError(
-                f"delimiter is {listed([delimiter])}.", f"Give one character, or one of {listed(DELIMITERS)}."
+                f"{option_name('delimiter')} is {listed([delimiter])}.",
+                f"Give one character, or one of {listed(DELIMITERS)}.",
             )
     if decimal is not None:
-        decimal = checks.choice("decimal", DECIMAL_MARKS.get(str(decimal), decimal), DECIMAL_MARKS.values())
-    return Layout(
-        sheet=None if sheet is None else str(sheet),
-        encoding=None if encoding is None else _codec(encoding),
-        delimiter=delimiter,
-        header_row=None if header_row is None else checks.whole("header_row", header_row),
-        decimal=decimal,
-    )
+        decimal = checks.choice(
+            option_name("decimal"), DECIMAL_MARKS.get(decimal, decimal), DECIMAL_MARKS.values()
+        )
+    codec = None if encoding is None else _codec(encoding)
+    return Layout("", asked.sheet, codec, delimiter, asked.header_row, decimal)
 
 
 def _codec(name: str) -> str:
@@ -58,6 +59,7 @@ def _codec(name: str) -> str:
         "a".encode(name)
     except (LookupError, TypeError, ValueError):
         raise InputError(
-            f"encoding is {listed([name])}.", "Give a name such as utf-8, utf-16, cp1252 or shift_jis."
+            f"{option_name('encoding')} is {listed([name])}.",
+            "Give a name such as utf-8, utf-16, cp1252 or shift_jis.",
         ) from None
     return codecs.lookup(name).name.removesuffix("-sig")

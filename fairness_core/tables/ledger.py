@@ -13,6 +13,12 @@ class RowAccount:
     used: int
     left_out: dict[str, int]
 
+    @property
+    def reasons(self) -> str:
+        """To follow a sentence that says too few rows are left."""
+        reasons = "; ".join(f"{count:,} for {reason}" for reason, count in self.left_out.items())
+        return f" Left out: {reasons}." if reasons else ""
+
 
 class Ledger:
     """Starts from what the reader left out. `keep` is a mask of the rows that are still in use."""

@@ -1,7 +1,8 @@
 """The options that every subject reads a table with."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
 
 from fairness_core.base import checks
 from fairness_core.base.errors import listed
@@ -35,13 +36,70 @@ class Reading(Options):
     decimal: Annotated[str | None, text("Decimal mark", "The decimal mark: point or comma.", "MARK")] = None
 
 
-def column(label: str, help: str) -> Option:
-    return Option(label, help, one_text, "str or array", "COL", kind="column")
+Holds = Literal[
+    "groups",  # of people, as `Categories`, in which a refusal to answer is unknown
+    "categories",  # such as jobs or tiers, in which "Declined" is a value
+    "choices",  # as `categories`, but read as they stand: no option about groups applies
+    "classes",  # two, as `Binary`
+    "number",  # as `Numbers`
+    "count",  # of people, as an array
+    "part",  # of the count
+    "weight",
+    "identifiers",  # as an array of codes
+    "time",  # as `Times`
+    "anything",  # as the `Column` itself
+]
+_NO_VALUE = "no value in '{}'"
+_GAPS: dict[Holds, tuple[str, ...]] = {
+    "classes": (_NO_VALUE,),
+    "identifiers": (_NO_VALUE,),
+    "time": (_NO_VALUE, "something other than a time in '{}'"),
+    **dict.fromkeys(
+        ("number", "count", "part", "weight"), (_NO_VALUE, "something other than a number in '{}'")
+    ),
+}
 
 
-def columns(label: str, help: str) -> Option:
-    accepts = "str or array, or several"
-    return Option(label, help, lambda _, value: as_texts(value), accepts, "COL", repeats=True, kind="column")
+@dataclass(frozen=True, eq=False)
+class Role(Option):
+    """An option that names a column, and says what it `holds`.
+
+    `gaps` are the reasons for which a row is left out where it is blank, and where it is unreadable, with {}
+    for the column's name. Without any, such rows are kept.
+    """
+
+    holds: Holds = "anything"
+    gaps: tuple[str, ...] = ()
+
+
+def column(label: str, help: str, holds: Holds = "anything", gaps: tuple[str, ...] | None = None) -> Role:
+    gaps = _GAPS.get(holds, ()) if gaps is None else gaps
+    return Role(label, help, one_text, "str or array", "COL", kind="column", holds=holds, gaps=gaps)
+
+
+def columns(label: str, help: str, holds: Holds = "anything") -> Role:
+    one, accepts = column(label, help, holds), "str or array, or several"
+    return replace(one, parse=lambda _, value: as_texts(value), accepts=accepts, repeats=True)
+
+
+def declared_roles(roles: Options) -> dict[str, tuple[Role, list[str]]]:
+    """Each field that is a role, with the columns that it names."""
+    return {
+        name: (role, checks.as_list(getattr(roles, name) or None))
+        for name, field in type(roles).model_fields.items()
+        for role in field.metadata
+        if isinstance(role, Role)
+    }
+
+
+def names_holding(roles: Options, *kinds: Holds) -> list[str]:
+    return [name for role, names in declared_roles(roles).values() if role.holds in kinds for name in names]
+
+
+def columns_named(roles: Options) -> dict[str, str]:
+    """Each column with the option that names it."""
+    named = {name: field for field in ("rename", "bands", "keep") for name in getattr(roles, field, ())}
+    return named | {name: field for field, (_, names) in declared_roles(roles).items() for name in names}
 
 
 def _kept(name: str, value: Any) -> dict[str, tuple[str, ...]]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import astuple, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -17,12 +17,12 @@ from fairness_core.base.checks import as_list
 from fairness_core.base.errors import InputError, Message, listed, marked, option, option_name
 from fairness_core.base.progress import Progress, silent
 from fairness_core.tables import limits
-from fairness_core.tables.columns import Column, Marks, NumberColumn, Rows
+from fairness_core.tables.columns import Column, DecimalHints, NumberColumn, Rows
 from fairness_core.tables.layout import Layout, LayoutOptions, asked_layout
+from fairness_core.tables.sources.batches import Reader, assemble
 from fairness_core.tables.sources.delimited import DelimitedReader
 from fairness_core.tables.sources.files import File, Upload
 from fairness_core.tables.sources.frames import Arrays, FrameReader, as_pandas, is_arrow
-from fairness_core.tables.sources.parts import Reader, assemble
 from fairness_core.tables.sources.sniffing import column_names
 from fairness_core.tables.values.numbers import decimal_evidence
 from fairness_core.tables.values.spelling import as_text, bare, fold, looks_numeric
@@ -124,20 +124,22 @@ class Table:
         *,
         numeric: Iterable[Any] = (),
         groups: Iterable[Any] = (),
+        known: Collection[str] = (),
         progress: Progress = silent,
     ) -> Rows:
         """`numeric` names columns that may hold millions of different numbers. Their spelling may be lost.
 
         `groups` names those meant for `categories`, so that an identifier is refused before all is read.
+        `known` has values such as "Total" that are real, so that their rows are data.
         """
         numeric = as_list(numeric)
         names = {name: self.resolve(name) for name in [*as_list(columns), *numeric]}
         wanted = {name: self.columns.index(name) for name in names.values() or self.columns[:1]}
-        work = self._reader.parts(list(wanted.values()), {wanted[names[name]] for name in numeric})
+        work = self._reader.batches(list(wanted.values()), {wanted[names[name]] for name in numeric})
         few = set(map(self.resolve, as_list(groups)))
         header = self._reader.header
         rows = self._finished(
-            assemble(self._quoted, header, wanted, work, progress, few, all_data=self.all_data)
+            assemble(self._quoted, header, wanted, work, progress, few, known, all_data=self.all_data)
         )
         return replace(rows, columns={**rows.columns, **{asked: rows[name] for asked, name in names.items()}})
 
@@ -192,15 +194,15 @@ class Table:
         return self._start(HEAD_ROWS)
 
     @cached_property
-    def _marks(self) -> Marks:
+    def _marks(self) -> DecimalHints:
         if self.asked.decimal or self._reader.layout.kind != "text":
-            return Marks(self.asked.decimal)
+            return DecimalHints(self.asked.decimal)
         numeric = [column.distinct for column in self._head.columns.values() if _holds_numbers(column)]
         seen = decimal_evidence(pa.concat_arrays(numeric)) if numeric else set()
         delimiter = self._reader.layout.delimiter
         # Between commas, "1,5" is as likely to be a list as a number, and says little about other columns.
         telling = len(seen) == 1 and delimiter not in seen
-        return Marks(seen=min(seen) if telling else None, doubt_point=delimiter == ";" or "," in seen)
+        return DecimalHints(seen=min(seen) if telling else None, doubt_point=delimiter == ";" or "," in seen)
 
     def _finished(self, rows: Rows) -> Rows:
         if not rows.size:

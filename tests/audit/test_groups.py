@@ -193,7 +193,18 @@ def test_other_wordings_of_a_total(label):
     assert (sizes(result), result.audits[0].unknown) == ({"F": 1_000, "M": 200}, 50)
 
 
-def test_a_real_group_that_was_read_as_a_total_is_not_lost_in_silence():
-    frame = pd.DataFrame([("None", 200, 400), ("Partial", 140, 300), ("Total", 130, 720)], columns=HEADER[1:])
-    with pytest.raises(InputError, match="another name"):
-        audit(frame, group="sex", known="Total", **PUBLISHED)
+@pytest.mark.parametrize("last", [(130, 720), (340, 700)], ids=["towering", "adding up"])
+def test_a_real_group_that_stands_where_a_total_would_is_kept_when_it_is_known(last):
+    frame = pd.DataFrame([("None", 200, 400), ("Partial", 140, 300), ("Total", *last)], columns=HEADER[1:])
+    assert audit(frame, group="sex", **PUBLISHED).rows.left_out == {"totals row": 1}
+    result = audit(frame, group="sex", known=["total", "None"], **PUBLISHED)
+    assert (sizes(result), result.warnings) == ({"None": 400, "Partial": 300, "Total": last[1]}, ())
+    result = audit(frame.assign(g=["a", "b", "a"]), group="g", known="Total", **PUBLISHED)
+    assert (sizes(result), result.warnings) == ({"a": 400 + last[1], "b": 300}, ())
+
+
+def test_a_code_for_missing_is_not_a_group_unremarked():
+    options = {"group": [1, 2, -9] * 2, "prediction": [1, 1, 1, 0, 0, 0]}
+    assert "'-9' may mean missing" in audit(**options).warnings[0]
+    for said in ({"unknown": -9}, {"known": -9}, {"rename": "group=-9=Other"}):
+        assert not any("may mean" in warning for warning in audit(**options, **said).warnings)

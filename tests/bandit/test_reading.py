@@ -4,8 +4,10 @@ import pytest
 
 from fairness_core import InputError
 from fairness_core.bandit import read_log, safe_policy
-from fairness_core.bandit.reading import likely_unknown, subsample
+from fairness_core.bandit.reading import subsample
 from fairness_core.bandit.safe.words import safe_finding
+from fairness_core.base.errors import as_flag, spelled
+from fairness_core.tables.values.groups import likely_unknown
 from sample_data import path, tutoring
 
 ROLES = {"group": "g", "action": "a", "reward": "r"}
@@ -39,7 +41,14 @@ def test_such_a_code_is_pointed_out_but_never_dropped_unasked(experiment):
     frame = experiment(MEANS * 2, 600).replace({"g0": "0", "g1": "1", "g2": "2", "g3": "-9"})
     log = read_log(frame, **ROLES)
     assert "-9" in log.about.groups
-    assert "--unknown -9" in " ".join(log.warnings)
+    assert "--unknown -9" in " ".join(spelled(warning, as_flag) for warning in log.warnings)
+
+
+def test_a_log_may_be_given_as_arrays(experiment):
+    frame = experiment(MEANS, 300)
+    arrays = {role: frame[name].to_numpy() for role, name in ROLES.items()}
+    assert read_log(**arrays).sums == pytest.approx(read_log(frame, **ROLES).sums)
+    assert safe_policy(**arrays).groups == safe_policy(frame, **ROLES).groups
 
 
 def test_every_row_is_accounted_for(experiment):

@@ -142,7 +142,7 @@ def test_the_group_does_not_reach_the_features(events, roles):
         ({"feature": "note"}, "limit is 100"),
         ({"feature": "huge"}, "over 10"),
         ({"time": "id"}, "two roles"),
-        ({"time": None}, "--time"),
+        ({"time": None}, "time="),
         ({"time": "kind", "feature": "x"}, "does not hold dates"),
         ({"label": None}, "No label"),
         ({"label": "kind", "feature": "x"}, "which is positive"),

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from fairness_core.audit.impact.compute import Selection, audit_selection
-from fairness_core.audit.joining import JoinAccount
 from fairness_core.audit.metrics import with_good_outcome
 from fairness_core.audit.model import Model
 from fairness_core.audit.options import Criteria
@@ -12,6 +11,7 @@ from fairness_core.audit.rates import Audit, Group, assess, everyone
 from fairness_core.base.errors import InputError, listed
 from fairness_core.result import Result
 from fairness_core.tables import RowAccount
+from fairness_core.tables.join import JoinAccount
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ import pandas as pd
 
 from fairness_core.audit.findings.compute import AuditResult
 from fairness_core.audit.findings.words import group_names
-from fairness_core.audit.joining import JoinAccount
 from fairness_core.audit.labels import VERDICTS, group_name
 from fairness_core.audit.metrics import JUDGED_METRICS, METRICS
 from fairness_core.audit.rates import Audit, Group, Rate
@@ -14,6 +13,7 @@ from fairness_core.base.prose import joined
 from fairness_core.render.blocks import UNDEFINED, Sheet, shown
 from fairness_core.render.labels import confidence
 from fairness_core.tables import RowAccount
+from fairness_core.tables.join import JoinAccount
 
 _CELLS = {
     "tp": "TP",

@@ -13,10 +13,10 @@ from fairness_core.tables import limits
 from fairness_core.tables.columns import Column, NumberColumn
 from fairness_core.tables.layout import Layout
 from fairness_core.tables.sources import sniffing
+from fairness_core.tables.sources.batches import Batch
 from fairness_core.tables.sources.blocks import Block, blocks, plain_lines
 from fairness_core.tables.sources.decoding import Decoding
 from fairness_core.tables.sources.files import File
-from fairness_core.tables.sources.parts import Part
 from fairness_core.tables.sources.shape import Squared, measure, squared, swallowed_rows
 from fairness_core.tables.sources.sniffing import Record
 from fairness_core.tables.values.numbers import as_floats, plain_decimal_mark
@@ -44,12 +44,12 @@ class DelimitedReader:
         encoding = asked.encoding or decoding.encoding.replace("ascii", "utf-8")
         self.layout = Layout("text", None, encoding, self._delimiter, header_row, asked.decimal)
 
-    def parts(self, wanted: Sequence[int], numeric: Collection[int]) -> Iterator[Callable[[], Part]]:
+    def batches(self, wanted: Sequence[int], numeric: Collection[int]) -> Iterator[Callable[[], Batch]]:
         decoding = Decoding(self._file, self._asked.encoding)
         floats: dict[int, str] = {}  # what the first blocks show to be plain numbers, later ones read as such
 
-        def part(block: Block, first: bool, notes: Sequence[str]) -> Part:
-            found = self._part(block, wanted, floats.copy(), first=first, notes=notes)
+        def batch(block: Block, first: bool, notes: Sequence[str]) -> Batch:
+            found = self._batch(block, wanted, floats.copy(), first=first, notes=notes)
             for place, index in enumerate(() if first and block.last else wanted):
                 if index in numeric and not isinstance(column := found.columns[place], NumberColumn):
                     mark = plain_decimal_mark(column, self._asked.decimal)
@@ -58,11 +58,11 @@ class DelimitedReader:
             return found
 
         for index, block in enumerate(self._blocks(BLOCK_BYTES, self._skip, decoding)):
-            yield partial(part, block, index == 0, tuple(decoding.notes))
+            yield partial(batch, block, index == 0, tuple(decoding.notes))
 
-    def start(self, rows: int) -> Part:
+    def start(self, rows: int) -> Batch:
         size = min(max(_START_BYTES, 2 * rows * self._row_bytes), 2**24)
-        return self._part(next(self._blocks(size, self._skip)), range(len(self.header)), {})
+        return self._batch(next(self._blocks(size, self._skip)), range(len(self.header)), {})
 
     def _blocks(self, size: int, skip: int, decoding: Decoding | None = None) -> Iterator[Block]:
         pieces = (decoding or Decoding(self._file, self._asked.encoding)).pieces(size)
@@ -96,7 +96,7 @@ class DelimitedReader:
             next(self._blocks(_START_BYTES, first.first_line - 1))
         return (first, rows[index + 1 :]) if is_header else (None, rows[index:])
 
-    def _part(
+    def _batch(
         self,
         block: Block,
         wanted: Sequence[int],
@@ -104,7 +104,7 @@ class DelimitedReader:
         *,
         first: bool = True,
         notes: Sequence[str] = (),
-    ) -> Part:
+    ) -> Batch:
         """Tries the fastest way first: Arrow's own floats, then text, then text with its rows squared."""
         even = Squared(block.text, {}, [])
         columns = self._try(even.text, wanted, floats) or (floats and self._try(even.text, wanted, {}))
@@ -113,7 +113,7 @@ class DelimitedReader:
             columns = self._parse(even.text, wanted, {})
         if columns[0].size < block.lines - block.last and b'"' in block.text:
             notes = [*notes, *swallowed_rows(block, self._shape, self._delimiter)]
-        return Part(
+        return Batch(
             [as_floats(c, floats[i]) if i in floats else c for i, c in zip(wanted, columns, strict=True)],
             partial(self._parse, even.text, range(len(self.header)), {}),
             done=block.done,

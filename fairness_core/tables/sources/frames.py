@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from fairness_core.tables.columns import Column, NumberColumn, look_up, narrow
 from fairness_core.tables.layout import Layout
-from fairness_core.tables.sources.parts import Part
+from fairness_core.tables.sources.batches import Batch
 from fairness_core.tables.values.spelling import as_text
 
 
@@ -58,11 +58,11 @@ class FrameReader:
         self.notes: list[str] = []
         self.layout = Layout("arrays" if isinstance(origin, Arrays) else "frame", decimal=asked.decimal)
 
-    def parts(self, wanted: Sequence[int], numeric: Collection[int]) -> Iterator[Callable[[], Part]]:
-        yield lambda: Part(_columns(self.frame, wanted), self._every_cell)
+    def batches(self, wanted: Sequence[int], numeric: Collection[int]) -> Iterator[Callable[[], Batch]]:
+        yield lambda: Batch(_columns(self.frame, wanted), self._every_cell)
 
-    def start(self, rows: int) -> Part:
-        return Part(self._every_cell(slice(rows)), self._every_cell, last=rows >= len(self.frame))
+    def start(self, rows: int) -> Batch:
+        return Batch(self._every_cell(slice(rows)), self._every_cell, last=rows >= len(self.frame))
 
     def _every_cell(self, rows: np.ndarray | slice) -> list[Column]:
         if isinstance(rows, np.ndarray) and rows[-1] - rows[0] + 1 == len(rows):

@@ -1,7 +1,7 @@
 """Rows that are not data: empty rows, repeated headers, totals and the notes under a table."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 
 from fairness_core.base.errors import InputError, listed
 from fairness_core.base.prose import counted
-from fairness_core.tables.columns import Column, Marks, NumberColumn
+from fairness_core.tables.columns import Column, DecimalHints, NumberColumn
 from fairness_core.tables.limits import MAX_GROUPS
 from fairness_core.tables.values.numbers import parse_values
-from fairness_core.tables.values.spelling import fold, looks_numeric
+from fairness_core.tables.values.spelling import fold, looks_numeric, tidy
 
 EMPTY, HEADER, TOTAL, FOOTER = "empty row", "repeated header", "totals row", "footer"
 RAGGED = "wrong number of cells"
@@ -36,18 +36,27 @@ _DATE = re.compile(r"\d+[-./]\d+[-./]\d+|\w \d{4}\b")
 
 
 @dataclass(frozen=True)
-class Extras:
-    """For each reason, a mask of the rows that it leaves out. No row has two."""
+class NonData:
+    """For each reason, a mask of the rows that it leaves out. No row has two. `doubts` is as in `Rows`."""
 
     masks: dict[str, np.ndarray]
-    notes: list[str]
+    doubts: dict[str, str]
 
 
-def find_extras(
-    columns: Sequence[Column], header: Sequence[str], ragged: np.ndarray, *, whole: bool, at_end: bool
-) -> Extras:
-    """`columns` holds every cell of the `whole` table or of some rows, the last of which may be `at_end`."""
-    cells = _Cells(columns)
+def find_non_data(
+    columns: Sequence[Column],
+    header: Sequence[str],
+    ragged: np.ndarray,
+    known: Collection[str],
+    *,
+    whole: bool,
+    at_end: bool,
+) -> NonData:
+    """`columns` holds every cell of the `whole` table or of some rows, the last of which may be `at_end`.
+
+    A value that is `known` to be real is never a total's label.
+    """
+    cells = _Cells(columns, known)
     found = {EMPTY: np.asarray(cells.blank.all(axis=0)), HEADER: _repeats_header(columns, header)}
     data = ~found[EMPTY] & ~found[HEADER]
     found[TOTAL], found[FOOTER] = np.zeros((2, len(data)), dtype=bool)
@@ -59,42 +68,37 @@ def find_extras(
                 break
             found[reason][row], data[row] = True, False
     found[RAGGED] = ragged & data
-    notes = []
+    doubts = {}
     if whole:
         found[TOTAL] |= _summing_rows(cells, data & ~ragged, found[TOTAL])
-        notes = _doubtful_totals(cells, header, data & ~ragged & ~found[TOTAL])
-    return Extras({reason: mask for reason, mask in found.items() if mask.any()}, notes)
+        doubts = _doubtful_totals(cells, header, data & ~ragged & ~found[TOTAL])
+    return NonData({reason: mask for reason, mask in found.items() if mask.any()}, doubts)
 
 
-def unchecked_totals(columns: Sequence[Column], titles: Sequence[str]) -> list[str]:
-    """For a table too long to add up, a note on each value of these columns that sounds like a total."""
-    return [
-        f"Column {listed([title])} has the value {listed([value])}, which is kept as data. "
-        "If it marks totals, remove those rows, or people will be counted twice."
-        for column, title in zip(columns, titles, strict=True)
+def unchecked_totals(columns: Iterable[Column], known: Collection[str]) -> dict[str, str]:
+    """Where rows were not added up, a doubt about each value of these columns that sounds like a total."""
+    return {
+        f"Column {listed([column.name])} has the value {listed([value])}, which is kept as data. "
+        "If it marks totals, remove those rows, or people will be counted twice.": column.name
+        for column in columns
         if not isinstance(column, NumberColumn) and len(column.distinct) <= MAX_GROUPS
         for value in column.distinct.filter(pc.match_substring(column.distinct, "total", ignore_case=True))
-        if re.fullmatch(_TOTAL, fold(str(value)))
-    ]
+        if re.fullmatch(_TOTAL, fold(str(value))) and fold(str(value)) not in map(fold, known)
+    }
 
 
-def total_labels(column: Column, known: Collection[str] = ()) -> np.ndarray:
+def total_labels(column: Column, known: Collection[str] = (), pattern: str = _EVERY_GROUP) -> np.ndarray:
     """A mask of the column's distinct values that sound like a total, other than those `known` to be real."""
-    labels = pc.match_substring_regex(column.distinct, _EVERY_GROUP).to_numpy(zero_copy_only=False)
+    labels = pc.match_substring_regex(column.distinct, pattern).to_numpy(zero_copy_only=False)
     real = set(map(fold, known))
-    for code in np.flatnonzero(labels).tolist():
+    for code in np.flatnonzero(labels).tolist() if real else ():
         labels[code] = fold(column.distinct[code].as_py()) not in real
     return labels
 
 
-def doubts_totals_in(note: str, title: str) -> bool:
-    """Whether `note` is one of those that say that a total in the column `title` is kept."""
-    return note.startswith(f"Column {listed([title])} ") and note.endswith("will be counted twice.")
-
-
 class _Cells:
-    def __init__(self, columns: Sequence[Column]) -> None:
-        self.columns = columns
+    def __init__(self, columns: Sequence[Column], known: Collection[str]) -> None:
+        self.columns, self.known = columns, set(map(fold, known))
         self.blank = np.array([_rows_with(column, "") for column in columns])
 
     @cached_property
@@ -102,6 +106,11 @@ class _Cells:
         """The columns that could be added up, with 0 for whatever is not a number."""
         readings = [values for column in filter(_is_numeric, self.columns) for values in _readings(column)]
         return [np.where(np.abs(values) < 1e100, values, 0.0) for values in readings]
+
+    def matching(self, column: Column, pattern: str) -> np.ndarray:
+        if isinstance(column, NumberColumn):
+            return np.zeros(column.size, dtype=bool)
+        return column.spread(total_labels(column, self.known, pattern))
 
     def towering(self, rows: np.ndarray, others: np.ndarray) -> list[np.ndarray]:
         """Those of the amounts in which one of `rows` is above all the `others`, as a sum would be."""
@@ -111,12 +120,6 @@ class _Cells:
 def _rows_with(column: Column, text: str) -> np.ndarray:
     mask = column.rows_with(text)
     return np.zeros(column.size, dtype=bool) if mask is None else mask
-
-
-def _rows_matching(column: Column, pattern: str) -> np.ndarray:
-    if isinstance(column, NumberColumn):
-        return np.zeros(column.size, dtype=bool)
-    return column.spread(pc.match_substring_regex(column.distinct, pattern).to_numpy(zero_copy_only=False))
 
 
 def _is_numeric(column: Column) -> bool:
@@ -129,7 +132,7 @@ def _readings(column: Column) -> list[np.ndarray]:
     """The column's numbers: twice, where the decimal mark is in doubt."""
     if isinstance(column, NumberColumn):
         return [column.floats]
-    for attempts in ([Marks()], [Marks(given="."), Marks(given=",")]):
+    for attempts in ([DecimalHints()], [DecimalHints(given="."), DecimalHints(given=",")]):
         try:
             return [column.spread(parse_values(column, marks)[0]) for marks in attempts]
         except InputError:
@@ -151,7 +154,7 @@ def _closing_row(cells: _Cells, row: int, usual: float, ragged: bool) -> str | N
     filled = [column for column, blank in zip(cells.columns, cells.blank[:, row], strict=True) if not blank]
     texts = [fold(column.text_at(row)) for column in filled]
     words = [place for place, text in enumerate(texts) if not looks_numeric(text)]
-    if not words:
+    if not words or texts[words[0]] in cells.known:
         return None
     label = filled[words[0]]
     if isinstance(label, NumberColumn) or label.counts[label.codes[row]] > 1:
@@ -173,9 +176,9 @@ def _closing_row(cells: _Cells, row: int, usual: float, ragged: bool) -> str | N
     return FOOTER if sparse and (prose or out_of_place or (ragged and len(texts) == 1)) else None
 
 
-def _summing_rows(cells: _Cells, data: np.ndarray, known: np.ndarray) -> np.ndarray:
+def _summing_rows(cells: _Cells, data: np.ndarray, found: np.ndarray) -> np.ndarray:
     """Rows labelled as totals, or a last row with no label, whose numbers are the sum of the others'."""
-    labelled = [_rows_matching(column, _PERHAPS_TOTAL) & (data | known) for column in cells.columns]
+    labelled = [cells.matching(column, _PERHAPS_TOTAL) & (data | found) for column in cells.columns]
     rows = np.flatnonzero(data)
     if len(rows) > 2 and cells.blank[:, rows[-1]].any():
         named = [not _is_numeric(column) for column in cells.columns]
@@ -198,14 +201,15 @@ def _adds_up(cells: _Cells, sums: np.ndarray, parts: np.ndarray) -> bool:
     )
 
 
-def _doubtful_totals(cells: _Cells, header: Sequence[str], data: np.ndarray) -> list[str]:
-    notes = []
+def _doubtful_totals(cells: _Cells, header: Sequence[str], data: np.ndarray) -> dict[str, str]:
+    doubts = {}
     for column, name in zip(cells.columns, header, strict=True):
-        rows = _rows_matching(column, _LIKELY_TOTAL) & data
+        rows = cells.matching(column, _LIKELY_TOTAL) & data
         if rows.any() and cells.towering(rows, data & ~rows):
-            notes.append(
+            note = (
                 f"Column {listed([name])} says {listed([column.text_at(int(rows.argmax()))])} in "
                 f"{counted(int(rows.sum()))}, kept as data because the other rows do not add up to that. "
                 "If it is a total, remove it, or people will be counted twice."
             )
-    return notes
+            doubts[note] = tidy(name)
+    return doubts

@@ -11,9 +11,9 @@ import pyarrow.parquet
 from fairness_core.tables import limits
 from fairness_core.tables.columns import Column
 from fairness_core.tables.layout import Layout
+from fairness_core.tables.sources.batches import Batch
 from fairness_core.tables.sources.files import File
 from fairness_core.tables.sources.frames import from_arrow, without_views
-from fairness_core.tables.sources.parts import Part
 
 
 class ParquetReader:
@@ -29,33 +29,33 @@ class ParquetReader:
         self.notes: list[str] = []
         self.layout = Layout("parquet", decimal=asked.decimal)
 
-    def parts(self, wanted: Sequence[int], numeric: Collection[int]) -> Iterator[Callable[[], Part]]:
-        """Row groups are taken together until they make a part of a useful size."""
+    def batches(self, wanted: Sequence[int], numeric: Collection[int]) -> Iterator[Callable[[], Batch]]:
+        """Row groups are taken together until they make a batch of a useful size."""
         groups, rows, total = [], 0, sum(self._sizes)
         for group, size in enumerate(self._sizes):
             groups.append(group)
             rows += size
             if sum(self._sizes[groups[0] : group + 1]) >= 2**18 and total - rows >= 2**10:
-                yield partial(self._part, groups, wanted, rows / total)
+                yield partial(self._batch, groups, wanted, rows / total)
                 groups = []
-        yield partial(self._part, groups, wanted, 1.0)
+        yield partial(self._batch, groups, wanted, 1.0)
 
-    def start(self, rows: int) -> Part:
+    def start(self, rows: int) -> Batch:
         def first_rows(parquet: pyarrow.parquet.ParquetFile) -> list[Column]:
             batch = next(parquet.iter_batches(max(rows, 1)), None) or parquet.schema_arrow.empty_table()
             return [from_arrow(cells) for cells in batch.columns]
 
         columns = self._read(first_rows)
-        return Part(
+        return Batch(
             columns, lambda at: [c.take(at) for c in columns], last=columns[0].size == sum(self._sizes)
         )
 
-    def _part(self, groups: list[int], wanted: Sequence[int], done: float) -> Part:
+    def _batch(self, groups: list[int], wanted: Sequence[int], done: float) -> Batch:
         def columns(indices: Sequence[int], rows: np.ndarray | None = None) -> list[Column]:
             return self._read(lambda parquet: [self._column(parquet, groups, i, rows) for i in indices])
 
         every_cell = partial(columns, range(len(self.header)))
-        return Part(columns(wanted), every_cell, done, first=0 in groups, last=done == 1)
+        return Batch(columns(wanted), every_cell, done, first=0 in groups, last=done == 1)
 
     def _column(
         self, parquet: pyarrow.parquet.ParquetFile, groups: list[int], index: int, rows: np.ndarray | None

@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from fairness_core.base import checks
-from fairness_core.base.errors import InputError, listed
+from fairness_core.base.errors import InputError, Message, listed, option, option_name
 from fairness_core.tables.columns import Column, NumberColumn, look_up, tally
 from fairness_core.tables.limits import MAX_GROUPS
 from fairness_core.tables.values.numbers import Numbers
@@ -28,6 +29,7 @@ from fairness_core.tables.values.spelling import (
 )
 
 _SPELLINGS_PER_GROUP = 8  # past this many for each group allowed, merging spellings will not help
+_LARGE_CODES = (99, 888, 999, 8888, 9999, 99999, 999999)
 
 
 @dataclass(frozen=True)
@@ -79,11 +81,13 @@ def categories(
     name_of = {key: name or "(blank)" for key, name in name_of.items() if key not in missing}
     doubtful = MAY_MEAN_MISSING.intersection(name_of)
     doubtful |= set(filter(PERHAPS_REFUSAL.search, name_of)) if describes_people else set()
-    doubtful -= declared_known | {key for old in rename or () for key in _meant_by(old, name_of)}
-    notes = _notes(column, {key: spellings[key] for key in name_of}, name_of, doubtful)
+    new_names = _new_names(rename or {}, name_of)
+    said = declared_known | new_names.keys()
+    notes = _notes(column, {key: spellings[key] for key in name_of}, name_of, doubtful - said)
     notes += _not_renamed(column.name, rename or {}, list(name_of.values()), unknown_rows)
-    for old, new in (rename or {}).items():
-        name_of.update(dict.fromkeys(_meant_by(old, name_of), str(new)))
+    codes = likely_unknown(list(name_of.values())) if describes_people else []
+    notes += about_codes(column.name, [code for code in codes if fold(code) not in said], "kept as a group")
+    name_of |= new_names
 
     if len(set(name_of.values())) > most:
         raise _too_many(column, f"{len(set(name_of.values())):,}", most)
@@ -128,8 +132,8 @@ def bands(numbers: Numbers, edges: Any) -> Categories:
 
 def renamed(found: Categories, rename: Mapping[Any, str]) -> Categories:
     """The same groups in the same order, with those that get one name merged."""
-    new_name = {name: str(new) for old, new in rename.items() for name in _meant_by(old, found.names)}
-    names = [new_name.get(name, name) for name in found.names]
+    new_names = _new_names(rename, found.names)
+    names = [new_names.get(name, name) for name in found.names]
     merged = tuple(dict.fromkeys(names))
     return replace(
         found,
@@ -139,16 +143,50 @@ def renamed(found: Categories, rename: Mapping[Any, str]) -> Categories:
     )
 
 
-def unmatched(option: str, values: Any, spellings: Iterable[str]) -> list[str]:
+def likely_codes(values: np.ndarray) -> list[float]:
+    """Surveys write "not given" as a number well outside the rest, such as -9, 99 or 8888."""
+    is_code = ((values < 0) & (values == np.floor(values))) | np.isin(values, _LARGE_CODES)
+    if not is_code.any():
+        return []
+    codes, rest = pd.unique(values[is_code]), values[~is_code & ~np.isnan(values)]
+    is_signed = (codes < 0).sum() > 5 or rest.min(initial=0) < 0
+    return [c for c in sorted(codes) if (not is_signed if c < 0 else c > 1.5 * rest.max(initial=0))]
+
+
+def likely_unknown(names: Sequence[str]) -> list[str]:
+    """Those of a column's groups that look like such codes, beside two real ones at least."""
+    values = np.array([float(name) if re.fullmatch(r"-?[0-9]{1,15}", name) else np.nan for name in names])
+    codes = likely_codes(values)
+    found = [name for name, value in zip(names, values, strict=True) if value in codes]
+    return found if len(names) - len(found) >= 2 else []
+
+
+def about_codes(column: str, codes: Sequence[Any], fate: str) -> list[str]:
+    texts = list(map(as_text, codes))
+    return [
+        Message(
+            f"In column {listed([column])}, {listed(texts)} may mean missing, but is {fate}. If it does, "
+            f"give {option('unknown', first)}{' and so on' * (len(texts) > 1)}."
+        )
+        for first in texts[:1]
+    ]
+
+
+def unmatched(name: str, values: Any, spellings: Iterable[str]) -> list[str]:
     """A note on those of an option's `values` that are none of the `spellings` in the columns it is for."""
     options = list(spellings)
     idle = [value for value in checks.as_list(values) if not _meant_by(value, options)]
-    if option == "unknown":  # naming NULL or NA is a precaution, and no slip
+    if name == "unknown":  # naming NULL or NA is a precaution, and no slip
         idle = [value for value in idle if fold(as_text(value)) not in MAY_MEAN_MISSING]
-    return [
-        f"The option {listed([option])} names {listed(idle)}, which is in none of the columns that it "
+    note = (
+        f"The option '{option_name(name)}' names {listed(idle)}, which is in none of the columns that it "
         "applies to, so that has no effect. Check the spelling."
-    ] * bool(idle)
+    )
+    return [Message(note)] * bool(idle)
+
+
+def _new_names(rename: Mapping[Any, str], names: Collection[str]) -> dict[str, str]:
+    return {name: str(new) for old, new in rename.items() for name in _meant_by(old, names)}
 
 
 def _not_renamed(

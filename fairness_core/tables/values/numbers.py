@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from fairness_core.base.errors import InputError, listed, option
 from fairness_core.base.prose import counted
-from fairness_core.tables.columns import Column, Marks, NumberColumn
+from fairness_core.tables.columns import Column, DecimalHints, NumberColumn
 from fairness_core.tables.values.spelling import NO_VALUE
 
 _MANY = 2000
@@ -69,7 +69,7 @@ def numbers(column: Column) -> Numbers:
     )
 
 
-def parse_values(column: Column, marks: Marks) -> tuple[np.ndarray, list[str]]:
+def parse_values(column: Column, marks: DecimalHints) -> tuple[np.ndarray, list[str]]:
     """The number of each distinct value (NaN if blank, infinite if unreadable), and notes on the reading."""
     written = pc.utf8_lower(pc.utf8_trim_whitespace(column.distinct))
     blank = _mask(pc.is_in(written, pa.array(sorted(NO_VALUE), written.type)))
@@ -87,7 +87,7 @@ def parse_values(column: Column, marks: Marks) -> tuple[np.ndarray, list[str]]:
 def as_floats(column: Column, mark: str) -> NumberColumn:
     if isinstance(column, NumberColumn):
         return column
-    return NumberColumn(column.name, column.spread(parse_values(column, Marks(given=mark))[0]), mark)
+    return NumberColumn(column.name, column.spread(parse_values(column, DecimalHints(given=mark))[0]), mark)
 
 
 def plain_decimal_mark(column: Column, given: str | None) -> str | None:
@@ -120,7 +120,7 @@ def _cleaned(texts: pa.Array) -> pa.Array:
 
 
 def _decimal_mark(
-    column: Column, texts: pa.Array, fits: dict[str, np.ndarray], marks: Marks
+    column: Column, texts: pa.Array, fits: dict[str, np.ndarray], marks: DecimalHints
 ) -> tuple[str, list[str]]:
     point, comma = fits["."] & ~fits[","], fits[","] & ~fits["."]
     if point.any() and comma.any():

@@ -1,0 +1,248 @@
+"""The one reader of roles: from a table and what its columns mean, to typed columns and an account of rows.
+
+A subject's roles are an `Options` class whose fields say what each column holds (see `tables.options`). Any
+of the options `unknown`, `known`, `positive`, `keep`, `bands`, `rename`, `dates` and `join_on` that the
+class has are heeded.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairness_core.base.errors import InputError, listed, option
+from fairness_core.base.options import Options
+from fairness_core.base.progress import Progress, silent
+from fairness_core.tables import subtotals
+from fairness_core.tables.columns import Column, Rows
+from fairness_core.tables.join import JoinAccount, joined
+from fairness_core.tables.ledger import Ledger
+from fairness_core.tables.options import Role, columns_named, declared_roles, names_holding
+from fairness_core.tables.sources.non_data import TOTAL, total_labels
+from fairness_core.tables.table import Table
+from fairness_core.tables.values import amounts
+from fairness_core.tables.values.classes import Binary, binary
+from fairness_core.tables.values.dates import Times, times
+from fairness_core.tables.values.groups import (
+    Categories,
+    about_codes,
+    bands,
+    categories,
+    likely_codes,
+    renamed,
+    unmatched,
+)
+from fairness_core.tables.values.identifiers import identifiers
+from fairness_core.tables.values.numbers import Numbers, numbers
+from fairness_core.tables.values.spelling import ANSWERS
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Typed columns by role and then by name. Each has every row, and `ledger.keep` says which are in use.
+
+    `gaps` are those of the ledger's reasons that are for want of a value.
+    """
+
+    columns: Mapping[str, Mapping[str, Any]]
+    ledger: Ledger
+    warnings: tuple[str, ...]
+    gaps: frozenset[str]
+    join: JoinAccount | None = None
+
+    def one(self, role: str) -> Any:
+        """The role's column, or None if it has none."""
+        return next(iter(self.columns[role].values()), None)
+
+
+def read_dataset(
+    table: Table,
+    roles: Options,
+    *,
+    join: Table | None = None,
+    first: Sequence[str] = (),
+    progress: Progress = silent,
+) -> Dataset:
+    """Columns that sort people into groups come from `join` where the table lacks them.
+
+    A row with several gaps is left out for that of the earliest role: those in `first`, and then the rest.
+    """
+    key, known = _setting(roles, "join_on", None), _setting(roles, "known")
+    if (join is None) != (key is None):
+        cure = f"Give both {option('join')} and {option('join_on')}."
+        raise InputError("A join needs a second file and an ID column.", cure)
+    wanted, groups = columns_named(roles), names_holding(roles, "groups")
+    describing = {*names_holding(roles, "groups", "categories")}
+    describing.update(*(_setting(roles, name) for name in ("keep", "bands", "rename")))
+    borrowed = {
+        name: join.resolve(name, role)
+        for name, role in wanted.items()
+        if join is not None and name in describing and not table.has(name)
+    }
+    own = {name: table.resolve(name, role) for name, role in wanted.items() if name not in borrowed}
+    if len({(own | borrowed)[name] for name in groups}) < len(groups):
+        raise InputError(f"The group columns {listed(groups)} repeat one another.", "Name each once.")
+    with_totals = subtotals.columns_to_read(table, known) if names_holding(roles, "count") else []
+    rows = table.read(
+        dict.fromkeys([*own.values(), *with_totals]),
+        numeric=[own[name] for name in names_holding(roles, "number", "weight") if name in own],
+        groups={own[name] for name in groups if name in own} - set(map(own.get, _setting(roles, "bands"))),
+        known=known,
+        progress=progress,
+    )
+    texts = [rows[name] for name in with_totals]
+    rows, account = replace(rows, columns={name: rows[actual] for name, actual in own.items()}), None
+    if join is not None:
+        may_repeat = bool(names_holding(roles, "identifiers"))
+        rows, account = joined(rows, key, join, borrowed, progress, may_repeat=may_repeat)
+    return replace(dataset_of(rows, roles, first=first, texts=texts), join=account)
+
+
+def dataset_of(
+    rows: Rows, roles: Options, *, first: Sequence[str] = (), texts: Sequence[Column] = ()
+) -> Dataset:
+    """Of rows that have each column under the roles' name for it. Totals may stand among the `texts`."""
+    reader, declared = _Interpreter(rows, roles), declared_roles(roles)
+    reader.apply_keep()
+    if texts:
+        reader.settle_totals(texts)
+    columns = {}
+    for field in dict.fromkeys([*first, *declared]):
+        role, names = declared[field]
+        columns[field] = {rows[name].name: reader.typed(name, role) for name in names}
+    warnings = tuple(dict.fromkeys([*reader.warnings, *reader.idle_values()]))
+    return Dataset(columns, reader.ledger, warnings, frozenset(reader.gaps))
+
+
+def _setting(roles: Options, name: str, otherwise: Any = ()) -> Any:
+    return getattr(roles, name, otherwise)
+
+
+class _Interpreter:
+    """Types one column after another, and notes in the ledger each row that one of them rules out."""
+
+    def __init__(self, rows: Rows, roles: Options) -> None:
+        self.rows, self.roles, self.ledger = rows, roles, Ledger(rows)
+        self.unknown, self.known = _setting(roles, "unknown"), _setting(roles, "known")
+        self.warnings, self.gaps = list(rows.notes), set[str]()
+        self.negatives: list[str] = []
+        self.group_spellings: list[str] = []
+        self.class_spellings: list[str] = []
+        self.totals = subtotals.Settled(np.zeros(0, dtype=bool))
+        self.numbers = cache(lambda name: numbers(rows[name]))
+
+    def typed(self, name: str, role: Role) -> Any:
+        column = self.rows[name]
+        found: Categories | Binary | Numbers | Times
+        match role.holds:
+            case "anything":
+                return column
+            case "identifiers":
+                codes = identifiers(column)
+                self._leave_out(column, role, codes < 0)
+                return codes
+            case "groups" | "categories":
+                found = self._categories(name)
+            case "choices":
+                found = categories(column, known=ANSWERS, describes_people=False)
+            case "classes":
+                found = binary(column, positive=_setting(self.roles, "positive"), negative=self.negatives)
+                self.negatives += found.negative
+                self.class_spellings += column.values
+            case "time":
+                found = times(column, order=_setting(self.roles, "dates", None))
+            case _:
+                found = self.numbers(name)
+        self.warnings += found.notes
+        if isinstance(found, Numbers | Times):
+            self._leave_out(column, role, found.blank, np.isnan(found.values))
+        elif role.gaps:
+            self._leave_out(column, role, found.codes < 0)
+        return self._amounts(name, role) if role.holds in ("count", "part", "weight") else found
+
+    def apply_keep(self) -> None:
+        for name, values in _setting(self.roles, "keep", {}).items():
+            found = self._categories(name)
+            self.warnings += found.notes
+            chosen = np.isin(found.codes, [found.find(value) for value in values])
+            self.ledger.leave_out(~chosen, f"a value of '{found.name}' that was not chosen")
+
+    def settle_totals(self, texts: Sequence[Column]) -> None:
+        counts = names_holding(self.roles, "count") + names_holding(self.roles, "part")
+        self.group_spellings += [c.values[i] for c in texts for i in np.flatnonzero(total_labels(c))]
+        self.totals = subtotals.settle(
+            texts,
+            others=[column for name, column in self.rows.columns.items() if name not in counts],
+            counts={name: self.numbers(name).values for name in counts},
+            in_use=self.ledger.keep,
+            compared=self._actual(names_holding(self.roles, "groups", "categories")),
+            chosen=self._actual(_setting(self.roles, "keep")),
+            known=self.known,
+        )
+        self.ledger.leave_out(self.totals.spare, TOTAL)
+        answered = {note for note, name in self.rows.doubts.items() if name in self.totals.examined}
+        self.warnings = [note for note in self.warnings if note not in answered] + self.totals.notes
+
+    def idle_values(self) -> list[str]:
+        return [
+            *unmatched("unknown", self.unknown, self.group_spellings),
+            *unmatched("known", self.known, self.group_spellings),
+            *unmatched("positive", _setting(self.roles, "positive"), self.class_spellings),
+        ]
+
+    def _actual(self, names: Sequence[str]) -> set[str]:
+        return {self.rows[name].name for name in names}
+
+    def _for_column(self, setting: str, column: Column) -> Any:
+        by_name = _setting(self.roles, setting, {}).items()
+        return next((value for name, value in by_name if self.rows[name].name == column.name), None)
+
+    def _leave_out(self, column: Column, role: Role, *masks: np.ndarray) -> None:
+        for mask, wording in zip(masks, role.gaps, strict=False):
+            self.ledger.leave_out(mask, reason := wording.format(column.name))
+            self.gaps.add(reason)
+
+    def _categories(self, name: str) -> Categories:
+        column = self.rows[name]
+        rename = self._for_column("rename", column)
+        if edges := self._for_column("bands", column):
+            found = bands(self._measures(name), edges)
+            return renamed(found, rename) if rename else found
+        self.group_spellings += column.values
+        is_group = column.name in self._actual(names_holding(self.roles, "groups"))
+        return categories(
+            column,
+            unknown=self.unknown + self.totals.labels.get(column.name, ()),
+            known=self.known + (() if is_group else ANSWERS),
+            rename=rename,
+            describes_people=is_group,
+        )
+
+    def _measures(self, name: str) -> Numbers:
+        """The numbers to cut into bands. A code such as -9 is no age."""
+        column, found = self.rows[name], self.numbers(name)
+        codes = pd.to_numeric(list(self.unknown), errors="coerce")
+        coded = np.isin(found.values, codes)
+        self.group_spellings += [
+            text
+            for text, code in zip(self.unknown, codes, strict=True)
+            if (found.values == code).any() or column.rows_with(text) is not None
+        ]
+        values = np.where(coded, np.nan, found.values)
+        notes = (*found.notes, *about_codes(column.name, likely_codes(values), "put in a band"))
+        return replace(found, values=values, blank=found.blank | coded, notes=notes)
+
+    def _amounts(self, name: str, role: Role) -> np.ndarray:
+        """Zero in the rows that are left out so far."""
+        column = listed([self.rows[name].name])
+        values = np.where(self.ledger.keep, self.totals.counts.get(name, self.numbers(name).values), 0.0)
+        if role.holds == "weight":
+            amounts.check_weights(values, column)
+            self.ledger.leave_out(values == 0, f"a weight of zero in {column}")
+            return values
+        values, notes = amounts.as_counts(values, column, from_rates=bool(names_holding(self.roles, "part")))
+        self.warnings += notes
+        return values
