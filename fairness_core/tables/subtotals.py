@@ -62,8 +62,9 @@ def settle(
     marked = ((column, total_labels(column, known)) for column in texts)
     totals = {c.name: c.spread(own) for c, own in marked if own.any() and (~own).sum() >= 2}
     free = {name: rows for name, rows in totals.items() if name not in chosen}
+    reduced: dict[str, np.ndarray] = {}
     if len(free) == len(totals) > 1 and np.any(list(totals.values()), axis=0).all():
-        settled, spare, reduced = list(totals), _other_margins(totals, compared), {}
+        settled, spare = list(totals), _other_margins(totals, compared)
     else:
         settled, spare, reduced = _reduced(free, counts, in_use, [*texts, *others])
     labels = {column.name: column.take(free[column.name]).values for column in texts if column.name in free}
