@@ -3,6 +3,7 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from tests.app.wandering import Visitor
 from tests.tables.reading import workbook
 
 
@@ -191,3 +192,9 @@ def test_messages_name_the_pages_controls():
     assert "“Minimum group size”" in app.warning[0].value
     assert "“BPS target” set to 90" in app.markdown[-1].value
     assert "“Sheet”" in app.error[0].value
+
+
+def test_the_audit_refuses_a_size_that_is_not_finite():
+    app = Visitor("audit", {"audit.compas.min_size": "1e400"})
+    assert (app.control("Minimum group size").value, app.findings) == (0, Visitor("audit").findings)
+    assert "1e400" in app.toast[0].value

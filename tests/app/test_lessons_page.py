@@ -48,3 +48,9 @@ def test_any_actions_show_what_a_fresh_visit_would():
     ]
     actions = [changing(but=["Lesson"]), change_a_control, changing(only=["Lesson"]), following(links), reset]
     wander("lessons", actions, steps=14)
+
+
+def test_a_lessons_link_opens_its_case_whatever_was_set_there_before():
+    app = Visitor("bandits", {"bandits.share": "70", "bandits.view": "Tables"})
+    app.follow({"choice.lesson": "The price of safety"}, "lessons").press("Open the safe learner")
+    assert (app.control("The minority's share").value, app.query_params) == (25, {"bandits.rows": "500"})

@@ -48,3 +48,33 @@ def test_the_tool_that_a_lesson_opens_can_be_linked_to(visit):
     page = visit("lessons?lessons.impossibility.Caucasian=7")
     page.get_by_text("Audit COMPAS at 7").click()
     expect(page).to_have_url(re.compile("threshold=7"))
+
+
+def test_a_lesson_opens_its_own_case_and_back_retraces_each_page_in_one_press(visit):
+    page = visit("bandits?bandits.share=70")
+    share = page.get_by_test_id("stSliderThumbValue").filter(has_text="%")
+    expect(share).to_have_text("70%")
+    page.get_by_role("link", name="Lessons").click()
+    page.get_by_role("radio", name="The price of safety").click()
+    page.get_by_text("Open the safe learner").click()
+    expect(share).to_have_text("25%")
+    expect(page).to_have_url(re.compile(r"/bandits\?bandits.rows=500$"))
+    settle(page)
+    page.go_back()
+    expect(page.get_by_text("What does it cost to harm nobody?")).to_be_visible()
+    expect(page).to_have_url(re.compile(r"/lessons\?choice.lesson=The\+price\+of\+safety$"))
+    settle(page)
+    page.go_back()
+    expect(share).to_have_text("70%")
+
+
+def test_back_from_predictions_that_were_handed_to_the_audit_returns_to_the_same_view(visit):
+    page = visit("lessons?choice.lesson=Proxies&lessons.proxies.segregation=40")
+    address = page.url
+    page.get_by_text("Audit these decisions").click()
+    expect(page.get_by_text("proxy_hires_synthetic.csv").first).to_be_visible()
+    page.get_by_role("tab", name="Selection").click()
+    expect(page).to_have_url(re.compile("step=Selection"))
+    page.go_back()
+    expect(page.get_by_test_id("stSliderThumbValue")).to_have_text("40%")
+    expect(page).to_have_url(address)

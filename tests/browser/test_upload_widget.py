@@ -25,8 +25,8 @@ def upload(page, name, content):
     settle(page)
 
 
-def choose(page, label, option):
-    page.get_by_role("button", name="How it is read").click()
+def choose(page, label, option, popover="How it is read"):
+    page.get_by_role("button", name=popover).click()
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option).click()
     settle(page)
@@ -67,3 +67,29 @@ def test_a_sheet_that_cannot_be_read_does_not_lose_the_upload(visit):
     choose(page, "Sheet", "People")
     expect(page.get_by_text("1 rows of g / p")).to_be_visible()
     expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_reload_asks_first_only_while_there_is_an_upload(visit):
+    page, asked = visit(), []
+    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+    upload(page, "a.csv", b"g,p\nf,1\n")
+    page.get_by_role("link", name="elsewhere").click()
+    settle(page)
+    with page.expect_event("dialog"):
+        page.evaluate("setTimeout(() => location.reload())")
+    page.get_by_role("link", name="upload").click()
+    page.get_by_role("button", name="Remove file").click()
+    settle(page)
+    page.reload()
+    assert asked == ["beforeunload"]
+
+
+def test_reset_holds_for_a_control_in_a_closed_popover(visit):
+    page = visit()
+    upload(page, "a.csv", b"g,p\nf,1\n")
+    choose(page, "Group", "p", popover="More")
+    expect(page.get_by_text("Grouped by p")).to_be_visible()
+    for button in ("Reset", "Run again"):
+        page.get_by_role("button", name=button).click()
+        settle(page)
+    expect(page.get_by_text("Grouped by g")).to_be_visible()

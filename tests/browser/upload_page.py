@@ -16,7 +16,10 @@ def upload():
     case = start_page("Upload").upload()
     if table := ask_for_table(case, "A table"):
         rows = case.remember("rows", table.key, lambda: table.read(table.columns))
-        case.ask(st.selectbox, "group", "Group", table.columns[0], options=table.columns)
+        with st.popover("More"):
+            group = case.ask(st.selectbox, "group", "Group", table.columns[0], options=table.columns)
+        st.text(f"Grouped by {group}")
+        st.button("Run again")
         st.text(f"{rows.size} rows of {' / '.join(table.columns)}")
     copies = sum(map(len, get_instance().uploaded_file_mgr.file_storage.values()))
     st.text(f"{len(case.contents.results)} things remembered, {copies} spare copies")
