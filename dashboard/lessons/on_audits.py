@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.audit.data import open_in_audit
-from dashboard.audit.samples import SAMPLES
+from dashboard.audit.samples import SAMPLES, opened
 from dashboard.lessons.lesson import Lesson, Onward, Shown
 from dashboard.shared.case import Case
 from dashboard.shared.visit import go_to
@@ -16,14 +16,14 @@ from fairness_core.audit.settings import Settings
 from fairness_core.lessons import present as told
 from fairness_core.lessons import proxies, small_samples
 from fairness_core.lessons.impossibility import GOAL, every_attempt
-from fairness_core.tables import Upload, open_table
+from fairness_core.tables import Upload
 
 _DECILES = range(1, 11)
 
 
 def _sample(case: Case, name: str, **criteria: Any) -> AuditCase:
-    table = case.remember("sample", name, lambda: open_table(SAMPLES[name].source()))
-    return AuditCase(table, SAMPLES[name].settings.overridden(criteria), memory=case.memory, sweeping=True)
+    settings = SAMPLES[name].settings.overridden(criteria)
+    return AuditCase(opened(name), settings, memory=case.memory, sweeping=True)
 
 
 def _onward(label: str, sample: str, answers: dict[str, Any], step: str = "Selection") -> Onward:

@@ -73,12 +73,6 @@ def worded(message: str) -> str:
     return literal(spelled(message, as_control))
 
 
-def without_flags(cure: str) -> str:
-    """A cure names a command's flags, which a page does not have."""
-    cure = re.sub(r" \(--[a-z-]+\)", "", cure)
-    return re.sub(r"(?<= )--([a-z-]+)", lambda flag: flag[1].replace("-", " "), cure)
-
-
 def file_name(title: str) -> str:
     return re.sub(r"\W+", "-", title.lower()).strip("-")[:60] or "evenhand"
 

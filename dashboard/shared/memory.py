@@ -5,8 +5,6 @@ from collections.abc import Callable, Hashable
 from threading import Lock
 from typing import Any, TypeVar
 
-import streamlit as st
-
 T = TypeVar("T")
 _SHARED_ENTRIES = 64
 _guard = Lock()
@@ -35,13 +33,3 @@ def recall(results: Results, kind: str, key: Hashable, compute: Callable[[], T],
 def shared(kind: str, key: Hashable, compute: Callable[[], T]) -> T:
     """Computed once for all visitors, and so never from an upload."""
     return recall(_shared, kind, key, compute, _SHARED_ENTRIES)
-
-
-def remembered(step: str, key: Hashable, compute: Callable[[], T], *, private: object, most: int = 2) -> T:
-    if private:
-        return recall(st.session_state.setdefault("remembered", {}), step, key, compute, most)
-    return shared(step, key, compute)
-
-
-def forget_private() -> None:
-    st.session_state.pop("remembered", None)

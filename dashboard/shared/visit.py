@@ -152,8 +152,6 @@ def start_page(title: str, keywords: Mapping[str, Keyword | str] | None = None) 
 def go_to(page: str, link: Mapping[str, Any]) -> None:
     """Opens `page` as these URL parameters describe it. Call it from the script, and not from a callback."""
     page_of(page).follow({name: as_link_texts(value) for name, value in link.items()}, "link")
-    if "start_page" not in (Path(__file__).parents[1] / page / "page.py").read_text("utf-8"):
-        st.switch_page(f"{page}/page.py", query_params=page_of(page).address.link)  # a page with Controls
     # Streamlit would write any other query to the address of the page that is being left.
     st.switch_page(f"{page}/page.py", query_params=current_query())
 

@@ -29,20 +29,20 @@ def finding(app):
     return next(each.proto.body for each in app.get("html") if "finding " in each.proto.body)
 
 
-def test_without_a_class_log_nothing_is_written(open_page, monkeypatch):
+def test_without_a_class_log_nothing_is_written(monkeypatch):
     monkeypatch.setattr(sqlite3, "connect", lambda *_, **__: pytest.fail("a database was opened"))
-    app = open_page("tutor")
+    app = Visitor("tutor")
     assert "Nothing is recorded" in app.markdown[0].value
     click(app, "I agree", "Start the quiz")
     for box, question in zip(app.number_input, QUESTIONS, strict=True):
         box.set_value(dollar(*question))
     click(app, "Hand in")
     assert "You scored 10 out of 10" in finding(app)
-    assert "This class" not in open_page("bandits").selectbox(key="log.source").options
+    assert "This class" not in Visitor("bandits").selectbox(key="log.source").options
 
 
-def test_an_attempt_is_recorded_once_and_the_misled_are_told(open_page, log):
-    app = open_page("tutor")
+def test_an_attempt_is_recorded_once_and_the_misled_are_told(log):
+    app = Visitor("tutor")
     click(app, "I agree", "Start the quiz")
     assert class_log.read(log).empty
     click(app, "Hand in")
@@ -51,15 +51,15 @@ def test_an_attempt_is_recorded_once_and_the_misled_are_told(open_page, log):
     assert class_log.read(log).to_numpy().tolist() == [["minority", "discriminatory", 1, 0]]
 
 
-def test_a_student_who_stops_is_debriefed_and_not_recorded(open_page, log):
-    app = open_page("tutor")
+def test_a_student_who_stops_is_debriefed_and_not_recorded(log):
+    app = Visitor("tutor")
     click(app, "I agree", "Stop here")
     assert "the wrong formula" in finding(app)
     assert class_log.read(log).empty
 
 
-def test_a_score_that_could_not_be_recorded_is_kept_for_another_try(open_page, log):
-    app = open_page("tutor")
+def test_a_score_that_could_not_be_recorded_is_kept_for_another_try(log):
+    app = Visitor("tutor")
     away = log.rename(log.with_name("away.db"))
     click(app, "I agree", "Start the quiz", "Hand in")
     assert "not in the class log" in app.error[0].value
@@ -68,8 +68,8 @@ def test_a_score_that_could_not_be_recorded_is_kept_for_another_try(open_page, l
     assert (len(app.error), len(class_log.read(log))) == (0, 1)
 
 
-def test_the_bandits_page_loads_the_class_log_privately(open_page, log, monkeypatch):
-    app = open_page("bandits")
+def test_the_bandits_page_loads_the_class_log_privately(log, monkeypatch):
+    app = Visitor("bandits")
     monkeypatch.setattr(memory, "_shared", {})
     app.selectbox(key="log.source").set_value("This class").run()
     assert "Nobody" in app.info[0].value
