@@ -15,7 +15,7 @@ from fairness_core.history.timeline import Features, Timeline
 RECORDS, PEOPLE = 442_000, 38_624
 COLUMNS = 62  # with their sums and the three features of time, the paper's 127 inputs
 SAMPLE_RUN = (
-    "from fairness_core.history import compare_windows; from sample_data import histories, path; "
+    "from evenhand import compare_windows; from sample_data import histories, path; "
     "compare_windows(path(histories.FILE), **histories.ROLES)"
 )
 

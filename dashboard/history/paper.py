@@ -28,7 +28,8 @@ def draw(case: Case, choices: Case) -> None:
         st.caption("The model sees each person's last few arrest cycles. How many make it least biased?")
 
     names = ["Windows ranked", "Tables 1 to 7", *(f"Figure {number}" for number in FIGURES)]
-    ranked, tables, *figures = choices.tabs("paper-view", names)[0].values()
+    tabs, opened = choices.tabs("paper-view", names)
+    ranked, tables, *figures = tabs.values()
 
     @st.fragment
     def follow_the_sliders() -> None:
@@ -40,7 +41,7 @@ def draw(case: Case, choices: Case) -> None:
 
         blocks = case.remember("judged", (criteria.key, ranking.key), judge)
         for place, block in zip((headline, main, ranked), blocks, strict=True):
-            if place is not ranked or ranked.open:
+            if place is not ranked or tabs[opened] is ranked:
                 with place:
                     show(block)
 
@@ -50,10 +51,10 @@ def draw(case: Case, choices: Case) -> None:
         titles = dict(enumerate([*(METRICS[metric].short for metric in TABLES), "Earlier work"], start=1))
         options: dict = {"options": list(titles), "format_func": lambda number: f"{number}. {titles[number]}"}
         number = case.ask(st.segmented_control, "table", "Table", 3, required=True, **options)
-        if tables.open:
+        if tabs[opened] is tables:
             show(paper.table(published, number))
     for number, tab in zip(FIGURES, figures, strict=True):
-        if tab.open:
+        if tabs[opened] is tab:
             with tab:
                 show(*paper.figure(published, number))
     st.caption(paper.CREDIT)

@@ -109,7 +109,7 @@ def _take_away(case: Case, table: Table, result: WindowComparison, criteria: Cri
         if st.button("Open in the audit", type="primary", help="A file that you have open there is kept."):
             with st.spinner("Writing the predictions"):
                 upload = Upload(name, to_csv(result.predictions(scores=False)))
-            open_in_audit(upload, _audit_settings(result, window, criteria))
+            open_in_audit(upload, _audit_settings(result, window, criteria), case)
         st.download_button(
             "Download predictions", lambda: to_csv(result.predictions()), name, "text/csv", on_click="ignore"
         )

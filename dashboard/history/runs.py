@@ -36,7 +36,12 @@ Runs = dict[Experiment, jobs.Hold[int, np.ndarray]]
 
 def runs_of(case: Case) -> Runs:
     """The latest, oldest first."""
-    return case.keep("runs", dict, lambda runs: [hold.cancel() for hold in runs.values()])
+    return case.keep("runs", dict, _cancel)
+
+
+def _cancel(runs: Runs) -> None:
+    for hold in runs.values():
+        hold.cancel()
 
 
 def start(runs: Runs, wanted: Experiment, *, shared: bool) -> None:

@@ -1,10 +1,14 @@
+import random
+import re
 import threading
 import time
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from dashboard.audit.data import SAVED
 from dashboard.history import runs
 from dashboard.history.runs import time_left
 from dashboard.shared import memory
@@ -13,7 +17,7 @@ from fairness_core.history import compare_windows
 from fairness_core.history.training import held_out
 from fairness_core.tables import Upload, open_table
 from sample_data import histories
-from tests.app.wandering import Visitor, changing, following, reset, wander
+from tests.app.wandering import Visitor, changing, has_the_findings, wander
 
 EVENTS = histories.arrests(150).assign(group=lambda f: f.group.where(f.person % 10 > 0, "C"))
 
@@ -202,6 +206,24 @@ def test_a_cancelled_runs_screen_report_and_predictions_say_what_is_missing(trai
     assert "Partial result" not in finding(app) + app.download("Download report")
 
 
+def test_predictions_that_are_open_in_the_audit_go_with_their_file(trainer):
+    trainer.allow.release()
+    app = started(uploaded(EVENTS), "0 1")
+    until(lambda: finding(app.run()))
+    on_tab(app.press("Cancel"), "Predictions").press("Open in the audit")
+    handed = app.case
+    assert app.page.name == "audit"
+    assert app.findings
+    assert any("partial" in caption.value for caption in app.caption)
+    assert b"Window 1 is missing" in handed.files[SAVED].upload.content
+    offered = app.control("Data").options
+
+    app.follow({"choice.histories": "Run your file"}, "history").press("Remove file").follow({}, "audit")
+    assert not (handed.files or handed.contents.results)
+    assert len(app.control("Data").options) == len(offered) - 1
+    assert not any("partial" in caption.value for caption in app.caption)
+
+
 def test_how_it_is_read_wipes_nothing_and_a_second_file_inherits_nothing(trainer):
     trainer.allow.release(2)
     app = uploaded(EVENTS)
@@ -280,19 +302,32 @@ def test_any_actions_leave_the_screen_and_the_report_as_a_fresh_visit_has_them()
         return [error.value for error in visitor.error] or visitor.screen()
 
     def report(visitor):
-        return on_tab(visitor, "Predictions").download("Download report") if visitor.case.private else None
+        if visitor.case.private and not visitor.controls("Download report"):
+            on_tab(visitor, "Predictions")
+        return visitor.download("Download report") if visitor.case.private else None
+
+    def agrees(findings, report):
+        has_the_findings(findings, re.sub(r"(?s)<script.*?</script>", "", report))
+
+    def reset(visitor, rng):
+        visitor.press("Reset").give("Repeats", 1)
+
+    def through_the_paper(visitor, rng):
+        visitor.follow({"history.paper.fpr": "60"}).follow({"choice.histories": "Run your file"})
 
     quick = {"Repeats": [1, 2], "Model": ["logistic"], "Windows": ["", "0", "1, 2", "x"]}
-    to_the_paper = following([{"choice.histories": "The paper", "history.paper.fpr": "60"}])
-    to_the_file = following([{"choice.histories": "Run your file"}])
-    training = changing(only=["What is", "Last", "Features", "Windows", "Split", "Seed"], within=quick)
-    actions = [
-        changing(but=["Data"], within=quick),
-        training,
-        changing(only=["Required F", "Compare in"]),
-    ] * 2
-    actions += [another_file] * 3 + [open_a_tab, reset, to_the_paper, to_the_file]
-    wander("history", actions, steps=12, report=report, prepare=run, screen=screen)
+    kinds = [["What is", "Features"], ["Windows", "Split", "Seed"], ["Required F"], ["Compare in"], [""]]
+    actions = [changing(only=labels, but=["Data"], within=quick) for labels in kinds]
+    actions += [another_file, open_a_tab, reset, through_the_paper]
+    # Each step trains twice, so there are few. Dealing the actions leaves none of them untried.
+    dealt = cycle([another_file, *random.Random(0).sample(actions, len(actions))])
+
+    def deal(visitor, rng):
+        return next(dealt)(visitor, rng)
+
+    wander(
+        "history", [deal], steps=len(actions) + 1, report=report, agrees=agrees, prepare=run, screen=screen
+    )
 
 
 def test_time_left():

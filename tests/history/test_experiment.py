@@ -249,6 +249,13 @@ def test_a_result_prints_in_brief_and_gives_a_row_for_each_window_and_a_chart(ev
     assert list(fpr.y) == table.fpr_bps.tolist()
 
 
+def test_arrays_give_what_the_table_gives(events, roles):
+    frame, options = events(), {"window": [0, 2], "repeats": 1}
+    arrays = {role: frame[name].to_numpy() for role, name in roles.items() if role != "feature"}
+    result = compare_windows(**arrays, feature=[frame.x, frame.kind], **options)
+    pd.testing.assert_frame_equal(result.to_frame(), compare_windows(frame, **roles, **options).to_frame())
+
+
 def test_a_run_that_lacks_windows_says_which_wherever_it_is_read(events, roles):
     records, training = read_records(open_table(events()), Design().replaced(roles)), Training(repeats=1)
     scores = dict(train(records, training, [0, 1, 3, 5]))
