@@ -7,8 +7,10 @@ BIN := $(VENV)/bin
 run: $(VENV)/.has-app
 	$(BIN)/evenhand $(ARGS)
 
+# Many tests start a process, which would otherwise compile the source again. Each worker has one core.
 test: $(VENV)/.has-test
-	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/python -m compileall -q evenhand fairness_core dashboard
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
 # In an environment of its own, with each library at the lowest version that requirements.txt allows.
 test-oldest:

@@ -12,12 +12,12 @@ SUBJECTS = ("audit", "history", "bandit", "rescue")
 
 def commands() -> Iterator["Command"]:
     for subject in SUBJECTS:
-        yield from getattr(importlib.import_module(f"fairness_core.{subject}"), "COMMANDS", ())
+        yield from importlib.import_module(f"fairness_core.{subject}").COMMANDS
 
 
 def public() -> Iterator[tuple[str, object]]:
     """What `import evenhand` holds of the subjects. `Comparison` is left out, since two of them have one."""
     for subject in SUBJECTS:
         module = importlib.import_module(f"fairness_core.{subject}")
-        yield from ((command.function_name, command.function) for command in getattr(module, "COMMANDS", ()))
+        yield from ((command.function_name, command.function) for command in module.COMMANDS)
         yield from ((name, getattr(module, name)) for name in module.__all__ if name != "Comparison")

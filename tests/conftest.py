@@ -1,3 +1,4 @@
+import gc
 import json
 from pathlib import Path
 
@@ -8,6 +9,11 @@ from dashboard import launch
 from fairness_core.render import theme
 
 ROOT = Path(__file__).parent.parent
+
+
+def pytest_collection_finish():
+    """The collector would look through every library and every test again on each of its passes."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

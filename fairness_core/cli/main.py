@@ -1,7 +1,6 @@
 """One loop for every command: its flags from its options, its result as text or JSON, and its exit status."""
 
 import argparse
-import importlib
 import json
 import sys
 from collections.abc import Iterator, Sequence
@@ -30,12 +29,6 @@ def _run(name: str, rest: Sequence[str]) -> int:
     try:
         with quick_imports():
             command = next((command for command in commands() if command.name == name), None)
-        if command is None and name in ("history", "safe", "bandits", "rescue"):  # TRANSITIONAL
-            module = importlib.import_module(f"fairness_core.cli.{name}")
-            parser = Parser(f"evenhand {name}", argument_default=argparse.SUPPRESS)
-            module.add_arguments(parser)
-            parser.add_argument("--json", action="store_true", default=False)
-            return module.run(vars(parser.parse_args(rest)))
         if command is None:
             names = listed((command.name for command in commands()), most=40)
             raise InputError("There is no such command.", f"The commands are {names}.")

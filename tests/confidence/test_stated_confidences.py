@@ -30,8 +30,8 @@ def test_it_is_wrong_no_more_often_than_it_says(name):
         (
             "Every model's interval at once: 30 models",
             comparison,
-            "interval_among",
-            lambda metric, tally, groups, _, own=comparison.interval_among: own(metric, tally, groups, 0.05),
+            "bps_interval",
+            lambda estimates, groups, _, own=comparison.bps_interval: own(estimates, groups, 0.05),
         ),
     ],
 )
