@@ -17,13 +17,13 @@ ROOT = Path(__file__).parents[2]
 USE = """
 import contextlib, inspect, io, json
 from pathlib import Path
-from streamlit.testing.v1 import AppTest
 import evenhand
 from dashboard import launch
 from fairness_core.audit.case import AuditCase
 from fairness_core.audit.mistakes.step import MISTAKES, Counting
 from fairness_core.audit.settings import Settings
 from fairness_core.tables import open_table
+from tests.app.wandering import Visitor
 
 assert Path(evenhand.__file__).is_relative_to(Path.cwd())
 file, seen = evenhand.sample("lending_synthetic"), {}
@@ -53,12 +53,7 @@ seen["kept"] = [
     )
 ]
 
-app = AppTest.from_file(str(launch.APP), default_timeout=120).run()
-app.session_state["step"] = "Mistakes"
-app.switch_page("audit/page.py").run()
-app.session_state["step"] = "Mistakes"
-next(box for box in app.selectbox if box.label == "Count").set_value("fp").run()
-seen["page"] = [element.proto.body for element in app.get("html")]
+seen["page"] = Visitor("audit", {"step": "Mistakes"}).give("Count", "fp").findings
 print(json.dumps(seen))
 """
 
@@ -66,7 +61,7 @@ print(json.dumps(seen))
 @pytest.fixture(scope="module")
 def copy(tmp_path_factory):
     folder = tmp_path_factory.mktemp("extended")
-    for package in ("evenhand", "fairness_core", "dashboard", "sample_data"):
+    for package in ("evenhand", "fairness_core", "dashboard", "sample_data", "tests/app"):
         shutil.copytree(ROOT / package, folder / package)
     guide = (ROOT / "docs/developing.md").read_text(encoding="utf-8")
     for kind, name, text in re.findall(
@@ -126,5 +121,5 @@ def test_in_the_cache_key(seen):
 
 
 def test_on_the_page(seen):
-    """ProPublica counted 805 and 349 false positives in the two groups that the page opens with."""
-    assert f"{805 + 349:,} people in these groups get a wrong decision." in " ".join(seen["page"])
+    """ProPublica counted 805 and 349 false positives in the two groups that the page opens on."""
+    assert seen["page"] == [f"{805 + 349:,} people in these groups get a wrong decision."]
