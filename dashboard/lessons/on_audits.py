@@ -54,7 +54,7 @@ def _impossibility(case: Case) -> Shown:
 def _small_samples(case: Case) -> Shown:
     sizes = (20, 50, 100, 200, 500, 1000, 2000, 5000)
     size = case.ask(st.select_slider, "size", "People in each group", 200, options=sizes)
-    limits = {"min_value": 1, "max_value": small_samples.DRAWS, "help": "Press + to draw again."}
+    limits: dict = {"min_value": 1, "max_value": small_samples.DRAWS, "help": "Press + to draw again."}
     number = case.ask(st.number_input, "draw", "Draw number", 1, **limits)
     frame = small_samples.draw(size, number - 1)
     roles = {"group": "group", "selected": "selected", "total": "total"}
