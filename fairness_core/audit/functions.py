@@ -59,38 +59,31 @@ def _check_one_model(roles: Roles, given: Given) -> None:
 
 
 def _audit(source: Any, given: Given, progress: Progress) -> AuditResult:
-    settings, report, saved = (
-        settings_from(given.get("settings"), given),
-        given.get("report"),
-        "save_settings",
-    )
+    settings = settings_from(given.get("settings"), given)
+    report, saved = given.get("report"), given.get("save_settings")
     _check_one_model(settings.roles, given)
     check_destination(report, SUFFIXES, inputs=[source, given.get("join"), given.get("settings")])
-    check_destination(given.get(saved), [".json"], inputs=[source, given.get("join")])
-    ranks = saved in given or (report is not None and COMPARE.chosen(settings) is not None)
+    check_destination(saved, [".json"], inputs=[source, given.get("join")])
+    ranks = saved is not None or (report is not None and COMPARE.chosen(settings) is not None)
     doubtful = {name: value for name, value in given.items() if not (ranks and name in Ranking.model_fields)}
-    notes = unused_options("audit", doubtful, settings.roles, writes=report is not None or saved in given)
+    notes = unused_options("audit", doubtful, settings.roles, writes=(report, saved) != (None, None))
     case = replace(_case([source], settings, given, progress), notes=tuple(notes))
     result = case.audit()
     if report is not None:
         audit_report(case).save(report)
-    if saved in given:
-        write_file(given[saved], case.to_save().to_json().encode())
+    if saved is not None:
+        write_file(saved, case.to_save().to_json().encode())
     return _flagged(result, case)
 
 
 def _compare(source: Any, given: Given, progress: Progress) -> Comparison:
     common, each = split_thresholds(given.get("threshold"))
-    settings, report = (
-        settings_from(given.get("settings"), {**given, "threshold": common}),
-        given.get("report"),
+    settings = settings_from(given.get("settings"), {**given, "threshold": common})
+    rivals, report = COMPARE.chosen(settings) or COMPARE.options(), given.get("report")
+    roles = settings.roles if given.get("prediction") or given.get("score") else rivals.beside(settings.roles)
+    settings = COMPARE.choose(
+        settings, rivals.replaced({**given, "prediction": (), "score": (), "fold": None})
     )
-    rivals = None if given.get("prediction") or given.get("score") else COMPARE.chosen(settings)
-    roles = rivals.beside(settings.roles) if rivals else settings.roles
-    own = (rivals or COMPARE.options()).replaced(
-        {name: given.get(name) for name in COMPARE.options.keywords()}
-    )
-    settings = COMPARE.choose(settings, own.replaced({"prediction": (), "score": (), "fold": None}))
     named = source if isinstance(source, Mapping) else {}
     sources = list(named.values() or source) if isinstance(source, Mapping | list | tuple) else [source]
     if not sources:
