@@ -37,7 +37,8 @@ def gathered(source: Any, given: Mapping[str, Any], keywords: Mapping[str, Keywo
         if keywords[keyword].option.kind == "column":
             own = pieces[keyword] = _pieces(keyword, value, source, joins="join" in given)
             if not keywords[keyword].option.repeats:
-                pieces[keyword] = own or (_arrays(keyword, []) if source is None else [])
+                is_data = source is None or hasattr(value, "__array__")
+                pieces[keyword] = own or (_arrays(keyword, []) if is_data else [])
                 if len(own) > 1 and any(isinstance(piece, _Array) for piece in own):
                     raise InputError(f"{option_name(keyword)} has {len(own):,} columns.", "Give one.")
     arrays = [piece for own in pieces.values() for piece in own if isinstance(piece, _Array)]
@@ -171,10 +172,11 @@ def _check_paired(source: Any, source_index: pd.Index | None, arrays: Sequence[_
             f"{option_name(arrays[0].keyword)} holds values, which cannot be paired with the source's rows.",
             "Name a column of the source. Or give one pandas, Polars or Arrow table, or arrays alone.",
         )
-    several = Counter(array.keyword for array in arrays)
+    several, place = Counter(array.keyword for array in arrays), Counter[str]()
     sides = [("the source", len(source), source_index)] if source is not None else []
     for array in arrays:
-        own = listed([array.name]) if array.name else "a column"
+        place[array.keyword] += 1
+        own = listed([array.name]) if array.name else f"column {place[array.keyword]}"
         what = f"{own} of " * (several[array.keyword] > 1) + option_name(array.keyword)
         sides.append((what, len(array.cells), array.index))
     first, rows, _ = sides[0]

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fairness_core.base.errors import listed
 from fairness_core.tables.values.spelling import as_text
 
 _PADDING = ' \t\r\n\u00a0\u202f\u3000\ufeff"\x1a'
@@ -79,6 +80,10 @@ class Column:
 
     def text_at(self, row: int) -> str:
         return self.distinct[int(self.codes[row])].as_py()
+
+    def examples(self, which: np.ndarray, most: int = 3) -> str:
+        """For a message, the first of the values that the mask `which` picks."""
+        return listed(self.distinct.take(np.flatnonzero(which)[:most]).to_pylist())
 
     def rows_with(self, text: str) -> np.ndarray | None:
         """A mask of the rows that hold `text`, give or take case and spaces; None where there are none."""

@@ -160,6 +160,8 @@ PROBABILITIES = np.c_[1 - np.array(SCORE), SCORE]
 REFUSALS = {
     "group has 8 rows, and prediction has 7": {"prediction": PRED[1:]},
     "group has 8 rows, and label has 0": {"label": []},
+    "the source has 8 rows, and label has 0": {"source": FRAME, "label": FRAME["y"][:0]},
+    "column 1 of group has 8 rows, and column 2 of group has 7": {"group": [RACE, SEX[1:]]},
     "and 'new' of prediction has 2": {"prediction": {"old": PRED, "new": [1, 0]}},
     "group and prediction are in different orders.*to_numpy": {"prediction": FRAME["pred"][::-1]},
     "group and label differ.*reindex": {"label": pd.DataFrame({"y": TRUE}, index=range(1, 9))},

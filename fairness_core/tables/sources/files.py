@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import os
 import re
 import zipfile
 import zlib
@@ -44,7 +45,7 @@ class File:
         self.name = source.name
         self.quoted = listed([source.name])
         self._source: Path | bytes = source.content if isinstance(source, Upload) else source
-        if isinstance(source, Path) and not _is_regular(source):
+        if isinstance(source, Path) and not os.path.isfile(source):  # noqa: PTH113 - never raises
             with self.open() as pipe:  # can be read only once
                 self._source = pipe.read(limits.MAX_BYTES + 1)
         with self.open() as raw:
@@ -58,11 +59,8 @@ class File:
         try:
             return self._source.open("rb")
         except (OSError, ValueError) as error:
-            reason = (
-                "it is a folder"
-                if _is_folder(self._source)
-                else getattr(error, "strerror", None) or str(error)
-            )
+            is_folder = os.path.isdir(self._source)  # noqa: PTH112 - never raises
+            reason = "it is a folder" if is_folder else getattr(error, "strerror", None) or str(error)
             raise InputError(
                 f"'{self._source}' cannot be read: {reason.lower()}.", "Check the path."
             ) from None
@@ -127,17 +125,3 @@ class File:
                 "which is the limit for a workbook.",
                 "Save the sheet as CSV.",
             )
-
-
-def _is_regular(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:
-        return False
-
-
-def _is_folder(path: Path) -> bool:
-    try:
-        return path.is_dir()
-    except OSError:
-        return False

@@ -87,7 +87,7 @@ def times(column: Column, *, order: str | None = None) -> Times:
     if (unreadable := np.isnan(days) & ~blank).any():
         rows = counted(int(column.counts[unreadable].sum()))
         notes.append(
-            f"Column {listed([column.name])} is not a date in {rows}: {_examples(column, unreadable)}."
+            f"Column {listed([column.name])} is not a date in {rows}: {column.examples(unreadable)}."
         )
     return Times(column.name, column.spread(days), column.spread(blank), True, tuple(notes))
 
@@ -158,12 +158,10 @@ def _in_order(column: Column, fields: Fields, order: str | None) -> tuple[np.nda
         order = _evident_order(column, days, fits)
         if (swappable := ~np.isnan(fields["first"])).any():
             how = order.replace("-", " ")
-            notes.append(
-                f"Dates in column {name}, such as {_examples(column, swappable, 1)}, are read {how}."
-            )
+            notes.append(f"Dates in column {name}, such as {column.examples(swappable, 1)}, are read {how}.")
     elif (against := ~fits[order] & np.any(list(fits.values()), axis=0) & ~np.isnan(fields["first"])).any():
         raise DateOrderNeeded(
-            f"Column {name} holds {_examples(column, against)}, which cannot be {order.replace('-', ' ')}.",
+            f"Column {name} holds {column.examples(against)}, which cannot be {order.replace('-', ' ')}.",
             f"Give another order with {option('dates')}, or write the dates all one way.",
         )
     years = readings[order]["year"]
@@ -182,15 +180,15 @@ def _evident_order(column: Column, days: Fields, fits: Fields) -> str:
         return "year-first"
     if (day & ~month).any() and (month & ~day).any():
         raise InputError(
-            f"Column {name} mixes dates with the day first ({_examples(column, day & ~month, 2)}) and with "
-            f"the month first ({_examples(column, month & ~day, 2)}).",
+            f"Column {name} mixes dates with the day first ({column.examples(day & ~month, 2)}) and with "
+            f"the month first ({column.examples(month & ~day, 2)}).",
             "Write them all one way, such as 2020-04-03.",
         )
     if (month & ~day).any():
         return "month-first"
     if not (day & ~month).any() and (doubtful := day & (days["day-first"] != days["month-first"])).any():
         raise DateOrderNeeded(
-            f"Column {name} holds {_examples(column, doubtful)}, in which day and month could be swapped.",
+            f"Column {name} holds {column.examples(doubtful)}, in which day and month could be swapped.",
             f"Say which comes first: {option('dates', 'day-first')} or {option('dates', 'month-first')}.",
         )
     return "day-first"
@@ -233,7 +231,3 @@ def _days(fields: Fields) -> np.ndarray:
     zone = np.where(fields["sign"] == 1, -1, 1) * (60 * east + more)
     seconds = (start + day - 1) * 86_400 + (60 * hour + minute - zone) * 60 + second
     return np.where(is_date & is_time, seconds / 86_400, np.nan)
-
-
-def _examples(column: Column, which: np.ndarray, most: int = 3) -> str:
-    return listed(column.distinct.take(np.flatnonzero(which)[:most]).to_pylist())

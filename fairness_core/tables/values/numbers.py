@@ -52,7 +52,7 @@ def numbers(column: Column) -> Numbers:
     parsed, notes = parse_values(column, column.marks)
     unreadable = np.isinf(parsed)
     if unreadable.any():
-        rows, examples = int(column.counts[unreadable].sum()), _examples(column, unreadable)
+        rows, examples = int(column.counts[unreadable].sum()), column.examples(unreadable, 5)
         if rows >= column.counts[np.isfinite(parsed)].sum():
             raise InputError(
                 f"Column {listed([column.name])} should hold numbers, but it holds {examples}.",
@@ -125,8 +125,8 @@ def _decimal_mark(
     point, comma = fits["."] & ~fits[","], fits[","] & ~fits["."]
     if point.any() and comma.any():
         raise InputError(
-            f"Column {listed([column.name])} mixes decimal points ({_examples(column, point, 2)}) "
-            f"with decimal commas ({_examples(column, comma, 2)}).",
+            f"Column {listed([column.name])} mixes decimal points ({column.examples(point, 2)}) "
+            f"with decimal commas ({column.examples(comma, 2)}).",
             "Write them all one way.",
         )
     if point.any() or comma.any():
@@ -134,7 +134,7 @@ def _decimal_mark(
     either = fits["."] & _matches(texts, "[.,]")
     if not either.any() or not (marks.doubt_point or (either & _matches(texts, ",")).any()):
         return ".", []
-    where = f"Column {listed([column.name])} holds {_examples(column, either, 3)}"
+    where = f"Column {listed([column.name])} holds {column.examples(either, 3)}"
     if marks.seen:
         return marks.seen, [f"{where}, read with {marks.seen!r} as the decimal mark, as in other columns."]
     raise InputError(
@@ -157,8 +157,8 @@ def _check_units(column: Column, written: pa.Array, parsed: np.ndarray) -> list[
     bare = readable & ~percent & (np.abs(parsed) > 1)
     if bare.any():
         raise InputError(
-            f"Column {name} mixes percentages ({_examples(column, percent, 2)}) with plain numbers "
-            f"({_examples(column, bare, 2)}).",
+            f"Column {name} mixes percentages ({column.examples(percent, 2)}) with plain numbers "
+            f"({column.examples(bare, 2)}).",
             "Write them all with a % sign, or all without.",
         )
     return [f"Column {name} holds percentages, which are read as fractions: 50% is 0.5."]
@@ -170,10 +170,6 @@ def _from_floats(column: NumberColumn) -> Numbers:
         return Numbers(column.name, values, blank)
     note = f"Column {listed([column.name])} is not a number in {counted(int(unreadable.sum()))}."
     return Numbers(column.name, np.where(unreadable, np.nan, values), blank, (note,))
-
-
-def _examples(column: Column, which: np.ndarray, most: int = 5) -> str:
-    return listed(column.distinct.take(np.flatnonzero(which)[:most]).to_pylist())
 
 
 def _matches(texts: pa.Array, pattern: str) -> np.ndarray:
