@@ -200,7 +200,7 @@ def test_doubtful_numbers_are_refused(texts, message):
 def test_what_settles_the_decimal_mark(content, layout, value):
     found = read(content, **layout)["n"]
     if value is None:
-        with pytest.raises(InputError, match="decimal=.point"):
+        with pytest.raises(InputError, match="decimal='point'"):
             numbers(found)
     else:
         assert numbers(found).values.tolist() == [value]
