@@ -4,10 +4,20 @@ import math
 from collections.abc import Sized
 from typing import Any
 
-from fairness_core.audit.functions import AUDIT
-from fairness_core.audit.metrics import metric_key
-from fairness_core.base.errors import InputError
+import numpy as np
 
+from fairness_core.audit.counts import Grid
+from fairness_core.audit.metrics import METRICS, check_measurable, metric_key
+from fairness_core.audit.options import Criteria
+from fairness_core.audit.parity import bps_of
+from fairness_core.audit.rates import large_enough
+from fairness_core.audit.reading import read_people
+from fairness_core.audit.roles import Roles
+from fairness_core.base.errors import InputError
+from fairness_core.tables import open_table
+from fairness_core.tables.arrays import gathered
+
+_ROLES = {"y_true": "label", "y_pred": "prediction", "sensitive_features": "group", "sample_weight": "weight"}
 _ROUTING = (
     "In cross-validation each fold needs its own part of sensitive_features: turn on "
     "sklearn.set_config(enable_metadata_routing=True), call .set_score_request(sensitive_features=True) on "
@@ -78,15 +88,17 @@ def bias_parity_score(
     if isinstance(sensitive_features, Sized) and len(sensitive_features) > len(y_pred):
         problem = f"sensitive_features has {len(sensitive_features):,} rows, and y_pred has {len(y_pred):,}."
         raise InputError(problem, f"Give one row for each person. {_ROUTING}")
-    key = metric_key(metric)
-    result = AUDIT.function(
-        group=sensitive_features,
-        prediction=y_pred,
-        label=y_true,
-        positive=positive,
-        weight=sample_weight,
-        min_size=min_size,
-        require={key: 0},
+    key, criteria = metric_key(metric), Criteria().replaced({"min_size": min_size})
+    arrays = dict(zip(_ROLES, (y_true, y_pred, sensitive_features, sample_weight), strict=True))
+    keywords = {name: Roles.keywords()[role] for name, role in _ROLES.items()}
+    table, names = gathered(None, {name: one for name, one in arrays.items() if one is not None}, keywords)
+    roles = Roles().replaced(
+        {_ROLES[name]: column for name, column in names.items()} | {"positive": positive}
     )
-    parity = result.audits[-1].parity[key]
-    return math.nan if parity.bps is None or parity.missing else parity.bps
+    check_measurable([key], labelled=y_true is not None)
+    people = read_people(open_table(table), roles)
+    if len(people.decisions) > 1:
+        raise InputError("y_pred has several columns.", "Give one decision for each person.")
+    tally = Grid(people).count(*people.decisions.values()).tallies[-1]
+    values = METRICS[key].value(tally.weights[large_enough(tally, criteria)])
+    return math.nan if np.isnan(values).any() else float(bps_of(values))

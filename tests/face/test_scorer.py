@@ -57,3 +57,8 @@ def test_everyones_groups_are_never_paired_with_one_fold(groups):
     search = GridSearchCV(DecisionTreeClassifier(), {"max_depth": [1]}, scoring=scorer, error_score="raise")
     with pytest.raises(evenhand.InputError, match="set_score_request"):
         search.fit(X, Y)
+
+
+def test_an_error_names_its_own_arguments():
+    with pytest.raises(evenhand.InputError, match="indexes of y_true and sensitive_features"):
+        bias_parity_score(Y, DECIDED, sensitive_features=GROUP.sort_values())
