@@ -11,6 +11,7 @@ from benchmarks.driving import chromium, serving
 from benchmarks.measure import bare_server, best_time, open_page, record, repaint_time
 from fairness_core.bandit import Safety, World, learn_safely, read_log, safe_policy, split
 from fairness_core.bandit.ordinary.deck import deal
+from fairness_core.bandit.ordinary.options import Replaying
 from fairness_core.bandit.ordinary.replay import replay
 from sample_data import path, tutoring
 
@@ -54,12 +55,12 @@ def mabwiser_loop(learner: str, pools: Pools, rng: random.Random) -> None:
 def replays() -> None:
     log = read_log(path(tutoring.FILE), **tutoring.ROLES)
     pools = [[log.reward[(log.group == g) & (log.action == a)].tolist() for a in range(3)] for g in range(2)]
-    rng, settings = random.Random(0), {"epsilon_greedy": EPSILON, "boltzmann": TAU}
+    rng, how = random.Random(0), Replaying(epsilon=EPSILON, tau=TAU, runs=RUNS, horizon=STEPS)
 
     def ours() -> None:
         deck = deal(log)
         for key in LEARNERS:
-            replay(deck, key, log.shares(SHARE), setting=settings.get(key), runs=RUNS, horizon=STEPS)
+            replay(deck, key, log.shares(SHARE), how)
 
     seconds = best_time(ours)
     for name, loop, runs, target in (

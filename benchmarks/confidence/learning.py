@@ -17,6 +17,7 @@ from fairness_core.bandit.log import About, Log
 from fairness_core.bandit.ordinary.compute import SAFE, compare
 from fairness_core.bandit.ordinary.deck import deal
 from fairness_core.bandit.ordinary.estimates import ESTIMATORS, INTERVALS
+from fairness_core.bandit.ordinary.options import Replaying
 from fairness_core.bandit.ordinary.replay import replay
 from fairness_core.bandit.safe.algorithm import decide
 from sample_data import tutoring
@@ -86,10 +87,10 @@ def _an_interval_misses(
         return None
     else:
         deck = deal(log, seed)
-        replays = [replay(deck, learner, world.shares, runs=20, horizon=min(rows, 150))]
+        replays = [replay(deck, learner, world.shares, Replaying(runs=20, horizon=min(rows, 150)))]
         truth = world.change(replays[0].policies.mean(axis=0))
     outcomes = (
-        compare(deck, replays, safe, estimator=estimator, interval=interval).learners[0]
+        compare(deck, replays, safe, Replaying(estimator=estimator, interval=interval)).learners[0]
         for estimator, interval in product(ESTIMATORS, INTERVALS)
     )
     limits = np.array([[(g.low, g.high) for g in each.groups.values()] for each in outcomes])

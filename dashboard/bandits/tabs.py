@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -104,19 +105,12 @@ def _data_size(case: Case, bandits: BanditCase) -> None:
 
 def _tables(case: Case, bandits: BanditCase) -> None:
     comparison = comparison_of(bandits, repeated=True)
-    blocks = [
-        respelled(one, as_control) for one in present.report(comparison, bandits.log, bandits.regions())
-    ]
+    blocks = present.report(comparison, bandits.log, bandits.regions())
     name = "the synthetic tutoring study"
     if case.private:
         name = bandits.table.name if case.files else "the class log"
-
-    def report() -> str:
-        return to_html("Safe learning", blocks, subtitle=name)
-
-    def result() -> str:
-        return json.dumps(comparison.to_dict(), indent=2)
-
+    report = partial(to_html, "Safe learning", [respelled(one, as_control) for one in blocks], subtitle=name)
+    result = partial(json.dumps, comparison, default=Comparison.to_dict, indent=2)
     with st.container(horizontal=True):
         st.download_button("Download the report", report, "bandits.html", "text/html", on_click="ignore")
         st.download_button("Download as JSON", result, "bandits.json", "application/json", on_click="ignore")

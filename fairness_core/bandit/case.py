@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from fairness_core.bandit.learners import LEARNERS
@@ -50,9 +50,8 @@ class BanditCase:
 
     @cached_property
     def whole_log(self) -> Log:
-        return self._of_log(
-            "log", (), lambda: read_log(self.table, **dict(self.roles), progress=self.progress)
-        )
+        read = partial(read_log, self.table, **dict(self.roles), progress=self.progress)
+        return self._of_log("log", (), read)
 
     @cached_property
     def log(self) -> Log:
@@ -75,9 +74,8 @@ class BanditCase:
         if self.log.shape[1] != 3:
             return None
         tested = [test.passed is not None for test in self.safe.groups.values()]
-        return self._of_rows(
-            "regions", (self.safety, *tested), lambda: regions(self.log, self.safety, tested)
-        )
+        key = (self.safety, *tested)
+        return self._of_rows("regions", key, lambda: regions(self.log, self.safety, tested))
 
     def comparison(self, *, bandits: bool = True, repeated: bool = True) -> Comparison:
         """If it is `repeated`, the safe learner's harmful runs are counted too, which takes a moment."""
@@ -85,26 +83,13 @@ class BanditCase:
         deck = self._of_rows("deck", (), lambda: deal(self.log, self.sampling.seed)) if bandits else None
         replays = [self._replays(deck, learner) for learner in LEARNERS] if deck else []
         trials = self._of_log("trials", key, lambda: repeat_safely(self.log, safe)) if repeated else None
-        return self._of_log(
-            "comparison",
-            (*key, how, bandits, repeated),
-            lambda: compare(
-                deck, replays, safe, trials=trials, estimator=how.estimator, interval=how.interval
-            ),
-        )
+        asked = (key, how, bandits, repeated)
+        return self._of_log("comparison", asked, lambda: compare(deck, replays, safe, how, trials))
 
     def _replays(self, deck: Deck, learner: str) -> Replays:
-        how, shares = self.replaying, self.log.shares(self.sampling.share)
-        asked = {
-            "setting": dict(how).get(LEARNERS[learner].setting),
-            "runs": how.runs,
-            "horizon": how.horizon,
-        }
-        return self._of_log(
-            f"replay {learner}",
-            (self.sampling.key, *asked.values()),
-            lambda: replay(deck, learner, shares, **asked, progress=self.progress),
-        )
+        how, shares, progress = self.replaying, self.log.shares(self.sampling.share), self.progress
+        key = (self.sampling.key, dict(how).get(LEARNERS[learner].setting), how.runs, how.horizon)
+        return self._of_log(f"replay {learner}", key, lambda: replay(deck, learner, shares, how, progress))
 
     def curve(self, hard_world: str | None, bound: str, trials: int) -> SizeCurve:
         """The safe learner against data size: in a hard world, or in the one that the whole log describes."""
@@ -116,6 +101,5 @@ class BanditCase:
             world = HARD_WORLDS[hard_world].world if hard_world else World.of_log(log, log.shares(share))
             return against_data_size(world, safety, trials=trials, seed=seed, progress=self.progress)
 
-        return self._of_log(
-            f"curve {bound}", (hard_world or tuple(share.items()), safety, trials, seed), compute
-        )
+        key = (hard_world or tuple(share.items()), safety, trials, seed)
+        return self._of_log(f"curve {bound}", key, compute)

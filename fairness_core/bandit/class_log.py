@@ -1,4 +1,4 @@
-"""Reads the SQLite file in which the tutor keeps a class's attempts."""
+"""The SQLite file in which the tutor keeps a class's attempts."""
 
 import os
 import sqlite3
@@ -27,6 +27,29 @@ File = str | os.PathLike[str]
 _WAIT_SECONDS = 10
 # SQLite makes a blocked writer sleep and retry. Within one server, a queue is quicker and fairer.
 _turn = Lock()
+# Without a row id, the rows are kept in the order of their random ids and not of who finished when.
+_SCHEMA = """
+CREATE TABLE attempts (
+    id TEXT PRIMARY KEY,
+    role TEXT NOT NULL,
+    tutorial TEXT NOT NULL,
+    propensity REAL NOT NULL CHECK (propensity > 0 AND propensity <= 1),
+    score INTEGER NOT NULL CHECK (score BETWEEN 0 AND 10)
+) WITHOUT ROWID
+"""
+
+
+def prepare(path: File) -> None:
+    """Creates the log, or checks that the file already there is one and can be added to."""
+    with opened(path, "rwc") as database:
+        database.execute("BEGIN IMMEDIATE")
+        if not database.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+            database.execute(_SCHEMA)
+            database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        else:
+            check_format(database, path)
+        database.execute(f"PRAGMA user_version = {FORMAT}")  # a write, so that a read-only file fails now
+        database.execute("COMMIT")
 
 
 def read(path: File) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from fairness_core.base import checks
+from fairness_core.bandit.options import as_shares
 from fairness_core.base.errors import InputError, listed, option_name
 from fairness_core.tables import RowAccount
 
@@ -125,15 +125,15 @@ class Log:
     def shares(self, share: Any = None) -> np.ndarray:
         """Each group's share of those to be served. Groups not named divide the rest as in the log."""
         shares, named_by = np.zeros(self.shape[0]), option_name("share")
-        for name, value in checks.as_dict(named_by, share).items():
+        for name, value in as_shares(named_by, share).items():
             place = self.about.find_group(named_by, name)
             if shares[place]:
                 raise InputError(
                     f"{named_by} names {listed([self.about.groups[place]])} twice.", "Give it once."
                 )
-            shares[place] = checks.number(f"The share of {listed([name])}", value, 0, 1)
-            if not shares[place]:
+            if not value:
                 raise InputError(f"The share of {listed([name])} is 0.", "Give a share above 0.")
+            shares[place] = value
         rest = np.where(shares > 0, 0, self.counts.sum(axis=1))
         named = shares.sum()
         if named >= 1 if rest.any() else abs(named - 1) > 0.011:

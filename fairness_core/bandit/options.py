@@ -12,7 +12,7 @@ def _ends(name: str, value: Any) -> tuple[float, ...]:
     return tuple(checks.number(f"An end of {name}", end) for end in checks.as_list(value))
 
 
-def _shares(name: str, value: Any) -> dict[str, float]:
+def as_shares(name: str, value: Any) -> dict[str, float]:
     named = checks.as_dict(name, value)
     return {group: checks.number(f"The share of {listed([group])}", named[group], 0, 1) for group in named}
 
@@ -75,7 +75,7 @@ class Sampling(Options):
             "The minority's share",
             "A group's share of those to be served. The smaller it is, the less its losses weigh with a "
             "bandit. Other groups divide the rest as in the log.",
-            _shares,
+            as_shares,
             "GROUP=P",
         ),
     ] = {}

@@ -63,9 +63,8 @@ def check_against_counts(log: Log) -> Log:
     else:
         claim, cure = "the propensities", "Check that they are the ones used, and that no rows were removed."
     warning = f"The arm counts contradict {claim}: {fault}. The guarantee does not hold without true ones."
-    return replace(
-        log, about=replace(log.about, consistent=False), warnings=(f"{warning} {cure}", *log.warnings)
-    )
+    about = replace(log.about, consistent=False)
+    return replace(log, about=about, warnings=(f"{warning} {cure}", *log.warnings))
 
 
 def _counts_fault(log: Log, design: np.ndarray) -> str:

@@ -20,10 +20,8 @@ def guess_roles(table: Table) -> dict[str, str | None]:
     """By the columns' names alone. A role that no name suggests is None."""
     roles: dict[str, str | None] = {}
     for role, hint in _HINTS.items():
-        named = (
-            name for name in table.columns if re.search(hint, name.lower()) and name not in roles.values()
-        )
-        roles[role] = next(named, None)
+        free = [name for name in table.columns if name not in roles.values()]
+        roles[role] = next((name for name in free if re.search(hint, name.lower())), None)
     return roles
 
 

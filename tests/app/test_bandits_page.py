@@ -47,9 +47,9 @@ def replayed(monkeypatch):
     """The learner and the horizon of each replay. Long ones are cut short here, to save time."""
     calls, replay = [], case.replay
 
-    def recorded(deck, learner, shares, *, horizon, **options):
-        calls.append((learner, horizon))
-        return replay(deck, learner, shares, horizon=horizon and min(horizon, 50), **options)
+    def recorded(deck, learner, shares, how, progress):
+        calls.append((learner, how.horizon))
+        return replay(deck, learner, shares, how.replaced({"horizon": how.horizon and min(how.horizon, 50)}))
 
     monkeypatch.setattr(memory, "_shared", {})
     monkeypatch.setattr(case, "replay", recorded)

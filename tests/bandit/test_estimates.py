@@ -28,7 +28,7 @@ def test_each_estimator_against_its_formula_on_the_rows(log):
         "doubly-robust": np.mean(POLICY @ model + w * (r - model[log.action])),
     }
     for name, value in expected.items():
-        (found,) = estimate(log.sums, POLICY, estimator=name)
+        (found,) = estimate(log.sums, POLICY, 0.05, name, "paired")
         assert (found.value, found.change) == pytest.approx((value, value - r.mean()))
         assert found.effective_rows == pytest.approx(w.sum() ** 2 / (w**2).sum())
 
@@ -46,14 +46,14 @@ def test_intervals_cover_the_true_change(log, estimator):
     for _ in range(300):
         arm = rng.choice(3, 500, p=DESIGN)
         fresh = type(log)(log.about, log.group, arm, (rng.random(500) < MEANS[arm]) * 1.0, DESIGN[None])
-        (found,) = estimate(fresh.sums_by(np.arange(500) % 5, 5), POLICY, alpha=0.1, estimator=estimator)
+        (found,) = estimate(fresh.sums_by(np.arange(500) % 5, 5), POLICY, 0.1, estimator, "paired")
         covered.append(found.low < truth < found.high)
     assert np.mean(covered) == pytest.approx(0.9, abs=0.05)
 
 
 @pytest.mark.parametrize("estimator", ["self-normalised", "doubly-robust"])
 def test_a_policy_of_arms_that_no_row_has_is_undefined(log, estimator):
-    (found,) = estimate(log.take(np.flatnonzero(log.action == 2)).sums, POLICY, estimator=estimator)
+    (found,) = estimate(log.take(np.flatnonzero(log.action == 2)).sums, POLICY, 0.05, estimator, "paired")
     assert np.isnan([found.value, found.low]).all()
     assert found.effective_rows == 0
 

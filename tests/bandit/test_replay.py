@@ -11,6 +11,7 @@ from fairness_core.bandit import Safety, compare_learners, learn_safely, read_lo
 from fairness_core.bandit.learners import LEARNERS
 from fairness_core.bandit.ordinary.compute import compare
 from fairness_core.bandit.ordinary.deck import SLICES, deal, held_out
+from fairness_core.bandit.ordinary.options import Replaying
 from fairness_core.bandit.ordinary.replay import replay
 from fairness_core.bandit.ordinary.words import comparison_finding
 
@@ -59,7 +60,7 @@ def test_a_run_draws_all_its_own_rows_and_none_that_it_is_judged_on(cell_rows, h
     frame = pd.DataFrame({"g": "x", "a": rows % 2, "r": rows / rows.size, "p": 0.45 + rows / rows.size / 10})
     deck = deal(read_log(frame, **ROLES, propensity="p" if how == "weighted" else None))
     draw = deck.drawer(runs, replace=how != "without", rng=rng)
-    drawn = [draw(np.ones(runs, int), rng) for _ in range(cell_rows if how == "without" else 1200)]
+    drawn = [draw(np.ones(runs, int)) for _ in range(cell_rows if how == "without" else 1200)]
     part = np.repeat(np.arange(SLICES), np.diff(deck.edges[1]))
     for run, judged_on in enumerate(held_out(runs)):
         own = sorted(deck.rows.reward[cell_rows:][~judged_on[part]])
@@ -75,7 +76,7 @@ def test_rows_are_drawn_by_their_inverse_propensity():
     frame = pd.DataFrame({"g": "x", "a": [0, 0, 1, 1] * 100, "r": [0, 1] * 200, "p": [0.8, 0.2] * 200})
     rng = np.random.default_rng(0)
     draw = deal(read_log(frame, **ROLES, propensity="p")).drawer(4000, replace=True, rng=rng)
-    assert draw(np.zeros(4000, int), rng)[0].mean() == pytest.approx(0.8, abs=0.03)
+    assert draw(np.zeros(4000, int))[0].mean() == pytest.approx(0.8, abs=0.03)
 
 
 def test_replay_agrees_with_the_thesiss_procedure_written_plainly(study):
@@ -94,7 +95,7 @@ def test_replay_agrees_with_the_thesiss_procedure_written_plainly(study):
             total[arm] += cells[3 * (rng.random() < 0.25) + arm].pop()
             pulls[arm] += 1
         policies.append([*(np.array(pulls) / sum(pulls)), sum(pulls) / 1000])
-    ours = replay(deal(study), "ucb", np.array([0.75, 0.25]))
+    ours = replay(deal(study), "ucb", np.array([0.75, 0.25]), Replaying())
     found = [*ours.policies.mean(axis=0), ours.steps.mean() / 1000]
     assert found == pytest.approx(np.mean(policies, axis=0), abs=0.05)
     assert ours.choices.sum(axis=1) == pytest.approx(1)
@@ -103,7 +104,7 @@ def test_replay_agrees_with_the_thesiss_procedure_written_plainly(study):
 def ucb_on(log, women):
     share = {log.about.groups[1]: women}
     deck, safe = deal(log), learn_safely(split(log), Safety(), share)
-    return compare(deck, [replay(deck, "ucb", log.shares(share))], safe)
+    return compare(deck, [replay(deck, "ucb", log.shares(share), Replaying())], safe, Replaying())
 
 
 def test_ucb_harms_women_only_when_they_are_few(study):
@@ -125,16 +126,16 @@ def test_a_learner_gets_no_credit_for_fitting_noise(study):
     for seed in range(40):
         log = replace(small, reward=rng.integers(2, size=small.size) * 1.0)
         deck = deal(log, seed)
-        runs = replay(deck, "ucb", log.shares(), runs=20, horizon=300)
+        runs = replay(deck, "ucb", log.shares(), Replaying(runs=20, horizon=300))
         safe = learn_safely(split(log, seed), Safety())
         in_sample = log.shares() @ (log.sums[0, 1] / log.counts) @ (runs.policies.mean(axis=0) - 1 / 3)
-        gains.append([compare(deck, [runs], safe).learners[0].gain, in_sample])
+        gains.append([compare(deck, [runs], safe, Replaying()).learners[0].gain, in_sample])
     judged, flattered = np.mean(gains, axis=0)
     assert abs(judged) < 0.008 < flattered
 
 
 def test_a_long_horizon_outlasts_the_rows(study):
-    runs = replay(deal(study), "thompson", np.array([0.95, 0.05]), runs=10, horizon=3000)
+    runs = replay(deal(study), "thompson", np.array([0.95, 0.05]), Replaying(runs=10, horizon=3000))
     assert runs.with_replacement
     assert (runs.steps == 3000).all()
     assert runs.choices[-1, 1] > 0.9

@@ -1,6 +1,6 @@
 """Judges each learner's policy on rows that it did not learn from."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -12,6 +12,7 @@ from fairness_core.bandit.learners import LEARNERS
 from fairness_core.bandit.log import Log
 from fairness_core.bandit.ordinary.deck import Deck, held_out
 from fairness_core.bandit.ordinary.estimates import Estimate, estimate
+from fairness_core.bandit.ordinary.options import Replaying
 from fairness_core.bandit.ordinary.replay import Replays
 from fairness_core.bandit.safe.compute import SafeResult
 from fairness_core.bandit.trials.compute import Trials, affordable_trials, run_trials
@@ -75,75 +76,24 @@ def compare(
     deck: Deck | None,
     replays: Sequence[Replays],
     safe: SafeResult,
-    *,
+    how: Replaying,
     trials: Trials | None = None,
-    estimator: str = "self-normalised",
-    interval: str = "paired",
 ) -> Comparison:
     """Cheap, and replays nothing. Without `trials`, the safe learner's share of harmful runs is undefined."""
-    shares = np.array([test.share for test in safe.groups.values()])
-    delta = safe.safety.delta
-
-    def estimated(
-        sums: np.ndarray, policies: np.ndarray, exact: Callable[..., Limits], risk: float
-    ) -> list[Estimate]:
-        """The groups' intervals are shown together, so they share the `risk`."""
-        found = estimate(sums, policies, alpha=risk / shares.size, estimator=estimator, interval=interval)
-        return _widened(found, exact(risk=risk))
-
-    def effects(
-        at: Callable[[float], list[Estimate]], harm: Iterable[float]
-    ) -> tuple[float, dict[str, Effect]]:
-        estimates = at(delta)
-        named = zip(safe.groups, estimates, harm, estimates if delta == RISK else at(RISK), strict=True)
-        return float(shares @ [each.change for each in estimates]), {
-            name: Effect(**asdict(each), harm_share=float(share), usual=(usual.low, usual.high))
-            for name, each, share, usual in named
-        }
-
-    learners = []
-    for runs in replays:
-        assert deck is not None
-        # A slice of the rows is judged under the mean policy of the runs that held it out.
-        judges = held_out(len(runs.policies)).T
-        by_slice = judges @ runs.policies / judges.sum(axis=1, keepdims=True)
-        mean_policy = runs.policies.mean(axis=0)
-        limits = partial(change_limits, safe.log, deck.log.sums, mean_policy, deck.log.design, fitted=True)
-        policy = dict(zip(safe.log.actions, mean_policy.tolist(), strict=True))
-        harm = _harm_shares(deck, runs.policies, safe.safety.margin)
-        judged = effects(partial(estimated, deck.sums, by_slice[:, None], limits), harm)
-        name, steps = LEARNERS[runs.learner].name, float(np.median(runs.steps))
-        learners.append(Performance(runs.learner, name, runs.setting, policy, *judged, steps, runs))
-
-    mixes = safe.baseline_mix
-    design = None if mixes is None else np.array([list(mix.values()) for mix in mixes.values()])
-    limits = partial(change_limits, safe.log, safe.safety_sums, safe.candidates, design, fitted=False)
-
-    def as_served(risk: float) -> list[Estimate]:
-        tried = estimated(safe.safety_sums, safe.candidates, limits, risk)
-        return [
-            each if served else Estimate(test.baseline, 0.0, 0.0, 0.0, test.rows)
-            for each, served, test in zip(tried, safe.served, safe.groups.values(), strict=True)
-        ]
-
-    judged = effects(as_served, trials.harm_by_group if trials else [np.nan] * shares.size)
-    learners.append(Performance(SAFE, "Safe learner", None, safe.policy, *judged))
-    count, with_replacement = (
-        (len(replays[0].policies), replays[0].with_replacement) if replays else (0, False)
-    )
+    bandits = [_bandit(deck, runs, safe, how) for runs in replays] if deck else []
     why = why_withheld(safe.log)
     withheld = (f"The learners' changes are given without intervals, because {why}.",) if why else ()
     return Comparison(
-        tuple(learners),
-        safe,
-        trials,
-        count,
-        with_replacement,
-        estimator,
-        interval,
-        delta / shares.size,
-        safe.rows,
-        (*safe.warnings, *withheld),
+        learners=(*bandits, _safe_learner(safe, trials, how)),
+        safe=safe,
+        safe_trials=trials,
+        runs=len(replays[0].policies) if replays else 0,
+        with_replacement=any(runs.with_replacement for runs in replays),
+        estimator=how.estimator,
+        interval=how.interval,
+        alpha=safe.safety.delta / len(safe.groups),
+        rows=safe.rows,
+        warnings=(*safe.warnings, *withheld),
     )
 
 
@@ -152,19 +102,66 @@ def repeat_safely(log: Log, safe: SafeResult) -> Trials | None:
     trials = affordable_trials(log.shape, safe.safety, log.size)
     if not trials:
         return None
-    shares = np.array([test.share for test in safe.groups.values()])
-    world = World.of_log(log, shares, logged_shares=log.shares())
+    world = World.of_log(log, safe.shares, logged_shares=log.shares())
     tested = tuple(name for name, test in safe.groups.items() if test.passed is not None)
     safety = replace(safe.safety, protect=tested) if safe.safety.is_thesis else safe.safety
     return run_trials(world, log.size, safety, trials=trials, seed=safe.seed)
 
 
-def _widened(estimates: list[Estimate], limits: Limits) -> list[Estimate]:
-    """A t interval alone misses too often on small logs, with rare rewards, and for a fitted policy."""
-    return [
-        replace(each, low=float(np.minimum(each.low, low)), high=float(np.maximum(each.high, high)))
-        for each, low, high in zip(estimates, limits.low, limits.high, strict=True)
-    ]
+def _bandit(deck: Deck, runs: Replays, safe: SafeResult, how: Replaying) -> Performance:
+    # A slice of the rows is judged under the mean policy of the runs that held it out.
+    judges = held_out(len(runs.policies)).T
+    by_slice = judges @ runs.policies / judges.sum(axis=1, keepdims=True)
+    mean_policy = runs.policies.mean(axis=0)
+    limits = partial(change_limits, safe.log, deck.log.sums, mean_policy, deck.log.design, fitted=True)
+    harm = _harm_shares(deck, runs.policies, safe.safety.margin)
+    effects = _effects(safe, how, deck.sums, by_slice[:, None], limits, harm)
+    policy = dict(zip(safe.log.actions, mean_policy.tolist(), strict=True))
+    name, steps = LEARNERS[runs.learner].name, float(np.median(runs.steps))
+    return Performance(runs.learner, name, runs.setting, policy, _gain(safe, effects), effects, steps, runs)
+
+
+def _safe_learner(safe: SafeResult, trials: Trials | None, how: Replaying) -> Performance:
+    mixes = safe.baseline_mix
+    design = None if mixes is None else np.array([list(mix.values()) for mix in mixes.values()])
+    limits = partial(change_limits, safe.log, safe.safety_sums, safe.candidates, design, fitted=False)
+    harm = np.array(trials.harm_by_group) if trials else np.full(len(safe.groups), np.nan)
+    effects = _effects(safe, how, safe.safety_sums, safe.candidates, limits, harm)
+    for (name, test), served in zip(safe.groups.items(), safe.served, strict=True):
+        if not served:
+            harm_share = effects[name].harm_share
+            effects[name] = Effect(test.baseline, 0.0, 0.0, 0.0, test.rows, harm_share, usual=(0.0, 0.0))
+    return Performance(SAFE, "Safe learner", None, safe.policy, _gain(safe, effects), effects)
+
+
+def _effects(
+    safe: SafeResult,
+    how: Replaying,
+    sums: np.ndarray,
+    policies: np.ndarray,
+    limits: Callable[..., Limits],
+    harm: np.ndarray,
+) -> dict[str, Effect]:
+    def at(risk: float) -> list[Estimate]:
+        """The groups' intervals are shown together, so they share the `risk`."""
+        found = estimate(sums, policies, risk / len(safe.groups), how.estimator, how.interval)
+        # A t interval alone misses too often on small logs, with rare rewards, and for a fitted policy.
+        _, lows, highs = limits(risk=risk)
+        return [
+            replace(each, low=float(np.minimum(each.low, low)), high=float(np.maximum(each.high, high)))
+            for each, low, high in zip(found, lows, highs, strict=True)
+        ]
+
+    estimates = at(safe.safety.delta)
+    at_usual_risk = estimates if safe.safety.delta == RISK else at(RISK)
+    return {
+        name: Effect(**asdict(each), harm_share=float(share), usual=(usual.low, usual.high))
+        for name, each, share, usual in zip(safe.groups, estimates, harm, at_usual_risk, strict=True)
+    }
+
+
+def _gain(safe: SafeResult, effects: dict[str, Effect]) -> float:
+    return float(safe.shares @ [effect.change for effect in effects.values()])
 
 
 def _harm_shares(deck: Deck, policies: np.ndarray, margin: float) -> np.ndarray:
@@ -172,8 +169,7 @@ def _harm_shares(deck: Deck, policies: np.ndarray, margin: float) -> np.ndarray:
     mask = held_out(len(policies)).astype(float)
     (rows, reward), (weight, total) = np.moveaxis(np.tensordot(mask, deck.sums[:2, :2], (1, 2)), 0, 2)
     means, design = divide(total, weight), deck.log.design
-    baseline = (
-        divide(reward.sum(axis=2), rows.sum(axis=2)) if design is None else (means * design).sum(axis=2)
-    )
+    logged = divide(reward.sum(axis=2), rows.sum(axis=2))
+    baseline = logged if design is None else (means * design).sum(axis=2)
     change = (means * policies[:, None]).sum(axis=2) - baseline
     return divide((change < -margin - 1e-12).sum(axis=0), np.isfinite(change).sum(axis=0))

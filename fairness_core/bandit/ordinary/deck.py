@@ -10,12 +10,11 @@ from functools import cached_property
 import numpy as np
 
 from fairness_core.bandit.log import Log, require_every_arm_tried
-from fairness_core.base import checks
 
 SLICES, HELD_OUT = 20, 4
 FEWEST_RUNS = SLICES // HELD_OUT
-Draw = Callable[[np.ndarray, np.random.Generator], tuple[np.ndarray, np.ndarray | None]]
-"""(each run's cell, rng) -> a reward for each run, and a mask of the runs that have now emptied a cell."""
+Draw = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray | None]]
+"""Each run's cell -> a reward for each run, and a mask of the runs that have now emptied a cell."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,16 +54,24 @@ class Deck:
         row_of_run = np.arange(runs) * sizes.size
         first += np.tile(2 * (np.cumsum(sizes) - sizes), runs)
         rewards, weight_before = self._twice_over
-        if weight_before is not None:
-            return _weighted(rewards, weight_before, first, count, row_of_run)
-        if replace:
-            return _with_replacement(rewards, first, count, row_of_run)
-        return _without_replacement(rewards, first, count, row_of_run, rng)
+        if weight_before is None and not replace:
+            return _without_replacement(rewards, first, count, row_of_run, rng)
+
+        def draw(cell: np.ndarray) -> tuple[np.ndarray, None]:
+            at = row_of_run + cell
+            start, size, lot = first[at], count[at], rng.random(runs)
+            if weight_before is None:
+                return rewards[start + (lot * size).astype(np.intp)], None
+            # A row that was unlikely to be logged stands for more people, and is drawn that much more often.
+            low, high = weight_before[start], weight_before[start + size]
+            row = weight_before.searchsorted(low + lot * (high - low), "right") - 1
+            return rewards[np.clip(row, start, start + size - 1)], None
+
+        return draw
 
 
 def deal(log: Log, seed: int = 0) -> Deck:
     require_every_arm_tried(log, times=2)
-    seed = checks.whole("seed", seed)
     order = np.random.default_rng([seed, 2]).permutation(log.size)
     rows = log.take(order[np.argsort(log.cell.astype(np.int16)[order], kind="stable")])
     sizes = log.counts.astype(np.intp).ravel()
@@ -83,28 +90,6 @@ def _offsets(runs: int) -> np.ndarray:
     return (run * HELD_OUT + run // FEWEST_RUNS) % SLICES
 
 
-def _with_replacement(rewards: np.ndarray, first: np.ndarray, count: np.ndarray, run: np.ndarray) -> Draw:
-    def draw(cell: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, None]:
-        at = run + cell
-        return rewards[first[at] + (rng.random(at.size) * count[at]).astype(np.intp)], None
-
-    return draw
-
-
-def _weighted(
-    rewards: np.ndarray, before: np.ndarray, first: np.ndarray, count: np.ndarray, run: np.ndarray
-) -> Draw:
-    """A row that was unlikely to be logged stands for more people, and is drawn that much more often."""
-
-    def draw(cell: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, None]:
-        start = first[run + cell]
-        end = start + count[run + cell]
-        point = before[start] + rng.random(start.size) * (before[end] - before[start])
-        return rewards[np.clip(before.searchsorted(point, "right") - 1, start, end - 1)], None
-
-    return draw
-
-
 def _without_replacement(
     rewards: np.ndarray, first: np.ndarray, count: np.ndarray, run: np.ndarray, rng: np.random.Generator
 ) -> Draw:
@@ -114,7 +99,7 @@ def _without_replacement(
         stride[repeats] = rng.integers(count[repeats]) + 1
     left = count.copy()
 
-    def draw(cell: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    def draw(cell: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         at = run + cell
         place[at] = here = (place[at] + stride[at]) % count[at]
         left[at] = remaining = left[at] - 1

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairness_core.base import checks
 from fairness_core.stats.bounds import t_quantile
 from fairness_core.stats.intervals import divide
 
@@ -68,18 +67,12 @@ INTERVALS = {"paired": "Paired t", "pooled": "Pooled t, as in the thesis"}
 
 
 def estimate(
-    sums: np.ndarray,
-    policies: np.ndarray,
-    *,
-    alpha: float = 0.05,
-    estimator: str = "self-normalised",
-    interval: str = "paired",
+    sums: np.ndarray, policies: np.ndarray, alpha: float, estimator: str, interval: str
 ) -> list[Estimate]:
     """One for each group, with a two-sided t interval that misses with probability about `alpha`."""
-    terms = ESTIMATORS[checks.choice("estimator", estimator, ESTIMATORS)].terms
     s = sums if sums.ndim == 5 else sums[:, :, None]
     policies = np.broadcast_to(policies, s.shape[2:])
-    w, m, d = terms(s, policies)
+    w, m, d = ESTIMATORS[estimator].terms(s, policies)
     rows, reward, reward_squared = (_total(s[0, j]) for j in range(3))
     residual = w * (s[1, 1] - m * s[1, 0])
     value = divide(_total(residual + d * s[0, 0]), rows)
@@ -89,7 +82,7 @@ def estimate(
     change = np.round(value - baseline, 14) + 0.0
 
     scatter = squares - rows * value**2 + reward_squared - rows * baseline**2
-    if checks.choice("interval", interval, INTERVALS) == "paired":
+    if interval == "paired":
         scatter, freedom = scatter - 2 * (products - rows * value * baseline), rows - 1
     else:
         freedom = 2 * rows - 2

@@ -49,24 +49,15 @@ def _checked_size(shape: tuple[int, int], runs: int | None, horizon: int | None)
 
 
 def replay(
-    deck: Deck,
-    learner: str,
-    shares: np.ndarray,
-    *,
-    setting: float | None = None,
-    runs: int | None = None,
-    horizon: int | None = None,
-    progress: Progress = silent,
+    deck: Deck, learner: str, shares: np.ndarray, how: Replaying, progress: Progress = silent
 ) -> Replays:
     """Without a `horizon`, rows are drawn without replacement until a cell is empty, as in the thesis.
 
     With one, or where propensities vary by row, they are drawn with replacement.
     """
-    rule = LEARNERS[checks.choice("learner", learner, LEARNERS)]
-    if rule.setting and setting is None:
-        setting = getattr(Replaying(), rule.setting)
-    arms = deck.log.shape[1]
-    runs, horizon = _checked_size(deck.log.shape, runs, horizon)
+    rule, arms = LEARNERS[learner], deck.log.shape[1]
+    setting = getattr(how, rule.setting) if rule.setting else None
+    runs, horizon = _checked_size(deck.log.shape, how.runs, how.horizon)
     with_replacement = horizon is not None or deck.log.design is None
     horizon = horizon or min(deck.log.size, LONGEST_UNASKED)
     rng = np.random.default_rng([deck.seed, 3])
@@ -78,7 +69,7 @@ def replay(
     chosen = np.zeros((horizon, arms))
     for step, first_cell in enumerate(_arrivals(shares, horizon, runs, arms, rng)):
         arm = (run + step) % arms if step < arms else rule.choose(total, pulls, step, setting or 0.0, rng)
-        reward, emptied = draw(first_cell + arm, rng)
+        reward, emptied = draw(first_cell + arm)
         at = arm * runs + run
         flat_total[at] += reward
         flat_pulls[at] += 1
@@ -98,9 +89,7 @@ def replay(
     ends = np.unique(np.ceil(np.linspace(0, 1, _PERIODS + 1)[1:] ** 2 * int(np.median(steps))).astype(int))
     periods = np.add.reduceat(chosen[: ends[-1]], np.concatenate(([0], ends[:-1])))
     choices = periods / periods.sum(axis=1, keepdims=True)
-    return Replays(
-        learner, setting if rule.setting else None, with_replacement, policies, steps, ends, choices
-    )
+    return Replays(learner, setting, with_replacement, policies, steps, ends, choices)
 
 
 def _arrivals(

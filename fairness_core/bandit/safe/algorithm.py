@@ -1,7 +1,6 @@
 """The safe learner's three steps: split the rows, choose a candidate on one part, test it on the other."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -28,9 +27,17 @@ class Split:
     def tested(self) -> np.ndarray:
         return np.array([rows.size for rows in self.safety])
 
-    @cached_property
-    def safety_sums(self) -> np.ndarray:
-        return self.log.sums - self.candidate.sums
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """What an algorithm found for each group. `change` and `bound` are on the safety rows."""
+
+    candidates: np.ndarray
+    change: np.ndarray
+    bound: np.ndarray
+    passed: np.ndarray
+    served: np.ndarray
+    safety_sums: np.ndarray
 
 
 def split(log: Log, seed: int = 0) -> Split:
@@ -98,15 +105,22 @@ def decide(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each group's candidate, whether the group passed its test, and whether it is to be served that."""
     policies = candidates(parts.forecast, hurdle, shares, parts.tested, per_group)
-    passed = np.array(
-        [
-            hurdle.bound.clears(*evidence(parts, group, policy), hurdle.delta, -hurdle.margin)
-            for group, policy in enumerate(policies)
-        ]
-    )
+    tests = (evidence(parts, group, policy) for group, policy in enumerate(policies))
+    passed = np.array([hurdle.bound.clears(*test, hurdle.delta, -hurdle.margin) for test in tests])
     # Within a margin, a policy can be safe and yet be no improvement.
     expected = (parts.forecast.mean * policies).sum(axis=1) - parts.forecast.baseline[:, 0]
     if per_group:
         return policies, passed, passed & ((expected > 0) | (hurdle.margin == 0))
     worthwhile = shares @ expected > 0 or hurdle.margin == 0
     return policies, passed, np.full(passed.size, passed.all() and worthwhile)
+
+
+def run_default(parts: Split, hurdle: Hurdle, shares: np.ndarray, per_group: bool) -> Run:
+    """`decide`, and then the bounds themselves, which take longer to find."""
+    policies, passed, served = decide(parts, hurdle, shares, per_group)
+    change, bound = np.full((2, shares.size), np.nan)
+    for group, policy in enumerate(policies):
+        values, known = evidence(parts, group, policy)
+        change[group] = values.mean()
+        bound[group] = hurdle.bound.lower(values, known, hurdle.delta, -hurdle.margin)
+    return Run(policies, change, bound, passed, served, parts.log.sums - parts.candidate.sums)

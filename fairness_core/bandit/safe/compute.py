@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from fairness_core.bandit.log import About, Log
-from fairness_core.bandit.safe.algorithm import Split, decide, evidence
+from fairness_core.bandit.log import About
+from fairness_core.bandit.safe.algorithm import Split, run_default
 from fairness_core.bandit.safe.control_arm import Shortfall, below_control, control_warning
 from fairness_core.bandit.safe.options import Safety
 from fairness_core.bandit.safe.outlook import rows_needed
@@ -71,19 +71,13 @@ class SafeResult(Result):
     guaranteed: bool = False
 
     @property
+    def shares(self) -> np.ndarray:
+        return np.array([test.share for test in self.groups.values()])
+
+    @property
     def served(self) -> np.ndarray:
         """A mask of the groups that are to be served their candidate."""
         return np.array([self.policy is not None and name not in self.kept for name in self.groups])
-
-
-@dataclass(frozen=True, eq=False)
-class _Run:
-    candidates: np.ndarray
-    change: np.ndarray
-    bound: np.ndarray
-    passed: np.ndarray
-    served: np.ndarray
-    safety_sums: np.ndarray
 
 
 def learn_safely(parts: Split, safety: Safety, share: Any = None) -> SafeResult:
@@ -114,7 +108,10 @@ def learn_safely(parts: Split, safety: Safety, share: Any = None) -> SafeResult:
     """
     log, about = parts.log, parts.log.about
     shares, protected = log.shares(share), safety.protected(log, share)
-    run = _thesis(parts, safety, protected) if safety.is_thesis else _default(parts, safety, shares)
+    if safety.is_thesis:
+        run = run_thesis(log, protected, safety.delta, parts.seed)
+    else:
+        run = run_default(parts, safety.hurdle(shares.size), shares, safety.per_group)
     failed = protected & ~run.passed
     needed = rows_needed(log, safety, shares, protected) if failed.any() else np.full(failed.size, np.nan)
     rows, total, _ = log.sums[0].sum(axis=2)
@@ -135,12 +132,16 @@ def learn_safely(parts: Split, safety: Safety, share: Any = None) -> SafeResult:
     solved = run.served.any()
     shortfalls = below_control(log, run.candidates, run.served) if solved else ()
     cautions = filter(None, (control_warning(about, shortfalls), safety.caveat))
+    kept = tuple(name for name, served in zip(groups, run.served, strict=True) if solved and not served)
+    mixes, baseline = _mixes(about, run.candidates), None if log.design is None else _mixes(about, log.design)
+    candidate: Any = mixes if safety.per_group else mixes[about.groups[0]]
+    policy = candidate | {name: baseline[name] if baseline else None for name in kept}
     return SafeResult(
-        policy=_named(log, run.candidates, run.served, safety.per_group) if solved else None,
+        policy=policy if solved else None,
         groups=groups,
         blocked_by=tuple(name for name, test in groups.items() if test.passed is False),
-        kept=tuple(name for name, served in zip(groups, run.served, strict=True) if solved and not served),
-        candidate=_named(log, run.candidates, np.ones_like(run.served), safety.per_group),
+        kept=kept,
+        candidate=candidate,
         gain=float(shares @ np.where(run.served, run.change, 0)) if solved else None,
         safety=safety,
         seed=parts.seed,
@@ -149,37 +150,15 @@ def learn_safely(parts: Split, safety: Safety, share: Any = None) -> SafeResult:
         warnings=(*cautions, *log.warnings),
         candidates=run.candidates,
         safety_sums=run.safety_sums,
-        baseline_mix=None if log.design is None else _named(log, log.design, np.ones_like(run.served), True),
+        baseline_mix=baseline,
         below_control=shortfalls,
         guaranteed=about.consistent and not safety.caveat,
     )
 
 
-def _default(parts: Split, safety: Safety, shares: np.ndarray) -> _Run:
-    hurdle = safety.hurdle(shares.size)
-    policies, passed, served = decide(parts, hurdle, shares, safety.per_group)
-    change, bound = np.full((2, shares.size), np.nan)
-    for group, policy in enumerate(policies):
-        values, known = evidence(parts, group, policy)
-        change[group] = values.mean()
-        bound[group] = hurdle.bound.lower(values, known, hurdle.delta, -hurdle.margin)
-    return _Run(policies, change, bound, passed, served, parts.safety_sums)
-
-
-def _thesis(parts: Split, safety: Safety, protected: np.ndarray) -> _Run:
-    run = run_thesis(parts.log, protected, safety.delta, parts.seed)
-    passed = run.bound >= 0
-    served = np.full(passed.size, run.predicted_to_pass and passed[protected].all())
-    policies = np.tile(run.candidate, (passed.size, 1))
-    return _Run(policies, run.change, run.bound, passed, served, run.safety_rows.sums)
-
-
-def _named(log: Log, policies: np.ndarray, served: np.ndarray, per_group: bool) -> Any:
-    def policy(group: int) -> Mix | None:
-        chosen = policies if served[group] else log.design
-        return None if chosen is None else dict(zip(log.about.actions, chosen[group].tolist(), strict=True))
-
-    return {name: policy(group) for group, name in enumerate(log.about.groups)} if per_group else policy(0)
+def _mixes(about: About, policies: np.ndarray) -> dict[str, Mix]:
+    mixes = (dict(zip(about.actions, policy, strict=True)) for policy in policies.tolist())
+    return dict(zip(about.groups, mixes, strict=True))
 
 
 def _two_figures(rows: float) -> int | None:

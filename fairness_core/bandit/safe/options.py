@@ -141,8 +141,7 @@ class Safety:
         if not self.is_thesis:
             return groups >= 0
         if self.protect:
-            return np.isin(
-                groups, [log.about.find_group(option_name("protect"), name) for name in self.protect]
-            )
+            named = [log.about.find_group(option_name("protect"), name) for name in self.protect]
+            return np.isin(groups, named)
         rows, total, _ = log.sums[0].sum(axis=2)
         return groups == (log.shares(share) if share else total / rows).argmin()

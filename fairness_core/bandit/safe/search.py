@@ -41,9 +41,8 @@ def grid(arms: int, steps: int = 40, edge_steps: int = 200) -> np.ndarray:
     if arms == 2:
         return edge
     inside = [(a, b, steps - a - b) for a in range(1, steps) for b in range(1, steps - a)]
-    return np.hstack(
-        [*(np.insert(edge, unused, 0, axis=0) for unused in range(3)), np.array(inside).T / steps]
-    )
+    edges = [np.insert(edge, unused, 0, axis=0) for unused in range(3)]
+    return np.hstack([*edges, np.array(inside).T / steps])
 
 
 def _starts(forecast: Forecast, shares: np.ndarray) -> np.ndarray:

@@ -1,11 +1,9 @@
 """Algorithm 5 of Brockman's thesis (2018), as written, for comparison with the default learner."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from fairness_core.bandit.log import Log
-from fairness_core.bandit.safe.algorithm import CANDIDATE_SHARE
+from fairness_core.bandit.safe.algorithm import CANDIDATE_SHARE, Run
 from fairness_core.stats.bounds import t_quantile
 from fairness_core.stats.intervals import divide
 
@@ -13,18 +11,7 @@ RANDOM_POLICIES = 10_000
 BOUNDS_SHARING_DELTA = 4
 
 
-@dataclass(frozen=True, eq=False)
-class ThesisRun:
-    """A run of the algorithm. `change` and `bound` are each group's, on the safety rows."""
-
-    safety_rows: Log
-    candidate: np.ndarray
-    predicted_to_pass: bool
-    change: np.ndarray
-    bound: np.ndarray
-
-
-def run_thesis(log: Log, protected: np.ndarray, delta: float, seed: int) -> ThesisRun:
+def run_thesis(log: Log, protected: np.ndarray, delta: float, seed: int) -> Run:
     """If no policy is predicted to pass, the candidate is the nearest miss, and is never to be served."""
     rng = np.random.default_rng(seed)
     order = rng.permutation(log.size)
@@ -34,13 +21,13 @@ def run_thesis(log: Log, protected: np.ndarray, delta: float, seed: int) -> Thes
 
     policies = random_policies(log.shape[1], rng)
     returns = first.sums[1, 1].sum(axis=0) @ policies
-    predicted = np.nan_to_num(
-        separation(first, policies, tested, delta)[1][protected].min(axis=0), nan=-np.inf
-    )
+    predicted = separation(first, policies, tested, delta)[1][protected].min(axis=0)
+    predicted = np.nan_to_num(predicted, nan=-np.inf)
     passing = predicted >= 0
     best = np.where(passing, returns, -np.inf).argmax() if passing.any() else predicted.argmax()
-    change, bound = separation(rest, policies[:, [best]], tested, delta)
-    return ThesisRun(rest, policies[:, best], bool(passing.any()), change[:, 0], bound[:, 0])
+    change, bound = np.squeeze(separation(rest, policies[:, [best]], tested, delta), axis=2)
+    served = np.full(tested.size, passing.any() and (bound[protected] >= 0).all())
+    return Run(np.tile(policies[:, best], (tested.size, 1)), change, bound, bound >= 0, served, rest.sums)
 
 
 def random_policies(arms: int, rng: np.random.Generator) -> np.ndarray:

@@ -88,15 +88,14 @@ def run_trials(world: World, rows: int, safety: Safety, *, trials: int = 200, se
     rows, trials = checks.whole("rows", rows, 1, 10**8), checks.whole("trials", trials, 1, 10**6)
     rng = np.random.default_rng([checks.whole("seed", seed), 4, rows])
     hurdle = safety.hurdle(world.shares.size)
-    protected = safety.protected(
-        world.outcomes, dict(zip(world.outcomes.about.groups, world.shares, strict=True))
-    )
+    share = dict(zip(world.outcomes.about.groups, world.shares, strict=True))
+    protected = safety.protected(world.outcomes, share)
     served, changes = np.zeros(trials, dtype=bool), np.zeros((trials, world.shares.size))
     for trial in range(trials):
         log, split_seed = world.draw(rows, rng), int(rng.integers(2**62))
         if safety.is_thesis:
             run = run_thesis(log, protected, safety.delta, split_seed)
-            policies, serve = run.candidate, run.predicted_to_pass & (run.bound[protected] >= 0).all()
+            policies, serve = run.candidates, run.served
         else:
             policies, _, serve = decide(split(log, split_seed), hurdle, world.shares, safety.per_group)
         served[trial], changes[trial] = serve.any(), world.change(policies) * serve
@@ -155,6 +154,5 @@ def against_data_size(
         progress(done / len(sizes), f"Running the safe learner on logs of {rows:,} rows")
         points.append(run_trials(world, rows, safety, trials=trials, seed=seed))
     best_safe = world.best_gain(margin=safety.margin, per_group=safety.per_group)
-    return SizeCurve(
-        safety, best_safe, world.best_gain(margin=None, per_group=safety.per_group), tuple(points)
-    )
+    best = world.best_gain(margin=None, per_group=safety.per_group)
+    return SizeCurve(safety, best_safe, best, tuple(points))

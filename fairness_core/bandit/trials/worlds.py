@@ -88,9 +88,8 @@ class World:
         """A fresh log, sorted by group and arm."""
         group, action = self.outcomes.group, self.outcomes.action
         joint = self.logged_shares[group] * self.design[group, action] * self.chance
-        return self.outcomes.take(
-            np.repeat(np.arange(joint.size), rng.multinomial(rows, joint / joint.sum()))
-        )
+        times = rng.multinomial(rows, joint / joint.sum())
+        return self.outcomes.take(np.repeat(np.arange(joint.size), times))
 
     def sample(self, rows: int, seed: int = 0) -> Log:
         """One log, to be looked at."""
