@@ -8,7 +8,7 @@ from dashboard.audit.workspace import Workspace
 from dashboard.shared.blocks import show
 from dashboard.shared.text import bulleted, literal
 from dashboard.shared.visit import as_control
-from fairness_core.audit.findings import methods, present, sheets, words
+from fairness_core.audit.findings import charts, methods, sheets, words
 from fairness_core.audit.metrics import METRICS
 from fairness_core.base.errors import spelled
 from fairness_core.render.blocks import Bullets, Heading, Paragraph
@@ -59,20 +59,20 @@ def _notes(work: Workspace) -> None:
 
 
 def _parity(work: Workspace, metric: str) -> None:
-    chart = present.parity_chart(work.audit, work.result.alpha)
+    chart = charts.parity_chart(work.audit, work.result.alpha)
     show(work.audited.remember("parity chart", (work.audited.criteria.key, work.place), lambda: chart))
 
 
 def _rates(work: Workspace, metric: str) -> None:
     audit, alpha = work.audit, work.result.alpha
-    show(present.rates_chart(audit, metric, alpha), sheets.rates_sheet(audit, alpha, [metric]))
+    show(charts.rates_chart(audit, metric, alpha), sheets.rates_sheet(audit, alpha, [metric]))
 
 
 def _matrices(work: Workspace, metric: str) -> None:
     if not work.result.labelled:
         st.caption("A confusion matrix needs true labels. These are the counts without them.")
     elif work.audit.groups:
-        show(present.matrices_chart(work.audit))
+        show(charts.matrices_chart(work.audit))
     show(sheets.counts_sheet(work.audit))
 
 

@@ -7,8 +7,8 @@ import streamlit as st
 from dashboard.audit.workspace import Data, Workspace
 from dashboard.shared.blocks import show
 from fairness_core.audit.impact import present as told
-from fairness_core.audit.impact.law_sheets import law_sheet, law_subject
 from fairness_core.audit.impact.local_law_144 import LawTable
+from fairness_core.audit.impact.sheets import impact_sheets, law_sheet, law_subject
 from fairness_core.render.blocks import Heading
 
 
@@ -32,7 +32,7 @@ def draw(work: Workspace) -> None:
     work.case.set("opened.selection", True)
     impact = selection.impacts[work.place]
     show(told.finding(impact, selection, alpha), *told.chart(impact), key="impact")
-    show(*told.impact_sheets(impact, selection, alpha), Heading("Local Law 144"))
+    show(*impact_sheets(impact, selection, alpha), Heading("Local Law 144"))
     st.caption(
         "New York City asks for three tables: by sex, by race or ethnicity, and by both. Choose those two "
         ""

@@ -14,7 +14,7 @@ from fairness_core.audit.case import AuditCase
 from fairness_core.audit.comparison import present as ranking
 from fairness_core.audit.comparison.compute import Comparison
 from fairness_core.audit.comparison.step import COMPARE
-from fairness_core.audit.findings import methods, present, sheets, words
+from fairness_core.audit.findings import charts, methods, present, sheets, words
 from fairness_core.audit.findings.compute import AuditResult
 from fairness_core.audit.impact import present as impact
 from fairness_core.audit.labels import group_name
@@ -71,11 +71,8 @@ def audit_report(case: AuditCase) -> Report:
     blocks: list[Block] = [*_details(case), Heading("Findings"), Paragraph(words.reading(result))]
     blocks += [*present.findings(result), *_cautions(result.warnings, settings.details)]
     for audit in result.audits:
-        blocks += [Heading(f"By {group_name(audit.by)}"), present.parity_chart(audit, alpha)]
-        blocks += [
-            sheets.parity_sheet(audit, alpha),
-            present.rates_chart(audit, words.clearest(audit), alpha),
-        ]
+        blocks += [Heading(f"By {group_name(audit.by)}"), charts.parity_chart(audit, alpha)]
+        blocks += [sheets.parity_sheet(audit, alpha), charts.rates_chart(audit, words.clearest(audit), alpha)]
         blocks += [sheets.counts_sheet(audit), *sheets.printed_rates_sheets(audit, alpha)]
     blocks += impact.present(selection, alpha) if selection else []
     for step in STEPS:
@@ -124,12 +121,8 @@ def _details(case: AuditCase) -> list[Block]:
         if name not in _STATED_ELSEWHERE
     ]
     sheet = Sheet("About this audit", pd.DataFrame(rows, columns=["Item", "As stated by the auditor"]))
-    if not case.carried:
-        return [sheet]
-    return [
-        sheet,
-        Finding("Some statements are not confirmed for this file.", carried_over(case.carried), "unsure"),
-    ]
+    doubt = "Some statements are not confirmed for this file."
+    return [sheet, Finding(doubt, carried_over(case.carried), "unsure")] if case.carried else [sheet]
 
 
 def _cautions(warnings: tuple[str, ...], details: Details) -> list[Block]:

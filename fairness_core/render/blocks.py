@@ -1,7 +1,7 @@
 """Blocks that a page, a terminal and an HTML report can each show. All their text is plain text."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -71,6 +71,27 @@ class Sheet:
     frame: pd.DataFrame
     formats: Mapping[str, str] = field(default_factory=dict)
     note: str = ""
+
+    @staticmethod
+    def of(title: str, rows: Iterable[Mapping[str, Any]], note: str = "") -> "Sheet":
+        """From rows of cells by header. A cell may come with its column's format, as `(0.25, ".1%")`."""
+        table, formats = [dict(row) for row in rows], {}
+        for row in table:
+            for header, cell in row.items():
+                if isinstance(cell, tuple):
+                    row[header], formats[header] = cell
+        return Sheet(title, pd.DataFrame(table), formats, note)
+
+    @staticmethod
+    def picked(title: str, frame: pd.DataFrame, headers: Mapping[str, Any], note: str = "") -> "Sheet":
+        """Those of these columns that the frame has, each under its header or `(header, format)`."""
+        pairs = {name: one if isinstance(one, tuple) else (one, "") for name, one in headers.items()}
+        columns = {header: frame[name] for name, (header, _) in pairs.items() if name in frame}
+        formats = {header: spec for header, spec in pairs.values() if spec}
+        return Sheet(title, pd.DataFrame(columns), formats, note)
+
+    def without(self, *headers: str) -> "Sheet":
+        return replace(self, frame=self.frame.drop(columns=list(headers)))
 
     def as_text(self, most: int | None = None) -> pd.DataFrame:
         frame = self.frame if most is None else self.frame.head(most)

@@ -21,6 +21,11 @@ def exactly(number: float) -> str:
     return repr(float(number)).removesuffix(".0")
 
 
+def short(text: str, most: int = 18) -> str:
+    """Users' text as a label of one line."""
+    return literal(text if len(text) <= most else f"{text[: most - 1]}…")
+
+
 def tick(text: str, width: int = 30) -> str:
     """Users' text as an axis label of at most three lines."""
     return "<br>".join(map(literal, textwrap.wrap(text, width, max_lines=3, placeholder="…")))

@@ -91,6 +91,21 @@ def axis(title: str = "", **options: Any) -> dict[str, Any]:
     return {"title": {"text": title, "font": {"size": 14}}, "tickfont": {"size": 13}, **options}
 
 
+def share_axis(title: str = "", **options: Any) -> dict[str, Any]:
+    """From 0% to 100%, with room for a marker at either end."""
+    return axis(title, **{"tickformat": ".0%", "range": [-0.02, 1.02]} | options)
+
+
+def labelled_axis(labels: Sequence[str], title: str = "", **options: Any) -> dict[str, Any]:
+    """Labels by position from 0, so that those that look alike or like numbers stay apart."""
+    return axis(title, tickvals=list(range(len(labels))), ticktext=list(labels), showgrid=False, **options)
+
+
+def rows_axis(labels: Sequence[str], **options: Any) -> dict[str, Any]:
+    """A row for each label, from the top down."""
+    return labelled_axis(labels, range=[len(labels) - 0.5, -0.5], **options)
+
+
 def literal(text: object) -> str:
     """Users' text, safe from plotly's markup. Put it in `text` or `customdata`, never in a template."""
     return html.escape(str(text), quote=False)

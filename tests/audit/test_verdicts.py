@@ -16,7 +16,7 @@ from fairness_core.audit.findings import words
 from fairness_core.audit.findings.compute import audit_model
 from fairness_core.audit.findings.present import present
 from fairness_core.audit.impact import present as selection
-from fairness_core.audit.impact.law_sheets import law_sheet
+from fairness_core.audit.impact.sheets import impact_sheets, law_sheet
 from fairness_core.audit.metrics import EVERYONE, FN, FP, METRICS, TN, Metric, Share
 from fairness_core.audit.model import Model
 from fairness_core.audit.options import Criteria
@@ -147,7 +147,7 @@ def test_the_four_fifths_rule_compares_with_the_highest_whatever_the_reference()
     assert (black.impact_ratio, black.reference_ratio) == pytest.approx((0.70, 0.84))
     assert [group.under_four_fifths for group in impact.groups] == [False, True, False]
     assert "flags Black, against the highest rate (Asian)" in text(result)
-    sheet = selection.impact_sheets(impact, result.selection, 0.05)[0].as_text()
+    sheet = impact_sheets(impact, result.selection, 0.05)[0].as_text()
     assert sheet[["Impact ratio", "Ratio to White"]].to_numpy()[1].tolist() == ["0.700", "0.840"]
 
 

@@ -2,21 +2,35 @@
 
 import math
 from dataclasses import astuple
+from itertools import compress, cycle
 
 import pandas as pd
 
 from fairness_core.audit.certificate.compute import Candidate, Certificate, GroupCost
-from fairness_core.audit.certificate.figures import choice_chart, cost_chart
 from fairness_core.audit.findings.words import flags, required
 from fairness_core.audit.labels import group_name
-from fairness_core.audit.metrics import JUDGED_METRICS
+from fairness_core.audit.metrics import JUDGED_METRICS, METRICS
+from fairness_core.audit.scores.charts import HEIGHT, curve, marks
 from fairness_core.audit.scores.present import USUAL_RATES
 from fairness_core.base.prose import counted, joined
+from fairness_core.render import theme
 from fairness_core.render.blocks import EXACT, Block, Chart, Finding, Paragraph, Sheet
-from fairness_core.render.labels import confidence, exactly
+from fairness_core.render.labels import confidence, exactly, tick
+from fairness_core.render.theme import (
+    Figure,
+    axis,
+    figure,
+    rows_axis,
+)
+from fairness_core.render.traces import (
+    Trace,
+    bars,
+    guide,
+)
 from fairness_core.result import Glance, glance
 
 _NOTICEABLE = 0.0005
+_COLOURS = (theme.VIOLET, theme.RED, theme.OLIVE, theme.PINK, theme.SKY)
 
 
 def present(result: Certificate) -> list[Block]:
@@ -43,11 +57,8 @@ def finding(result: Certificate) -> Finding:
         return Finding(
             f"No Solution Found: no threshold is shown to meet {asked}.", result.reason or "", "unsure"
         )
-    subject = (
-        "Thresholds for each group meet"
-        if result.per_group
-        else f"A threshold of {exactly(candidate.others)} meets"
-    )
+    one_cut = f"A threshold of {exactly(candidate.others)} meets"
+    subject = "Thresholds for each group meet" if result.per_group else one_cut
     claim = f"{subject} {asked}, with {'about ' * result.approximate}{confidence(result.delta)} confidence"
     if left_out := sum(not group.covered for group in candidate.groups):
         claim += f", leaving out {counted(left_out, 'group')} under the minimum size"
@@ -55,11 +66,7 @@ def finding(result: Certificate) -> Finding:
     if not USUAL_RATES[0] <= (rate := candidate.selection_rate.after or 0) <= USUAL_RATES[1]:
         cost = f"Nearly everyone gets the same decision: {rate:.1%} are positive. {cost}"
     if result.per_group:
-        cuts = [
-            f"{group_name(group.key)} {exactly(group.threshold)}"
-            for group in candidate.groups
-            if group.covered
-        ]
+        cuts = [f"{group_name(g.key)} {exactly(g.threshold)}" for g in candidate.groups if g.covered]
         cost = f"They are {joined(cuts)}. {cost}"
     if candidate.useless:
         constant = f"Giving everyone the commoner outcome is right for {candidate.constant_accuracy:.1%}."
@@ -96,79 +103,110 @@ def _losers(groups: tuple[GroupCost, ...], adverse: bool) -> str:
 
 
 def charts(result: Certificate) -> list[Chart]:
-    candidate = result.candidate
-    if candidate is None:
+    if (candidate := result.candidate) is None:
         return []
-    chosen = None if result.per_group else "certified" if result.thresholds else "tried"
-    choice = Chart(
+    choice = _choice_chart(result, candidate)
+    return [choice] if result.thresholds is None else [choice, _cost_chart(candidate.groups, result.adverse)]
+
+
+def _choice_chart(result: Certificate, candidate: Candidate) -> Chart:
+    def draw() -> Figure:
+        sweep, requirements, cuts = candidate.sweep, candidate.requirements, candidate.sweep.thresholds
+        traces = [curve(cuts, 100 * METRICS["accuracy"].value(sweep.overall), "Accuracy, %", theme.GREEN)]
+        for requirement, colour, dash in zip(requirements, cycle(_COLOURS), cycle(theme.DASHES[2:])):
+            metric = JUDGED_METRICS[requirement.metric]
+            bps = sweep.bps(metric, candidate.compared)
+            traces.append(curve(cuts, bps, f"{metric.short} BPS", colour, dash))
+        for level in sorted({requirement.required for requirement in requirements}):
+            traces.append(guide(cuts[[0, -1]], [level] * 2, f"Required: {level:g}"))
+        marked = {"most accurate": candidate.most_accurate}
+        if not result.per_group:
+            marked["certified" if result.thresholds else "tried"] = candidate.others
+        up = axis("Accuracy and BPS", range=[-2, 102], hoverformat=".1f")
+        across = axis("One threshold for everyone")
+        return figure(traces, height=HEIGHT, xaxis=across, yaxis=up, **marks(marked))
+
+    return Chart(
         "For comparison: one cut for all" if result.per_group else "Accuracy and BPS on the candidate half",
-        lambda: choice_chart(candidate, chosen),
+        draw,
         "Accuracy and each required BPS against the threshold, on the candidate half.",
         "On the candidate half, a cut needs room above the requirement to pass on the held-out half too.",
     )
-    if result.thresholds is None:
-        return [choice]
-    cost = Chart(
-        "Who gains and who loses",
-        lambda: cost_chart(candidate.groups),
-        _losers(candidate.groups, result.adverse),
+
+
+def _cost_chart(groups: tuple[GroupCost, ...], adverse: bool) -> Chart:
+    def changes(x: list[float], name: str, colour: str, hatched: bool) -> Trace:
+        y, text = list(range(len(x))), [f"{change:+z.1f}" for change in x]
+        return bars(x, y, colour, hatched=hatched, name=name, text=text, hoverinfo="name+text")
+
+    def draw() -> Figure:
+        right = [100 * (group.accuracy.by or 0) for group in groups]
+        positive = [100 * (group.selection_rate.by or 0) for group in groups]
+        low, high = min([0, *right, *positive]), max([0, *right, *positive])
+        room = max(0.25 * (high - low), 0.5)
+        across = axis("Change, in percentage points", range=[low - room, high + room])
+        return figure(
+            [
+                changes(right, "Accuracy", theme.GREEN, hatched=False),
+                changes(positive, "Positive decisions", theme.GREY, hatched=True),
+            ],
+            height=max(HEIGHT, 100 + 38 * len(groups)),
+            barmode="group",
+            xaxis=across | {"zeroline": True, "zerolinecolor": theme.GREY},
+            yaxis=rows_axis([tick(group_name(group.key), 22) for group in groups]),
+        )
+
+    note = (
         "On the held-out half, against the most accurate threshold. A positive decision is taken to be "
-        f"the {'bad' if result.adverse else 'favourable'} outcome.",
+        f"the {'bad' if adverse else 'favourable'} outcome."
     )
-    return [choice, cost]
+    return Chart("Who gains and who loses", draw, _losers(groups, adverse), note)
 
 
 def sheets(result: Certificate) -> list[Sheet]:
-    candidate = result.candidate
-    if candidate is None:
+    if (candidate := result.candidate) is None:
         return []
-    tests = pd.DataFrame(
+    rows = [
         {
             "Metric": JUDGED_METRICS[test.metric].short,
-            "Required": test.required,
-            "BPS before": test.before,
-            "BPS": test.bps,
-            "At least": None if test.low is None else math.floor(100 * test.low) / 100,
+            "Required": (test.required, "g"),
+            "BPS before": (test.before, ".1f"),
+            "BPS": (test.bps, ".1f"),
+            "At least": (None if test.low is None else math.floor(100 * test.low) / 100, ".2f"),
             "Met": test.met,
             "Weakest pair": f"{group_name(test.lowest)}, {group_name(test.highest)}"
             if test.lowest and test.highest
             else None,
         }
         for test in candidate.requirements
-    )
-    test = Sheet(
-        "The test on held-out people",
-        tests,
-        {"Required": "g", "BPS before": ".1f", "BPS": ".1f", "At least": ".2f"},
+    ]
+    note = (
         f"Before is at the most accurate threshold, {candidate.most_accurate:.6g}. At least is a lower bound "
-        f"with {confidence(result.delta)} confidence, set by the weakest pair of groups.",
+        f"with {confidence(result.delta)} confidence, set by the weakest pair of groups."
     )
-    return [test, _cost_sheet(result, candidate)] if result.thresholds else [test]
+    tests = Sheet.of("The test on held-out people", rows, note)
+    return [tests, _cost_sheet(result, candidate)] if result.thresholds else [tests]
 
 
 def _cost_sheet(result: Certificate, candidate: Candidate) -> Sheet:
     kinds = ("accuracy", "favourable decisions")
-    frame = pd.DataFrame(
+    rows = [
         {
             "Group": group_name(group.key) + ("" if group.covered else " (not covered)"),
             "People": group.n,
-            "Threshold": group.threshold,
-            "Accuracy before": group.accuracy.before,
-            "Accuracy": group.accuracy.after,
-            "Positive before": group.selection_rate.before,
-            "Positive": group.selection_rate.after,
-            "Loses": joined(
-                [kind for kind, lost in zip(kinds, _losses(group, result.adverse), strict=True) if lost]
-            )
-            or "nothing",
+            "Threshold": (group.threshold, EXACT),
+            "Accuracy before": (group.accuracy.before, ".1%"),
+            "Accuracy": (group.accuracy.after, ".1%"),
+            "Positive before": (group.selection_rate.before, ".1%"),
+            "Positive": (group.selection_rate.after, ".1%"),
+            "Loses": joined(compress(kinds, _losses(group, result.adverse))) or "nothing",
         }
         for group in candidate.groups
-    )
+    ]
     note = "On held-out people. A score at or above the threshold is positive."
     if result.per_group:
         note += f" People in no covered group get {exactly(candidate.others)}."
-    rates = dict.fromkeys(["Accuracy before", "Accuracy", "Positive before", "Positive"], ".1%")
-    return Sheet("Thresholds and their cost", frame, rates | {"Threshold": EXACT}, note)
+    return Sheet.of("Thresholds and their cost", rows, note)
 
 
 def method(result: Certificate) -> Paragraph:

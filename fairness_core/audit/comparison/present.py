@@ -5,7 +5,7 @@ from statistics import fmean, stdev
 
 import pandas as pd
 
-from fairness_core.audit.comparison import figures
+from fairness_core.audit.comparison.charts import front_chart, grid_chart
 from fairness_core.audit.comparison.choice import Choice, Standing
 from fairness_core.audit.comparison.compute import Comparison, ModelResult
 from fairness_core.audit.findings.words import group_names, required
@@ -110,44 +110,46 @@ def taken_alone(model: ModelResult) -> str:
 
 
 def standings_sheet(choice: Choice) -> Sheet:
-    frame = pd.DataFrame(
+    rows = [
         {
             "Model": s.name,
             "Threshold": "none" if s.threshold is None else exactly(s.threshold),
-            "Accuracy": s.accuracy,
-            "Worst BPS": s.worst and s.worst.bps,
-            "Low": s.worst and s.worst.low,
-            "High": s.worst and s.worst.high,
+            "Accuracy": (s.accuracy, ".1%"),
+            "Worst BPS": (s.worst and s.worst.bps, ".1f"),
+            "Low": (s.worst and s.worst.low, ".1f"),
+            "High": (s.worst and s.worst.high, ".1f"),
             "Set by": s.worst_metric and JUDGED_METRICS[s.worst_metric].short,
-            "Mean BPS": s.mean,
+            "Mean BPS": (s.mean, ".1f"),
             "Pareto front": s.on_front,
             "Standing": "Chosen" if s.name == choice.selected else _sentence(s.ruled_out),
         }
         for s in choice.standings
-    )
-    if all(s.threshold is None for s in choice.standings):
-        frame = frame.drop(columns="Threshold")
-    if frame["Low"].equals(frame["High"]):
-        frame = frame.drop(columns=["Low", "High"])
+    ]
     metrics = joined([JUDGED_METRICS[metric].in_text for metric in choice.metrics], 14)
     note = (
         f"Worst and mean are over {metrics}, each at its lowest over the attributes and their intersection. "
         f"A model qualifies within {100 * choice.tolerance:.3g} points of the best accuracy, if it is shown "
         "to meet every required BPS."
     )
-    if "Low" in frame and len(frame) > 1:
-        note += f" Low and High hold for all {len(frame)} at once, so they are wider than in an audit of one."
-    formats = {"Accuracy": ".1%"} | dict.fromkeys(["Worst BPS", "Low", "High", "Mean BPS"], ".1f")
-    return Sheet("The models ranked", frame, formats, note)
+    idle = ["Threshold"] * all(s.threshold is None for s in choice.standings)
+    if all(row["Low"] == row["High"] for row in rows):
+        idle += ["Low", "High"]
+    elif len(rows) > 1:
+        note += f" Low and High hold for all {len(rows)} at once, so they are wider than in an audit of one."
+    return Sheet.of("The models ranked", rows, note).without(*idle)
 
 
-def grid_sheet(choice: Choice) -> Sheet:
+def in_brief(standings: Sheet) -> Sheet:
+    return replace(standings.without("Mean BPS", "Pareto front"), note="")
+
+
+def _grid_sheet(choice: Choice) -> Sheet:
     rows = [
         {"Metric": JUDGED_METRICS[metric].title}
-        | {f"BPS of {s.name}": score.bps if (score := s.scores[metric]) else None for s in choice.standings}
+        | {f"BPS of {s.name}": ((score := s.scores[metric]) and score.bps, ".1f") for s in choice.standings}
         for metric in choice.standings[0].scores
     ]
-    return Sheet("BPS by model and metric", pd.DataFrame(rows), dict.fromkeys(list(rows[0])[1:], ".1f"))
+    return Sheet.of("BPS by model and metric", rows)
 
 
 def folds_sheet(comparison: Comparison) -> Sheet:
@@ -174,23 +176,15 @@ def folds_sheet(comparison: Comparison) -> Sheet:
 
 
 def charts(choice: Choice) -> list[Chart]:
-    grid = Chart(
-        "BPS of each model on each metric",
-        lambda: figures.bps_grid(choice),
-        "A grid of Bias Parity Scores, a row for each model and a column for each metric.",
-        "Orange is further from parity. The choice rests on the metrics in bold; ★ marks the chosen model.",
-    )
     if choice.standings[0].accuracy is None:
-        return [grid]
-    alt = f"Each model's accuracy against its worst BPS. {finding(choice).headline}"
-    note = "Up and to the right is better. No model beats one on the Pareto front on both counts."
-    return [Chart("Accuracy against parity", lambda: figures.front(choice), alt, note), grid]
+        return [grid_chart(choice)]
+    return [front_chart(choice, finding(choice).headline), grid_chart(choice)]
 
 
 def sheets(comparison: Comparison) -> list[Sheet]:
     has_folds = any(model.folds for model in comparison.models)
     choice = comparison.choice
-    return [standings_sheet(choice), grid_sheet(choice), *([folds_sheet(comparison)] if has_folds else [])]
+    return [standings_sheet(choice), _grid_sheet(choice), *([folds_sheet(comparison)] if has_folds else [])]
 
 
 def present(comparison: Comparison) -> list[Block]:
@@ -200,9 +194,8 @@ def present(comparison: Comparison) -> list[Block]:
 @glance.register
 def _(comparison: Comparison) -> Glance:
     choice = comparison.choice
-    sheet = standings_sheet(choice)
-    narrow = replace(sheet, frame=sheet.frame.drop(columns=["Mean BPS", "Pareto front"]), note="")
-    return Glance([finding(choice)], narrow, charts(choice)[0], standings_frame(choice))
+    sheet = in_brief(standings_sheet(choice))
+    return Glance([finding(choice)], sheet, charts(choice)[0], standings_frame(choice))
 
 
 def standings_frame(choice: Choice) -> pd.DataFrame:

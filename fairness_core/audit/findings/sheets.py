@@ -8,6 +8,7 @@ from fairness_core.audit.findings.compute import AuditResult
 from fairness_core.audit.findings.words import group_names
 from fairness_core.audit.labels import VERDICTS, group_name
 from fairness_core.audit.metrics import JUDGED_METRICS, METRICS
+from fairness_core.audit.parity import Parity
 from fairness_core.audit.rates import Audit, Group, Rate
 from fairness_core.base.prose import joined
 from fairness_core.render.blocks import UNDEFINED, Sheet, shown
@@ -15,45 +16,32 @@ from fairness_core.render.labels import confidence
 from fairness_core.tables import RowAccount
 from fairness_core.tables.join import JoinAccount
 
-_CELLS = {
-    "tp": "TP",
-    "fp": "FP",
-    "fn": "FN",
-    "tn": "TN",
-    "selected": "Selected",
-    "not_selected": "Not selected",
-}
+_CELLS = {cell: cell.upper() for cell in ("tp", "fp", "fn", "tn")}
+_CELLS |= {"selected": "Selected", "not_selected": "Not selected"}
 _METRICS_IN_A_TABLE = 4
 
 
 def parity_sheet(audit: Audit, alpha: float) -> Sheet:
-    frame = pd.DataFrame(
+    rows = [
         {
             "Metric": JUDGED_METRICS[name].short,
-            "BPS": parity.bps,
-            "Low": parity.low,
-            "High": parity.high,
-            "Target": parity.target,
+            **bps_cells(parity),
+            "Target": (parity.target, "g"),
             "Verdict": VERDICTS[parity.verdict],
-            "To settle": parity.more_rows or "",
+            "To settle": (parity.more_rows or "", ","),
             "Lowest": group_name(parity.lowest) if parity.lowest else UNDEFINED,
             "Highest": group_name(parity.highest) if parity.highest else UNDEFINED,
-            "Gap": parity.difference,
+            "Gap": (parity.difference, ".3f"),
             "Differ": parity.differs,
         }
         for name, parity in audit.judged.items()
-    )
+    ]
     notes = [
         f"Low and High hold with {confidence(alpha)} confidence over all pairs of groups. Gap is highest "
-        "less "
-        "lowest. Differ says whether the groups are shown to differ at all."
+        "less lowest. Differ says whether the groups are shown to differ at all."
     ]
-    if any(parity.more_rows for parity in audit.judged.values()):
-        notes.append(
-            f"To settle is about how many more {audit.unit}, at the same rates, would give a verdict."
-        )
-    else:
-        frame = frame.drop(columns="To settle")
+    if is_unsettled := any(parity.more_rows for parity in audit.judged.values()):
+        notes += [f"To settle is about how many more {audit.unit}, at the same rates, would give a verdict."]
     if "fpr" in audit.parity:
         gaps = (shown(gap) for gap in (audit.equalised_odds_gap, audit.dfpr, audit.dfnr))
         notes.append("Equalised-odds gap {}; DFPR {}; DFNR {}.".format(*gaps))
@@ -67,14 +55,15 @@ def parity_sheet(audit: Audit, alpha: float) -> Sheet:
             notes.append(f"{metric.short} is undefined for {group_names(audit.by, parity.missing)}.")
         elif parity.reason and not audit.constant:
             notes.append(f"For {metric.in_text}, {parity.reason}.")
-    if rest := [
-        f"{JUDGED_METRICS[m].short} {p.without_small.bps:.1f}"
-        for m, p in audit.judged.items()
-        if p.without_small
-    ]:
-        notes.append(f"A very small group sets some scores. Without such groups they are: {', '.join(rest)}.")
-    formats = {"Target": "g", "To settle": ",", "Gap": ".3f"} | dict.fromkeys(["BPS", "Low", "High"], ".1f")
-    return Sheet(f"Parity by {group_name(audit.by)}", frame, formats, " ".join(notes))
+    rest = {JUDGED_METRICS[name].short: p.without_small for name, p in audit.judged.items()}
+    if scores := ", ".join(f"{metric} {score.bps:.1f}" for metric, score in rest.items() if score):
+        notes.append(f"A very small group sets some scores. Without such groups they are: {scores}.")
+    sheet = Sheet.of(f"Parity by {group_name(audit.by)}", rows, " ".join(notes))
+    return sheet if is_unsettled else sheet.without("To settle")
+
+
+def bps_cells(parity: Parity) -> dict[str, tuple[float | None, str]]:
+    return {"BPS": (parity.bps, ".1f"), "Low": (parity.low, ".1f"), "High": (parity.high, ".1f")}
 
 
 def counts_sheet(audit: Audit) -> Sheet:
@@ -82,10 +71,8 @@ def counts_sheet(audit: Audit) -> Sheet:
     rows = [(_label(group), group.n, *(group.counts[cell] for cell in cells)) for group in audit.groups]
     frame = pd.DataFrame(rows, columns=["Group", audit.unit.capitalize(), *(_CELLS[cell] for cell in cells)])
     is_weighted = any(isinstance(value, float) for row in rows for value in row)
-    notes = [
-        f"{audit.unit.capitalize()} of unknown group: {audit.unknown:,}.",
-        *(["Counts are weighted."] if is_weighted else []),
-    ]
+    notes = [f"{audit.unit.capitalize()} of unknown group: {audit.unknown:,}."]
+    notes += ["Counts are weighted."] * is_weighted
     largest = max((max(group.counts.values()) for group in audit.groups), default=1)
     formats = {_CELLS[cell]: ",.1f" if 1 <= largest < 1e15 else ".4g" for cell in cells if is_weighted}
     return Sheet(f"Counts by {group_name(audit.by)}", frame, formats, " ".join([*notes, *_small(audit)]))
@@ -115,18 +102,11 @@ def printed_rates_sheets(audit: Audit, alpha: float) -> list[Sheet]:
     parts = -(-len(names) // _METRICS_IN_A_TABLE)
     for part in range(parts):
         some = names[part * len(names) // parts : (part + 1) * len(names) // parts]
-        rows = [
-            (_label(g), *(_with_interval(g.metrics[m], METRICS[m].spec) for m in some)) for g in audit.groups
-        ]
-        frame = pd.DataFrame(rows, columns=["Group", *(METRICS[name].short for name in some)])
-        title = f"{joined([METRICS[name].short for name in some])} by {group_name(audit.by)}"
-        sheets.append(
-            Sheet(
-                f"{title}, with {confidence(alpha)} intervals",
-                frame,
-                note=" ".join(_why_undefined(audit, some)),
-            )
-        )
+        headers = [METRICS[name].short for name in some]
+        rows = [(_label(group), *(_with_interval(group, name) for name in some)) for group in audit.groups]
+        frame = pd.DataFrame(rows, columns=["Group", *headers])
+        title = f"{joined(headers)} by {group_name(audit.by)}, with {confidence(alpha)} intervals"
+        sheets.append(Sheet(title, frame, note=" ".join(_why_undefined(audit, some))))
     return sheets
 
 
@@ -134,10 +114,10 @@ def account_sheets(result: AuditResult) -> list[Sheet]:
     return [rows_sheet(result.rows), *([_join_sheet(result.join)] if result.join else [])]
 
 
-def rows_sheet(rows: RowAccount, title: str = "The account of rows") -> Sheet:
+def rows_sheet(rows: RowAccount) -> Sheet:
     lines = [("Read", rows.read), ("Used", rows.used)]
     lines += [(f"Left out: {reason}", count) for reason, count in rows.left_out.items()]
-    return Sheet(title, pd.DataFrame(lines, columns=["Rows", "Number"]))
+    return Sheet("The account of rows", pd.DataFrame(lines, columns=["Rows", "Number"]))
 
 
 def _join_sheet(join: JoinAccount) -> Sheet:
@@ -173,7 +153,8 @@ def _to_reference(group: Group, rate: Rate) -> tuple[float | str | None, float |
     return (rate.ratio, rate.difference) if group.compared else ("left out", "left out")
 
 
-def _with_interval(rate: Rate, spec: str) -> str:
+def _with_interval(group: Group, name: str) -> str:
+    rate, spec = group.metrics[name], METRICS[name].spec
     if rate.value is None:
         return UNDEFINED
     return f"{rate.value:{spec}} ({shown(rate.low, spec).rstrip('%')}–{shown(rate.high, spec).rstrip('%')})"

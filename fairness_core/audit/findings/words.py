@@ -51,11 +51,8 @@ def finding(audit: Audit, alpha: float, metric: str | None = None) -> Finding:
     """The verdicts in sum, then one metric in full: by default the clearest gap."""
     by = group_name(audit.by)
     if audit.constant:
-        outcome = (
-            "positive"
-            if any(g.metrics["selection_rate"].value for g in audit.groups if g.compared)
-            else "negative"
-        )
+        selects = any(group.metrics["selection_rate"].value for group in audit.groups if group.compared)
+        outcome = "positive" if selects else "negative"
         return Finding(
             f"By {by}, parity says nothing, because everyone gets the same decision.",
             f"Every decision in the groups compared is {outcome}, so no target counts as met. Check the "
@@ -247,11 +244,8 @@ def elsewhere(result: AuditResult, shown: Audit) -> Finding | None:
     if not worse:
         return None
     first = finding(worse[0], result.alpha)
-    return Finding(
-        first.headline,
-        f"To see it, compare by {joined([group_name(a.by) for a in worse], word='or')}.",
-        first.tone,
-    )
+    groupings = joined([group_name(audit.by) for audit in worse], word="or")
+    return Finding(first.headline, f"To see it, compare by {groupings}.", first.tone)
 
 
 def cut(threshold: float, median: float | None) -> str:

@@ -1,20 +1,32 @@
-"""A selection audit in words and tables."""
+"""A selection audit in words and a chart."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-import pandas as pd
-
+from fairness_core.audit.findings.charts import by_group, largest
 from fairness_core.audit.findings.words import flags, group_names, without_strata
 from fairness_core.audit.impact.compute import AdverseImpact, Impact, Selection
-from fairness_core.audit.impact.figures import impact_chart
-from fairness_core.audit.impact.law_sheets import law_sheet
+from fairness_core.audit.impact.sheets import impact_sheets, law_sheet
 from fairness_core.audit.labels import group_name, impact_ratio, in_prose
 from fairness_core.base.prose import counted, joined
-from fairness_core.render.blocks import Block, Chart, Finding, Heading, Sheet, Tone
-from fairness_core.render.labels import confidence
+from fairness_core.render import theme
+from fairness_core.render.blocks import Block, Chart, Finding, Heading, Tone
+from fairness_core.render.theme import (
+    Figure,
+    axis,
+    literal,
+)
+from fairness_core.render.traces import (
+    Trace,
+    bars,
+    guide,
+    hints,
+    points,
+    whiskers,
+)
 
 _MOST_STRATA_NAMED = 6
+_MOST_MARKS = 2_000
+_BARS = {False: ("Not flagged", theme.BLUE), True: ("Under four-fifths", theme.RED)}
 
 
 def finding(impact: AdverseImpact, selection: Selection, alpha: float) -> Finding:
@@ -48,11 +60,8 @@ def finding(impact: AdverseImpact, selection: Selection, alpha: float) -> Findin
         headline += f". It flags {flags(impact.by, unsaid, selection.stratum)}"
 
     outcome = "avoid the adverse decision" if selection.adverse else "are selected"
-    tested = (
-        f"the gap is significant for {group_names(impact.by, significant)}"
-        if significant
-        else "no gap is significant"
-    )
+    whose = group_names(impact.by, significant)
+    tested = f"the gap is significant for {whose}" if significant else "no gap is significant"
     if impact.reference != impact.highest:
         tested += f", measured from the reference group ({in_prose(impact.by, impact.reference)})"
     detail = (
@@ -86,150 +95,42 @@ def _by_stratum(impact: AdverseImpact, group: Impact, stratum: str | None, alpha
 
 
 def chart(impact: AdverseImpact) -> list[Chart]:
-    if impact.highest is None or all(group.impact_ratio is None for group in impact.groups):
+    rated = [group for group in impact.groups if group.impact_ratio is not None]
+    if impact.highest is None or not rated:
         return []
+
+    def draw() -> Figure:
+        groups, traces = largest(rated), []
+        for flagged, (name, colour) in _BARS.items():
+            if rows := {
+                row: g.impact_ratio for row, g in enumerate(groups) if g.under_four_fifths == flagged
+            }:
+                x, y = list(rows.values()), list(rows)
+                traces.append(bars(x, y, colour, hatched=flagged, name=name, width=0.6, hoverinfo="x"))
+        traces += _strata_marks(impact, groups)
+        traces.append(guide([0.8, 0.8], [-0.5, len(groups) - 0.5], "0.8", width=2))
+        values = [f"<b>{impact_ratio(group.impact_ratio)}</b>" for group in groups]
+        across = axis("Impact ratio", rangemode="tozero", hoverformat=".3f")
+        return by_group(traces, groups, values, across, showlegend=True, barmode="overlay")
+
     title = f"Impact ratios by {group_name(impact.by)}, against {group_name(impact.highest)}"
-    return [
-        Chart(
-            title, lambda: impact_chart(impact), f"{title}: a bar for each group, and a line at four-fifths."
+    return [Chart(title, draw, f"{title}: a bar for each group, and a line at four-fifths.")]
+
+
+def _strata_marks(impact: AdverseImpact, groups: Sequence[Impact]) -> Iterator[Trace]:
+    """Each group's average ratio within strata, and its ratio in each."""
+    averages = {row: s for row, group in enumerate(groups) if (s := group.stratified) and s.low is not None}
+    if averages and impact.reference == impact.highest:
+        dots = points([s.ratio for s in averages.values()], list(averages), theme.ORANGE, 12, "diamond")
+        reach = whiskers([(s.ratio, s.low, s.high) for s in averages.values()], theme.ORANGE)
+        yield dots | {"name": "Average within strata", "error_x": reach, "hoverinfo": "x"}
+    row_of = {group.key: row for row, group in enumerate(groups)}
+    if each := [own for own in impact.strata if own.key in row_of and own.key != own.highest][:_MOST_MARKS]:
+        x, y = [own.impact_ratio for own in each], [row_of[own.key] for own in each]
+        dots = points(x, y, "#FFFFFF", 8, rim={"color": "#1C2430", "width": 1.5}, name="One stratum")
+        yield dots | hints(
+            [f"{literal(own.stratum or '')}: {impact_ratio(own.impact_ratio)}" for own in each]
         )
-    ]
-
-
-def impact_sheets(impact: AdverseImpact, selection: Selection, alpha: float) -> list[Sheet]:
-    by, rate = group_name(impact.by), "Good outcome" if selection.adverse else "Selected"
-    tested = [group for group in impact.groups if group.compared and group.key != impact.reference]
-    has_scores = any(group.standardised_difference is not None for group in tested)
-    is_named = impact.reference != impact.highest
-    to_reference = f"Ratio to {group_name(impact.reference or ())}"
-
-    def row(group: Impact) -> dict[str, Any]:
-        aside = None if group.compared else "left out"
-        untested = "reference" if group.key == impact.reference else aside
-        return {
-            "Group": group_name(group.key),
-            selection.unit.capitalize(): group.n,
-            rate: group.rate,
-            "Impact ratio": aside or group.impact_ratio,
-            "Under four-fifths": "highest"
-            if group.key == impact.highest
-            else aside or group.under_four_fifths,
-            **({to_reference: untested or group.reference_ratio} if is_named else {}),
-            "Shortfall": untested or group.shortfall,
-            **({"Score gap, d": untested or group.standardised_difference} if has_scores else {}),
-        }
-
-    note = "The impact ratio is to the highest rate. " + "Rates are weighted. " * selection.weighted
-    note += "Shortfall is how many more would get the good outcome if pooled with the reference."
-    note += " d is the standardised mean difference in scores from the reference." if has_scores else ""
-    formats = {
-        rate: ".1%",
-        "Impact ratio": ".3f",
-        to_reference: ".3f",
-        "Shortfall": ",.1f",
-        "Score gap, d": ".2f",
-    }
-    sheets = [Sheet(f"Adverse impact by {by}", pd.DataFrame(map(row, impact.groups)), formats, note)]
-    if tested:
-        sheets.append(_tests(tested, impact, alpha))
-    if impact.strata:
-        sheets.append(_each_stratum(impact, selection, rate))
-    if tested and selection.stratum:
-        sheets.append(_strata(tested, f"On average within {selection.stratum}, by {by}", alpha))
-    return sheets
-
-
-def _each_stratum(impact: AdverseImpact, selection: Selection, rate: str) -> Sheet:
-    frame = pd.DataFrame(
-        {
-            "Stratum": own.stratum,
-            "Group": group_name(own.key),
-            selection.unit.capitalize(): own.n,
-            rate: own.rate,
-            "Impact ratio": own.impact_ratio,
-            "Under four-fifths": "highest" if own.key == own.highest else own.under_four_fifths,
-        }
-        for own in impact.strata
-    )
-    note = (
-        "Each ratio is to the highest rate in its own stratum. A stratum is shown if it has two groups of "
-        "the minimum size, and somebody in them gets the good outcome. Small strata are often flagged by "
-        "chance."
-    )
-    title = f"Impact ratios in each {selection.stratum}, by {group_name(impact.by)}"
-    return Sheet(title, frame, {rate: ".1%", "Impact ratio": ".3f"}, note)
-
-
-def _tests(groups: Sequence[Impact], impact: AdverseImpact, alpha: float) -> Sheet:
-    columns = [
-        "Group",
-        "z",
-        "z test p",
-        "z test p, corrected",
-        "Fisher p",
-        "Fisher p, corrected",
-        "Significant",
-    ]
-    frame = pd.DataFrame(
-        [
-            (group_name(g.key), g.z, g.z_p, g.z_p_adjusted, g.fisher_p, g.fisher_p_adjusted, g.significant)
-            for g in groups
-        ],
-        columns=columns,
-    )
-    corrected = f", with Holm's correction for {impact.comparisons:,} comparisons" * (impact.comparisons > 1)
-    note = f"Two-sided, against the reference{corrected}. "
-    if all(group.fisher_p is None for group in groups):
-        frame = frame.drop(columns=columns[4:6])
-        note += (
-            "Fisher's test is not run on weighted or repeated rows, or on hundreds of groups. Significant "
-            f"means that the corrected p is under {alpha:g}, and that exact limits agree."
-        )
-    else:
-        note += f"Significant means that the corrected Fisher p is under {alpha:g}."
-    return Sheet(
-        f"Tests by {group_name(impact.by)}", frame, {"z": ".2f"} | dict.fromkeys(columns[2:6], ".3g"), note
-    )
-
-
-def _strata(groups: Sequence[Impact], title: str, alpha: float) -> Sheet:
-    columns = [
-        "Group",
-        "Pooled ratio",
-        "Ratio within",
-        "Low",
-        "High",
-        "p, corrected",
-        "p, ratios differ",
-        "Strata",
-        "Reverses",
-    ]
-    rows = [
-        (
-            group_name(g.key),
-            g.reference_ratio,
-            s.ratio,
-            s.low,
-            s.high,
-            s.p_adjusted,
-            s.homogeneity_p,
-            s.strata,
-            s.reversed,
-        )
-        for g in groups
-        if (s := g.stratified)
-    ]
-    note = (
-        f"The Mantel-Haenszel ratio to the reference, with its {confidence(alpha)} interval. Cochran's Q "
-        "tests whether the ratio differs between strata. A stratum that stands in for the group can hide a "
-        "real gap."
-    )
-    return Sheet(
-        title,
-        pd.DataFrame(rows, columns=columns),
-        dict.fromkeys(columns[1:5], ".3f") | dict.fromkeys(columns[5:7], ".3g"),
-        note,
-    )
 
 
 def present(selection: Selection, alpha: float) -> list[Block]:

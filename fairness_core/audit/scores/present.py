@@ -1,6 +1,5 @@
 """A score in words, charts and tables: across thresholds, ROC and AUC, calibration and distribution."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,9 +7,9 @@ import pandas as pd
 
 from fairness_core.audit.labels import group_name
 from fairness_core.audit.metrics import GOOD_OUTCOME, JUDGED_METRICS, METRICS
-from fairness_core.audit.scores import figures
+from fairness_core.audit.scores import charts
 from fairness_core.audit.scores.compute import GroupScores, Interval, ScoreAudit, ScoresBy
-from fairness_core.audit.scores.curves import FEWEST_FOR_AUC, MOST_BANDED_GROUPS
+from fairness_core.audit.scores.curves import FEWEST_FOR_AUC
 from fairness_core.base.prose import joined
 from fairness_core.render.blocks import EXACT, Block, Chart, Finding, Heading, Paragraph, Sheet, Tone
 from fairness_core.render.labels import against, confidence
@@ -45,23 +44,18 @@ def _(result: ScoreAudit) -> Glance:
         for one in result.audits
         for g in one.groups
     )
-    headers = {"by": "By", "group": "Group", "n": "People", "mean_score": "Mean score", "auc": "AUC"}
-    headers |= {"base_rate": "Truly positive", "expected_rate": "At like scores"}
-    narrow = frame.filter(items=list(headers)).rename(columns=headers)
-    formats = {"Mean score": ".4g", "Truly positive": ".1%", "At like scores": ".1%"}
-    return Glance(
-        [found for found, *_ in shown], Sheet("Scores by group", narrow, formats), shown[0][1], frame
-    )
+    headers = {"by": "By", "group": "Group", "n": "People", "mean_score": ("Mean score", ".4g"), "auc": "AUC"}
+    headers |= {"base_rate": ("Truly positive", ".1%"), "expected_rate": ("At like scores", ".1%")}
+    sheet = Sheet.picked("Scores by group", frame, headers)
+    return Glance([found for found, *_ in shown], sheet, shown[0][1], frame)
 
 
 def _outcomes(group: GroupScores) -> dict[str, Any]:
-    auc, rate = _with_limits(group.auc, "auc", "auc_low", "auc_high"), group.base_rate
-    rates = _with_limits(rate, "base_rate", "base_rate_low", "base_rate_high")
-    return auc | rates | {"expected_rate": group.expected_rate}
+    names = ("auc", "auc_low", "auc_high", "base_rate", "base_rate_low", "base_rate_high", "expected_rate")
+    return dict(zip(names, (*_parts(group.auc), *_parts(group.base_rate), group.expected_rate), strict=True))
 
 
 def across_thresholds(result: ScoreAudit, one: ScoresBy) -> tuple[Finding, Chart, Chart]:
-    metric, curve, by = METRICS[result.metric], one.parity[result.metric], group_name(one.by)
     found = _threshold_finding(one, result.metric, result.target)
     if GOOD_OUTCOME in one.parity:
         also = _threshold_finding(one, GOOD_OUTCOME, result.target)
@@ -69,23 +63,7 @@ def across_thresholds(result: ScoreAudit, one: ScoresBy) -> tuple[Finding, Chart
         tone: Tone = "bad" if "bad" in tones else found.tone if len(tones) == 1 else "neutral"
         detail = f"Selection rate: {found.detail} Good outcome: {also.detail}"
         found = Finding(f"{found.headline} {also.headline}", detail, tone)
-    unbanded = f"No interval is drawn for more than {MOST_BANDED_GROUPS} groups."
-    interval = f"{confidence(result.alpha)} interval"
-    return (
-        found,
-        Chart(
-            f"{metric.title} by threshold and {by}",
-            lambda: figures.metric_chart(one.sweep, metric, result.threshold),
-            f"The {metric.name} of each group of {by}, against the threshold.",
-            _left_off(one),
-        ),
-        Chart(
-            f"{metric.short} BPS by threshold",
-            lambda: figures.bps_chart(one.thresholds, curve, interval, result.target, result.threshold),
-            found.headline,
-            unbanded * (len(_compared(one)) > MOST_BANDED_GROUPS),
-        ),
-    )
+    return found, charts.metric_chart(result, one), charts.bps_chart(result, one, found.headline)
 
 
 def _threshold_finding(one: ScoresBy, name: str, target: float) -> Finding:
@@ -142,26 +120,18 @@ def sweep_sheet(result: ScoreAudit, one: ScoresBy) -> Sheet:
 
 
 def ranking(result: ScoreAudit, one: ScoresBy) -> tuple[Finding, Chart, Sheet]:
-    by, found = group_name(one.by), _ranking_finding(result, one)
-    rows = [_with_limits(group.auc, "AUC") | {"Standard error": group.auc_error} for group in one.groups]
-    return (
-        found,
-        Chart(
-            f"ROC curves by {by}",
-            lambda: figures.roc_chart(one.sweep, one.in_use),
-            found.headline,
-            "Each marker is the threshold in use. " * bool(one.in_use) + _left_off(one),
-        ),
-        Sheet(
-            f"AUC by {by}",
-            _by_group(one, rows),
-            dict.fromkeys(["AUC", "Low", "High", "Standard error"], ".3f"),
-            f"0.5 is chance and 1 is perfect. Low and High are a {confidence(result.alpha)} DeLong "
-            "interval, widened for small samples. It is withheld, since it would miss too often, where the "
-            f"score parts the outcomes perfectly or under {FEWEST_FOR_AUC} people have one of them. People "
-            "count for less where their weights or numbers of rows are uneven.",
-        ),
+    found = _ranking_finding(result, one)
+    rows = [
+        _who(group) | _with_limits("AUC", group.auc, ".3f") | {"Standard error": (group.auc_error, ".3f")}
+        for group in one.groups
+    ]
+    note = (
+        f"0.5 is chance and 1 is perfect. Low and High are a {confidence(result.alpha)} DeLong "
+        "interval, widened for small samples. It is withheld, since it would miss too often, where the "
+        f"score parts the outcomes perfectly or under {FEWEST_FOR_AUC} people have one of them. People "
+        "count for less where their weights or numbers of rows are uneven."
     )
+    return found, charts.roc_chart(one, found.headline), Sheet.of(f"AUC by {group_name(one.by)}", rows, note)
 
 
 def _ranking_finding(result: ScoreAudit, one: ScoresBy) -> Finding:
@@ -204,31 +174,18 @@ def calibration(result: ScoreAudit, one: ScoresBy) -> tuple[Finding, Chart, Shee
             "That is over all scores together; the chart shows each band of score.",
         )
     rows = [
-        {"Mean score": g.mean_score}
-        | _with_limits(g.base_rate, "Truly positive")
-        | {"At like scores": g.expected_rate}
-        for g in one.groups
+        _who(group)
+        | {"Mean score": (group.mean_score, ".4g")}
+        | _with_limits("Truly positive", group.base_rate, ".1%")
+        | {"At like scores": (group.expected_rate, ".1%")}
+        for group in one.groups
     ]
-    note = f"Whiskers are {confidence(result.alpha)} intervals. "
-    note += "These scores are not probabilities: look only for the lines to agree. " * (
-        not result.probabilities
+    note = (
+        "At like scores is the rate that the group would have if its outcomes were those of everyone "
+        "with the same scores."
     )
-    return (
-        found,
-        Chart(
-            f"Calibration: outcome rate by score and {by}",
-            lambda: figures.calibration_chart(one, result.probabilities),
-            found.headline,
-            note + _left_off(one),
-        ),
-        Sheet(
-            f"Calibration by {by}",
-            _by_group(one, rows),
-            {"Mean score": ".4g"} | dict.fromkeys(["Truly positive", "Low", "High", "At like scores"], ".1%"),
-            "At like scores is the rate that the group would have if its outcomes were those of everyone "
-            "with the same scores.",
-        ),
-    )
+    sheet = Sheet.of(f"Calibration by {by}", rows, note)
+    return found, charts.calibration_chart(result, one, found.headline), sheet
 
 
 def distribution(result: ScoreAudit, one: ScoresBy) -> tuple[Finding, Chart, Sheet]:
@@ -240,40 +197,30 @@ def distribution(result: ScoreAudit, one: ScoresBy) -> tuple[Finding, Chart, She
             f"By {by}, the mean score runs from {lowest} to {highest}.",
             "Where the distributions differ, one threshold selects the groups at different rates.",
         )
-    columns = ["Mean score", "If truly negative", "If truly positive"][: 3 if result.labelled else 1]
+    means = {"Mean score": "mean_score"}
+    if result.labelled:
+        means |= {"If truly negative": "mean_if_negative", "If truly positive": "mean_if_positive"}
     rows = [
-        dict(zip(columns, (g.mean_score, g.mean_if_negative, g.mean_if_positive), strict=False))
-        for g in one.groups
+        _who(g) | {header: (getattr(g, mean), ".4g") for header, mean in means.items()} for g in one.groups
     ]
-    note = "The lowest and highest 0.5% of scores are counted at the ends. " * one.histogram.trimmed
-    return (
-        found,
-        Chart(
-            f"Distribution of scores by {by}",
-            lambda: figures.distribution_chart(one, result.threshold),
-            found.headline,
-            note + _left_off(one),
-        ),
-        Sheet(f"Mean scores by {by}", _by_group(one, rows), dict.fromkeys(columns, ".4g")),
-    )
+    chart = charts.distribution_chart(result, one, found.headline)
+    return found, chart, Sheet.of(f"Mean scores by {by}", rows)
 
 
 def _compared(one: ScoresBy) -> list[GroupScores]:
     return [group for group in one.groups if group.compared]
 
 
-def _with_limits(
-    interval: Interval | None, name: str, low: str = "Low", high: str = "High"
-) -> dict[str, Any]:
-    parts = vars(interval or Interval(None, None, None)).values()
-    return {key: np.nan if part is None else part for key, part in zip((name, low, high), parts, strict=True)}
+def _who(group: GroupScores) -> dict[str, Any]:
+    return {"Group": group_name(group.key), "People": group.n}
 
 
-def _by_group(one: ScoresBy, rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
-    pairs = zip(one.groups, rows, strict=True)
-    return pd.DataFrame({"Group": group_name(group.key), "People": group.n} | row for group, row in pairs)
+def _parts(interval: Interval | None) -> list[float]:
+    return [
+        np.nan if part is None else part for part in vars(interval or Interval(None, None, None)).values()
+    ]
 
 
-def _left_off(one: ScoresBy) -> str:
-    is_cut = len(one.groups) > figures.MOST_LINES
-    return f"The {figures.MOST_LINES} largest of {len(one.groups):,} groups are drawn." * is_cut
+def _with_limits(name: str, interval: Interval | None, spec: str) -> dict[str, Any]:
+    value, low, high = _parts(interval)
+    return {name: (value, spec), "Low": (low, spec), "High": (high, spec)}

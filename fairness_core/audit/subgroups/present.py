@@ -4,13 +4,29 @@ import pandas as pd
 
 from fairness_core.audit.findings.words import cut, people
 from fairness_core.audit.metrics import METRICS
-from fairness_core.audit.subgroups.compute import Search
-from fairness_core.audit.subgroups.figures import STATUSES, described, subgroups_chart
+from fairness_core.audit.subgroups.compute import Search, Subgroup
 from fairness_core.audit.subgroups.scan import FEWEST_PEOPLE
 from fairness_core.base.prose import joined
+from fairness_core.render import theme
 from fairness_core.render.blocks import Block, Chart, Finding, Paragraph, Sheet
-from fairness_core.render.labels import confidence
+from fairness_core.render.labels import confidence, tick
+from fairness_core.render.theme import (
+    Figure,
+    axis,
+    figure,
+    rows_axis,
+)
+from fairness_core.render.traces import (
+    points,
+    whiskers,
+)
 from fairness_core.result import Glance, glance
+
+_STATUSES = {
+    "confirmed": ("Confirmed", theme.RED, "diamond"),
+    "explained": ("Explained by the others", theme.ORANGE, "square"),
+    "unconfirmed": ("Not confirmed", theme.BLUE, "circle"),
+}
 
 
 def present(result: Search) -> list[Block]:
@@ -19,11 +35,9 @@ def present(result: Search) -> list[Block]:
 
 @glance.register
 def _(result: Search) -> Glance:
-    numbers = ["value", "low", "high", "others", "bps", "bps_at_most"]
-    rows = [vars(one) | {"subgroup": described(one)} for one in (*result.subgroups, *result.unconfirmed)]
-    frame = pd.DataFrame(rows, columns=["subgroup", "status", "n", *numbers]).astype(
-        dict.fromkeys(numbers, float)
-    )
+    numbers = dict.fromkeys(["value", "low", "high", "others", "bps", "bps_at_most"], float)
+    rows = [vars(one) | {"subgroup": _described(one)} for one in (*result.subgroups, *result.unconfirmed)]
+    frame = pd.DataFrame(rows, columns=["subgroup", "status", "n", *numbers]).astype(numbers)
     sheet = next(iter(_sheets(result)), Sheet("", pd.DataFrame()))
     return Glance([finding(result)], sheet, next(iter(_charts(result)), None), frame)
 
@@ -53,14 +67,10 @@ def finding(result: Search) -> Finding:
     worst, count = result.subgroups[0], len(result.subgroups)
     # The base rate describes the data, so a gap in it is no treatment by the model.
     fares = ("fares", "fare") if result.metric == "base_rate" else ("is treated", "are treated")
-    on = f"on the {metric.name}"
-    headline = (
-        f"One subgroup {fares[0]} worse than everyone else {on}: “{described(worst)}”."
-        if count == 1
-        else f"{count} subgroups {fares[1]} worse than everyone else {on}, most clearly “{described(worst)}”."
-    )
+    who = f"One subgroup {fares[0]}" if count == 1 else f"{count} subgroups {fares[1]}"
+    which = f"{':' if count == 1 else ', most clearly'} “{_described(worst)}”"
     return Finding(
-        headline,
+        f"{who} worse than everyone else on the {metric.name}{which}.",
         f"Its {metric.name} is {worst.value:{metric.spec}} ({people(worst.n)} held out), against "
         f"{worst.others:{metric.spec}} for everyone else. That is confirmed with {confidence(result.alpha)} "
         f"confidence after a search of {searched}.",
@@ -68,50 +78,61 @@ def finding(result: Search) -> Finding:
     )
 
 
+def _described(subgroup: Subgroup) -> str:
+    return " & ".join(f"{column}: {value}" for column, value in subgroup.where.items())
+
+
 def _charts(result: Search) -> list[Chart]:
-    tested = [s for s in (*result.subgroups, *result.unconfirmed) if s.value is not None]
-    if not tested:
-        return []
+    """Each subgroup in which the metric is defined, beside everyone else."""
     metric = METRICS[result.metric]
-    return [
-        Chart(
-            f"{metric.title} of each suspected subgroup, on held-out people",
-            lambda: subgroups_chart(tested, metric, result.worse),
-            finding(result).headline,
-            f"Whiskers are each subgroup's own {confidence(result.alpha)} interval; confirming asks for "
-            "more.",
+    tested = [s for s in (*result.subgroups, *result.unconfirmed) if s.value is not None]
+
+    def draw() -> Figure:
+        traces = []
+        for status, (name, colour, symbol) in _STATUSES.items():
+            if rows := {row: subgroup for row, subgroup in enumerate(tested) if subgroup.status == status}:
+                reach = whiskers([(s.value, s.low, s.high) for s in rows.values()], colour)
+                values = [subgroup.value for subgroup in rows.values()]
+                traces.append(points(values, list(rows), colour, 12, symbol, name=name, error_x=reach))
+        x, y = [subgroup.others for subgroup in tested], list(range(len(tested)))
+        traces.append(points(x, y, theme.GREY, 12, "circle-open", rim={"width": 2.5}, name="Everyone else"))
+        across, ticks = f"{metric.short}: {result.worse} is worse", ".0%" if metric.spec == ".1%" else ""
+        return figure(
+            [trace | {"hoverinfo": "x+name"} for trace in traces],
+            height=max(110 + 44 * len(tested), 190),
+            xaxis=axis(across, tickformat=ticks, hoverformat=metric.spec, rangemode="tozero"),
+            yaxis=rows_axis([tick(_described(subgroup), 32) for subgroup in tested]),
         )
-    ]
+
+    title = f"{metric.title} of each suspected subgroup, on held-out people"
+    note = f"Whiskers are each subgroup's own {confidence(result.alpha)} interval; confirming asks for more."
+    return [Chart(title, draw, finding(result).headline, note)] if tested else []
 
 
 def _sheets(result: Search) -> list[Sheet]:
     metric = METRICS[result.metric]
     rows = [
         {
-            "Subgroup": described(subgroup),
-            "Result": STATUSES[subgroup.status],
+            "Subgroup": _described(subgroup),
+            "Result": _STATUSES[subgroup.status][0],
             "People": subgroup.n,
-            metric.short: subgroup.value,
-            "Everyone else": subgroup.others,
-            "BPS": subgroup.bps,
-            "BPS at most": subgroup.bps_at_most or 100.0,
+            metric.short: (subgroup.value, metric.spec),
+            "Everyone else": (subgroup.others, metric.spec),
+            "BPS": (subgroup.bps, ".1f"),
+            "BPS at most": (subgroup.bps_at_most or 100.0, ".1f"),
         }
         for subgroup in (*result.subgroups, *result.unconfirmed)
     ]
-    formats = {metric.short: metric.spec, "Everyone else": metric.spec, "BPS": ".1f", "BPS at most": ".1f"}
     note = (
         "On held-out people. BPS is between the subgroup and everyone else, unknown values included; its "
         "bound is corrected for the number tested, and under 100 confirms the gap."
     )
-    return [Sheet("Subgroups tested", pd.DataFrame(rows), formats, note)] if rows else []
+    return [Sheet.of("Subgroups tested", rows, note)] if rows else []
 
 
 def method(result: Search) -> Paragraph:
-    positive = (
-        ""
-        if result.threshold is None
-        else f"A score is positive if it is {cut(result.threshold, result.median)}. "
-    )
+    threshold = result.threshold
+    positive = "" if threshold is None else f"A score is positive if it is {cut(threshold, result.median)}. "
     return Paragraph(
         f"{positive}"
         f"People were split at random (seed {result.seed}). Combinations of up to three attributes were "

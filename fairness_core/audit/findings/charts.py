@@ -1,0 +1,195 @@
+"""Charts of one audit."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from fairness_core.audit.findings import words
+from fairness_core.audit.labels import VERDICTS, group_name
+from fairness_core.audit.metrics import JUDGED_METRICS, METRICS, Metric
+from fairness_core.audit.parity import Parity
+from fairness_core.audit.rates import Audit, Group
+from fairness_core.render import theme
+from fairness_core.render.blocks import Chart
+from fairness_core.render.labels import against, confidence, tick
+from fairness_core.render.theme import (
+    Figure,
+    axis,
+    figure,
+    literal,
+    rows_axis,
+)
+from fairness_core.render.traces import (
+    Trace,
+    caption,
+    guide,
+    heatmap,
+    hints,
+    points,
+    scatter,
+    whiskers,
+)
+
+_MOST_GROUPS = 30
+_MOST_MATRICES = 12
+_LOOKS = {
+    "below": (theme.RED, "x"),
+    "inconclusive": (theme.ORANGE, "diamond"),
+    "meets": (theme.GREEN, "circle"),
+}
+
+
+def parity_chart(audit: Audit, alpha: float) -> Chart:
+    def draw() -> Figure:
+        parities = list(audit.judged.values())
+        targets = [parity.target for parity in parities for _ in range(2)]
+        edges = [row + side for row in range(len(parities)) for side in (-0.5, 0.5)]
+        traces = [guide(targets, edges, "Target", width=2, yaxis="y2")]
+        for verdict, (colour, symbol) in _LOOKS.items():
+            if rows := {row: parity for row, parity in enumerate(parities) if parity.verdict == verdict}:
+                own = rows.values()
+                dots = points([p.bps for p in own], list(rows), colour, 11, symbol, name=VERDICTS[verdict])
+                dots["error_x"] = whiskers([(p.bps, p.low, p.high) for p in own], colour)
+                traces.append(dots | hints(list(map(_hint, own))))
+        across = axis("BPS: 100 is perfect parity", range=[-2, 102], dtick=20, domain=[0.33, 1], tickangle=0)
+        labels = [_shortening(JUDGED_METRICS[name]) for name in audit.judged]
+        scores = ["undefined" if p.bps is None else f"<b>{against(p.bps, p.target)}</b>" for p in parities]
+        return figure(
+            traces,
+            height=max(92 + 17 * len(parities), 160),
+            showlegend=True,
+            legend={"orientation": "h", "x": 0.5, "xanchor": "center", "y": 1, "yanchor": "bottom"},
+            **_fixed_frame(across, labels, scores, left=0),
+        )
+
+    return Chart(
+        f"BPS by {group_name(audit.by)}: the lowest group's rate as a share of the highest, with "
+        f"{confidence(alpha)} intervals",
+        draw,
+        "Each metric's Bias Parity Score and interval against the target. "
+        f"{words.finding(audit, alpha).headline}",
+        "The base rate describes the data, not the model, and is not counted in the finding."
+        * (len(audit.parity) > 1)
+        + " The selection rate and the good-outcome rate count as one metric, by the worse verdict."
+        * (audit.good_outcome is not None),
+    )
+
+
+def _hint(parity: Parity) -> str:
+    lowest, highest = (literal(group_name(key or ())) for key in (parity.lowest, parity.highest))
+    score = f"BPS {parity.bps:.1f} ({parity.low:.1f} to {parity.high:.1f})"
+    return f"{score}<br>Lowest: {lowest}<br>Highest: {highest}"
+
+
+def _shortening(metric: Metric) -> str:
+    """The dashboard's style sheet hides what is marked `--wide` on a narrow screen."""
+    wide = '<span style="--wide:1">{}</span>'.format
+    before, kept, after = metric.title.rpartition(metric.short)
+    return f"{wide(before)}{kept}{wide(after)}" if before else kept
+
+
+def rates_chart(audit: Audit, name: str, alpha: float) -> Chart:
+    """One metric in each group, with its own interval."""
+    metric, spec = METRICS[name], METRICS[name].spec
+
+    def draw() -> Figure:
+        groups, traces, values = largest(audit.groups), [], []
+        for row, group in enumerate(groups):
+            rate, colour = group.metrics[name], theme.colour(group.place)
+            values.append("undefined" if rate.value is None else f"<b>{rate.value:{spec}}</b>")
+            if rate.value is not None:
+                dot = points([rate.value], [row], colour, 11, "circle" if group.compared else "circle-open")
+                dot["error_x"] = whiskers([(rate.value, rate.low, rate.high)], colour)
+                whose = f"{literal(group_name(group.key))}: {group.n:,} people"
+                span = f"{rate.value:{spec}} ({rate.low:{spec}} to {rate.high:{spec}})"
+                traces.append(dot | hints(f"{whose}<br>{span}"))
+        percent = {"tickformat": "~%"} if spec.endswith("%") else {}
+        across = axis(metric.title, rangemode="tozero", **percent)
+        return by_group(traces, groups, values, across, showlegend=False)
+
+    note = f"{metric.meaning.capitalize()}. Each bar is that group's own {confidence(alpha)} interval."
+    if not all(group.compared for group in audit.groups):
+        note += " An open circle is under the minimum size."
+    note += _cut_short(audit, _MOST_GROUPS)
+    return Chart(f"{metric.title} in each group", draw, words.explanation(audit, name, alpha), note)
+
+
+def by_group(
+    traces: list[Trace], groups: Sequence[Any], values: list[str], across: dict[str, Any], **layout: Any
+) -> Figure:
+    """A row for each group, with its name on the left and its value on the right."""
+    labels = [tick(group_name(group.key), 20) for group in groups]
+    widest = max((len(part) for label in labels for part in label.split("<br>")), default=0)
+    breaks = max((label.count("<br>") for label in labels), default=0)
+    return figure(
+        [*traces, scatter([None], [None], yaxis="y2", showlegend=False)],
+        height=100 + max(len(groups), 2) * (26 + 13 * breaks),
+        **_fixed_frame(across, labels, values, left=24 + 7 * widest) | layout,
+    )
+
+
+def _fixed_frame(across: dict[str, Any], labels: list[str], values: list[str], left: int) -> dict[str, Any]:
+    """Rows with a label and a value. Margins that fit themselves would redraw the chart several times."""
+    return {
+        "margin": {"l": left, "r": 72, "t": 40, "b": 58, "autoexpand": False},
+        "xaxis": across | {"automargin": False},
+        "yaxis": rows_axis(labels, automargin=False),
+        "yaxis2": rows_axis(values, overlaying="y", side="right", automargin=False),
+    }
+
+
+def matrices_chart(audit: Audit) -> Chart:
+    def draw() -> Figure:
+        groups = largest(audit.groups, _MOST_MATRICES)
+        across = 2 if len(groups) <= 4 else 3
+        down = -(-len(groups) // across)
+        sides: dict[str, Any] = {"type": "category", "showgrid": False, "fixedrange": True}
+        above = {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
+        traces, layout, titles = [], {}, []
+        for place, group in enumerate(groups):
+            row, column = divmod(place, across)
+            n, left, top = str(place + 1) if place else "", column / across, 1 - row / down
+            tall = [top - 0.85 / down, top - 0.22 / down]
+            traces.append(_matrix(group) | {"xaxis": f"x{n}", "yaxis": f"y{n}"})
+            layout[f"xaxis{n}"] = axis(domain=[left, left + 0.94 / across], anchor=f"y{n}", **sides)
+            layout[f"yaxis{n}"] = axis(
+                domain=tall, anchor=f"x{n}", autorange="reversed", showticklabels=not column, **sides
+            )
+            title = f"<b>{tick(group_name(group.key), 26)}</b>"
+            titles.append(caption(title, left + 0.47 / across, tall[1], font={"size": 13}, **above))
+        margin = {"l": 8, "r": 0, "t": 8, "b": 8}
+        return figure(traces, height=30 + 190 * down, annotations=titles, margin=margin, **layout)
+
+    return Chart(
+        f"Confusion matrices by {group_name(audit.by)}",
+        draw,
+        "Each group's true and false positives and negatives. The table of counts has the same numbers.",
+        "T is true, F false, P positive and N negative. Darker is a larger share of its row."
+        + _cut_short(audit, _MOST_MATRICES),
+    )
+
+
+def _matrix(group: Group) -> Trace:
+    cells = [["tp", "fn"], ["fp", "tn"]]
+    totals = [sum(group.counts[cell] for cell in row) or 1 for row in cells]
+    return heatmap(
+        [[group.counts[cell] / total for cell in row] for row, total in zip(cells, totals, strict=True)],
+        [[0, "#F1F4F8"], [1, theme.colour(group.place)]],
+        gap=3,
+        zmax=1.25,
+        x=["Predicted +", "Predicted −"],
+        y=["Truly +", "Truly −"],
+        text=[[f"{cell.upper()}<br>{round(group.counts[cell], 1):,}" for cell in row] for row in cells],
+        textfont={"size": 14, "color": "#1C2430"},
+        hovertemplate="%{z:.1%} of %{y}<extra></extra>",
+    )
+
+
+def largest(groups: Sequence[Any], most: int = _MOST_GROUPS) -> list[Any]:
+    """The groups with most people, in their own order."""
+    kept = {group.key for group in sorted(groups, key=lambda group: -group.n)[:most]}
+    return [group for group in groups if group.key in kept]
+
+
+def _cut_short(audit: Audit, most: int) -> str:
+    count = len(audit.groups)
+    return f" The {most} largest of {count:,} groups; the tables have all." * (count > most)

@@ -1,0 +1,164 @@
+"""The tables of a selection audit: adverse impact, and Local Law 144."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from fairness_core.audit.impact.compute import AdverseImpact, Impact, Selection
+from fairness_core.audit.impact.local_law_144 import SMALL_PER_CENT, LawTable
+from fairness_core.audit.labels import group_name
+from fairness_core.base.prose import joined
+from fairness_core.render.blocks import Sheet
+from fairness_core.render.labels import confidence, exactly
+
+
+def impact_sheets(impact: AdverseImpact, selection: Selection, alpha: float) -> list[Sheet]:
+    by, rate = group_name(impact.by), "Good outcome" if selection.adverse else "Selected"
+    tested = [group for group in impact.groups if group.compared and group.key != impact.reference]
+    has_scores = any(group.standardised_difference is not None for group in tested)
+    is_named = impact.reference != impact.highest
+    to_reference = f"Ratio to {group_name(impact.reference or ())}"
+
+    def row(group: Impact) -> dict[str, Any]:
+        aside = None if group.compared else "left out"
+        unjudged = "highest" if group.key == impact.highest else aside
+        untested = "reference" if group.key == impact.reference else aside
+        return {
+            "Group": group_name(group.key),
+            selection.unit.capitalize(): group.n,
+            rate: (group.rate, ".1%"),
+            "Impact ratio": (aside or group.impact_ratio, ".3f"),
+            "Under four-fifths": unjudged or group.under_four_fifths,
+            **({to_reference: (untested or group.reference_ratio, ".3f")} if is_named else {}),
+            "Shortfall": (untested or group.shortfall, ",.1f"),
+            **({"Score gap, d": (untested or group.standardised_difference, ".2f")} if has_scores else {}),
+        }
+
+    note = "The impact ratio is to the highest rate. " + "Rates are weighted. " * selection.weighted
+    note += "Shortfall is how many more would get the good outcome if pooled with the reference."
+    note += " d is the standardised mean difference in scores from the reference." if has_scores else ""
+    sheets = [Sheet.of(f"Adverse impact by {by}", map(row, impact.groups), note)]
+    if tested:
+        sheets.append(_tests(tested, impact, alpha))
+    if impact.strata:
+        sheets.append(_each_stratum(impact, selection, rate))
+    if tested and selection.stratum:
+        sheets.append(_strata(tested, f"On average within {selection.stratum}, by {by}", alpha))
+    return sheets
+
+
+def _tests(groups: Sequence[Impact], impact: AdverseImpact, alpha: float) -> Sheet:
+    title = f"Tests by {group_name(impact.by)}"
+    rows = [
+        {
+            "Group": group_name(group.key),
+            "z": (group.z, ".2f"),
+            "z test p": (group.z_p, ".3g"),
+            "z test p, corrected": (group.z_p_adjusted, ".3g"),
+            "Fisher p": (group.fisher_p, ".3g"),
+            "Fisher p, corrected": (group.fisher_p_adjusted, ".3g"),
+            "Significant": group.significant,
+        }
+        for group in groups
+    ]
+    corrected = f", with Holm's correction for {impact.comparisons:,} comparisons" * (impact.comparisons > 1)
+    note = f"Two-sided, against the reference{corrected}. "
+    if any(group.fisher_p is not None for group in groups):
+        return Sheet.of(
+            title, rows, f"{note}Significant means that the corrected Fisher p is under {alpha:g}."
+        )
+    note += (
+        "Fisher's test is not run on weighted or repeated rows, or on hundreds of groups. Significant "
+        f"means that the corrected p is under {alpha:g}, and that exact limits agree."
+    )
+    return Sheet.of(title, rows, note).without("Fisher p", "Fisher p, corrected")
+
+
+def _each_stratum(impact: AdverseImpact, selection: Selection, rate: str) -> Sheet:
+    rows = [
+        {
+            "Stratum": own.stratum,
+            "Group": group_name(own.key),
+            selection.unit.capitalize(): own.n,
+            rate: (own.rate, ".1%"),
+            "Impact ratio": (own.impact_ratio, ".3f"),
+            "Under four-fifths": "highest" if own.key == own.highest else own.under_four_fifths,
+        }
+        for own in impact.strata
+    ]
+    note = (
+        "Each ratio is to the highest rate in its own stratum. A stratum is shown if it has two groups of "
+        "the minimum size, and somebody in them gets the good outcome. Small strata are often flagged by "
+        "chance."
+    )
+    return Sheet.of(f"Impact ratios in each {selection.stratum}, by {group_name(impact.by)}", rows, note)
+
+
+def _strata(groups: Sequence[Impact], title: str, alpha: float) -> Sheet:
+    rows = [
+        {
+            "Group": group_name(group.key),
+            "Pooled ratio": (group.reference_ratio, ".3f"),
+            "Ratio within": (within.ratio, ".3f"),
+            "Low": (within.low, ".3f"),
+            "High": (within.high, ".3f"),
+            "p, corrected": (within.p_adjusted, ".3g"),
+            "p, ratios differ": (within.homogeneity_p, ".3g"),
+            "Strata": within.strata,
+            "Reverses": within.reversed,
+        }
+        for group in groups
+        if (within := group.stratified)
+    ]
+    note = (
+        f"The Mantel-Haenszel ratio to the reference, with its {confidence(alpha)} interval. Cochran's Q "
+        "tests whether the ratio differs between strata. A stratum that stands in for the group can hide a "
+        "real gap."
+    )
+    return Sheet.of(title, rows, note)
+
+
+def law_subject(table: LawTable) -> str:
+    return f"Tier {table.tier}" if table.basis == "tier" else f"{table.basis.capitalize()} rates"
+
+
+def law_sheet(table: LawTable) -> Sheet:
+    count, rate = {
+        "selection": ("Good outcome" if table.adverse else "Selected", "Selection rate"),
+        "scoring": ("Below median" if table.adverse else "Above median", "Scoring rate"),
+        "tier": ("In tier", "Rate"),
+    }[table.basis]
+    rows = [
+        (group_name(c.key), c.n, c.selected, c.rate, "left out" if c.excluded else c.ratio)
+        for c in table.categories
+    ]
+    frame = pd.DataFrame(rows, columns=["Category", table.unit.capitalize(), count, rate, "Impact ratio"])
+    title = f"Local Law 144: {law_subject(table)} by {group_name(table.by)}"
+    return Sheet(title, frame, {rate: ".1%", "Impact ratio": ".3f"}, " ".join(_law_notes(table)))
+
+
+def _law_notes(table: LawTable) -> list[str]:
+    notes = [f"{table.unit.capitalize()} of unknown category, who are in no row: {table.unknown:,}."]
+    if table.median is not None:
+        notes.append(f"The whole sample's median score is {exactly(table.median)}.")
+    if table.adverse:
+        who = "scored below the median" if table.basis == "scoring" else "avoided it"
+        notes.append(f"A positive decision is the bad outcome, so the table counts those who {who}.")
+    if table.weighted:
+        notes.append("The rule counts individuals, so survey weights are not used here.")
+    if table.unit != "people":
+        notes.append("The rule counts individuals, but here each of a person's records is counted.")
+    excluded = [category for category in table.categories if category.excluded]
+    if excluded:
+        notes.append("Ratios are to the highest rate among the categories that the auditor has not left out.")
+    elif any(category.small for category in table.categories):
+        notes.append(
+            f"Ratios are to the highest rate of all. The rule allows categories under {SMALL_PER_CENT}% "
+            "to be left out, and none is."
+        )
+    if too_large := [group_name(category.key) for category in excluded if not category.small]:
+        notes.append(
+            f"The rule does not allow leaving out {joined(too_large)}: only those under {SMALL_PER_CENT}%."
+        )
+    return notes
