@@ -17,6 +17,8 @@ from dashboard.shared.visit import as_control
 from fairness_core.bandit import HARD_WORLDS, Comparison, compare_learners
 from fairness_core.bandit.case import BanditCase
 from fairness_core.bandit.ordinary import present, thesis_tables
+from fairness_core.bandit.ordinary.charts import changes_chart, policies_chart
+from fairness_core.bandit.ordinary.run_charts import time_charts
 from fairness_core.bandit.safe import words
 from fairness_core.bandit.safe.present import bounds_chart, tests
 from fairness_core.bandit.trials.compute import affordable_trials
@@ -56,7 +58,7 @@ def _side_by_side(*blocks: Block, key: str, widths: tuple[float, ...] = ()) -> N
 
 def _overview(case: Case, bandits: BanditCase) -> None:
     comparison = comparison_of(bandits)
-    pair = present.changes_chart(comparison), present.policies_chart(comparison, bandits.regions())
+    pair = changes_chart(comparison), policies_chart(comparison, bandits.regions())
     _side_by_side(*pair, key="overview", widths=(1.25, 1))
     if not comparison.runs:
         st.caption(_TOO_FEW)
@@ -72,7 +74,7 @@ def _steps(case: Case, bandits: BanditCase) -> None:
 
 def _over_time(case: Case, bandits: BanditCase) -> None:
     if (comparison := comparison_of(bandits)).runs:
-        _side_by_side(*present.time_charts(comparison), key="time", widths=(1.4, 1))
+        _side_by_side(*time_charts(comparison), key="time", widths=(1.4, 1))
     else:
         st.info(_TOO_FEW)
 

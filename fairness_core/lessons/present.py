@@ -1,22 +1,48 @@
 """Each lesson's finding and picture."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from fairness_core.audit.counts import Tallies
 from fairness_core.audit.findings.compute import AuditResult
 from fairness_core.audit.impact import present as selection
 from fairness_core.audit.metrics import METRICS
 from fairness_core.base.prose import joined
-from fairness_core.lessons.figures import bars
 from fairness_core.lessons.impossibility import CHALLENGE, GOAL, Attempt
 from fairness_core.lessons.price import Price
 from fairness_core.lessons.small_samples import DRAWS, TRUE_RATE
 from fairness_core.render import theme
 from fairness_core.render.blocks import Block, Chart, Finding
 from fairness_core.render.labels import against
+from fairness_core.render.theme import (
+    Figure,
+    axis,
+    figure,
+    share_axis,
+)
+from fairness_core.render.traces import (
+    bars,
+)
 from fairness_core.rescue import Problem
 from fairness_core.rescue.words import aim, conduct
+
+
+def _bars(
+    labels: Sequence[str],
+    series: Mapping[str, Sequence[float]],
+    title: str,
+    spec: str = ".0%",
+    colours: Sequence[str] = theme.PALETTE,
+) -> Callable[[], Figure]:
+    """Draws a bar for each series at each label, with its value on it. A share's axis runs to 100%."""
+    upright = {"orientation": "v", "textfont": {"size": 14}, "hoverinfo": "skip"}
+    traces = []
+    for place, ((name, values), colour) in enumerate(zip(series.items(), colours, strict=False)):
+        text = [format(value, spec) for value in values]
+        traces.append(bars(labels, values, colour, hatched=place > 0, name=name, text=text) | upright)
+    across = axis(type="category", tickangle=0)
+    up = share_axis(title, range=[0, 1.1]) if spec.endswith("%") else axis(title)
+    return lambda: figure(traces, height=300, showlegend=len(series) > 1, xaxis=across, yaxis=up)
 
 
 def impossibility(attempt: Attempt, attempts: Mapping[tuple[int, ...], Attempt]) -> list[Block]:
@@ -41,20 +67,11 @@ def impossibility(attempt: Attempt, attempts: Mapping[tuple[int, ...], Attempt])
         score = "undefined" if math.isnan(bps) else against(bps, GOAL)
         return f"{METRICS[metric].short}<br><b>BPS {score} {'✓' if metric in attempt.met else '✗'}</b>"
 
-    series = {
-        group: [attempt.rates[m][place] for m in CHALLENGE] for place, group in enumerate(attempt.groups)
-    }
-    picture = bars(list(map(label, CHALLENGE)), series, "Rate", ".0%", (theme.BLUE, theme.GREEN))
+    series = {name: [attempt.rates[m][place] for m in CHALLENGE] for place, name in enumerate(attempt.groups)}
+    draw = _bars(list(map(label, CHALLENGE)), series, "Rate", colours=(theme.BLUE, theme.GREEN))
+    alt = f"Three rates in each group. {finding.headline}"
     note = " ".join(f"{METRICS[metric].short}: {METRICS[metric].meaning}." for metric in CHALLENGE)
-    return [
-        finding,
-        Chart(
-            "COMPAS at these thresholds",
-            lambda: picture,
-            f"Three rates in each group. {finding.headline}",
-            note,
-        ),
-    ]
+    return [finding, Chart("COMPAS at these thresholds", draw, alt, note)]
 
 
 def small_samples(result: AuditResult, flagged: float, below: float) -> list[Block]:
@@ -91,10 +108,8 @@ def simpson(result: AuditResult, counts: Tallies, *, within: bool) -> list[Block
     )
     if within:
         sizes, by_stratum = tally.strata.sum(axis=2), rate.value(tally.strata)
-        labels = [
-            f"{name}<br>{share:.0%}"
-            for name, share in zip(stratum.names, sizes[0] / sizes.sum(axis=0), strict=True)
-        ]
+        shares = sizes[0] / sizes.sum(axis=0)
+        labels = [f"{name}<br>{share:.0%}" for name, share in zip(stratum.names, shares, strict=True)]
         rates = by_stratum.tolist()
         ratios = by_stratum[0] / by_stratum[1]
         finding = Finding(
@@ -107,15 +122,8 @@ def simpson(result: AuditResult, counts: Tallies, *, within: bool) -> list[Block
         )
     series = {name: values for (name,), values in zip(tally.keys, rates, strict=True)}
     note = "Under each department is the share of its applicants who were women." * within
-    return [
-        finding,
-        Chart(
-            "Admissions at Berkeley, 1973",
-            lambda: bars(labels, series, "Admitted", ".0%", ()),
-            finding.headline,
-            note,
-        ),
-    ]
+    draw = _bars(labels, series, "Admitted")
+    return [finding, Chart("Admissions at Berkeley, 1973", draw, finding.headline, note)]
 
 
 def proxies(result: AuditResult) -> list[Block]:
@@ -125,14 +133,11 @@ def proxies(result: AuditResult) -> list[Block]:
     finding = Finding(
         f"Blind to the group, the model hires {first:.0%} of Group A and {second:.0%} of Group B.",
         f"That is a BPS of {parity.bps:.1f} ({parity.low:.1f} to {parity.high:.1f}). The data is "
-        "synthetic, and the "
-        "two groups have the same merit.",
+        "synthetic, and the two groups have the same merit.",
         "bad" if parity.differs else "good",
     )
-    picture = bars(
-        ["Selection rate"], {"Group A": [first or 0], "Group B": [second or 0]}, "Hired", ".0%", ()
-    )
-    return [finding, Chart("Who the model hires", lambda: picture, finding.headline)]
+    draw = _bars(["Selection rate"], {"Group A": [first or 0], "Group B": [second or 0]}, "Hired")
+    return [finding, Chart("Who the model hires", draw, finding.headline)]
 
 
 def price(found: Price) -> list[Block]:
@@ -145,18 +150,10 @@ def price(found: Price) -> list[Block]:
         f"{learner.solution:.0%} and a harmful one in {learner.harm:.1%}.",
     )
     labels = ["Greedy:<br>harms a group", "The best that<br>harms nobody", "Safe learner,<br>on average"]
-    picture = bars(
-        labels,
-        {"Gain": [found.greedy, found.best_safe, learner.gain]},
-        "Gain in mean score, 0 to 1",
-        ".3f",
-        (),
-    )
+    gains = {"Gain": [found.greedy, found.best_safe, learner.gain]}
+    draw = _bars(labels, gains, "Gain in mean score, 0 to 1", ".3f")
     note = "No Solution Found counts as no gain."
-    return [
-        finding,
-        Chart("Gain over choosing a tutorial at random", lambda: picture, finding.headline, note),
-    ]
+    return [finding, Chart("Gain over choosing a tutorial at random", draw, finding.headline, note)]
 
 
 def reward_hack(problem: Problem) -> list[Block]:
@@ -176,11 +173,6 @@ def reward_hack(problem: Problem) -> list[Block]:
         "The optimal policy": list(policy.found.values()),
         "If it went for that sailor": list(best.values()),
     }
-    picture = bars(
-        [f"Sailor {name}" for name in best],
-        series,
-        "Chance of being found",
-        ".0%",
-        (theme.VIOLET, theme.GREY),
-    )
-    return [finding, Chart("Who is found", lambda: picture, finding.headline)]
+    sailors = [f"Sailor {name}" for name in best]
+    draw = _bars(sailors, series, "Chance of being found", colours=(theme.VIOLET, theme.GREY))
+    return [finding, Chart("Who is found", draw, finding.headline)]

@@ -20,6 +20,8 @@ from fairness_core.bandit import (
     split,
 )
 from fairness_core.bandit.ordinary import present
+from fairness_core.bandit.ordinary.charts import changes_chart, policies_chart
+from fairness_core.bandit.ordinary.run_charts import time_charts
 from fairness_core.bandit.safe import present as safe
 from fairness_core.bandit.safe.outlook import regions
 from fairness_core.render.html import to_html
@@ -65,13 +67,11 @@ def test_any_shape_of_log_makes_a_report_in_which_names_stay_text(experiment, gr
     result = compare_learners(frame, **roles, per_group=per_group, runs=5, horizon=60, rows=1500)
     log = read_log(frame, **roles)
     pictures = [
-        present.changes_chart(result),
-        present.policies_chart(
-            result, regions(log, result.safe.safety, [True] * groups) if arms == 3 else None
-        ),
+        changes_chart(result),
+        policies_chart(result, regions(log, result.safe.safety, [True] * groups) if arms == 3 else None),
         safe.bounds_chart(result.safe),
     ]
-    for chart in [*pictures, *present.time_charts(result)]:
+    for chart in [*pictures, *time_charts(result)]:
         drawn = str(chart.figure.to_dict())
         assert "<i>" not in drawn
         assert "<u>" not in drawn
@@ -82,7 +82,7 @@ def test_the_group_that_blocked_a_solution_is_among_those_charted(experiment):
     frame = experiment([[0.9, 0.1]] * 6, 3000, shares=[0.199] * 5 + [0.005])
     result = compare_learners(frame, group="g", action="a", reward="r", runs=5, horizon=20)
     assert result.safe.blocked_by == ("g5",)
-    assert "g g5" in [trace.name for trace in present.changes_chart(result).figure.data]
+    assert "g g5" in [trace.name for trace in changes_chart(result).figure.data]
 
 
 @pytest.mark.parametrize(("function", "options"), [(safe_policy, {}), (compare_learners, {"runs": 5})])

@@ -8,7 +8,6 @@ from fairness_core.bandit.ordinary.replay import LONGEST_UNASKED
 from fairness_core.bandit.safe.words import (
     baseline,
     groups_named,
-    percent,
     reasons,
     safe_finding,
     signed,
@@ -17,6 +16,7 @@ from fairness_core.bandit.safe.words import (
 )
 from fairness_core.base.prose import joined
 from fairness_core.render.blocks import Finding
+from fairness_core.render.labels import confidence
 
 
 def _ordinary_harm(comparison: Comparison) -> tuple[str, Performance, str]:
@@ -68,8 +68,8 @@ def interval_note(comparison: Comparison) -> str:
     if why := why_withheld(comparison.safe.log):
         return f"No intervals are given, because {why}."
     delta = comparison.safe.safety.delta
-    note = f"A learner's intervals hold for all groups together with {percent(1 - delta)} confidence."
-    return note + f" The finding on the ordinary bandits stays at {percent(1 - RISK)}." * (delta != RISK)
+    note = f"A learner's intervals hold for all groups together with {confidence(delta)} confidence."
+    return note + f" The finding on the ordinary bandits stays at {confidence(RISK)}." * (delta != RISK)
 
 
 def replay_note(comparison: Comparison) -> str:

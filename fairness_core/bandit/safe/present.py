@@ -3,15 +3,31 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 
+import numpy as np
 import pandas as pd
 
-from fairness_core.bandit.safe import figures, words
+from fairness_core.bandit.safe import words
 from fairness_core.bandit.safe.compute import SafeResult
+from fairness_core.render import theme
 from fairness_core.render.blocks import Block, Bullets, Chart, Heading, Paragraph, Sheet
+from fairness_core.render.labels import short
+from fairness_core.render.theme import (
+    Figure,
+    axis,
+    figure,
+    labelled_axis,
+)
+from fairness_core.render.traces import (
+    points,
+    rule,
+    shade,
+)
 from fairness_core.result import Glance, glance
 from fairness_core.stats.bounds import BOUNDS
 
 CHANGE = "+.4f"
+_VERDICTS = {True: "passed", False: "not passed", None: "not tested"}
+_MOST_GROUPS = 12
 
 
 def present(safe: SafeResult) -> list[Block]:
@@ -53,34 +69,64 @@ def policy_sheet(named: Mapping[str, list[float]], safe: SafeResult) -> Sheet:
 
 
 def tests(safe: SafeResult) -> Sheet:
-    frame = pd.DataFrame(
+    rows = [
         {
             "Group": name,
-            "Share": test.share,
+            "Share": (test.share, ".1%"),
             "Candidate rows": test.candidate_rows,
             "Safety rows": test.safety_rows,
-            "Baseline": test.baseline,
-            "Change": test.change,
-            "Lower bound": test.bound,
-            "Test": figures.VERDICTS[test.passed],
+            "Baseline": (test.baseline, ".4f"),
+            "Change": (test.change, CHANGE),
+            "Lower bound": (test.bound, CHANGE),
+            "Test": _VERDICTS[test.passed],
         }
         for name, test in safe.groups.items()
-    )
+    ]
     bound = (
         "Bound: the candidate's lower t bound less the baseline's upper one, as in the thesis."
         if safe.safety.is_thesis
         else f"Bound: {BOUNDS[safe.safety.bound].name}."
     )
-    formats = {"Share": ".1%", "Baseline": ".4f", "Change": CHANGE, "Lower bound": CHANGE}
     note = f"{bound} The change is the test's own estimate, which other estimators need not match exactly."
-    return Sheet(
-        "The safety test" + " of the refused candidate" * (safe.policy is None), frame, formats, note
-    )
+    return Sheet.of("The safety test" + " of the refused candidate" * (safe.policy is None), rows, note)
 
 
 def bounds_chart(safe: SafeResult) -> Chart:
+    """Each group's estimate, and the lower bound that must clear the line. The weakest groups are shown."""
+
+    def draw() -> Figure:
+        weakest = sorted(safe.groups, key=lambda name: np.nan_to_num(safe.groups[name].bound, nan=-np.inf))
+        shown = {name: test for name, test in safe.groups.items() if name in weakest[:_MOST_GROUPS]}
+        colours, limit = theme.colours(safe.log.groups), -safe.safety.margin
+        traces = [
+            points([test.bound, test.change], [row, row], colours[name], 13, ["triangle-right", "circle"])
+            | {
+                "mode": "lines+markers+text" if len(shown) <= 3 else "lines+markers",
+                "line": {"color": colours[name], "width": 3},
+                "text": ["lower bound", "estimate"],
+                "textposition": ["bottom center", "top center"],
+                "hovertemplate": "%{text}: %{x:+.4f}<extra></extra>",
+                "cliponaxis": False,
+            }
+            for row, (name, test) in enumerate(shown.items())
+        ]
+        ticks = [f"{short(safe.log.group_label(name))}: {_VERDICTS[t.passed]}" for name, t in shown.items()]
+        ends = np.array([limit, *(x for trace in traces for x in trace["x"])], dtype=float)
+        low, high = np.nanmin(ends), np.nanmax(ends)
+        room = 0.12 * (high - low) or 0.01
+        zone = shade("x", low - room, limit, theme.RED, 0.1)
+        return figure(
+            traces,
+            height=max(190, 70 + 28 * len(shown)),
+            showlegend=False,
+            margin={"l": 8, "r": 16, "t": 4, "b": 8},
+            xaxis=axis("Change from the baseline", range=[low - room, high + room]),
+            yaxis=labelled_axis(ticks, range=[len(shown) - 0.4, -0.6]),
+            shapes=[zone, rule("x", limit, theme.RED, "dash", layer="below")],
+        )
+
     title = "A group passes when its lower bound clears the red zone"
     if safe.policy is None:
         title = f"No Solution Found: the candidate is refused. {title}"
     alt = f"Each group's estimated change and its lower bound. {words.steps(safe)['Test']}"
-    return Chart(title, lambda: figures.safety_test(safe), alt)
+    return Chart(title, draw, alt)

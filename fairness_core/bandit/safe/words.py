@@ -20,10 +20,6 @@ def signed(change: float) -> str:
     return format(change, "+.3f" if abs(change) >= 0.001 or not change else "+.2g").replace("-", "−")
 
 
-def percent(share: float) -> str:
-    return f"{100 * share:.10g}%"
-
-
 def groups_named(about: About, names: Iterable[str]) -> str:
     return joined(map(about.group_label, names), _MOST_NAMED)
 
@@ -67,7 +63,7 @@ def promise(safe: SafeResult) -> str:
     harms = f"costs any group more than {margin:g}" if margin else "harms any group"
     return (
         f"The chance that it returns a policy that {harms}, compared with that mix, is at most "
-        f"{percent(safe.safety.delta)}."
+        f"{100 * safe.safety.delta:.10g}%."
     )
 
 

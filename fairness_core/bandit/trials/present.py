@@ -2,14 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from functools import partial
+from typing import Any
 
 import pandas as pd
 
-from fairness_core.bandit.trials import figures
 from fairness_core.bandit.trials.compute import SizeCurve, Trials
 from fairness_core.base.prose import counted
+from fairness_core.render import theme
 from fairness_core.render.blocks import Chart, Finding, Sheet
+from fairness_core.render.theme import (
+    Figure,
+    axis,
+    figure,
+    share_axis,
+    translucent,
+)
+from fairness_core.render.traces import (
+    Trace,
+    bars,
+    line,
+    whiskers,
+)
 from fairness_core.result import Glance, glance
 from fairness_core.stats.bounds import BOUNDS
 
@@ -17,24 +30,31 @@ _HEADERS = {
     "bound": "Bound",
     "rows": "Rows",
     "trials": "Logs",
-    "gain": "Gain",
-    "solution": "Chance of a solution",
-    "harm": "Chance of harm",
-    "harm_low": "Harm, low",
-    "harm_high": "Harm, high",
+    "gain": ("Gain", ".4f"),
+    "solution": ("Chance of a solution", ".1%"),
+    "harm": ("Chance of harm", ".1%"),
+    "harm_low": ("Harm, low", ".1%"),
+    "harm_high": ("Harm, high", ".1%"),
 }
+_COLOURS = (theme.GREEN, theme.VIOLET, theme.OLIVE, theme.PINK)
 NOTE = "No Solution Found counts as no gain and no harm."
 
 
 @glance.register
 def _(trials: Trials) -> Glance:
+    def draw() -> Figure:
+        reach = whiskers([[trials.solution] * 3, _harm(trials)], cap=0)
+        shares = bars([trials.solution, trials.harm], ["A solution", "Harm"], [theme.GREEN, theme.RED])
+        across, down = share_axis("Share of logs", range=[0, 1]), axis(autorange="reversed")
+        return figure([shares | {"error_x": reach}], height=190, xaxis=across, yaxis=down)
+
     headline = (
         f"On {counted(trials.trials, 'log')} of {counted(trials.rows)}, the safe learner found a solution in "
         f"{trials.solution:.0%} and harmed a group in {trials.harm:.1%}."
     )
     detail = f"The 95% interval on harm is {trials.harm_low:.1%} to {trials.harm_high:.1%}. {NOTE}"
-    chart = Chart("What the safe learner did", lambda: figures.shares_of_logs(trials), headline)
-    return Glance([Finding(headline, detail)], _sheet("Trials", _frame([trials])), chart, _frame([trials]))
+    chart, frame = Chart("What the safe learner did", draw, headline), _frame([trials])
+    return Glance([Finding(headline, detail)], Sheet.picked("Trials", frame, _HEADERS), chart, frame)
 
 
 @glance.register
@@ -49,37 +69,58 @@ def _(curve: SizeCurve) -> Glance:
         "bad" if worst.harm_low > curve.safety.delta else "neutral",
     )
     frame, (*_, harm) = _frame(curve.points), size_charts({BOUNDS[curve.safety.bound].name: curve})
-    return Glance([finding], _sheet("Against data size", frame), harm, frame)
+    return Glance([finding], Sheet.picked("Against data size", frame, _HEADERS), harm, frame)
 
 
 def size_sheet(curves: Mapping[str, SizeCurve]) -> Sheet:
     frames = [_frame(curve.points).assign(bound=name) for name, curve in curves.items()]
-    return _sheet("Against data size", pd.concat(frames, ignore_index=True))
+    return Sheet.picked("Against data size", pd.concat(frames, ignore_index=True), _HEADERS)
 
 
 def _frame(points: Sequence[Trials]) -> pd.DataFrame:
     return pd.DataFrame(map(asdict, points)).drop(columns="harm_by_group")
 
 
-def _sheet(title: str, frame: pd.DataFrame) -> Sheet:
-    shown = frame.filter(list(_HEADERS)).rename(columns=_HEADERS)
-    return Sheet(title, shown, {"Gain": ".4f"} | dict.fromkeys(shown.columns[-4:], ".1%"))
+def _harm(trials: Trials) -> tuple[float, float, float]:
+    return trials.harm, trials.harm_low, trials.harm_high
 
 
 def size_charts(curves: Mapping[str, SizeCurve]) -> tuple[Chart, ...]:
-    def alt(what: str, field: str, spec: str) -> str:
-        spans = (
-            f"{name}: {getattr(c.points[0], field):{spec}} at {c.points[0].rows:,} rows, "
-            f"{getattr(c.points[-1], field):{spec}} at {c.points[-1].rows:,}."
-            for name, c in curves.items()
-        )
-        return f"{what} against the number of rows. {' '.join(spans)}"
-
-    return tuple(
-        Chart(title, partial(draw, curves), alt(title, field, spec))
-        for title, draw, field, spec in (
-            ("Mean gain", figures.gain, "gain", ".3f"),
-            ("Chance of a solution", figures.solutions, "solution", ".0%"),
-            ("Chance of harm", figures.harm, "harm", ".1%"),
-        )
+    """Gain, solutions and harm against the size of the log, from curves by the name of their bound."""
+    first, last = next(iter(curves.values())), list(curves.values())[-1]
+    delta, ends = first.safety.delta, [last.points[0].rows, last.points[-1].rows]
+    top = max(delta, *(point.harm_high for curve in curves.values() for point in curve.points))
+    best = line(ends, [first.best_safe_gain] * 2, theme.GREY, "dash", 2, name="Best safe gain", hoverinfo="y")
+    limit = line(ends, [delta] * 2, theme.RED, "dash", 2, name=f"δ = {delta:g}", hoverinfo="y")
+    harm_axis = axis(range=[-0.04 * top, 1.2 * top], tickformat=".3~%")
+    return (
+        _against_size(curves, "Mean gain", "gain", ".3f", axis(rangemode="tozero"), best),
+        _against_size(curves, "Chance of a solution", "solution", ".0%", share_axis(range=[-0.03, 1.03])),
+        _against_size(curves, "Chance of harm", "harm", ".1%", harm_axis, limit),
     )
+
+
+def _against_size(
+    curves: Mapping[str, SizeCurve], title: str, field: str, spec: str, up: dict[str, Any], *levels: Trace
+) -> Chart:
+    traces, spans = [], []
+    for place, (name, curve) in enumerate(curves.items()):
+        x, y = [point.rows for point in curve.points], [getattr(point, field) for point in curve.points]
+        colour, marker = _COLOURS[place % len(_COLOURS)], {"symbol": theme.SYMBOLS[place], "size": 8}
+        traces.append(line(x, y, colour, name=name, mode="lines+markers", marker=marker))
+        if field == "harm":
+            traces[-1]["error_y"] = whiskers(map(_harm, curve.points), translucent(colour, 0.5), cap=0)
+        spans.append(f"{name}: {y[0]:{spec}} at {x[0]:,} rows, {y[-1]:{spec}} at {x[-1]:,}.")
+
+    def draw() -> Figure:
+        return figure(
+            [*traces, *levels],
+            height=300,
+            showlegend=True,
+            margin={"l": 8, "r": 8, "t": 24 + 19 * len(curves), "b": 8},
+            legend={"x": 0, "y": 1.02, "yanchor": "bottom", "font": {"size": 12}},
+            xaxis=axis("Rows in the log", type="log", tickvals=[10**n for n in range(2, 8)], tickformat=","),
+            yaxis=up,
+        )
+
+    return Chart(title, draw, f"{title} against the number of rows. {' '.join(spans)}")

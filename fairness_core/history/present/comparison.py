@@ -6,7 +6,8 @@ from dataclasses import replace
 import pandas as pd
 
 from fairness_core.audit.comparison.choice import DEFAULT_METRICS
-from fairness_core.audit.comparison.present import folds_sheet, standings_frame
+from fairness_core.audit.comparison.present import folds_sheet, in_brief, standings_frame
+from fairness_core.audit.findings.sheets import bps_cells
 from fairness_core.audit.labels import group_name
 from fairness_core.audit.metrics import METRICS
 from fairness_core.base.options import as_flags
@@ -28,10 +29,8 @@ def finding(result: WindowComparison) -> Finding:
     found = choice.finding(result.choice, "event")
     accuracy = next((model.accuracy for model in result.models if model.name == result.selected), None)
     if accuracy is not None and accuracy <= result.baseline + 0.005:
-        doubt = (
-            f"Giving everyone the commoner outcome scores {result.baseline:.1%}: the model has learnt little."
-        )
-        found = replace(found, detail=f"{found.detail} {doubt}", tone="unsure")
+        doubt = f"Giving everyone the commoner outcome scores {result.baseline:.1%}"
+        found = replace(found, detail=f"{found.detail} {doubt}: the model has learnt little.", tone="unsure")
     if result.small_groups:
         doubt = f"Few people are in {joined(result.small_groups)}, which may set the scores by chance."
         found = replace(found, detail=f"{found.detail} {doubt}")
@@ -53,8 +52,7 @@ def unfinished(result: WindowComparison) -> str:
 
 @glance.register
 def _(result: WindowComparison) -> Glance:
-    ranked = choice.windows_ranked(result.choice)
-    narrow = replace(ranked, frame=ranked.frame.drop(columns=["Mean BPS", "Pareto front"]), note="")
+    narrow = in_brief(choice.windows_ranked(result.choice))
     frame = standings_frame(result.choice).drop(columns="threshold").rename(columns={"model": "window"})
     return Glance([finding(result)], narrow, charts(result)[0], frame.astype({"window": int}))
 
@@ -112,23 +110,14 @@ def spread_sheet(result: WindowComparison) -> Sheet:
 
 def metric_sheet(result: WindowComparison, metric: str, place: int = 0) -> Sheet:
     """Laid out like the paper's tables, for the attribute at `place` in each model's audits."""
-    rows, spec, rates = [], METRICS[metric].spec, []
+    rows, name, spec = [], METRICS[metric].short, METRICS[metric].spec
     for model in result.models:
         audit = model.audits[place]
-        parity = audit.parity[metric]
-        values = {
-            f"{METRICS[metric].short}: {group_name(g.key)}": g.metrics[metric].value for g in audit.groups
-        }
-        rows.append(
-            {"Window": model.name, **values, "BPS": parity.bps, "Low": parity.low, "High": parity.high}
-        )
-        rates = list(values)
+        rates = {f"{name}: {group_name(g.key)}": (g.metrics[metric].value, spec) for g in audit.groups}
+        rows.append({"Window": model.name, **rates, **bps_cells(audit.parity[metric])})
     title = f"{METRICS[metric].title} by {group_name(result.models[0].audits[place].by)}"
-    note = (
-        f"Low and High are the BPS's {confidence(result.alpha)} interval, in which each person counts once."
-    )
-    formats = dict.fromkeys(rates, spec) | dict.fromkeys(["BPS", "Low", "High"], ".1f")
-    return Sheet(title, pd.DataFrame(rows), formats, note)
+    interval = f"the BPS's {confidence(result.alpha)} interval"
+    return Sheet.of(title, rows, f"Low and High are {interval}, in which each person counts once.")
 
 
 def summary(result: WindowComparison) -> list[Block]:

@@ -7,9 +7,22 @@ from fairness_core.audit.comparison.choice import Choice, Score
 from fairness_core.audit.comparison.compute import Comparison
 from fairness_core.audit.metrics import METRICS
 from fairness_core.render import theme
-from fairness_core.render.theme import Figure, axis, figure
+from fairness_core.render.theme import (
+    Figure,
+    axis,
+    figure,
+    labelled_axis,
+    translucent,
+)
+from fairness_core.render.traces import (
+    Trace,
+    area,
+    line,
+    points,
+    rule,
+    shade,
+)
 
-Trace = dict[str, Any]
 _ORDER = ("fpr", "fnr", "accuracy", "tnr", "tpr", "selection_rate", "ppv", "npv")
 _PLACES = {metric: place for place, metric in enumerate(dict.fromkeys([*_ORDER, *METRICS]))}
 
@@ -44,22 +57,12 @@ def bps_by_window(choice: Choice, unit: str, *, height: int = 340) -> Figure:
 def accuracy_by_window(comparison: Comparison, unit: str, *, height: int = 340) -> Figure:
     """The pooled accuracy, over a dot for each repeat."""
     names = [model.name for model in comparison.models]
-    repeats = [
-        (place, fold.accuracy) for place, model in enumerate(comparison.models) for fold in model.folds
-    ]
-    dots = {
-        "type": "scatter",
-        "x": [place for place, _ in repeats],
-        "y": [accuracy for _, accuracy in repeats],
-        "name": "One repeat",
-        "mode": "markers",
-        "marker": {"color": theme.translucent(theme.GREY, 0.7), "size": 5},
-        "hovertemplate": "%{y:.1%}<extra></extra>",
-    }
-    pooled = _line(names, [model.accuracy for model in comparison.models], "accuracy") | {
-        "name": "All repeats",
-        "hovertemplate": "Window %{customdata}: %{y:.1%}<extra></extra>",
-    }
+    x = [place for place, model in enumerate(comparison.models) for _ in model.folds]
+    y = [fold.accuracy for model in comparison.models for fold in model.folds]
+    faint, hint = translucent(theme.GREY, 0.7), "%{y:.1%}<extra></extra>"
+    dots = points(x, y, faint, 5, name="One repeat", hovertemplate=hint)
+    pooled = _line(names, [model.accuracy for model in comparison.models], "accuracy")
+    pooled |= {"name": "All repeats", "hovertemplate": f"Window %{{customdata}}: {hint}"}
     return figure(
         [dots, pooled],
         height=height,
@@ -73,13 +76,12 @@ def published_curves(windows: Sequence[int], curves: Mapping[str, Sequence[Score
     """A score with limits was worked out rather than printed: it is dashed, in a band."""
     names, traces = list(map(str, windows)), []
     for metric, scores in curves.items():
-        *band, line = _curve(names, scores, metric, band=True)
+        *band, curve = _curve(names, scores, metric, band=True)
         if band:
-            line |= {"name": f"{line['name']}, worked out", "line": line["line"] | {"dash": "dash"}}
-        traces += [*band, line]
-    return figure(
-        traces, height=380, xaxis=_windows_axis(names, unit, None), yaxis=axis("BPS (100 is parity)")
-    )
+            curve |= {"name": f"{curve['name']}, worked out", "line": curve["line"] | {"dash": "dash"}}
+        traces += [*band, curve]
+    across = _windows_axis(names, unit, None)
+    return figure(traces, height=380, xaxis=across, yaxis=axis("BPS (100 is parity)"))
 
 
 def _colour(metric: str) -> str:
@@ -88,77 +90,40 @@ def _colour(metric: str) -> str:
     return spare.get(metric) or theme.colour(_PLACES[metric])
 
 
-def _line(names: Sequence[str], values: Sequence[float | None], metric: str) -> Trace:
-    return {
-        "type": "scatter",
-        "x": list(range(len(names))),
-        "y": list(values),
-        "customdata": list(names),
-        "name": METRICS[metric].short,
-        "legendgroup": metric,
-        "mode": "lines+markers",
-        "line": {"color": _colour(metric), "width": 2},
-        "marker": {"symbol": theme.SYMBOLS[_PLACES[metric] % len(theme.SYMBOLS)], "size": 8},
-    }
+def _line(names: Sequence[str], values: list[float | None], metric: str) -> Trace:
+    marker = {"symbol": theme.SYMBOLS[_PLACES[metric] % len(theme.SYMBOLS)], "size": 8}
+    x, name = list(range(len(names))), METRICS[metric].short
+    curve = line(x, values, _colour(metric), width=2, mode="lines+markers", marker=marker)
+    return curve | {"customdata": list(names), "name": name, "legendgroup": metric}
 
 
 def _curve(names: Sequence[str], scores: Sequence[Score | None], metric: str, *, band: bool) -> list[Trace]:
-    line = _line(names, [score.bps if score else None for score in scores], metric) | {
+    curve = _line(names, [score.bps if score else None for score in scores], metric) | {
         "text": [f" ({s.low:.1f} to {s.high:.1f})" if s and s.low < s.high else "" for s in scores],
         "hovertemplate": "Window %{customdata}<br>%{fullData.name} BPS %{y:.1f}%{text}<extra></extra>",
     }
     known = {place: score for place, score in enumerate(scores) if score}
     if not band or all(score.low == score.high for score in known.values()):
-        return [line]
-    limits = {
-        "type": "scatter",
-        "x": [*known, *reversed(known)],
-        "y": [*(s.high for s in known.values()), *(s.low for s in reversed(known.values()))],
-        "fill": "toself",
-        "fillcolor": theme.translucent(_colour(metric), 0.16),
-        "mode": "lines",
-        "line": {"color": theme.translucent(_colour(metric), 0.3), "width": 0 if len(known) > 1 else 8},
-        "legendgroup": metric,
-        "showlegend": False,
-        "hoverinfo": "skip",
-    }
-    return [limits, line]
+        return [curve]
+    x = [*known, *reversed(known)]
+    y = [*(s.high for s in known.values()), *(s.low for s in reversed(known.values()))]
+    edge = {"color": translucent(_colour(metric), 0.3), "width": 0 if len(known) > 1 else 8}
+    fill = translucent(_colour(metric), 0.16)
+    return [area(x, y, fill, line=edge, legendgroup=metric, showlegend=False), curve]
 
 
 def _windows_axis(names: Sequence[str], unit: str, selected: str | None) -> dict[str, Any]:
-    return axis(
-        f"{unit} (not to scale)",
-        tickvals=list(range(len(names))),
-        ticktext=[f"<b>{name}</b>" if name == selected else name for name in names],
-        tickangle=0,
-        range=[-0.5, len(names) - 0.5],
-        showgrid=False,
-    )
+    labels = [f"<b>{name}</b>" if name == selected else name for name in names]
+    return labelled_axis(labels, f"{unit} (not to scale)", tickangle=0, range=[-0.5, len(names) - 0.5])
 
 
-def _chosen(choice: Choice) -> list[dict[str, Any]]:
-    look: dict = {"fillcolor": theme.translucent(theme.GREY, 0.2), "line": {"width": 0}, "layer": "below"}
-    look["label"] = {"text": "★", "textposition": "bottom center", "font": {"size": 16}}
-    return [
-        {"type": "rect", "x0": place - 0.35, "x1": place + 0.35, "y0": 0, "y1": 1, "yref": "paper", **look}
-        for place, standing in enumerate(choice.standings)
-        if standing.name == choice.selected
-    ]
+def _chosen(choice: Choice) -> list[Trace]:
+    star = {"text": "★", "textposition": "bottom center", "font": {"size": 16}}
+    places = [place for place, standing in enumerate(choice.standings) if standing.name == choice.selected]
+    return [shade("x", place - 0.35, place + 0.35, theme.GREY, 0.2, label=star) for place in places]
 
 
-def _target(metric: str, bps: float) -> dict[str, Any]:
-    return {
-        "type": "line",
-        "xref": "paper",
-        "x0": 0,
-        "x1": 1,
-        "y0": bps,
-        "y1": bps,
-        "line": {"color": _colour(metric), "width": 2, "dash": "dot"},
-        "label": {
-            "text": f"{METRICS[metric].short} required: {bps:g}",
-            "textposition": "end",
-            "yanchor": "top",
-            "font": {"size": 13},
-        },
-    }
+def _target(metric: str, bps: float) -> Trace:
+    text = f"{METRICS[metric].short} required: {bps:g}"
+    label = {"text": text, "textposition": "end", "yanchor": "top", "font": {"size": 13}}
+    return rule("y", bps, _colour(metric), "dot", label=label)

@@ -19,10 +19,11 @@ CREDIT = (
 )
 _UNIT = "Past arrest cycles seen"
 _COLUMNS = {
-    "overall": "All races",
-    "caucasian": "Caucasian",
-    "african_american": "African American",
-    "bps": "BPS",
+    "history_cycles": "Past cycles",
+    "overall": ("All races", ".3f"),
+    "caucasian": ("Caucasian", ".3f"),
+    "african_american": ("African American", ".3f"),
+    "bps": ("BPS", ".3f"),
 }
 _NOTES = {
     "selection_rate": "The paper's “positive predictive rate” is the share predicted positive, not PPV.",
@@ -33,12 +34,9 @@ _NOTES = {
 
 
 def overview(choice: Choice) -> Chart:
-    alt = (
-        f"Each metric's published BPS against the number of past cycles. {finding(choice, 'cycle').headline}"
-    )
-    return Chart(
-        "BPS against the length of history, as published", lambda: figures.bps_by_window(choice, _UNIT), alt
-    )
+    title, headline = "BPS against the length of history, as published", finding(choice, "cycle").headline
+    alt = f"Each metric's published BPS against the number of past cycles. {headline}"
+    return Chart(title, lambda: figures.bps_by_window(choice, _UNIT), alt)
 
 
 def figure(published: Published, number: int) -> list[Chart]:
@@ -62,11 +60,9 @@ def table(published: Published, number: int) -> Sheet:
     if number > len(TABLES):
         return _rivals(published)
     metric = TABLES[number - 1]
-    frame = published.tables[metric].rename(columns=_COLUMNS).rename_axis("Past cycles").reset_index()
+    title, frame = f"Table {number}: {METRICS[metric].title}", published.tables[metric].reset_index()
     note = f"Means over ten random splits. {_NOTES.get(metric, '')}".strip()
-    return Sheet(
-        f"Table {number}: {METRICS[metric].title}", frame, dict.fromkeys(_COLUMNS.values(), ".3f"), note
-    )
+    return Sheet.picked(title, frame, _COLUMNS, note)
 
 
 def _rivals(published: Published) -> Sheet:
@@ -79,6 +75,5 @@ def _rivals(published: Published) -> Sheet:
         "alone, and Zeng and others predict rearrest, so the rows are not like for like. Always predicting "
         "reconviction would be right for about 84% of this paper's records."
     )
-    return Sheet(
-        "Table 7: Beside earlier work", pd.DataFrame(rows.values()).fillna("not reported"), note=note
-    )
+    frame = pd.DataFrame(rows.values()).fillna("not reported")
+    return Sheet("Table 7: Beside earlier work", frame, note=note)

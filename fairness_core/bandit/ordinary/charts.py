@@ -1,0 +1,197 @@
+"""Charts of the learners: what they choose, and what that does to each group."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from fairness_core.bandit.log import About
+from fairness_core.bandit.ordinary import words
+from fairness_core.bandit.ordinary.compute import Comparison
+from fairness_core.bandit.safe.compute import SafeResult
+from fairness_core.bandit.safe.outlook import Regions
+from fairness_core.bandit.safe.present import safe_policies
+from fairness_core.bandit.safe.words import mix
+from fairness_core.render import theme
+from fairness_core.render.blocks import Chart
+from fairness_core.render.labels import short
+from fairness_core.render.theme import (
+    Figure,
+    axis,
+    figure,
+    labelled_axis,
+    rows_axis,
+    translucent,
+)
+from fairness_core.render.traces import (
+    Trace,
+    area,
+    bars,
+    caption,
+    heatmap,
+    points,
+    shade,
+    whiskers,
+)
+
+LEARNER_COLOURS = (theme.GREY, theme.RED, theme.VIOLET, theme.PINK, theme.OLIVE)
+_MOST_GROUPS = 4
+_MOST_POLICIES = 14
+_CORNERS = np.array([[0, 0], [0.5, 3**0.5 / 2], [1, 0]])
+# Margins that fit themselves make plotly draw a chart several times, which a slider cannot afford.
+_NO_REDRAW = {"autoexpand": False}
+_ZERO_LINE = {"zeroline": True, "zerolinecolor": theme.GREY, "zerolinewidth": 2}
+
+
+def worst_groups(comparison: Comparison) -> list[str]:
+    """As many groups as a chart can hold: those that failed the test, then those that may lose most."""
+    names = comparison.safe.log.groups
+    lowest = np.nan_to_num([[each.groups[name].low for each in comparison.learners] for name in names])
+    order = np.lexsort([lowest.min(axis=1), [name not in comparison.safe.blocked_by for name in names]])
+    return [names[place] for place in sorted(order[:_MOST_GROUPS])]
+
+
+def changes_chart(comparison: Comparison) -> Chart:
+    safe = comparison.safe
+    promised = safe.safety.delta if safe.guaranteed else None
+    note = f"{words.interval_note(comparison)} Chance makes some harmless runs look harmful."
+    if promised and comparison.safe_trials is None:
+        note += " The safe learner's bar is its guarantee, δ."
+    if len(safe.groups) > _MOST_GROUPS:
+        note += f" Of {len(safe.groups):,} groups, these {_MOST_GROUPS} are most at risk."
+    finding = words.comparison_finding(comparison)
+    alt = f"Each group's change from the baseline under each learner. {finding.headline}"
+    return Chart("What each learner does to each group", lambda: _changes(comparison, promised), alt, note)
+
+
+def _changes(comparison: Comparison, promised: float | None) -> Figure:
+    """`promised` is the safe learner's guaranteed limit on harm, shown where its runs were not counted."""
+    about, learners = comparison.safe.log, comparison.learners
+    groups, colours = worst_groups(comparison), theme.colours(about.groups)
+    last, gap, traces = len(learners) - 1, 0.72 / len(groups), []
+    for place, name in enumerate(groups):
+        effects, label = [each.groups[name] for each in learners], short(about.group_label(name))
+        y = [row + gap * (place - (len(groups) - 1) / 2) for row in range(len(learners))]
+        harm = [effect.harm_share for effect in effects]
+        texts = [f"{share:.0%}" if np.isfinite(share) else "undefined" for share in harm]
+        if not np.isfinite(harm[-1]):
+            harm[-1], texts[-1] = promised or 0, f"≤ {100 * promised:g}%" if promised else "no promise"
+        dots = points([effect.change for effect in effects], y, colours[name], 11, theme.SYMBOLS[place]) | {
+            "error_x": whiskers([(effect.change, effect.low, effect.high) for effect in effects], cap=0),
+            "text": [f"{each.name}, {label}" for each in learners],
+            "hovertemplate": "%{text}: %{x:+.4f}<extra></extra>",
+        }
+        runs = bars(np.nan_to_num(harm).tolist(), y, colours[name], text=texts, xaxis="x2", width=gap * 0.9)
+        runs |= {"textfont": {"size": 13}, "constraintext": "none", "showlegend": False, "hoverinfo": "skip"}
+        traces += [dots | {"name": label, "legendgroup": label}, runs | {"legendgroup": label}]
+    names = [each.name for each in learners[:-1]]
+    names.append("<b>Safe learner</b>" + ("<br>(no solution)" if comparison.safe.policy is None else ""))
+    legend_fits = sum(len(about.group_label(name)) + 8 for name in groups) <= 36
+    return figure(
+        traces,
+        height=90 + len(learners) * max(45, 21 * len(groups)),
+        barmode="overlay",
+        margin={"l": 96, "r": 4, "t": 32, "b": 62} | (_NO_REDRAW if legend_fits else {}),
+        xaxis=axis("← harm · change · help →", domain=[0, 0.66], nticks=5, tickangle=0, **_ZERO_LINE),
+        xaxis2=axis(
+            "Runs that<br>harm", domain=[0.72, 1], range=[0, 1.5], showticklabels=False, showgrid=False
+        ),
+        yaxis=rows_axis(names),
+        shapes=[shade("y", last - 0.5, last + 0.5, theme.GREEN, 0.1)],
+    )
+
+
+def all_policies(comparison: Comparison) -> dict[str, list[float]]:
+    bandits = {each.name: list(each.policy.values()) for each in comparison.learners[:-1]}
+    return bandits | safe_policies(comparison.safe)
+
+
+def policies_chart(comparison: Comparison, regions: Regions | None) -> Chart:
+    """A triangle where there are `regions`, as there are with three arms."""
+    about, named = comparison.safe.log, dict(list(all_policies(comparison).items())[:_MOST_POLICIES])
+    mixes = {name: mix(about, dict(zip(about.actions, p, strict=True))) for name, p in named.items()}
+    alt = " ".join(f"{name}: {mix}." for name, mix in mixes.items())
+    if regions is None:
+        note = "The tables give every policy in full."
+        return Chart("How often each learner plays each arm", lambda: _grid(named, about), alt, note)
+    note = "A corner always plays one arm. The regions are estimates, for one policy serving every group."
+    alt = f"A triangle of policies. {alt}"
+    return Chart("Where each learner's policy lies", lambda: _triangle(comparison, regions), alt, note)
+
+
+def _triangle(comparison: Comparison, regions: Regions) -> Figure:
+    """Every mix of three arms: a corner always plays one arm, and the centre plays each equally."""
+    safe, about = comparison.safe, comparison.safe.log
+    traces = [
+        _region(np.eye(3), "", theme.GREY, 0, "solid"),
+        _region(regions.harmless, "Harms no group", theme.GREEN, 0.1, "dot"),
+        _region(regions.passing, f"Should pass at δ = {safe.safety.delta:g}", theme.GREEN, 0.35, "solid"),
+    ]
+    for place, each in enumerate(comparison.learners[:-1]):
+        colour, symbol = LEARNER_COLOURS[place % len(LEARNER_COLOURS)], theme.SYMBOLS[place % 5]
+        traces.append(_policies(np.array([list(each.policy.values())]), about, each.name, colour, 11, symbol))
+    traces += _safe_policies(safe)
+    labels = [
+        caption(arm, x, y, font={"size": 14}, xanchor=side, yanchor="bottom" if y else "top")
+        | {"yshift": 5 if y else -5}
+        for arm, (x, y), side in zip(arm_labels(about), _CORNERS, ("left", "center", "right"), strict=True)
+    ]
+    hidden = {"visible": False, "fixedrange": True}
+    return figure(
+        traces,
+        height=360,
+        xaxis=hidden | {"range": [-0.04, 1.04]},
+        yaxis=hidden | {"range": [-0.11, 0.98], "scaleanchor": "x"},
+        annotations=labels,
+        legend={"orientation": "h", "x": 0, "y": 0, "yanchor": "top", "font": {"size": 12}}
+        | {"entrywidth": 0.5, "entrywidthmode": "fraction", "maxheight": 160},
+        margin={"l": 0, "r": 0, "t": 0, "b": 8 + 20 * -(-(len(traces) - 1) // 2)} | _NO_REDRAW,
+    )
+
+
+def _region(corners: np.ndarray, name: str, colour: str, opacity: float, dash: str) -> Trace:
+    x, y = (np.vstack([corners, corners[:1]]) @ _CORNERS).T.tolist()
+    edge = {"color": colour, "width": 1.5, "dash": dash}
+    legend = {"name": name if x else f"{name}: none", "showlegend": bool(name)}
+    return area(x or [None], y or [None], translucent(colour, opacity), line=edge, **legend)
+
+
+def _policies(policies: np.ndarray, about: About, name: str, colour: str, size: int, symbol: str) -> Trace:
+    (x, y), arms = (policies @ _CORNERS).T.tolist(), arm_labels(about)
+    mixes = ["<br>".join(f"{arm} {p:.0%}" for arm, p in zip(arms, row, strict=True)) for row in policies]
+    dots = points(x, y, colour, size, symbol, name=name, cliponaxis=False)
+    return dots | {"hovertext": mixes, "hoverinfo": "name+text"}
+
+
+def _safe_policies(safe: SafeResult) -> Iterator[Trace]:
+    count = len(safe.groups) if safe.safety.per_group else 1
+    for served, name, symbol in ((True, "Safe learner", "star"), (False, "Candidate, refused", "star-open")):
+        if places := np.flatnonzero(safe.served[:count] == served).tolist():
+            stars = _policies(safe.candidates[places], safe.log, name, theme.BLUE, 19, symbol)
+            if 1 < count <= 4:
+                labels = [short(safe.log.group_label(safe.log.groups[g])) for g in places]
+                stars |= {"mode": "markers+text", "text": labels, "textposition": "middle right"}
+            yield stars
+
+
+def _grid(policies: Mapping[str, Sequence[float]], about: About) -> Figure:
+    """For any number of arms: a row for each policy, darker where it plays an arm more."""
+    arms = arm_labels(about)
+    grid = heatmap(
+        list(policies.values()),
+        [[0, translucent(theme.BLUE, 0.04)], [1, translucent(theme.BLUE, 0.85)]],
+        gap=2,
+        xgap=1,
+        texttemplate="%{z:.0%}" if len(arms) <= 8 else "",
+        showscale=len(arms) > 8,
+        colorbar={"tickformat": ".0%", "thickness": 10},
+        customdata=[arms] * len(policies),
+        hovertemplate="%{customdata}: %{z:.1%}<extra></extra>",
+    )
+    ticks = list(range(0, len(arms), -(-len(arms) // 12)))
+    across = axis(tickvals=ticks, ticktext=[arms[place] for place in ticks], showgrid=False)
+    down = labelled_axis([short(name, 24) for name in policies], autorange="reversed")
+    return figure([grid], height=360, xaxis=across, yaxis=down)
+
+
+def arm_labels(about: About) -> list[str]:
+    return [short(about.action_label(name)) for name in about.actions]
