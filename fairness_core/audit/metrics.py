@@ -29,6 +29,10 @@ class Share:
         return np.minimum(divide(counts @ self.of, counts @ self.among), 1)
 
 
+def _as_it_is(share: Limits) -> Limits:
+    return share
+
+
 @dataclass(frozen=True, eq=False)
 class Metric:
     """`worse` is the direction that harms a group. Left out, it is the way that errors move the metric.
@@ -42,7 +46,7 @@ class Metric:
     meaning: str
     matters_when: str
     undefined_when: str = "the group has no weight"
-    combine: Callable[..., Limits] = lambda share: share
+    combine: Callable[..., Limits] = _as_it_is
     spec: str = ".1%"
     worse: Literal["higher", "lower"] | None = None
 

@@ -1,6 +1,6 @@
 """The options that the audit's steps share. A step's own are in its folder."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator
@@ -213,3 +213,12 @@ class SharedSettings(Stored):
         return self.model_copy(
             update={name: part.replaced(given) for name, part in shared.items() if isinstance(part, Options)}
         )
+
+
+def about_fractions(targets: Iterable[float]) -> list[str]:
+    """A warning for each BPS that may have been meant as a ratio."""
+    return [
+        f"A BPS runs from 0 to 100, so {bps:g} asks almost nothing. If that is a ratio, give {100 * bps:g}."
+        for bps in sorted(set(targets))
+        if 0 < bps < 1
+    ]

@@ -1,6 +1,7 @@
 """The Bias Parity Score as a plain number, in the form of scikit-learn's metrics."""
 
 import math
+import warnings
 from collections.abc import Sized
 from typing import Any
 
@@ -13,6 +14,7 @@ from fairness_core.audit.parity import bps_of
 from fairness_core.audit.rates import large_enough
 from fairness_core.audit.reading import read_people
 from fairness_core.audit.roles import Roles
+from fairness_core.base.checks import as_list
 from fairness_core.base.errors import InputError
 from fairness_core.tables import open_table
 from fairness_core.tables.arrays import gathered
@@ -38,7 +40,8 @@ def bias_parity_score(
     """100 times a metric's lowest value over the groups, divided by its highest. Higher is fairer.
 
     It is an estimate with no interval, and runs low where groups are small: use `audit` for a verdict. A
-    model that gives everyone one decision can score 100, so weigh it beside accuracy.
+    model that gives everyone one decision can score 100, so weigh it beside accuracy. Doubts about the
+    data come as Python warnings.
 
     Parameters
     ----------
@@ -89,16 +92,30 @@ def bias_parity_score(
         problem = f"sensitive_features has {len(sensitive_features):,} rows, and y_pred has {len(y_pred):,}."
         raise InputError(problem, f"Give one row for each person. {_ROUTING}")
     key, criteria = metric_key(metric), Criteria().replaced({"min_size": min_size})
-    arrays = dict(zip(_ROLES, (y_true, y_pred, sensitive_features, sample_weight), strict=True))
+    arrays = dict(
+        zip(_ROLES, (*map(_as_whole, (y_true, y_pred)), sensitive_features, sample_weight), strict=True)
+    )
     keywords = {name: Roles.keywords()[role] for name, role in _ROLES.items()}
     table, names = gathered(None, {name: one for name, one in arrays.items() if one is not None}, keywords)
-    roles = Roles().replaced(
-        {_ROLES[name]: column for name, column in names.items()} | {"positive": positive}
-    )
     check_measurable([key], labelled=y_true is not None)
+    if (decisions := np.asarray(y_pred)).dtype.kind == "f" and np.nansum(decisions % 1):
+        raise InputError("y_pred holds scores, not decisions.", "Cut them at a threshold: y_pred >= 0.5.")
+    named = [_as_whole(value) for value in as_list(positive)]
+    roles = Roles().replaced({_ROLES[name]: column for name, column in names.items()} | {"positive": named})
     people = read_people(open_table(table), roles)
+    for note in people.warnings:
+        warnings.warn(note, stacklevel=2)
     if len(people.decisions) > 1:
         raise InputError("y_pred has several columns.", "Give one decision for each person.")
+    if people.rows and people.rows.left_out:
+        warnings.warn(f"Some rows are left out.{people.rows.reasons}", stacklevel=2)
     tally = Grid(people).count(*people.decisions.values()).tallies[-1]
     values = METRICS[key].value(tally.weights[large_enough(tally, criteria)])
     return math.nan if np.isnan(values).any() else float(bps_of(values))
+
+
+def _as_whole(classes: Any) -> Any:
+    """False and True as 0 and 1, which they equal in Python, so that `positive` means one thing."""
+    if np.asarray(classes).dtype != bool:
+        return classes
+    return classes.astype(int) if hasattr(classes, "astype") else np.asarray(classes, dtype=int).tolist()

@@ -63,6 +63,24 @@ def test_a_result_prints_briefly_and_has_a_table_and_a_chart(name):
     assert figure.data or name in ("query", "subgroups")
 
 
+@pytest.mark.parametrize("name", sorted(COMMANDS.keys() - {"rescue"}))  # a Problem holds its solver
+def test_a_result_can_be_pickled(name):
+    assert pickle.loads(pickle.dumps(result_of(name))).to_dict() == result_of(name).to_dict()
+
+
+def test_the_printed_scores_follow_the_options_or_say_that_they_do_not():
+    printed = repr(library.audit_scores(LOANS, **SCORED, require={"ppv": 99, "fpr": 99}, min_size=1495))
+    assert "PPV BPS" in printed and "not 'fpr'" in " ".join(printed.split())
+    assert "are large enough" in printed
+
+
+@pytest.mark.parametrize("name", ["audit", "compare", "certify"])
+def test_a_required_bps_that_looks_like_a_ratio_is_warned_of(name):
+    source, options = CALLS[name]
+    result = COMMANDS[name].function(source, **options | {"require": {"fpr": 0.8}})
+    assert any("If that is a ratio, give 80." in warning for warning in result.warnings)
+
+
 def test_the_frame_of_an_audit_is_fairlearns():
     from fairlearn.metrics import MetricFrame, false_positive_rate, selection_rate
 

@@ -62,3 +62,20 @@ def test_everyones_groups_are_never_paired_with_one_fold(groups):
 def test_an_error_names_its_own_arguments():
     with pytest.raises(evenhand.InputError, match="indexes of y_true and sensitive_features"):
         bias_parity_score(Y, DECIDED, sensitive_features=GROUP.sort_values())
+
+
+@pytest.mark.parametrize("kinds", [(int, bool), (bool, int), (bool, bool)], ids=str)
+@pytest.mark.parametrize("positive", [0, False])
+def test_false_and_zero_are_one_class(kinds, positive):
+    classes = (Y.astype(kinds[0]), DECIDED.astype(kinds[1]))
+    ours = bias_parity_score(*classes, sensitive_features=GROUP, metric="fpr", positive=positive)
+    assert ours == pytest.approx(
+        100 * false_positive_rate_ratio(1 - Y, 1 - DECIDED, sensitive_features=GROUP)
+    )
+
+
+def test_rows_that_are_left_out_are_warned_of_and_scores_are_refused():
+    with pytest.warns(UserWarning, match="left out"):
+        bias_parity_score(Y, DECIDED.mask(LOANS.index == 0), sensitive_features=GROUP)
+    with pytest.raises(evenhand.InputError, match="y_pred holds scores"):
+        bias_parity_score(Y, LOANS.established_score, sensitive_features=GROUP)

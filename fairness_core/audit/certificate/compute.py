@@ -13,7 +13,7 @@ from fairness_core.audit.four_fifths import ImpactRatio
 from fairness_core.audit.halves import approximations, attributes_named, halves, headcount, pair_bounds
 from fairness_core.audit.metrics import JUDGED_METRICS, METRICS, with_good_outcome
 from fairness_core.audit.model import Model
-from fairness_core.audit.options import Criteria
+from fairness_core.audit.options import Criteria, about_fractions
 from fairness_core.audit.parity import Key, bps_of
 from fairness_core.audit.people import People
 from fairness_core.audit.rates import large_enough, optional
@@ -145,6 +145,7 @@ def certify_model(model: Model, criteria: Criteria, certifying: Certifying) -> C
         warnings=(
             *model.people.warnings,
             *approximations(people, "the guarantee"),
+            *about_fractions(require.values()),
             *_uncovered(whole, covered),
             *([PER_GROUP_NOTE] if certifying.per_group else []),
             *(_doubts(candidate) if candidate and not reason else []),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fairness_core.audit.impact.compute import Selection, audit_selection
 from fairness_core.audit.metrics import with_good_outcome
 from fairness_core.audit.model import Model
-from fairness_core.audit.options import Criteria
+from fairness_core.audit.options import Criteria, about_fractions
 from fairness_core.audit.rates import Audit, Group, assess, everyone
 from fairness_core.base.errors import InputError, listed
 from fairness_core.result import Result
@@ -103,7 +103,9 @@ def _doubts(model: Model, overall: Group, audits: tuple[Audit, ...], criteria: C
                 f"In {listed(audit.by)}, a group with very few {audit.unit} sets a score: "
                 f"{listed(small)}. The finding also gives the score without such groups."
             )
-    doubts += _idle_references(audits, criteria)
+    doubts += _idle_references(audits, criteria) + about_fractions(
+        [criteria.target, *criteria.require.values()]
+    )
     stratum = model.people.stratum
     if stratum and stratum.unknown:
         doubts.append(f"People of unknown {listed([stratum.name])} are in no stratum.")

@@ -36,7 +36,9 @@ def present(result: ScoreAudit) -> list[Block]:
 
 @glance.register
 def _(result: ScoreAudit) -> Glance:
-    views = (ranking, calibration) if result.labelled else (distribution,)
+    views = (
+        (ranking, calibration, across_thresholds) if result.labelled else (distribution, across_thresholds)
+    )
     shown = [view(result, one) for one in result.audits for view in views]
     frame = pd.DataFrame(
         {"by": group_name(one.by), "group": group_name(g.key), "n": g.n, "mean_score": g.mean_score}
@@ -138,7 +140,12 @@ def _ranking_finding(result: ScoreAudit, one: ScoresBy) -> Finding:
     by = group_name(one.by)
     areas = [(g.auc, group_name(g.key)) for g in _compared(one) if g.auc and g.auc.value is not None]
     if len(areas) < 2:
-        return Finding(f"By {by}, fewer than two groups have both outcomes, so AUCs cannot be compared.")
+        why = (
+            "have both outcomes"
+            if len(_compared(one)) == len(one.groups)
+            else "are large enough and have an AUC"
+        )
+        return Finding(f"By {by}, fewer than two groups {why}, so AUCs cannot be compared.")
     lowest, *_, highest = (
         f"{area.value:.3f} ({name})" for area, name in sorted(areas, key=lambda pair: pair[0].value or 0)
     )
@@ -171,7 +178,7 @@ def calibration(result: ScoreAudit, one: ScoresBy) -> tuple[Finding, Chart, Shee
     elif len(_compared(one)) >= 2:
         found = Finding(
             f"By {by}, no group's outcomes are shown to run above or below others' with like scores.",
-            "That is over all scores together; the chart shows each band of score.",
+            "That is over all scores together; the calibration chart shows each band of score.",
         )
     rows = [
         _who(group)

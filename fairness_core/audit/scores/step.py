@@ -1,9 +1,27 @@
 """`audit_scores`"""
 
+from collections.abc import Mapping
+from typing import Any
+
+from fairness_core.audit.case import AuditCase
 from fairness_core.audit.scores.compute import audit_scores
-from fairness_core.audit.scores.options import Scoring
+from fairness_core.audit.scores.options import Scoring, first_metric
 from fairness_core.audit.scores.present import present
 from fairness_core.audit.step import Step
+from fairness_core.audit.unused import no_effect
+from fairness_core.base.errors import listed
+
+
+def _idle(case: AuditCase, own: Scoring, given: Mapping[str, Any]) -> list[str]:
+    followed = own.metric or first_metric(case.criteria, labelled=bool(case.roles.label))
+    if given.get("require") and (
+        others := [metric for metric in case.criteria.require if metric != followed]
+    ):
+        return [
+            no_effect("require", f"only '{followed}' is followed across thresholds, and not {listed(others)}")
+        ]
+    return []
+
 
 SCORES = Step(
     name="scores",
@@ -17,6 +35,7 @@ SCORES = Step(
     heeds=("threshold", "alpha", "target", "require", "min_share", "min_size", "adverse"),
     needs=("score",),
     ignores=("prediction", "selected", "total", "tier", "stratum", "fold"),
+    idle=_idle,
     by_default=True,
     doc="""Each group's AUC, calibration and mean score, and one metric's BPS at every threshold.
 

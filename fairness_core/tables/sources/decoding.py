@@ -13,8 +13,8 @@ _WESTERN = Message(
     f"{option('encoding')}."
 )
 _MIXED = (
-    "Some bytes do not fit the encoding of the rest of the file, and are read as \ufffd. If that splits a "
-    "group in two, save the file again as UTF-8."
+    "Some bytes do not fit the encoding of the rest of the file, and are read as \ufffd. That can split a "
+    "group in two or merge two groups, and change the result. Save the file again as UTF-8."
 )
 
 
