@@ -36,18 +36,14 @@ def ask_for_the_rest(case: Case, metrics: Sequence[str]) -> tuple[Criteria, Rank
 
 
 def _require(case: Case, metrics: Sequence[str], required: Mapping[str, int]) -> dict[str, float]:
-    asked = {
-        metric: case.ask(
-            st.slider,
-            metric,
-            f"Required {about.in_text} BPS",
-            required.get(metric, 0),
-            min_value=0,
-            max_value=100,
-            help=f"The least Bias Parity Score that you accept for the {about.name}: {about.meaning}. "
-            "The score is 100 times the lowest group's rate over the highest's. 0 requires nothing.",
+    asked = {}
+    for metric in metrics:
+        about, start = METRICS[metric], required.get(metric, 0)
+        label = f"Required {about.in_text} BPS"
+        help = (
+            f"The least Bias Parity Score that you accept for the {about.name}: {about.meaning}. "
+            "The score is 100 times the lowest group's rate over the highest's. 0 requires nothing."
         )
-        for metric in metrics
-        for about in [METRICS[metric]]
-    }
-    return {metric: bps for metric, bps in asked.items() if bps}
+        if bps := case.ask(st.slider, metric, label, start, min_value=0, max_value=100, help=help):
+            asked[metric] = bps
+    return asked

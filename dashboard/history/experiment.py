@@ -23,8 +23,7 @@ def draw(case: Case, table: Table) -> None:
     wanted, running = None, next((experiment for experiment, hold in runs.items() if hold.active), None)
     with status, explained(stop=False):
         with form:
-            design, answers = ask_for_design(case, table), ask_for_training(case)
-            training = Training().replaced(answers)
+            design, training = ask_for_design(case, table), ask_for_training(case)
             ready = records_for(case, table, design)
         if ready is None:
             st.info("The file leaves one thing open. Answer the question above to go on.")

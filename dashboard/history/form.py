@@ -30,9 +30,8 @@ def ask_for_design(case: Case, table: Table) -> Design:
     layout, *cells = st.columns([2.4, 2, 2, 2.4, 2])
     with layout:
         box: dict = {"widget": st.selectbox, "options": list(_LAYOUTS), "format_func": _LAYOUTS.get}
-        wide = case.field(
-            Design, "wide", default=case.remember("wide", table.key, lambda: looks_wide(table)), **box
-        )
+        seems_wide = case.remember("wide", table.key, lambda: looks_wide(table))
+        wide = case.field(Design, "wide", default=seems_wide, **box)
     guess, columns = case.remember(
         "guess", (table.key, wide), lambda: (guess_design(table, wide), list(first_rows(table, wide)))
     )
@@ -81,8 +80,7 @@ def _several(case: Case, start: Design, role: str, columns: list[str], **more: A
     return case.field(start, role, widget=st.multiselect, options=columns, select_all=False, **more)
 
 
-def ask_for_training(case: Case) -> dict[str, Any]:
-    """The answers are not yet checked, since the windows are free text."""
+def ask_for_training(case: Case) -> Training:
     overrides: dict[str, dict] = {
         "model": {"format_func": lambda name: MODELS[name].title.capitalize()},
         "window": {"default": "", "placeholder": "The paper's: 0, 1, 3, 5 … 100"},
@@ -93,7 +91,7 @@ def ask_for_training(case: Case) -> dict[str, Any]:
             answers[name] = case.field(Training, name, **overrides.get(name, {}))
     if answers["split"] == "record":
         st.caption(RECORD_SPLIT_NOTE)
-    return answers
+    return Training().replaced(answers)
 
 
 def records_for(case: Case, table: Table, design: Design) -> tuple[Design, Records] | None:

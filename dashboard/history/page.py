@@ -28,9 +28,8 @@ with (top := st.container(horizontal=True, vertical_alignment="center")):
 if source == PAPER:
     paper.draw(page.sample("history.paper"), page.choices)
 elif source == SAMPLE:
-    experiment.draw(
-        page.sample("history.sample"), shared("history:sample", None, lambda: open_table(EXAMPLE))
-    )
+    example = shared("history:sample", None, lambda: open_table(EXAMPLE))
+    experiment.draw(page.sample("history.sample"), example)
 else:
     case = page.upload()
     with top if has_file else st.container():

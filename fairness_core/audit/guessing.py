@@ -1,7 +1,6 @@
 """A first guess at what the columns mean, from their names and their first rows."""
 
 import math
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ import numpy as np
 
 from fairness_core.audit.roles import Roles
 from fairness_core.base.errors import InputError
+from fairness_core.base.prose import words_of
 from fairness_core.tables import Column, Table, bands, binary, categories, numbers
 from fairness_core.tables.options import columns_named
 
@@ -190,7 +190,7 @@ def score_scale(score: np.ndarray) -> Scale:
 
 
 def _look(column: Column) -> _Look:
-    words = frozenset(word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", column.name))
+    words = frozenset(words_of(column.name))
     distinct, is_yes_or_no, values = len(column.distinct), False, None
     with suppress(InputError):
         distinct = len(categories(column).names)

@@ -11,6 +11,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
+def words_of(name: str) -> list[str]:
+    """In lower case, whether the name is written as `birthDate`, `BIRTH_DATE` or `birth date`."""
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+
+
 def joined(parts: Iterable[str], most: int = 8, *, word: str = "and") -> str:
     texts = list(parts)
     if len(texts) > most:

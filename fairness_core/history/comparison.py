@@ -1,6 +1,6 @@
 """The held-out predictions of every window, put through the audit and the model comparison."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -91,12 +91,7 @@ class HeldOutScores:
         base = float(records.outcome[self._tested].mean())
         baseline = max(base, 1 - base)
         warnings = (*records.warnings, *self._doubts(comparison, baseline), *comparison.warnings)
-        settings = {
-            **dict(records.design),
-            **dict(self.training),
-            "window": [*self._scores],
-            "keep": self.keep,
-        }
+        settings = dict(records.design) | dict(self.training) | {"window": [*self._scores], "keep": self.keep}
         return WindowComparison(
             **vars(replace(comparison, warnings=warnings)),
             rows=records.rows,
@@ -120,12 +115,9 @@ class HeldOutScores:
         columns |= {self._own(f"window_{w}"): _decisions(s) for w, s in self._scores.items()}
         if self._missing:
             columns[self._own("partial_run")] = f"lacks windows {' '.join(map(str, self._missing))}"
-        if not scores:
-            return pd.DataFrame(columns)
-        # Rounded down, so that a score and its decision agree at the threshold.
-        columns |= {
-            self._own(f"score_{w}"): np.floor(s.astype(float) * 1e4) / 1e4 for w, s in self._scores.items()
-        }
+        if scores:  # rounded down, so that a score and its decision agree at the threshold
+            for window, score in self._scores.items():
+                columns[self._own(f"score_{window}")] = np.floor(score.astype(float) * 1e4) / 1e4
         return pd.DataFrame(columns)
 
     def roles(self, windows: Sequence[int | str]) -> Roles:
@@ -144,31 +136,22 @@ class HeldOutScores:
         theirs = set(map(fold, (self.records.who.name, self.records.when.name, *self.records.design.group)))
         return self._own(f"test_{name}") if name in theirs else name
 
-    def _doubts(self, comparison: Comparison, baseline: float) -> list[str]:
-        records, doubts = self.records, []
+    def _doubts(self, comparison: Comparison, baseline: float) -> Iterator[str]:
+        longest = self.records.longest
         if self.training.split == "record":
-            doubts.append(RECORD_SPLIT_NOTE)
+            yield RECORD_SPLIT_NOTE
         if others := int((~self._is_kept).sum()):
-            doubts.append(
-                f"{others:,} records of groups that were not chosen are trained on, but not compared."
-            )
-        if len(alike := [window for window in self._scores if window >= records.longest]) > 1:
-            doubts.append(
-                f"The longest history is {records.longest:,}, so windows {listed(alike)} are the same."
-            )
+            yield f"{others:,} records of groups that were not chosen are trained on, but not compared."
+        if len(alike := [window for window in self._scores if window >= longest]) > 1:
+            yield f"The longest history is {longest:,}, so windows {listed(alike)} are the same."
         best = max(model.accuracy or 0 for model in comparison.models)
         if 1 - best < _SUSPICIOUS_ERRORS * (1 - baseline):
-            doubts.append(
-                f"An accuracy of {best:.1%} is suspicious: check that no feature gives the outcome away."
-            )
+            yield f"An accuracy of {best:.1%} is suspicious: check that no feature gives the outcome away."
         if self._small_groups:
-            doubts.append(
-                Message(
-                    f"There are under {_SMALL_GROUP} people in {listed(self._small_groups)}, far fewer than "
-                    f"in the largest group. You can compare the larger groups alone ({option('keep')})."
-                )
+            yield Message(
+                f"There are under {_SMALL_GROUP} people in {listed(self._small_groups)}, far fewer than "
+                f"in the largest group. You can compare the larger groups alone ({option('keep')})."
             )
-        return doubts
 
     @cached_property
     def _small_groups(self) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from fairness_core.base.errors import InputError
+from fairness_core.base.prose import words_of
 from fairness_core.history.encoding import encode
 from fairness_core.history.options import Design
 from fairness_core.history.wide import WideTable, families
@@ -47,7 +48,9 @@ def guess_design(table: Table, wide: bool) -> Design:
     def claim(*tests: Callable[[Column], bool], only_cycled: bool = False) -> str | None:
         names = [name for name in free if name in cycled or not only_cycled]
         found = next((name for fits in tests for name in names if fits(free[name])), None)
-        return found if found is None or free.pop(found) else None
+        if found:
+            del free[found]
+        return found
 
     time = claim(holds_dates, _is_time, only_cycled=True)
     group = claim(lambda column: _is_called(column, "group"))
@@ -63,8 +66,7 @@ def guess_design(table: Table, wide: bool) -> Design:
 
 
 def _is_called(column: Column, role: str) -> bool:
-    words = {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", column.name)}
-    return not words.isdisjoint(_WORDS[role].split())
+    return not set(words_of(column.name)).isdisjoint(_WORDS[role].split())
 
 
 def _is_time(column: Column) -> bool:

@@ -37,12 +37,8 @@ class Published:
         """On the printed scores, which have no intervals."""
         scores = {metric: self.scores(metric) for metric in self.tables}
         candidates = [
-            Entry(
-                str(window),
-                float(self.tables["accuracy"].loc[window, "overall"]),
-                {metric: by_window[place] for metric, by_window in scores.items()},
-            )
-            for place, window in enumerate(self.windows)
+            Entry(str(window), accuracy, {metric: by_window[place] for metric, by_window in scores.items()})
+            for place, (window, accuracy) in enumerate(self.tables["accuracy"]["overall"].items())
         ]
         return choose(
             candidates,
@@ -62,10 +58,7 @@ class Published:
         rates = np.array([self.tables[name][list(_RACES)] for name in ("selection_rate", "fpr", "tpr")])
         corners = np.reshape(list(product((-_ROUNDING, _ROUNDING), repeat=6)), (-1, 3, 1, 2))
         values = [METRICS[metric].value(_cells(*moved)) for moved in rates + corners]
-        bps, reach = (
-            bps_of(METRICS[metric].value(_cells(*rates))),
-            bps_of(np.array(values)),
-        )
+        bps, reach = bps_of(METRICS[metric].value(_cells(*rates))), bps_of(np.array(values))
         signs = np.sign(np.diff(values)[..., 0])
         highs = np.where(signs.min(axis=0) != signs.max(axis=0), 100, reach.max(axis=0))
         return list(map(Score, bps.tolist(), reach.min(axis=0).tolist(), highs.tolist()))

@@ -87,14 +87,12 @@ class Features:
         timeline, count = self.timeline, self.own.shape[1]
         if not window:
             return self.own[events].astype(np.float32, copy=False)
-        step = timeline.step[events]
+        step, totals = timeline.step[events], self._totals
         back = step - np.minimum(timeline.earlier_steps[step], window)
         matrix = np.empty((len(events), self.width(window)), np.float32)
         for part in _slices(len(events), count):
             matrix[part, :count] = self.own.take(events[part], axis=0)
-            matrix[part, count:-3] = self._totals.take(step[part], axis=0) - self._totals.take(
-                back[part], axis=0
-            )
+            matrix[part, count:-3] = totals.take(step[part], axis=0) - totals.take(back[part], axis=0)
         first, start_of_step = back == step, timeline.starts[step]
         matrix[:, -3] = start_of_step - timeline.starts[back]
         matrix[:, -2] = np.where(first, np.nan, timeline.time[events] - timeline.time[start_of_step - 1])

@@ -22,17 +22,16 @@ _BYTES_PER_CELL = 20  # of one window, in a worker: the sums, the matrix, and th
 
 Task = tuple[int, int]
 """A window and a repeat."""
+Fits = Generator[dict[Task, np.ndarray], None, None]
 
 
 def held_out(person: np.ndarray, training: Training, repeat: int) -> np.ndarray:
     """A mask of one repeat's test records. It is the same for every window and model."""
-    units = (
-        np.unique(person, return_inverse=True)[1] if training.split == "person" else np.arange(len(person))
-    )
-    count = int(units.max()) + 1
-    return (np.random.default_rng([training.seed, repeat]).permutation(count) < round(TEST_SHARE * count))[
-        units
-    ]
+    by_person = training.split == "person"
+    units = np.unique(person, return_inverse=True)[1] if by_person else np.arange(len(person))
+    places = np.random.default_rng([training.seed, repeat]).permutation(int(units.max()) + 1)
+    is_tested = places < round(TEST_SHARE * len(places))
+    return is_tested[units]
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +97,7 @@ def _workers(fitter: _Fitter, jobs: int) -> int:
     return max(1, min(cpu_count(), _WORKERS_BYTES // (cells * _BYTES_PER_CELL)))
 
 
-def _here(fitter: _Fitter, tasks: Sequence[Task]) -> Generator[dict[Task, np.ndarray], None, None]:
+def _here(fitter: _Fitter, tasks: Sequence[Task]) -> Fits:
     import sklearn.linear_model  # noqa: F401 - the limit reaches only the libraries that are loaded
     from threadpoolctl import threadpool_limits
 
@@ -106,9 +105,7 @@ def _here(fitter: _Fitter, tasks: Sequence[Task]) -> Generator[dict[Task, np.nda
         yield from ({task: fitter(task)} for task in tasks)
 
 
-def _apart(
-    fitter: _Fitter, tasks: Sequence[Task], workers: int
-) -> Generator[dict[Task, np.ndarray], None, None]:
+def _apart(fitter: _Fitter, tasks: Sequence[Task], workers: int) -> Fits:
     try:
         yield from in_processes(fitter, tasks, workers)
     except (BrokenExecutor, MemoryError):

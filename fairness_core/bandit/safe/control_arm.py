@@ -8,7 +8,7 @@ import numpy as np
 from fairness_core.bandit.contrasts import change_limits
 from fairness_core.bandit.log import About, Log
 from fairness_core.base.errors import listed
-from fairness_core.base.prose import joined
+from fairness_core.base.prose import joined, words_of
 
 _SURELY = re.compile(
     r"\b(controls?|ctrl|ctl|baseline|placebo|sham|hold ?out|untreated|status quo|usual|bau|wait ?list)\b"
@@ -31,7 +31,7 @@ class Shortfall:
 
 def likely_controls(about: About) -> list[str]:
     """Judged by their names alone. 0 counts in a column whose name speaks of treatment."""
-    words = {arm: " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", arm)).lower() for arm in about.actions}
+    words = {arm: " ".join(words_of(arm)) for arm in about.actions}
     for pattern in (_SURELY, _PERHAPS):
         if found := [arm for arm in about.actions if pattern.search(words[arm])]:
             return found
