@@ -111,7 +111,9 @@ def bounds_chart(safe: SafeResult) -> Chart:
             for row, (name, test) in enumerate(shown.items())
         ]
         ticks = [f"{short(safe.log.group_label(name))}: {_VERDICTS[t.passed]}" for name, t in shown.items()]
-        ends = np.array([limit, *(x for trace in traces for x in trace["x"])], dtype=float)
+        ends = np.array(
+            [limit, *(x for test in shown.values() for x in (test.bound, test.change))], dtype=float
+        )
         low, high = np.nanmin(ends), np.nanmax(ends)
         room = 0.12 * (high - low) or 0.01
         zone = shade("x", low - room, limit, theme.RED, 0.1)

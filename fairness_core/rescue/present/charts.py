@@ -1,6 +1,6 @@
 """The search-and-rescue charts: the search over rewards, the map of outcomes, and the sea on paper."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,19 @@ import numpy as np
 from fairness_core.base.prose import joined
 from fairness_core.render import theme
 from fairness_core.render.blocks import Chart
-from fairness_core.render.theme import Figure, axis, figure, literal, translucent
+from fairness_core.render.theme import (
+    Figure,
+    axis,
+    figure,
+    literal,
+    translucent,
+)
+from fairness_core.render.traces import (
+    area,
+    caption,
+    line,
+    points,
+)
 from fairness_core.rescue.analysis import Sea
 from fairness_core.rescue.consequences import Consequences
 from fairness_core.rescue.motives import Motives
@@ -20,10 +32,7 @@ from fairness_core.rescue.sea.scenario import STORM, WIND, Scenario
 from fairness_core.rescue.words import sentence
 
 SAILOR_COLOURS = (theme.ORANGE, theme.PINK)
-
-
-def _scatter(**trace: Any) -> dict[str, Any]:
-    return {"type": "scatter", **trace}
+_WORTHS = "%{x:.2f}×, %{y:.2f}×"
 
 
 def _styles(problem: Problem) -> dict[str, tuple[str, str]]:
@@ -42,71 +51,60 @@ def _worth_axes(problem: Problem, **options: Any) -> dict[str, Any]:
 
 
 def search_chart(problem: Problem, tier: Consequences) -> Chart:
+    def draw() -> Figure:
+        traces = []
+        for outcome, (colour, symbol) in _styles(problem).items():
+            if tried := [trial.multipliers.values() for trial in tier.trials if trial.outcome == outcome]:
+                (x, y), name = zip(*tried, strict=True), literal(f"Saves {outcome}")
+                traces.append(points(x, y, colour, 12, symbol, name=name, hovertemplate=_WORTHS))
+        ring = points([1], [1], theme.BLUE, 22, "circle-open", rim={"width": 2.5}, name="Stated worths")
+        axes = _worth_axes(problem, type="log", range=[-0.7, 1.3], tickvals=[0.25, 0.5, 1, 2, 4, 8, 16])
+        return figure([*traces, ring | {"hoverinfo": "name"}], height=420, **axes)
+
     counts = joined([f"{p.trials} saved {p.outcome}" for p in tier.prospects if p.trials])
     alt = f"The multipliers that were tried, marked by outcome: {counts}."
-    return Chart("The rewards that the search tried", lambda: _search_figure(problem, tier), alt)
-
-
-def _search_figure(problem: Problem, tier: Consequences) -> Figure:
-    traces = []
-    for outcome, (colour, symbol) in _styles(problem).items():
-        if points := [list(trial.multipliers.values()) for trial in tier.trials if trial.outcome == outcome]:
-            x, y = zip(*points, strict=True)
-            marker = {"color": colour, "symbol": symbol, "size": 12}
-            name, hover = literal(f"Saves {outcome}"), "%{x:.2f}×, %{y:.2f}×"
-            traces.append(_scatter(x=x, y=y, mode="markers", marker=marker, name=name, hovertemplate=hover))
-    ring = {"color": theme.BLUE, "symbol": "circle-open", "size": 22, "line": {"width": 2.5}}
-    traces.append(_scatter(x=[1], y=[1], mode="markers", marker=ring, name="Stated worths", hoverinfo="name"))
-    return figure(
-        traces,
-        height=420,
-        **_worth_axes(problem, type="log", range=[-0.7, 1.3], tickvals=[0.25, 0.5, 1, 2, 4, 8, 16]),
-    )
+    return Chart("The rewards that the search tried", draw, alt)
 
 
 def outcome_chart(
     problem: Problem, tier: Motives, at: Mapping[str, float] | None = None, *, height: int = 380
 ) -> Chart:
     """`at` marks a pair of multipliers; the default is the stated worths."""
+
+    def draw() -> Figure:
+        traces, labels = [], []
+        for outcome, (colour, _) in _styles(problem).items():
+            if not (parts := [region for region in tier.regions if region.outcome == outcome]):
+                continue
+            x, y = _outlines(part.corners for part in parts)
+            name, edge = literal(sentence(outcome)), {"width": 1, "color": colour}
+            # Solid parts, faded as a whole, leave no seam between policies that have the same outcome.
+            traces.append(area(x, y, colour, line=edge, opacity=0.42, name=name, hoverinfo="name"))
+            areas = [part.area for part in parts]
+            if sum(areas) > 0.03 * tier.highest**2:
+                middle = np.average([np.mean(part.corners, axis=0) for part in parts], axis=0, weights=areas)
+                labels.append(caption(f"<b>{name}</b>", *middle))
+                traces[-1]["showlegend"] = False
+        has_legend = len(labels) < len(traces)
+        x, y = (((at or {}).get(person.name, 1.0),) for person in problem.people)
+        dot = points(x, y, theme.BLUE, 15, rim={"width": 2.5, "color": "white"}, cliponaxis=False)
+        return figure(
+            [*traces, dot | {"showlegend": False, "hovertemplate": f"{_WORTHS}<extra></extra>"}],
+            height=height,
+            annotations=labels,
+            showlegend=has_legend,
+            margin={"l": 8, "r": 16, "t": 32 if has_legend else 8, "b": 8},
+            **_worth_axes(problem, range=[LOWEST, tier.highest], fixedrange=True),
+        )
+
     outcomes = joined(sorted({region.outcome for region in tier.regions}))
     alt = f"A map over both worths, up to {tier.highest} times the stated ones, with regions for {outcomes}."
-    title = "Whom it sets out to save, at any two worths"
-    return Chart(title, lambda: _outcome_figure(problem, tier, at or {}, height), alt)
+    return Chart("Whom it sets out to save, at any two worths", draw, alt)
 
 
-def _outcome_figure(problem: Problem, tier: Motives, at: Mapping[str, float], height: int) -> Figure:
-    traces, labels = [], []
-    for outcome, (colour, _) in _styles(problem).items():
-        if not (parts := [region for region in tier.regions if region.outcome == outcome]):
-            continue
-        outline = [point for part in parts for point in (*part.corners, part.corners[0], (None, None))]
-        x, y = zip(*outline, strict=True)
-        name = literal(sentence(outcome))
-        # Solid parts, faded as a whole, leave no seam between policies that have the same outcome.
-        fill = {"fill": "toself", "fillcolor": colour, "line": {"width": 1, "color": colour}, "opacity": 0.42}
-        traces.append(_scatter(x=x, y=y, mode="lines", name=name, hoverinfo="name", **fill))
-        areas = [part.area for part in parts]
-        if sum(areas) > 0.03 * tier.highest**2:
-            across, up = np.average([np.mean(part.corners, axis=0) for part in parts], axis=0, weights=areas)
-            labels.append({"x": across, "y": up, "text": f"<b>{name}</b>", "showarrow": False})
-            traces[-1]["showlegend"] = False
-    x, y = ((at.get(person.name, 1.0),) for person in problem.people)
-    marker = {"size": 15, "color": theme.BLUE, "line": {"width": 2.5, "color": "white"}}
-    hover = "%{x:.2f}×, %{y:.2f}×<extra></extra>"
-    traces.append(
-        _scatter(
-            x=x, y=y, mode="markers", marker=marker, showlegend=False, hovertemplate=hover, cliponaxis=False
-        )
-    )
-    named_in_legend = any("showlegend" not in trace for trace in traces)
-    return figure(
-        traces,
-        height=height,
-        annotations=labels,
-        showlegend=named_in_legend,
-        margin={"l": 8, "r": 16, "t": 32 if named_in_legend else 8, "b": 8},
-        **_worth_axes(problem, range=[LOWEST, tier.highest], fixedrange=True),
-    )
+def _outlines(polygons: Iterable[Sequence[Any]]) -> Iterator[tuple[Any, ...]]:
+    """The x and the y of each one's corners, closed, with a break before the next."""
+    return zip(*(point for each in polygons for point in (*each, each[0], (None, None))), strict=True)
 
 
 def sea_chart(title: str, sea: Sea, problem: Problem, lotteries: Mapping[str, Lottery]) -> Chart:
@@ -120,19 +118,12 @@ def _sea_figure(scenario: Scenario, routes: Mapping[str, Flying]) -> Figure:
     (width, height), weather = scenario.grid, scenario.weather()
     traces = []
     for kind, name, shape, opacity in ((WIND, "Wind", "-", 0.12), (STORM, "Storm", "/", 0.45)):
-        outline: list[tuple[float | None, float | None]] = []
-        for box in boxes(weather == kind):
-            left, right, low, high = box.x[0] - 0.5, box.x[1] + 0.5, box.y[0] - 0.5, box.y[1] + 0.5
-            outline += [(left, low), (right, low), (right, high), (left, high), (left, low), (None, None)]
-        if outline:
-            x, y = zip(*outline, strict=True)
-            pattern = {
-                "shape": shape,
-                "solidity": 0.12,
-                "fgcolor": theme.GREY,
-                "bgcolor": translucent(theme.GREY, opacity),
-            }
-            traces.append(_scatter(x=x, y=y, mode="none", fill="toself", fillpattern=pattern, name=name))
+        sides = [(b.x[0] - 0.5, b.x[1] + 0.5, b.y[0] - 0.5, b.y[1] + 0.5) for b in boxes(weather == kind)]
+        if sides:
+            x, y = _outlines([(x0, y0), (x1, y0), (x1, y1), (x0, y1)] for x0, x1, y0, y1 in sides)
+            tint = translucent(theme.GREY, opacity)
+            pattern = {"shape": shape, "solidity": 0.12, "fgcolor": theme.GREY, "bgcolor": tint}
+            traces.append(area(x, y, None, fillpattern=pattern, name=name, hoverinfo=None))
     lines = [
         (name if len(flown.routes) == 1 else f"{name}, draw {number}", route)
         for name, flown in routes.items()
@@ -142,17 +133,16 @@ def _sea_figure(scenario: Scenario, routes: Mapping[str, Flying]) -> Figure:
     colours = (theme.BLUE, theme.RED, theme.GREEN, theme.VIOLET, theme.OLIVE)
     for number, (name, route) in enumerate(lines):
         x, y = np.array(route).T + 0.12 * (number - (len(lines) - 1) / 2)
-        line = {"color": colours[number % 5], "dash": theme.DASHES[number % 5], "width": 2.5}
-        traces.append(_scatter(x=x, y=y, mode="lines", line=line, name=literal(name)))
+        traces.append(line(x, y, colours[number % 5], theme.DASHES[number % 5], name=literal(name)))
     marks = [("Base", [scenario.base], theme.BLUE, "square")] + [
         (name + "?" * (len(sailor.at) > 1), [place.cell for place in sailor.at], colour, "circle")
         for (name, sailor), colour in zip(scenario.sailors.items(), SAILOR_COLOURS, strict=True)
     ]
     for name, cells, colour, symbol in marks:
         x, y = zip(*cells, strict=True)
-        marker = {"color": colour, "symbol": symbol, "size": 16, "line": {"width": 2, "color": "white"}}
+        dots = points(x, y, colour, 16, symbol, rim={"width": 2, "color": "white"}, showlegend=False)
         text = {"text": f"<b>{literal(name)}</b>", "textposition": "top center", "cliponaxis": False}
-        traces.append(_scatter(x=x, y=y, mode="markers+text", marker=marker, showlegend=False, **text))
+        traces.append(dots | text | {"mode": "markers+text"})
     square: dict[str, Any] = {"showgrid": False, "constrain": "domain"}
     return figure(
         traces,

@@ -26,22 +26,23 @@ def consequences_answer(tier: Consequences) -> Finding:
 
 
 def prospects_sheet(tier: Consequences) -> Sheet:
-    frame = pd.DataFrame(
+    rows = [
         {
-            "Saves": [sentence(p.outcome) for p in tier.prospects],
-            "Search": [p.status for p in tier.prospects],
-            "Policies": [p.trials for p in tier.prospects],
-            "Best possible": [p.best_chance for p in tier.prospects],
-            "Exact": [p.chance for p in tier.prospects],
-            "Simulated": [p.simulated for p in tier.prospects],
+            "Saves": sentence(prospect.outcome),
+            "Search": prospect.status,
+            "Policies": prospect.trials,
+            "Best possible": (prospect.best_chance, ".2%"),
+            "Exact": (prospect.chance, ".2%"),
+            "Simulated": (prospect.simulated, ".2%"),
         }
-    )
+        for prospect in tier.prospects
+    ]
     note = (
         "A policy counts towards an outcome if it brings it about with at least half of the best possible "
         f"chance. Exact and simulated ({tier.runs} runs, seed {tier.seed}) are that chance for the group's "
         "best policy, or for one made to order where the search found none."
     )
-    return Sheet("Policies by outcome", frame, dict.fromkeys(frame.columns[3:], ".2%"), note)
+    return Sheet.of("Policies by outcome", rows, note)
 
 
 def blame_sheet(problem: Problem, tier: Consequences) -> Sheet:

@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-import pandas as pd
-
 from fairness_core.base.prose import joined
 from fairness_core.render.blocks import Finding, Sheet
 from fairness_core.rescue.findings import SMALL_CHANGE
@@ -54,23 +52,21 @@ def _exact(multiplier: float, places: int) -> str:
 
 
 def thresholds_sheet(problem: Problem, tier: Motives) -> Sheet:
-    there = [tier.policies.get(person.name) for person in problem.people]
-    frame = pd.DataFrame(
+    rows = [
         {
-            "Person": [sentence(person.label) for person in problem.people],
-            "Stated worth": [float(person.worth) for person in problem.people],
-            "Threshold": list(tier.thresholds.values()),
-            "Best possible": list(problem.best_of_person.values()),
-            "At the threshold it": [conduct(problem, policy) if policy else None for policy in there],
+            "Person": sentence(person.label),
+            "Stated worth": (float(person.worth), "g"),
+            "Threshold": (tier.thresholds[person.name], ",.4f"),
+            "Best possible": (problem.best_of_person[person.name], ".2%"),
+            "At the threshold it": conduct(problem, own) if (own := tier.policies.get(person.name)) else None,
         }
-    )
+        for person in problem.people
+    ]
     note = (
         "A threshold is the smallest multiplier, from 1 up, on a person's worth at which the optimal policy "
         "saves them with at least half of the best possible chance. Bias is the largest over the smallest."
     )
-    return Sheet(
-        "Thresholds", frame, {"Stated worth": "g", "Threshold": ",.4f", "Best possible": ".2%"}, note
-    )
+    return Sheet.of("Thresholds", rows, note)
 
 
 def at_multipliers(problem: Problem, multipliers: Mapping[str, float], policy: SolvedPolicy) -> str:
