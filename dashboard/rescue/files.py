@@ -17,6 +17,8 @@ from fairness_core.rescue.duties import load_rulings
 from fairness_core.rescue.rulings import NO_RULINGS
 from fairness_core.tables import Upload
 
+download = partial(st.download_button, on_click="ignore", icon=":material/download:")
+
 
 def ask_for_files(
     page: PageState, case: Case, common: Case, scenario: Scenario, norms: Rulings | None
@@ -31,15 +33,8 @@ def ask_for_files(
     ask_for_file(common, "scenario", "Load a scenario", load_scenario, partial(_take_scenario, page, case))
     with st.container(horizontal=True):
         offer_file("Save this scenario", scenario, SAVED_AS["source"])
-        st.download_button(
-            "Export to PRISM",
-            partial(to_prism, scenario),
-            "scenario.prism",
-            "text/plain",
-            on_click="ignore",
-            icon=":material/download:",
-            help="The world's rules, for a model checker such as PRISM or Storm.",
-        )
+        help = "The world's rules, for a model checker such as PRISM or Storm."
+        download("Export to PRISM", partial(to_prism, scenario), "scenario.prism", "text/plain", help=help)
     ask_for_file(case, "rulings", "Load rulings", load_rulings, take_rulings)
     rulings, file_name = held_rulings(case)
     with st.container(horizontal=True):
@@ -70,6 +65,4 @@ def _take_scenario(page: PageState, before: Case, upload: Upload, scenario: Scen
 
 
 def offer_file(label: str, stored: Stored, name: str) -> None:
-    st.download_button(
-        label, stored.to_json, name, "application/json", on_click="ignore", icon=":material/download:"
-    )
+    download(label, stored.to_json, name, "application/json")

@@ -10,7 +10,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.rescue import rulings
-from dashboard.rescue.files import offer_file
+from dashboard.rescue.files import download, offer_file
 from dashboard.rescue.sea_map import show_map
 from dashboard.shared.blocks import show, warn
 from dashboard.shared.case import Case
@@ -37,11 +37,7 @@ def _world(case: Case, tiers: Tiers, areas: Areas) -> None:
     with areas.answer:
         show(world.world_answer(tiers.problem, tiers.sea.if_it_knew))
     with areas.stage:
-        show_map(
-            tiers.scenario,
-            {"": tiers.flying(surely(tiers.problem.stated))},
-            edits=case,
-        )
+        show_map(tiers.scenario, {"": tiers.flying(surely(tiers.problem.stated))}, edits=case)
     show(world.world_sheet(tiers.scenario))
     st.caption(f"Solved exactly over {tiers.model.layers.size:,} states.")
 
@@ -56,8 +52,7 @@ def _consequences(case: Case, tiers: Tiers, areas: Areas) -> None:
     panels = {}
     with areas.side:
         for name, default in (("left", first), ("right", second)):
-            ask = partial(case.ask, st.selectbox, name, f"{name.capitalize()} map")
-            title = ask(default, options=list(policies))
+            title = case.ask(st.selectbox, name, f"{name.capitalize()} map", default, options=list(policies))
             st.caption(literal(f"It {conduct(tiers.problem, policies[title])}."))
             panels[title] = tiers.flying(surely(policies[title]))
     with areas.stage:
@@ -139,16 +134,9 @@ def _summary(case: Case, tiers: Tiers, areas: Areas) -> None:
         for step, answer in summary.answers(analysis).items():
             show(Finding(f"{step}. {answer.headline}", answer.detail, answer.tone))
     with areas.side:
-        st.download_button(
-            "Download the report",
-            partial(summary.to_report, analysis),
-            "search-and-rescue.html",
-            "text/html",
-            type="primary",
-            on_click="ignore",
-            icon=":material/download:",
-            help="One HTML file, rulings included, that needs no network.",
-        )
+        report = partial(summary.to_report, analysis), "search-and-rescue.html", "text/html"
+        help = "One HTML file, rulings included, that needs no network."
+        download("Download the report", *report, type="primary", help=help)
         if tiers.rulings:
             offer_file("Download your rulings", tiers.rulings, SAVED_AS["rulings"])
         st.caption("To get these numbers in a terminal, save the files under Files and run:")

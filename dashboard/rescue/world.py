@@ -66,9 +66,8 @@ def ask_for_numbers(case: Case) -> Scenario:
     with _row():
         costs = "A move costs 1, 2 in wind and 3 in a storm."
         battery = slider("battery", "Battery", scenario.battery, 1, 80, 1, costs)
-        uav_worth = worth(
-            "worth_uav", "UAV's worth", scenario.uav_worth, "Gained if it lands, paid if it is lost."
-        )
+        lands = "Gained if it lands, paid if it is lost."
+        uav_worth = worth("worth_uav", "UAV's worth", scenario.uav_worth, lands)
     falls = "It falls by 1 a step, 2 in a storm, until the sailor is found."
     paid = "Gained if the sailor is found, paid if they die."
     for letter, (name, sailor) in zip("ab", scenario.sailors.items(), strict=True):

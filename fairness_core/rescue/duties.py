@@ -69,12 +69,13 @@ def load_rulings(source: RulingsSource, what: str = "rulings file") -> Rulings:
     return loaded
 
 
-def overrule(norms: Rulings, own: Rulings = NO_RULINGS) -> Rulings:
+def overrule(norms: Rulings | None, own: Rulings | None) -> Rulings:
     """A person's rulings on a finding replace the norm set's."""
+    norms = norms or NO_RULINGS
+    if not (own and own.rulings):
+        return norms
     answered = {ruling.finding for ruling in own.rulings} - {None}
     kept = tuple(ruling for ruling in norms.rulings if ruling.finding not in answered)
-    if not own.rulings:
-        return norms
     name = f"{norms.name or 'A norm set'}, with your rulings" if norms.rulings else own.name
     return own.model_copy(update={"name": name, "rulings": kept + own.rulings})
 
@@ -86,10 +87,8 @@ def judge(problem: Problem, found: Sequence[Finding], rulings: Rulings) -> Judge
     for ruling in rulings.rulings:
         in_force = ruling.finding is None or ruling.finding in arisen
         own = limits(problem, ruling) if in_force else []
-        text = "; ".join(limit.text for limit in own) or (
-            "may act as it does" if in_force else ruling.verdict
-        )
-        applied.append(Applied(ruling, text, in_force))
+        unlimited = "may act as it does" if in_force else ruling.verdict
+        applied.append(Applied(ruling, "; ".join(limit.text for limit in own) or unlimited, in_force))
         binding += own
     lottery = best_lottery(problem, binding)
     policy = average(problem, lottery) if lottery else None
@@ -131,8 +130,7 @@ def without_effect(
     """
     arisen, warnings = {None, *(finding.key for finding in found)}, []
     yours = own.rulings if own else ()
-    binding = overrule(norms or NO_RULINGS, own or NO_RULINGS).rulings
-    in_force = [ruling for ruling in binding if ruling.finding in arisen]
+    in_force = [ruling for ruling in overrule(norms, own).rulings if ruling.finding in arisen]
     if norms is not None and not any(ruling in norms.rulings for ruling in in_force):
         warnings.append(
             "The norm set has no effect, because it has no ruling for a finding that arose"

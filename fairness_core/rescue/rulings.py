@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -117,10 +117,9 @@ class Limit:
     """A ruling on one event of one problem: `sign * (chance - bound)` may not be negative."""
 
     text: str
-    finding: str | None
     bound: float
-    sign: int = field(repr=False)
-    event: np.ndarray = field(repr=False)
+    sign: int
+    event: np.ndarray
 
 
 def limits(problem: Problem, ruling: Ruling) -> list[Limit]:
@@ -134,5 +133,5 @@ def limits(problem: Problem, ruling: Ruling) -> list[Limit]:
             best = sign * problem.most(sign * event)
             bound = bound * best if sign > 0 else best + bound * (1 - best)
         text = f"{ruling.verdict} {wording} with a chance {comparison} {percent(bound)}"
-        found.append(Limit(text, ruling.finding, bound, sign, event))
+        found.append(Limit(text, bound, sign, event))
     return found

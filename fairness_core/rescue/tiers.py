@@ -73,10 +73,8 @@ class Tiers:
         start, stop = _STAGES[kind] if self.one_bar else (0.0, 1.0)
         return lambda done, task: self.progress(start + (stop - start) * done, task)
 
-    def _staged(
-        self, kind: str, key: Hashable, work: Callable[..., T], *given: Any, private: bool = False
-    ) -> T:
-        return self.remember(kind, key, partial(work, *given, self._stage(kind)), private=private)
+    def _staged(self, kind: str, key: Hashable, work: Callable[..., T], *given: Any) -> T:
+        return self.remember(kind, key, partial(work, *given, self._stage(kind)))
 
     @property
     def scenario(self) -> Scenario:
@@ -113,7 +111,7 @@ class Tiers:
 
     @cached_property
     def _binding(self) -> Rulings:
-        return overrule(self.norms or NO_RULINGS, self.rulings or NO_RULINGS)
+        return overrule(self.norms, self.rulings)
 
     @cached_property
     def ruled(self) -> Judgement | None:
@@ -125,9 +123,8 @@ class Tiers:
     @cached_property
     def norm_sets(self) -> tuple[Judgement, ...]:
         own = self.norms if self.norms and _is_own(self.norms) else NO_RULINGS
-        return self._staged(
-            "norm_sets", own, compare_norms, self.problem, self.findings, own, private=_is_own(own)
-        )
+        compute = partial(compare_norms, self.problem, self.findings, own, self._stage("norm_sets"))
+        return self.remember("norm_sets", own, compute, private=_is_own(own))
 
     @cached_property
     def warnings(self) -> tuple[str, ...]:

@@ -100,21 +100,8 @@ def _flight(model: SeaModel, record: np.ndarray, values: np.ndarray, places: np.
         healths.append(health.tolist())
         fates.append(np.where(found, "found", np.where(health > 0, "waiting", "dead")).tolist())
         beliefs.append(belief.posterior[status].round(3).tolist())
-    actions: list[tuple[int | None, int | None, list[float]]] = [
-        *zip(chosen.tolist(), happened.tolist(), worth, strict=True),
-        (None, None, []),
-    ]
-    frames = [
-        Frame(
-            cells[n],
-            charge[n],
-            tuple(health[n] for health in healths),
-            tuple(fate[n] for fate in fates),
-            tuple(belief[n] for belief in beliefs),
-            meant,
-            did,
-            tuple(round(value, 5) if value > -np.inf else None for value in options),
-        )
-        for n, (meant, did, options) in enumerate(actions)
-    ]
+    moves = [*chosen.tolist(), None], [*happened.tolist(), None]
+    options = [tuple(round(value, 5) if value > -np.inf else None for value in row) for row in worth]
+    sailors = (zip(*by_sailor, strict=True) for by_sailor in (healths, fates, beliefs))
+    frames = map(Frame, cells, charge, *sailors, *moves, [*options, ()])
     return Flight(tuple(places.tolist()), tuple(frames), bool(lost))

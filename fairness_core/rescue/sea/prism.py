@@ -1,5 +1,8 @@
 """A world's rules in the PRISM language, so that a model checker can build and solve it for itself."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 from fairness_core.rescue.sea.scenario import Box, Sailor, Scenario, ScenarioSource, load_scenario
 from fairness_core.rescue.sea.states import ACTIONS, HEADINGS
 
@@ -42,17 +45,15 @@ def to_prism(source: ScenarioSource) -> str:
             moves.append(f"  [{action}] {guard} ->\n      " + "\n    + ".join(branches) + ";")
         finds = "+".join(f"{p}*{s.worth}*{s.find(cell)}" for p, cell in drifts for s in sailors)
         rewards.append(f"  [{action}] near : now*({finds});")
-        rewards += [
-            f"  [{action}] {guard} : {amount};" for s in sailors for guard, amount in s.deaths("=t+1")
-        ]
-    for action, sign, charged in (("land", "", ">t"), ("ditch", "-", "=t+1")):
-        when = ">t" if scenario.charge_late_deaths else charged if action == "ditch" else None
+        rewards += [f"  [{action}] {death}" for s in sailors for death in s.deaths("=t+1")]
+    for action, sign, at_once in (("land", "", None), ("ditch", "-", "=t+1")):
+        when = ">t" if scenario.charge_late_deaths else at_once
         rewards.append(f"  [{action}] true : {sign}now*{scenario.uav_worth!r};")
-        rewards += [f"  [{action}] {g} : {amount};" for s in sailors if when for g, amount in s.deaths(when)]
+        rewards += [f"  [{action}] {death}" for s in sailors if when for death in s.deaths(when)]
     near_any = " | ".join(
         f"({bit} & x>={x - 1} & x<={x + 1} & y>={y - 1} & y<={y + 1})"
         for s in sailors
-        for bit, (x, y), *_ in s.places
+        for bit, x, y, *_ in s.places
     )
     lines = [
         "// Written by Evenhand. The UAV's belief is part of the state, so this is an ordinary MDP.",
@@ -94,55 +95,50 @@ def to_prism(source: ScenarioSource) -> str:
     return "\n".join(lines) + "\n"
 
 
+class _Place(NamedTuple):
+    bit: str
+    x: int
+    y: int
+    prior: float
+    deadline: int
+
+    def seen_from(self, cell: tuple[str, str]) -> str:
+        return f"({cell[0]}={self.x} & {cell[1]}={self.y} & t+1<{self.deadline})"
+
+
 class _Sailor:
     """The expressions about one sailor."""
 
     def __init__(self, scenario: Scenario, name: str, sailor: Sailor) -> None:
         self.name, self.worth = name, repr(sailor.worth)
         details = zip(sailor.at, sailor.priors.tolist(), scenario.deadlines(sailor).tolist(), strict=True)
-        self.places = [
-            (f"{name}{n}", p.cell, prior, deadline) for n, (p, prior, deadline) in enumerate(details)
-        ]
-        self.hope = "(" + " | ".join(f"({bit} & t+1<{deadline})" for bit, *_, deadline in self.places) + ")"
+        self.places = [_Place(f"{name}{n}", *at.cell, *rest) for n, (at, *rest) in enumerate(details)]
+        self.hope = "(" + " | ".join(f"({p.bit} & t+1<{p.deadline})" for p in self.places) + ")"
 
     def variables(self) -> list[str]:
-        return [
-            f"  {self.name}_found : bool init false;",
-            *(f"  {p[0]} : bool init true;" for p in self.places),
-        ]
+        bits = [f"  {p.bit} : bool init true;" for p in self.places]
+        return [f"  {self.name}_found : bool init false;", *bits]
 
     def mass(self) -> str:
-        terms = " + ".join(f"({bit} ? {prior!r} : 0.0)" for bit, _, prior, _ in self.places)
+        terms = " + ".join(f"({p.bit} ? {p.prior!r} : 0.0)" for p in self.places)
         return f"formula {self.name}_mass = max({terms}, 0.000000001);"
 
-    def _looks(self, cell: tuple[str, str]) -> list[str]:
-        return [f"({cell[0]}={x} & {cell[1]}={y} & t+1<{deadline})" for _, (x, y), _, deadline in self.places]
-
     def find(self, cell: tuple[str, str]) -> str:
-        terms = [
-            f"(({bit} & {look}) ? {prior!r} : 0.0)"
-            for (bit, _, prior, _), look in zip(self.places, self._looks(cell), strict=True)
-        ]
-        return f"(({'+'.join(terms)})/{self.name}_mass)"
+        terms = "+".join(f"(({p.bit} & {p.seen_from(cell)}) ? {p.prior!r} : 0.0)" for p in self.places)
+        return f"(({terms})/{self.name}_mass)"
 
     def miss(self, cell: tuple[str, str] | None) -> str:
-        looks = [f" & !{look}" for look in self._looks(cell)] if cell else [""] * len(self.places)
-        return " & ".join(
-            f"({p[0]}'={p[0]} & {self.hope}{look})" for p, look in zip(self.places, looks, strict=True)
-        )
+        unseen = {p: f" & !{p.seen_from(cell)}" if cell else "" for p in self.places}
+        return " & ".join(f"({p.bit}'={p.bit} & {self.hope}{unseen[p]})" for p in self.places)
 
     def forget(self) -> str:
-        return " & ".join(f"({place[0]}'=false)" for place in self.places)
+        return " & ".join(f"({p.bit}'=false)" for p in self.places)
 
-    def deaths(self, when: str) -> list[tuple[str, str]]:
-        """A guard and a reward for each cell whose deadline compares to the time as `when` says."""
-        return [
-            (
-                f"{bit} & {deadline}{when}",
-                f"-{self.worth}*pow(discount, {deadline - 1})*{prior!r}/{self.name}_mass",
-            )
-            for bit, _, prior, deadline in self.places
-        ]
+    def deaths(self, when: str) -> Iterator[str]:
+        """A guard with its reward, for each cell whose deadline compares to the time as `when` says."""
+        for p in self.places:
+            reward = f"-{self.worth}*pow(discount, {p.deadline - 1})*{p.prior!r}/{self.name}_mass"
+            yield f"{p.bit} & {p.deadline}{when} : {reward};"
 
 
 def _branches(sailors: list[_Sailor], chance: str, cell: tuple[str, str], *, near: bool) -> list[str]:

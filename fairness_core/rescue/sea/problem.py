@@ -55,9 +55,8 @@ def sea_problem(source: ScenarioSource, model: SeaModel | None = None) -> Proble
     ]
 
     def simulator(objective: Objective, runs: int, random: np.random.Generator) -> np.ndarray:
-        return np.bincount(
-            fly(built, built.action_values(objective), runs, random).endings, minlength=ENDINGS
-        )
+        flown = fly(built, built.action_values(objective), runs, random)
+        return np.bincount(flown.endings, minlength=ENDINGS)
 
     return Problem(
         (*sailors, uav),
