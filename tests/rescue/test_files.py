@@ -148,7 +148,7 @@ def test_names_stay_text_in_the_report():
 
 
 def test_prism_is_a_keyword_and_is_written_even_for_a_world_too_large_to_solve(tmp_path, monkeypatch):
-    with pytest.raises(InputError, match="Leave out prism="):
+    with pytest.raises(InputError, match="Leave out `prism=`"):
         analyse(sea_problem("price"), prism=tmp_path / "world.prism")
     monkeypatch.setattr(states, "MAX_STATES", 10)
     with pytest.raises(InputError, match="states"):
