@@ -104,13 +104,12 @@ def ask_for_the_rest(data: Data, people: People) -> dict[str, Any]:
     }
 
 
-def set_threshold(case: Case, score: str, cut: float) -> None:
-    """As if it had been typed. Call it from a widget's callback."""
-    own = case.within(score)
-    own.set("cut", _TYPED)
-    own.set("typed", cut)
-    own.forget("threshold")
-    st.rerun()  # of the whole page, since the way is asked outside the sliders' fragment
+def set_threshold(score: Case, cut: float | str | None) -> None:
+    """As if it had been typed. `score` is the case within the score column's name."""
+    score.set("cut", _MEDIAN if cut == "median" else _TYPED)
+    if isinstance(cut, float):
+        score.set("typed", cut)
+        score.forget("threshold")
 
 
 def ask_for_way(data: Data, roles: Roles, people: People) -> Callable[[], float | str | None]:
@@ -123,7 +122,12 @@ def ask_for_way(data: Data, roles: Roles, people: People) -> Callable[[], float 
     start = saved if isinstance(saved, float) else scale.start
     usual = _MEDIAN if saved == "median" else _SLIDER if scale.stops_at(start) else _TYPED
     how = case.ask(st.selectbox, "cut", "Set the threshold by", usual, options=_WAYS)
-    return lambda: _threshold(case, how, scale, start)
+
+    def ask_for_threshold() -> float | str:
+        data.case.set("threshold in use", cut := _threshold(case, how, scale, start))
+        return cut
+
+    return ask_for_threshold
 
 
 def _threshold(case: Case, how: str, scale: Scale, start: float) -> float | str:

@@ -20,7 +20,8 @@ _OWN, _HANDED = "Your file", "From another page"
 
 
 def ask_for_data(page: PageState) -> Data | None:
-    names = [*SAMPLES, _OWN, *[_HANDED] * bool(page.private("handed").files)]
+    is_handed = page.private("handed").files or page.choices.answer("choice.data") == _HANDED
+    names = [*SAMPLES, _OWN, *[_HANDED] * bool(is_handed)]
     row = st.container(horizontal=True, vertical_alignment="center")
     with row:
         look: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "wrap": True}
@@ -30,7 +31,10 @@ def ask_for_data(page: PageState) -> Data | None:
         return Data(page.sample(f"audit.{name.split()[0].lower()}"), opened(name), SAMPLES[name].settings)
     case = page.upload("handed" if name == _HANDED else "upload")
     saved = held_file(case, SAVED, _read_settings)
-    if name == _HANDED and saved and (table := held_table(case)):
+    if name == _HANDED:
+        if not (saved and (table := held_table(case))):
+            st.info("Those predictions are no longer held. Open them again from the page that made them.")
+            return None
         row.caption(literal(table.name))
         return Data(case, table, saved, is_saved=True)
     table = ask_for_table(case, "Upload a classifier's predictions", layout=saved.layout if saved else None)

@@ -8,6 +8,7 @@ import streamlit as st
 from dashboard.audit import criteria, findings, report, selection, steps
 from dashboard.audit.data import ask_for_data
 from dashboard.audit.roles import ask_for_roles
+from dashboard.audit.steps.compare import follow_the_model
 from dashboard.audit.workspace import Data, Workspace
 from dashboard.shared.blocks import explained
 from dashboard.shared.visit import start_page
@@ -39,6 +40,7 @@ roles = roles.replaced(answers)
 
 with tabs[tab], explained():
     everyone = data.people(roles)
+follow_the_model(data, roles)
 with side:
     place = criteria.ask_for_view(data, everyone)
     sliders = st.container()

@@ -113,8 +113,7 @@ def _with_steps(work: Workspace) -> AuditCase:
 
 
 def _is_wanted(work: Workspace, name: str, label: str, is_saved: bool) -> bool:
-    start = bool(is_saved or work.case.answer(f"opened.{name}", False))
-    return work.case.ask(st.checkbox, f"include.{name}", label, start, linked=False)
+    return work.case.ask(st.checkbox, f"include.{name}", label, is_saved)
 
 
 def _as_it_stands(step: Step, work: Workspace) -> AuditCase | None:

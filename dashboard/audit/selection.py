@@ -29,7 +29,7 @@ def ask(data: Data) -> dict[str, Any]:
 def draw(work: Workspace) -> None:
     selection, alpha = work.result.selection, work.result.alpha
     assert selection is not None
-    work.case.set("opened.selection", True)
+    work.opened("selection")
     impact = selection.impacts[work.place]
     show(told.finding(impact, selection, alpha), *told.chart(impact), key="impact")
     show(*impact_sheets(impact, selection, alpha), Heading("Local Law 144"))

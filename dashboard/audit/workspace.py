@@ -112,6 +112,11 @@ class Workspace:
     def audit(self) -> Audit:
         return self.result.audits[self.place]
 
+    def opened(self, step: str) -> None:
+        """A step that is opened goes in the report, unless the visitor has said otherwise."""
+        if self.case.answer(f"include.{step}") is None:
+            self.case.set(f"include.{step}", True)
+
     @property
     def quiet(self) -> "Workspace":
         return replace(self, data=replace(self.data, case=self.case.quiet))

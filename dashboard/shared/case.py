@@ -47,6 +47,7 @@ Tests: see tests/app/wandering.py.
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Self, TypeVar
 from uuid import uuid4
 
@@ -143,11 +144,15 @@ class Case:
         value = self._answer_to(question, name, label, linked=linked)
         if not self.is_quiet:
             key = self._key_showing(name, value, widget)
-            wiring: dict[str, Any] = {"key": key, "on_change": self._edited, "args": (name, key, on_change)}
+            is_typed = question.is_text and not linked
+            edit = partial(self._edited, name, key, on_change, is_typed=is_typed)
+            wiring: dict[str, Any] = {"key": key, "on_change": edit}
             widget(label, **wiring, **options, **question.starting_at(value))
-            if not linked and question.is_text and value != default:
+            if is_typed and value != default:
                 self.contents.typed.add(self.prefix + name)
                 warn_before_leaving()
+            elif is_typed:
+                self.contents.typed.discard(self.prefix + name)
         return value
 
     def pick_or_none(
@@ -283,7 +288,7 @@ class Case:
                 answers[self.prefix + name] = value
             if refused:
                 notice = literal(f"The link gives {listed(refused)}, which is not used. It does not fit")
-                st.toast(f"{notice} “{label}”.", icon=":material/link_off:", duration="infinite")
+                st.toast(f"{notice} “{label}”.", icon=":material/link_off:", duration="long")
         value = question.fitted(answers.get(self.prefix + name, question.default))
         if is_linked:
             self.to_link(key, *question.written(value))
@@ -300,8 +305,12 @@ class Case:
             st.session_state[key] = value
         return key
 
-    def _edited(self, name: str, key: str, then: Callable[[], object] | None) -> None:
+    def _edited(
+        self, name: str, key: str, then: Callable[[], object] | None, *, is_typed: bool = False
+    ) -> None:
         self.set(name, st.session_state[key])
+        if is_typed:  # now, since a press of Reset may be next in this same run
+            self.contents.typed.add(self.prefix + name)
         if then:
             then()
 

@@ -167,7 +167,8 @@ def _in_words(work: Mapping[str, str]) -> str:
 
 
 def _work_in_view(page: PageState) -> str:
-    return _in_words({case.key(n): work for case in page.shown for n, work in case.contents.work.items()})
+    work = {case.key(n): work for case in page.shown for n, work in case.contents.work.items()}
+    return _in_words(work | {case.name: "what you typed" for case in page.shown if case.contents.typed})
 
 
 @st.dialog("Discard your work?")

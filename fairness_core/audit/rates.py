@@ -154,7 +154,7 @@ def reference_of(tally: Tally, people: People, criteria: Criteria) -> int | None
         if attribute is None:
             cure = f"Use one of {listed(attribute.name for attribute in people.attributes)}."
             raise InputError(f"The reference names {listed([column])}, which is not a group column.", cure)
-        chosen[attribute.name] = attribute.names[attribute.find(value)]
+        chosen[attribute.name] = attribute.names[attribute.find(value, by="reference")]
     key = tuple(chosen.get(name) for name in tally.by)
     if key in tally.keys:
         return tally.keys.index(key)

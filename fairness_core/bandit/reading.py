@@ -33,7 +33,38 @@ def read_log(
     progress: Progress = silent,
     **layout: Unpack[LayoutOptions],
 ) -> Log:
-    """`reward_range` is what a reward could be, not what was seen. `unknown` lists values of `group`."""
+    """An experiment's log, read once, for `split` and `learn_safely`.
+
+    Parameters
+    ----------
+    source : path or table, optional
+        Leave it out to give the columns as arrays.
+    group, action, reward : str or array
+        Each person's group, the arm that they were given, and the result, of which more is better.
+    reward_range : pair of float, default (0, 1)
+        The lowest and highest that a reward could be, not those that were seen.
+    propensity : str or array, optional
+        The probability of the logged arm. Without it, the arms are taken as equally likely.
+    min_propensity : float, optional
+        The lowest propensity that was possible, where they vary by row.
+    unknown : str or list of str
+        Values of `group` that mean that it is not known.
+    progress : callable
+        Called with the share that is done, from 0 to 1, and the task.
+    **layout
+        `sheet`, `encoding`, `delimiter`, `header_row` and `decimal`, as in `safe_policy`.
+
+    Returns
+    -------
+    Log
+
+    Examples
+    --------
+    >>> import evenhand
+    >>> log = evenhand.read_log(group=list("aabb"), action=list("xyxy"), reward=[1, 0, 0, 1])
+    >>> log.shape  # groups by arms
+    (2, 2)
+    """
     low, high = _checked_range(reward_range)
     if min_propensity is not None:
         name = option_name("min_propensity")

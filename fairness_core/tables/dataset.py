@@ -167,7 +167,7 @@ class _Interpreter:
         for name, values in _setting(self.roles, "keep", {}).items():
             found = self._categories(name)
             self.warnings += found.notes
-            chosen = np.isin(found.codes, [found.find(value) for value in values])
+            chosen = np.isin(found.codes, [found.find(value, by="keep") for value in values])
             self.ledger.leave_out(~chosen, f"a value of '{found.name}' that was not chosen")
 
     def settle_totals(self, texts: Sequence[Column]) -> None:

@@ -47,6 +47,49 @@ def test_three_models_are_still_ranked_when_one_becomes_the_audited_one(reopened
     assert at_step(app, "Models").findings[0] in report
 
 
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_each_model_keeps_its_threshold_when_another_becomes_the_audited_one(is_saved):
+    app = at_step(uploaded(LOANS.assign(third_score=LOANS.revised_score * 0.98)), "Models")
+    before = app.give("Score threshold", 0.55).give("Threshold of revised", "0.7").findings
+    if is_saved:
+        app = uploaded(LOANS.assign(third_score=LOANS.revised_score * 0.98), saved(app))
+    assert at_step(app.give("Score column", "revised_score"), "Models").findings == before
+    assert "0.7 for revised_score, 0.55 for established_score and 0.55 for third_score" in findings(app)
+    assert at_step(app.give("Score column", "third_score"), "Models").control("Score threshold").value == 0.55
+    assert "0.7 for revised_score" in findings(app)
+
+
+def test_saved_settings_say_that_a_rivals_file_is_missing():
+    app = upload(at_step(uploaded(LOANS), "Models"), "Add a file with the same columns", LOANS, "rival.csv")
+    again = at_step(uploaded(LOANS, saved(app)), "Models")
+    assert "1 other file" in again.warning[0].value and "1 other file" in reported(again)
+    assert "1 other file" not in reported(upload(at_step(again, "Models"), "Add a file with", LOANS))
+
+
+def test_reset_asks_before_it_discards_what_was_typed():
+    app = at_step(uploaded(HIRES), "Report")
+    app.control("Remarks").set_value("Typed with care")
+    assert app.press("Reset").control("Remarks").value == "Typed with care"
+    assert app.press("Discard and reset").control("Remarks").value == ""
+
+
+def test_the_certificate_follows_the_target_after_saving_and_after_typing():
+    app = at_step(uploaded(LOANS, saved(at_step(uploaded(LOANS), "Certify"))), "Certify")
+    assert "BPS of 90" in app.give("BPS target", 90.0).findings[0]
+    assert "BPS of 70" in app.give("FNR BPS at least", 70.0).findings[0]
+    assert "BPS of 90" in app.give("BPS target", 89.0).give("BPS target", 90.0).findings[0]
+
+
+def test_a_link_to_the_report_has_the_same_steps():
+    app = at_step(Visitor("audit", {"step": "Certify"}).give("A cut for each group", True), "Report")
+    assert "Thresholds for each group meet" in reported(Visitor("audit", app.query_params))
+
+
+def test_a_link_to_predictions_that_are_gone_says_so():
+    app = Visitor("audit", {"choice.data": "From another page"})
+    assert "no longer held" in app.info[0].value and not app.findings
+
+
 def test_the_report_certifies_what_the_tab_would_now_show():
     app = at_step(uploaded(LOANS, CLIENT), "Certify")
     assert "BPS of 80 by sex" in app.findings[0]
@@ -107,7 +150,7 @@ def test_settings_that_name_a_sheet_that_the_file_lacks_are_no_dead_end():
 
 def test_settings_that_keep_a_group_that_the_file_lacks_are_no_dead_end():
     app = uploaded(LOANS, CLIENT | {"roles": CLIENT["roles"] | {"keep": {"ethnicity": ["Inuit"]}}})
-    assert "Inuit" in app.error[0].value
+    assert "Inuit" in app.error[0].value and "“Groups”" in app.error[0].value
     assert app.controls("Guess the columns instead")
     assert "By sex" in findings(app.give("Groups of ethnicity", []))
     assert "By sex" in findings(upload(app.press("Reset").press("Remove file"), UPLOAD, HIRES))

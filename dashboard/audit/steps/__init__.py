@@ -49,7 +49,7 @@ def draw(step: Step, work: Workspace) -> None:
     top, row = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
     body, foot = st.container(), st.container()
     work = replace(work, row=row, foot=foot)
-    work.case.set(f"opened.{step.name}", True)
+    work.opened(step.name)
     with top, explained(stop=False):
         if isinstance(asked := ask(step, work), Finding):
             show(asked)

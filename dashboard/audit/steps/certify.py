@@ -34,17 +34,7 @@ def ask(work: Workspace) -> AuditCase | Finding:
             select_all=False,
             width=270,
         ):
-            bps = float(start.require.get(metric, criteria.target_for(metric)))
-            limits: dict[str, Any] = {
-                "min_value": 0.0,
-                "max_value": 100.0,
-                "step": 1.0,
-                "format": "%g",
-                "width": 175,
-            }
-            # The default is in the name, so that a new target replaces whatever was typed here.
-            name, label = f"{metric}.{bps:g}", f"{short_name(metric)} BPS at least"
-            require[metric] = case.ask(st.number_input, name, label, bps, **limits)
+            require[metric] = _ask_for_bps(work, metric, start.require.get(metric))
         limits = {"min_value": min(0.001, start.delta), "max_value": max(0.5, start.delta), "step": 0.01}
         delta = case.field(start, "delta", width=165, **limits)
         per_group = case.field(start, "per_group", widget=st.toggle, help=PER_GROUP_NOTE)
@@ -65,13 +55,23 @@ def draw(work: Workspace, result: Certificate, top: DeltaGenerator) -> None:
             show(chart, key=f"certify:{place}")
     warn_of_more(work, result)
     if result.thresholds and result.candidate and not result.per_group:
-        st.button(
-            "Audit at this threshold",
-            on_click=set_threshold,
-            args=(work.case, work.result.model, result.candidate.others),
-            disabled=work.result.threshold == result.candidate.others,
-            help="Sets the score threshold for the other steps and the report. More settings brings back "
-            "the slider.",
-        )
+        cut = result.candidate.others
+        help = "Sets the threshold for the other steps and the report. More settings brings back the slider."
+        if st.button("Audit at this threshold", disabled=work.result.threshold == cut, help=help):
+            set_threshold(work.case.within(work.result.model), cut)
+            st.rerun()  # of the whole page, since the way is asked outside the sliders' fragment
     show(*present.sheets(result), key="certify")
     st.caption(literal(present.method(result).text))
+
+
+def _ask_for_bps(work: Workspace, metric: str, saved: float | None) -> float:
+    """It follows the metric's target, unless it was saved as something else."""
+    bps = work.audited.criteria.target_for(metric)
+    if saved is not None and saved != work.data.start.criteria.target_for(metric):
+        bps = saved
+    # The default is in the name, so that a new target replaces whatever was typed here.
+    prefix, name = f"certify.{metric}.", f"certify.{metric}.{bps:g}"
+    for earlier in [one for one in work.case.contents.answers if one.startswith(prefix) and one != name]:
+        work.case.forget(earlier)
+    limits: dict[str, Any] = {"min_value": 0.0, "max_value": 100.0, "step": 1.0, "format": "%g", "width": 175}
+    return work.case.ask(st.number_input, name, f"{short_name(metric)} BPS at least", float(bps), **limits)

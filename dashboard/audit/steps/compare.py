@@ -1,13 +1,14 @@
 """Compares the audited model with other columns, and with other files."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dashboard.audit.criteria import short_name
+from dashboard.audit.criteria import set_threshold, short_name
 from dashboard.audit.steps import show_all
-from dashboard.audit.workspace import Workspace
+from dashboard.audit.workspace import Data, Workspace
 from dashboard.shared.files import ask_for_table
 from dashboard.shared.text import literal
 from fairness_core.audit.case import AuditCase
@@ -15,6 +16,9 @@ from fairness_core.audit.comparison.compute import Comparison, Contender
 from fairness_core.audit.comparison.options import Rivals
 from fairness_core.audit.comparison.step import COMPARE, contenders_in
 from fairness_core.audit.guessing import guess_rivals
+from fairness_core.audit.options import Criteria
+from fairness_core.audit.roles import Roles
+from fairness_core.base.errors import InputError
 from fairness_core.render.blocks import Finding
 from fairness_core.render.labels import exactly
 from fairness_core.tables import Table
@@ -53,13 +57,18 @@ def ask(work: Workspace) -> AuditCase | Finding:
         fold = data.ask_for_column("fold", (saved and saved.fold) or data.start.roles.fold, width=140)
     with work.foot:
         others = _ask_for_files(work) if data.is_upload else []
+    work.case.set("compared", ([work.result.model, *columns], {}))
     if not (columns or fold or others):
         how = "Choose other models' columns" + (", or add their files below." if data.is_upload else ".")
         return Finding("There is one model so far.", how)
-    rivals = Rivals().replaced({role: columns, "fold": fold})
+    rivals = Rivals().replaced(
+        {role: columns, "fold": fold, "other_files": len(others) or (saved or Rivals()).other_files}
+    )
     case = COMPARE.added_to(replace(work.audited, others=others), rivals)
     with work.row:
-        cuts = _ask_for_thresholds(work, contenders_in(case.changed(roles=rivals.beside(roles)))[1:])
+        cuts = _ask_for_thresholds(work, contenders_in(case.changed(roles=rivals.beside(roles))))
+    work.case.set("compared", ([work.result.model, *columns], cuts))
+    cuts = {name: cut for name, cut in cuts.items() if cut}
     ranking = {"metric": metrics, "tolerance": round(points / 100, 12), "thresholds": cuts}
     return case.changed(ranking=start.replaced(ranking))
 
@@ -68,18 +77,39 @@ def draw(work: Workspace, result: Comparison, top: DeltaGenerator) -> None:
     show_all(COMPARE, work, result, top)
 
 
+def follow_the_model(data: Data, roles: Roles) -> None:
+    """When one of the models compared becomes the audited one, all are still compared at their thresholds."""
+    saved, ranking = COMPARE.chosen(data.start), data.start.ranking
+    columns = data.present(saved.beside(data.start.roles).models) if saved else []
+    start = {name: _written(ranking.threshold_for(name, name, "")) for name in columns}
+    columns, cuts = data.case.answer("compared", (columns, start))
+    if not roles.models or (model := roles.models[0]) not in columns[1:]:
+        return
+    own, others = data.case.within(model), [name for name in columns if name != model]
+    own.set("rivals", others)
+    data.case.set("compared", ([model, *others], {}))
+    if roles.score and len(cuts) >= len(columns):
+        usual = _written(data.case.answer("threshold in use", data.start.criteria.threshold))
+        cuts = {name: cut or usual for name, cut in cuts.items()}
+        its_cut = list(cuts.values())[columns.index(model)]
+        with suppress(InputError):  # what was typed there is no threshold
+            set_threshold(own, Criteria().replaced({"threshold": its_cut}).threshold)
+        for name, cut in cuts.items():
+            own.set(f"threshold.{name}", "" if cut == its_cut else cut)
+
+
+def _written(cut: float | str | None) -> str:
+    return exactly(cut) if isinstance(cut, float) else cut or ""
+
+
 def _ask_for_columns(work: Workspace, role: str, saved: Rivals | None) -> list[str]:
-    """When one of the models compared becomes the audited one, the same models are still compared."""
-    data, roles, model = work.data, work.audited.roles, work.result.model
-    own, earlier = work.case.within(model), work.case.answer("compared", [model])
-    if model in earlier[1:]:
-        own.set("rivals", [name for name in earlier if name != model])
+    data, roles = work.data, work.audited.roles
     if saved:
         start = data.present([*getattr(data.start.roles, role), *getattr(saved, role)])
     else:
         start = work.audited.remember("rivals", None, lambda: guess_rivals(data.table, roles))
     taken = (*roles.models, *roles.group, roles.label)
-    columns = own.ask(
+    return work.case.within(work.result.model).ask(
         st.multiselect,
         "rivals",
         "Other models' columns",
@@ -91,25 +121,23 @@ def _ask_for_columns(work: Workspace, role: str, saved: Rivals | None) -> list[s
         width=270,
         help="Each score can have a threshold of its own.",
     )
-    work.case.set("compared", [model, *columns])
-    return columns
 
 
-def _ask_for_thresholds(work: Workspace, rivals: list[Contender]) -> dict[str, str]:
-    """An empty field follows the audited model's threshold."""
-    cuts = {}
-    for rival in (rival for rival in rivals if rival.model.score is not None):
+def _ask_for_thresholds(work: Workspace, models: list[Contender]) -> dict[str, str]:
+    """For each model, the audited one first. An empty text follows that one's threshold."""
+    cuts = {models[0].name: ""}
+    for rival in (rival for rival in models[1:] if rival.model.score is not None):
         start = work.data.start.ranking.threshold_for(rival.name, rival.model.name, "")
         cuts[rival.name] = work.case.within(work.result.model).ask(
             st.text_input,
             f"threshold.{rival.name}",
             f"Threshold of {literal(rival.name)}",
-            exactly(start) if isinstance(start, float) else start,
+            _written(start),
             placeholder=f"As for {work.result.model}",
             width=260,
             help="A number, or the word median. A score at or above it is a positive decision.",
         )
-    return {name: cut.strip().lower() for name, cut in cuts.items() if cut.strip()}
+    return {name: cut.strip().lower() for name, cut in cuts.items()}
 
 
 def _ask_for_files(work: Workspace) -> list[Table]:

@@ -2,20 +2,24 @@
 
 from typing import Annotated
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, NonNegativeInt
 
 from fairness_core.audit.roles import Roles
 from fairness_core.base.options import Options, Texts, one_text
 
 
 class Rivals(Options):
-    """Other columns of the same file to compare the audited model with, and the column of their folds."""
+    """Other columns of the same file to compare the audited model with, and the column of their folds.
+
+    `other_files` is how many more files held models, which settings cannot hold.
+    """
 
     heading = "ranking"
 
     prediction: Texts = ()
     score: Texts = ()
     fold: Annotated[str | None, BeforeValidator(lambda value: one_text("fold", value))] = None
+    other_files: NonNegativeInt = 0
 
     def beside(self, roles: Roles) -> Roles:
         both = {"prediction": roles.prediction + self.prediction, "score": roles.score + self.score}

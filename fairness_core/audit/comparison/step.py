@@ -1,11 +1,14 @@
 """`compare`"""
 
+from dataclasses import replace
+
 from fairness_core.audit.case import AuditCase
 from fairness_core.audit.comparison.compute import Comparison, Contender, compare_models, contenders
 from fairness_core.audit.comparison.options import Rivals
 from fairness_core.audit.comparison.present import present
 from fairness_core.audit.options import Criteria, Ranking
 from fairness_core.audit.step import Step
+from fairness_core.base.prose import counted
 
 
 def contenders_in(case: AuditCase) -> list[Contender]:
@@ -23,7 +26,14 @@ def contenders_in(case: AuditCase) -> list[Contender]:
 
 
 def _run(case: AuditCase, rivals: Rivals) -> Comparison:
-    return compare_models(contenders_in(case), case.criteria, case.settings.ranking)
+    result = compare_models(contenders_in(case), case.criteria, case.settings.ranking)
+    if (absent := rivals.other_files - len(case.others)) <= 0:
+        return result
+    warning = (
+        f"The saved settings also compared the models in {counted(absent, 'other file')}, which must be "
+        "given again. This ranking is without them."
+    )
+    return replace(result, warnings=(warning, *result.warnings))
 
 
 COMPARE = Step(

@@ -42,14 +42,14 @@ class Categories:
     unknown: dict[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
-    def find(self, value: Any) -> int:
-        """The code of the group that a user means by `value`."""
+    def find(self, value: Any, *, by: str = "") -> int:
+        """The code of the group that a user means by `value`, which was given in the option `by`."""
         if found := _meant_by(value, self.names):
             return self.names.index(found[0])
         problem = "counts as unknown" if _meant_by(value, self.unknown) else "is not a value"
         raise InputError(
             f"{listed([value])} {problem} in column {listed([self.name])}.",
-            f"Choose one of {listed(self.names, most=20)}.",
+            f"Choose one of {listed(self.names, most=20)}{f' for {option(by)}' * bool(by)}.",
         )
 
 
