@@ -16,6 +16,11 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 ROOT = Path(__file__).parent.parent
 EVENHAND = (sys.executable, "-m", "dashboard.launch", "--no-browser")
+_LOOPBACK_ONLY = [
+    "--disable-quic",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,7 @@ def _wait_until_up(url: str, process: subprocess.Popen[bytes]) -> None:
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-quic"])
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=_LOOPBACK_ONLY)
         yield browser
         browser.close()
 

@@ -88,7 +88,7 @@ def test_memory_is_given_back_after_remove_file_and_after_the_visitor_leaves(vis
 
 
 def test_an_upload_outlasts_a_dropped_connection(visit, tmp_path):
-    page = visit(YOUR_FILE)
+    page = visit(YOUR_FILE, new_tab=True)
     page.add_init_script(KEEP_SOCKET)
     page.reload()
     upload(page, scores(tmp_path, 1))

@@ -76,7 +76,7 @@ def test_playback_asks_the_server_nothing(visit):
 
 
 def test_edit_the_map_by_pointer_and_by_keyboard(visit):
-    page = visit("rescue")
+    page = visit("rescue", new_tab=True)
     sea = page.locator(".sea")
 
     def at(x, y):

@@ -70,7 +70,7 @@ def test_a_sheet_that_cannot_be_read_does_not_lose_the_upload(visit):
 
 
 def test_a_reload_asks_first_only_while_there_is_an_upload(visit):
-    page, asked = visit(), []
+    page, asked = visit(new_tab=True), []
     page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
     upload(page, "a.csv", b"g,p\nf,1\n")
     page.get_by_role("link", name="elsewhere").click()
