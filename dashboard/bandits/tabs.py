@@ -58,7 +58,9 @@ def _side_by_side(*blocks: Block, key: str, widths: tuple[float, ...] = ()) -> N
 
 def _overview(case: Case, bandits: BanditCase) -> None:
     comparison = comparison_of(bandits)
-    pair = changes_chart(comparison), policies_chart(comparison, bandits.regions())
+    pair = bandits.remember(
+        "overview", lambda: (changes_chart(comparison), policies_chart(comparison, bandits.regions()))
+    )
     _side_by_side(*pair, key="overview", widths=(1.25, 1))
     if not comparison.runs:
         st.caption(_TOO_FEW)
@@ -69,12 +71,17 @@ def _steps(case: Case, bandits: BanditCase) -> None:
     safe, steps = bandits.safe, words.steps(bandits.safe)
     for number, (column, title) in enumerate(zip(st.columns(3, border=True), steps, strict=True), 1):
         column.markdown(f"**{number}. {title}**  \n{literal(steps[title])}")
-    show(bounds_chart(safe), tests(safe), Heading("What δ covers", 3), Bullets(words.what_delta_covers(safe)))
+    show(
+        bandits.remember("bounds", lambda: bounds_chart(safe)),
+        tests(safe),
+        Heading("What δ covers", 3),
+        Bullets(words.what_delta_covers(safe)),
+    )
 
 
 def _over_time(case: Case, bandits: BanditCase) -> None:
     if (comparison := comparison_of(bandits)).runs:
-        _side_by_side(*time_charts(comparison), key="time", widths=(1.4, 1))
+        _side_by_side(*bandits.remember("time", lambda: time_charts(comparison)), key="time", widths=(1.4, 1))
     else:
         st.info(_TOO_FEW)
 

@@ -48,6 +48,10 @@ class BanditCase:
     def _of_rows(self, step: str, key: Hashable, compute: Callable[[], T]) -> T:
         return self._of_log(step, (self.sampling.rows, self.sampling.seed, key), compute)
 
+    def remember(self, kind: str, compute: Callable[[], T]) -> T:
+        """For what depends on every option, such as a chart."""
+        return self._of_log(kind, (self.sampling.key, self.safety, self.replaying), compute)
+
     @cached_property
     def whole_log(self) -> Log:
         read = partial(read_log, self.table, **dict(self.roles), progress=self.progress)
