@@ -220,8 +220,9 @@ def test_predictions_that_are_open_in_the_audit_go_with_their_file(trainer):
 
     app.follow({"choice.histories": "Run your file"}, "history").press("Remove file").follow({}, "audit")
     assert not (handed.files or handed.contents.results)
-    assert len(app.control("Data").options) == len(offered) - 1
+    assert "no longer held" in app.info[0].value and not app.findings
     assert not any("partial" in caption.value for caption in app.caption)
+    assert len(app.give("Data", "COMPAS").control("Data").options) == len(offered) - 1
 
 
 def test_how_it_is_read_wipes_nothing_and_a_second_file_inherits_nothing(trainer):
