@@ -47,14 +47,12 @@ class Option:
     high: float = math.inf
 
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> Any:
-        is_optional = type(None) in get_args(source)
+        name, is_optional = option_name(handler.field_name or ""), type(None) in get_args(source)
 
-        def parse(value: Any, info: core_schema.ValidationInfo) -> Any:
-            if value is None and is_optional:
-                return None
-            return self.parse(option_name(info.field_name or ""), value)
+        def parse(value: Any) -> Any:
+            return None if value is None and is_optional else self.parse(name, value)
 
-        return core_schema.with_info_before_validator_function(parse, handler(source))
+        return core_schema.no_info_before_validator_function(parse, handler(source))
 
 
 class Keyword(NamedTuple):
