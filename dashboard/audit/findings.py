@@ -59,8 +59,8 @@ def _notes(work: Workspace) -> None:
 
 
 def _parity(work: Workspace, metric: str) -> None:
-    chart = charts.parity_chart(work.audit, work.result.alpha)
-    show(work.audited.remember("parity chart", (work.audited.criteria.key, work.place), lambda: chart))
+    key, alpha = (work.audited.criteria.key, work.place), work.result.alpha
+    show(work.audited.remember("parity chart", key, lambda: charts.parity_chart(work.audit, alpha)))
 
 
 def _rates(work: Workspace, metric: str) -> None:

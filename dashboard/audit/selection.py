@@ -35,7 +35,6 @@ def draw(work: Workspace) -> None:
     show(*impact_sheets(impact, selection, alpha), Heading("Local Law 144"))
     st.caption(
         "New York City asks for three tables: by sex, by race or ethnicity, and by both. Choose those two "
-        ""
         "as the group columns. The rule sets no pass mark."
     )
     tables: dict[str, list[LawTable]] = {}

@@ -10,7 +10,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 import sample_data
-from dashboard.shared.blocks import show
+from dashboard.shared.blocks import show, side_by_side
 from dashboard.shared.case import Case
 from dashboard.shared.text import literal
 from dashboard.shared.visit import as_control
@@ -50,18 +50,12 @@ def comparison_of(bandits: BanditCase, *, repeated: bool = False) -> Comparison:
     return bandits.comparison(bandits=bandits.log.counts.min() >= 2, repeated=repeated)
 
 
-def _side_by_side(*blocks: Block, key: str, widths: tuple[float, ...] = ()) -> None:
-    for place, (column, block) in enumerate(zip(st.columns(widths or len(blocks)), blocks, strict=True)):
-        with column:
-            show(block, key=f"{key} {place}")
-
-
 def _overview(case: Case, bandits: BanditCase) -> None:
     comparison = comparison_of(bandits)
     pair = bandits.remember(
         "overview", lambda: (changes_chart(comparison), policies_chart(comparison, bandits.regions()))
     )
-    _side_by_side(*pair, key="overview", widths=(1.25, 1))
+    side_by_side(*pair, key="overview", widths=(1.25, 1))
     if not comparison.runs:
         st.caption(_TOO_FEW)
     st.caption(literal(f"{words.rows_note(comparison.rows)} {words.baseline_note(bandits.log.about)}"))
@@ -81,7 +75,7 @@ def _steps(case: Case, bandits: BanditCase) -> None:
 
 def _over_time(case: Case, bandits: BanditCase) -> None:
     if (comparison := comparison_of(bandits)).runs:
-        _side_by_side(*bandits.remember("time", lambda: time_charts(comparison)), key="time", widths=(1.4, 1))
+        side_by_side(*bandits.remember("time", lambda: time_charts(comparison)), key="time", widths=(1.4, 1))
     else:
         st.info(_TOO_FEW)
 
@@ -101,7 +95,7 @@ def _data_size(case: Case, bandits: BanditCase) -> None:
     bounds = [key for key in BOUNDS if every_bound or key == safety.bound or (world and key in ("bet", "t"))]
     named = {"The thesis's test": "t"} if safety.is_thesis else {BOUNDS[key].name: key for key in bounds}
     curves = {name: bandits.curve(world, bound, trials) for name, bound in named.items()}
-    _side_by_side(*size_charts(curves), key="size")
+    side_by_side(*size_charts(curves), key="size")
     about = (
         f"A synthetic world with a 25% minority. {HARD_WORLDS[world].catch}"
         if world

@@ -46,6 +46,14 @@ def show(*blocks: Block, key: str = "") -> None:
                 _chart(block, key)
 
 
+def side_by_side(*blocks: Block, key: str, widths: tuple[float, ...] = ()) -> None:
+    """A column for each block, of equal widths unless they are given."""
+    columns = st.columns(widths or len(blocks)) if blocks else []
+    for place, (column, block) in enumerate(zip(columns, blocks, strict=True)):
+        with column:
+            show(block, key=f"{key}:{place}")
+
+
 @contextmanager
 def explained(*, stop: bool = True) -> Iterator[None]:
     """Shows bad input as a sentence, in place. Draw the controls that mend it first."""

@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from dashboard.audit.criteria import set_threshold, short_name
 from dashboard.audit.steps import warn_of_more
 from dashboard.audit.workspace import Workspace
-from dashboard.shared.blocks import show
+from dashboard.shared.blocks import show, side_by_side
 from dashboard.shared.text import literal
 from fairness_core.audit.case import AuditCase
 from fairness_core.audit.certificate import present
@@ -49,10 +49,7 @@ def ask(work: Workspace) -> AuditCase | Finding:
 def draw(work: Workspace, result: Certificate, top: DeltaGenerator) -> None:
     with top:
         show(present.finding(result))
-    charts = present.charts(result)
-    for place, (column, chart) in enumerate(zip(st.columns(len(charts) or 1), charts, strict=False)):
-        with column:
-            show(chart, key=f"certify:{place}")
+    side_by_side(*present.charts(result), key="certify")
     warn_of_more(work, result)
     if result.thresholds and result.candidate and not result.per_group:
         cut = result.candidate.others

@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.audit.steps import NEEDS
 from dashboard.audit.workspace import Workspace
-from dashboard.shared.blocks import show
+from dashboard.shared.blocks import show, side_by_side
 from dashboard.shared.case import Case
 from dashboard.shared.text import literal
 from fairness_core.audit.case import AuditCase
@@ -49,9 +49,7 @@ def draw(work: Workspace, result: ScoreAudit, top: DeltaGenerator) -> None:
     view, one = _OTHER_VIEWS.get(_ask_for_view(work.case.quiet)), result.audits[work.place]
     if view is None:
         found, *charts = present.across_thresholds(result, one)
-        for place, (column, chart) in enumerate(zip(st.columns(2), charts, strict=True)):
-            with column:
-                show(chart, key=f"scores:{place}")
+        side_by_side(*charts, key="scores")
         with (fold := st.expander("Tables of every threshold and metric", key="sweep", on_change="rerun")):
             if fold.open:
                 show(present.bps_sheet(one), present.sweep_sheet(result, one))
