@@ -9,6 +9,7 @@ import streamlit as st
 
 from dashboard.shared.text import bulleted, literal
 from dashboard.shared.visit import as_control
+from dashboard.shared.waiting import Cancelled
 from fairness_core.base.errors import InputError, spelled
 from fairness_core.render.blocks import (
     Block,
@@ -56,13 +57,16 @@ def side_by_side(*blocks: Block, key: str, widths: tuple[float, ...] = ()) -> No
 
 @contextmanager
 def explained(*, stop: bool = True) -> Iterator[None]:
-    """Shows bad input as a sentence, in place. Draw the controls that mend it first."""
+    """Shows bad input as a sentence, in place. Draw the controls that correct the input before this."""
     try:
         yield
     except InputError as error:
         explain(error)
         if stop:
             st.stop()
+    except Cancelled:
+        if stop:
+            raise
 
 
 def explain(error: InputError) -> None:
