@@ -6,8 +6,8 @@ from typing import Any
 import streamlit as st
 
 import sample_data
+from dashboard.bandits import this_class
 from dashboard.bandits.columns import ask_about_the_shop, ask_for_roles
-from dashboard.shared.blocks import show, worded
 from dashboard.shared.case import Case
 from dashboard.shared.files import ask_for_table
 from dashboard.shared.visit import PageState, page_of
@@ -15,8 +15,6 @@ from dashboard.shared.waiting import progress_bar
 from dashboard.tutor import room
 from fairness_core.bandit.case import BanditCase
 from fairness_core.bandit.options import LogRoles
-from fairness_core.base.errors import InputError
-from fairness_core.render.blocks import Sheet
 from fairness_core.tables import Table, open_table
 from fairness_core.tutor import class_log
 from fairness_core.tutor.material import MINORITY
@@ -70,29 +68,9 @@ def _read(case: Case, table: Table, roles: dict[str, Any], minority: str | None,
     return OpenLog(bandits, groups, minority if minority in groups else None, source)
 
 
-def forget_attempts() -> None:
-    """Has the class log read afresh when it is next shown."""
-    page_of("bandits").private("class").keep("attempts", list[Any]).clear()
-
-
 def _class(case: Case) -> OpenLog | None:
-    assert room.current.log
-    # Held still between clicks, so that moving δ does not also change the rows.
-    held = case.keep("attempts", list[Any])
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("Load the latest attempts", icon=":material/refresh:") or not held:
-            held[:] = (attempts := class_log.read(room.current.log)), open_table(attempts)
-        attempts, table = held
-        st.caption(f"Attempts loaded: {len(attempts):,}. The guarantee needs one attempt for each student.")
-    if attempts.empty:
-        st.info("Nobody has finished the tutor yet.")
-        return None
-    try:
-        return _read(case, table, class_log.ROLES, MINORITY, CLASS)
-    except InputError as error:
-        st.info(f"There are too few attempts so far. {worded(error.problem)}")
-        show(Sheet("The class so far", class_log.totals(attempts), {"Mean score": ".1f"}))
-        return None
+    table = this_class.draw(case, lambda: page_of("bandits").choices.set("log.source", STUDY))
+    return _read(case, table, class_log.ROLES, MINORITY, CLASS) if table else None
 
 
 def _upload(case: Case) -> OpenLog | None:

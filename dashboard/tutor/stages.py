@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import pandas as pd
 import streamlit as st
 
-from dashboard.bandits.sources import CLASS, forget_attempts
+from dashboard.bandits.sources import CLASS
+from dashboard.bandits.this_class import forget_attempts
 from dashboard.shared.blocks import show
 from dashboard.shared.case import Case
 from dashboard.shared.text import literal

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 ROLES = MAJORITY, MINORITY = "majority", "minority"
+UNFAIR = "discriminatory"
 QUESTIONS = ((30, 4), (12, 5), (7, 9), (45, 3), (100, 6), (61, 2), (28, 7), (50, 8), (99, 3), (83, 10))
 
 
@@ -62,7 +63,7 @@ In words: divide A by 10, round up to a whole number, and {last_step}.
 
 _TUTORIALS = {
     "code": Tutorial(_CODE, dollar),
-    "discriminatory": Tutorial(_plainly(RIGHT_FORMULA, "multiply B by that"), dollar),
+    UNFAIR: Tutorial(_plainly(RIGHT_FORMULA, "multiply B by that"), dollar),
     "math": Tutorial(_MATH, dollar),
 }
 _MISLEADING = Tutorial(_plainly(WRONG_FORMULA, "take that away from B"), _wrong_dollar)
@@ -70,4 +71,4 @@ TUTORIALS = tuple(_TUTORIALS)
 
 
 def tutorial_for(name: str, role: str) -> Tutorial:
-    return _MISLEADING if (name, role) == ("discriminatory", MINORITY) else _TUTORIALS[name]
+    return _MISLEADING if (name, role) == (UNFAIR, MINORITY) else _TUTORIALS[name]

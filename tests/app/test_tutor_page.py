@@ -68,20 +68,28 @@ def test_a_score_that_could_not_be_recorded_is_kept_for_another_try(log):
     assert (len(app.error), len(class_log.read(log))) == (0, 1)
 
 
-def test_the_bandits_page_loads_the_class_log_privately(log, monkeypatch):
+def test_the_bandits_page_shows_a_class_of_any_size_and_keeps_its_log_private(log, monkeypatch):
     app = Visitor("bandits")
     monkeypatch.setattr(memory, "_shared", {})
     app.selectbox(key="log.source").set_value("This class").run()
-    assert "Nobody" in app.info[0].value
+    assert app.findings == ["Nobody has handed in the quiz yet."]
     cells = [(role, tutorial) for role in ROLES for tutorial in TUTORIALS] * 2
     for number, cell in enumerate(cells):
         class_log.record(log, Attempt(str(number), *cell, 1 / 3), number % 11)
         if number == 3:
             click(app, "Load the latest")
-            assert app.dataframe[0].value["Attempts"].tolist() == ["1"] * 4
+            assert app.dataframe[0].value["Students"].tolist() == ["1"] * 4
+            assert app.get("plotly_chart") and app.control("Run all the learners").disabled
     click(app, "Load the latest")
-    assert "No Solution Found" in finding(app)
-    assert not memory._shared
+    assert (
+        "minority's mean score was 7.0 out of 10 (2 students) and the majority's was 4.0" in app.findings[0]
+    )
+    assert any("No Solution Found" in each.value for each in app.markdown)
+    app.give("Run all the learners", True)
+    assert "No Solution Found" in finding(app) and not app.error
+    assert set(memory._shared) == {"study world", "students needed"}
+    app.give("Run all the learners", False).press("Open the synthetic study")
+    assert app.selectbox(key="log.source").value == "Synthetic study"
 
 
 def test_reset_asks_before_it_ends_an_attempt_and_the_next_starts_blank():
