@@ -81,8 +81,8 @@ def test_the_certificate_follows_the_target_after_saving_and_after_typing():
 
 
 def test_a_link_to_the_report_has_the_same_steps():
-    app = at_step(Visitor("audit", {"step": "Certify"}).give("A cut for each group", True), "Report")
-    assert "Thresholds for each group meet" in reported(Visitor("audit", app.query_params))
+    app = at_step(Visitor("audit", {"step": "Certify"}).give("Threshold for each group", True), "Report")
+    assert "Separate thresholds for each group meet" in reported(Visitor("audit", app.query_params))
 
 
 def test_a_link_to_predictions_that_are_gone_says_so():
@@ -218,7 +218,7 @@ def whole_report(visitor):
 def agrees(headlines, written):
     report, is_absent = written
     assert "could not be taken" not in report
-    if not is_absent and not headlines[0].startswith(("This step needs", "There is one", "Choose")):
+    if not is_absent and not headlines[0].startswith(("This step needs", "There is only one", "Choose")):
         has_the_findings(headlines, report)
 
 

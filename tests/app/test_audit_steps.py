@@ -31,13 +31,13 @@ def choose_data(app, name):
 
 
 def test_every_view_and_metric_of_the_scores_opens_with_a_finding(app):
-    assert "FPR BPS runs from 34.4 to 76.9" in at(app, "Scores")
+    assert "FPR BPS ranges from 34.4 to 76.9" in at(app, "Scores")
     for metric in ("treatment_equality", "balanced_error_rate", "ppv"):
         widget(app, "selectbox", "scores.metric").set_value(metric)
         assert f"{METRICS[metric].in_text} BPS" in at(app, "Scores")
     for view, words in {
         "ROC and AUC": "0.692",
-        "Calibration": "like scores",
+        "Calibration": "do not show that the score is too high or too low",
         "Distributions": "5.369",
     }.items():
         widget(app, "selectbox", "scores.view").set_value(view)
@@ -64,7 +64,7 @@ def test_certifying_follows_its_controls_and_is_offered_to_the_report(app):
     assert "No Solution Found" in at(app, "Certify")
     widget(app, "slider", "target").set_value(70.0)
     widget(app, "toggle", "certify.per_group").set_value(True)
-    assert "Thresholds for each group meet FPR BPS of 70 by race" in at(app, "Certify")
+    assert "Separate thresholds for each group meet the required FPR BPS of 70 by race" in at(app, "Certify")
     assert any("laws forbid" in warning.value for warning in app.warning)
     step = saved(app)["certify"]
     assert (step["by"], step["require"], step["per_group"]) == (["race"], {"fpr": 70}, True)
@@ -90,12 +90,12 @@ def test_the_certified_threshold_is_the_commands_and_can_be_audited(app):
 
 def test_a_share_and_costs_are_asked_for_and_saved_settings_repeat_them(app):
     choose_data(app, LENDING)
-    at_step(app, "Certify").give("Choose it for", "Cost and share")
+    at_step(app, "Certify").give("Optimise for", "Cost and share")
     today = (pd.read_csv(path("lending_synthetic.csv")).established_score >= 0.5).mean()
     assert widget(app, "number_input", "certify.approve").value == round(100 * today)
     app.give("Share to approve, %", 80.0).give("Cost of a wrong approval", 2.0)
     shown = at(app, "Certify")
-    assert "(80% was asked for)" in shown and "Errors cost" in shown
+    assert "(you asked for 80%)" in shown and "Errors cost" in shown
     assert finding(certify(path("lending_synthetic.csv"), settings=saved(app))).headline in shown
 
 
@@ -132,7 +132,7 @@ def test_saved_settings_open_both_steps_as_they_were(app):
 def test_the_sample_opens_against_its_model_in_use_which_can_be_changed(app):
     choose_data(app, LENDING)
     assert "revised_score is a less discriminatory alternative" in at(app, "Models")
-    app.give("Model in use", "revised_score")
-    assert "No model is shown to be a less discriminatory" in at(app, "Models")
+    app.give("Current model", "revised_score")
+    assert "The data do not show a less discriminatory" in at(app, "Models")
     assert saved(app)["compare"]["incumbent"] == "revised_score"
-    assert "model in use" not in at(at_step(app, "Models").give("Model in use", ""), "Models")
+    assert "current model" not in at(at_step(app, "Models").give("Current model", ""), "Models")

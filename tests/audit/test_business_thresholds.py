@@ -61,7 +61,9 @@ def test_the_threshold_in_use_is_the_before_and_has_no_say_in_the_choice(lend):
     plain, theirs = lend(), lend(threshold=0.8)
     assert theirs.thresholds == plain.thresholds and (plain.in_use, theirs.in_use) == (None, 0.8)
     found = finding(theirs)
-    assert "But it approves 84.4% of people, against 31.5% at the threshold in use (0.8)" in found.headline
+    assert (
+        "But it approves 84.4% of people, compared with 31.5% at the threshold in use (0.8)" in found.headline
+    )
     assert found.tone == "unsure" and "approve" in theirs.warnings[-1]
     assert "scale of these scores" in lend(threshold=80).warnings[1]
 
@@ -95,4 +97,6 @@ def test_the_command_and_the_report_agree_with_python(lend, evenhand_json, tmp_p
     saved = {"scores": False, "certify": {"require": {"selection_rate": 80}, "follows_audit": True}}
     audit(FILE, **ROLES, threshold=0.8, settings=saved, report=tmp_path / "report.html")
     opening = (tmp_path / "report.html").read_text().partition("<body>")[2].partition("The evidence")[0]
-    assert "against 31.5% at the threshold in use" in opening and "how far it moves the share" in opening
+    assert (
+        "compared with 31.5% at the threshold in use" in opening and "how far it moves the share" in opening
+    )

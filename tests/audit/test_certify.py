@@ -125,7 +125,7 @@ def test_counts_are_split_by_people_just_as_their_rows_are_in_any_order():
     assert one.to_dict() | {"rows": None} == other.to_dict() | {"rows": None}
     assert one.candidate_people + one.held_out_people == 7214 and abs(one.held_out_people - 3607) < 150
     assert any("laws forbid" in warning for warning in one.warnings)
-    assert any("nothing of groups under the minimum size: 'Asian'" in warning for warning in one.warnings)
+    assert any("does not cover groups under the minimum size: 'Asian'" in warning for warning in one.warnings)
 
 
 def test_a_persons_rows_stay_together_and_their_copies_buy_no_confidence():
@@ -162,18 +162,18 @@ def test_a_cut_that_is_no_better_than_that_says_so():
 
 def test_a_requirement_with_room_costs_nothing_and_a_tight_one_names_who_loses():
     frame = frame_of((0, 0.6))
-    assert "costs nothing. No group loses." in finding(certify(frame, **ROLES, require="tpr=50")).detail
+    assert "no accuracy is lost. No group loses." in finding(certify(frame, **ROLES, require="tpr=50")).detail
     for adverse, loses in ((False, False), (True, True)):
         detail = finding(certify(frame, **ROLES, require="tpr=92", adverse=adverse)).detail
-        assert "a cost of" in detail and "Accuracy falls" in detail
-        assert ("Favourable decisions fall for every group" in detail) == loses
+        assert "a loss of" in detail and "Accuracy falls" in detail
+        assert ("Favourable outcomes fall for every group" in detail) == loses
 
 
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
         (lambda f: f.assign(y=f.y * f.g), "TPR is undefined for '0'"),
-        (lambda f: f.assign(g=[7, *f.g[1:]]), "Too few people are in '7'"),
+        (lambda f: f.assign(g=[7, *f.g[1:]]), "too few people in '7'"),
         (lambda f: f.assign(s=3), "the same score"),
     ],
 )
@@ -198,7 +198,7 @@ def test_several_columns_mean_their_intersection_and_no_two_groups_share_a_name(
         ({"require": "fpr=101"}, "at most 100"),
         ({"delta": 0}, "delta"),
         ({"seed": -1}, "seed"),
-        ({"min_size": 10**6}, "not two groups"),
+        ({"min_size": 10**6}, "fewer than two groups"),
         ({"group": "many"}, "40 at most"),
         ({"threshold": "high"}, "threshold"),
         ({"cost": {"fp": 5}}, "one for a false negative"),

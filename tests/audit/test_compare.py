@@ -40,7 +40,7 @@ def test_a_requirement_must_be_shown_to_be_met(rows):
 def test_it_says_when_the_best_cannot_be_told_apart(rows):
     result = run(rows, "biased", "fair", "twin")
     assert {result.selected, *result.choice.tied} == {"fair", "twin"}
-    assert "cannot tell" in finding(result.choice).headline
+    assert "is not statistically significant" in finding(result.choice).headline
 
 
 def test_the_two_groups_behind_the_worst_score_are_named(rows):
@@ -61,7 +61,7 @@ def test_files_are_models(rows, tmp_path, evenhand_json):
     found = evenhand_json("compare", *files, "--group", "g", "--label", "y", "--prediction", "p")
     assert found == run(rows, "biased", "fair").to_dict() | {"warnings": found["warnings"]}
     different = compare({"a": rows, "b": rows.head(900)}, group="g", label="y", prediction="fair")
-    assert any("not hold the same people" in warning for warning in different.warnings)
+    assert any("not contain the same people" in warning for warning in different.warnings)
 
 
 def test_folds_give_the_spread(rows):

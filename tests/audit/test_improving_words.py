@@ -53,12 +53,12 @@ def test_each_step_says_which_rows_it_left_out(trained):
 
 
 def test_a_group_whose_errors_cost_more_is_not_said_to_lose_nothing(dearer):
-    assert set(certificate.sheets(dearer)[1].frame["Loses"]) == {"on the cost of errors"}
+    assert set(certificate.sheets(dearer)[1].frame["Worse off in"]) == {"cost of errors"}
 
 
 def test_a_crowded_report_names_the_drawbacks(dearer, trained):
     said = certificate_words.in_brief(dearer, dearer.candidate)
-    assert "useless" in said and "68% get the good outcome" in said and "errors cost more" in said
+    assert "useless" in said and "68% get the favourable outcome" in said and "errors cost more" in said
     again = trained.after([trained.attempts[0].model_copy(update={"settings": "others"})])
     assert "one of 2 attempts" in training_words.in_brief(again, again.candidate)
     assert "attempts" not in training_words.in_brief(trained, trained.candidate)

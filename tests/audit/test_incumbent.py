@@ -102,7 +102,7 @@ def test_files_are_paired_only_if_their_rows_can_be_matched(rows):
     assert same.rivals[0].bps == run(rows, "fairer").rivals[0].bps and "same people" in same.warnings[0]
     in_order = [rows.sort_values(["g", "y", model]) for model in ("old", "fairer")]
     for apart in files(rows, rows[::-1]), files(*in_order):
-        assert not apart.rivals[0].paired and "not paired" in apart.warnings[-1]
+        assert not apart.rivals[0].paired and "not compared row by row" in apart.warnings[-1]
         assert apart.rivals[0].bps.low < 0 < same.rivals[0].bps.low
 
 
@@ -120,9 +120,9 @@ def test_a_rival_gains_nothing_by_leaving_a_groups_rate_undefined(rows):
 
 def test_the_headline_names_what_an_alternative_costs(rows):
     headline = against.finding(run(rows, "fairer", label=None, metric=None)).headline
-    assert "alternative to the model in use, old. But the accuracy of fairer is unknown" in headline
+    assert "alternative to the current model, old. But the accuracy of fairer is unknown" in headline
     assert "still below the BPS target of 95" in against.finding(run(rows, "fairer", target=95)).headline
-    assert "not shown to meet" in against.finding(run(rows, "fairer", require="fpr=90")).headline
+    assert "do not show that fairer meets" in against.finding(run(rows, "fairer", require="fpr=90")).headline
     loans = compare(path("lending_synthetic.csv"), score=BOTH, **LOANS, incumbent=BOTH[0], tolerance=0.012)
     assert "may lose more accuracy" in against.finding(loans).headline
 

@@ -255,7 +255,7 @@ def test_a_model_that_would_pass_alone_must_do_better_among_thirty():
     assert compare(frame, prediction="m0", **options).selected == "m0"
     result = compare(frame, prediction=list(frame)[2:], **options)
     assert result.selected is None
-    assert "hold for all 30 at once" in comparison.standings_sheet(result.choice).note
+    assert "hold for all 30 models at once" in comparison.standings_sheet(result.choice).note
 
 
 def test_a_model_that_gives_everyone_one_decision_passes_no_gate(tmp_path, evenhand):
@@ -272,7 +272,7 @@ def test_a_model_that_gives_everyone_one_decision_passes_no_gate(tmp_path, evenh
     found = json.loads(evenhand("audit", tmp_path / "rows.csv", *flags, "--json")[1])["audits"][0]["parity"]
     assert [name for name, parity in found.items() if parity["verdict"] == "meets"] in ([], ["base_rate"])
     search = find_subgroups(frame, group="g", label="y", score="s", threshold=50, metric="fnr")
-    assert "says nothing" in subgroups.finding(search).headline
+    assert "cannot find anything" in subgroups.finding(search).headline
 
 
 def test_a_stray_decision_outside_the_groups_does_not_let_a_constant_model_pass():

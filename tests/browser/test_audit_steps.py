@@ -15,8 +15,8 @@ def test_from_the_curves_to_a_certificate_and_subgroups_in_the_report(visit):
     page.get_by_role("button", name="Next: Improve").click()
     page.get_by_role("tab", name="Certify").click()
     expect(page.locator(".finding").last).to_contain_text("No Solution Found")
-    page.get_by_text("A cut for each group").click()
-    expect(page.locator(".finding").last).to_contain_text("Thresholds for each group meet")
+    page.get_by_text("Threshold for each group").click()
+    expect(page.locator(".finding").last).to_contain_text("Separate thresholds for each group meet")
     expect(page.get_by_text("Who gains and who loses")).to_be_visible()
 
     page.get_by_role("tab", name="Look closer").click()
@@ -28,5 +28,10 @@ def test_from_the_curves_to_a_certificate_and_subgroups_in_the_report(visit):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the report").click()
     report = download.value.path().read_text(encoding="utf-8")
-    for words in ("AUC by race", "Thresholds for each group meet", "laws forbid", "Subgroups tested"):
+    for words in (
+        "AUC by race",
+        "Separate thresholds for each group meet",
+        "laws forbid",
+        "Subgroups tested",
+    ):
         assert words in report

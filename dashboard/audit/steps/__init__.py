@@ -1,7 +1,8 @@
-"""The tabs of the further steps. Each step may have a module here, under its name, with two functions.
+"""The tabs of the further steps. A step may have a module of its name here, with two functions.
 
-`ask(work)` draws the step's controls, and gives the case that they describe, or a `Finding` that says what
-is still to be chosen. The report calls it quietly, and so always agrees with the tab.
+`ask(work)` draws the step's controls. It returns the case that they describe, or a `Finding` that says what
+is still to be chosen. The report calls it without drawing, so the report always agrees with the tab.
+
 `draw(work, result, top)` shows the result, with its finding in `top`.
 """
 
@@ -28,12 +29,12 @@ from fairness_core.render.blocks import Block, Finding, gravity
 NEEDS = {
     "score": Finding(
         "This step needs scores.",
-        "These data give decisions alone. If the file has the scores behind them, open Data, set "
-        "“Each row gives” to “A score” and choose the column.",
+        "These data have only decisions. If the file also has the scores, open Data, set “Each row gives” "
+        "to “A score” and choose the column.",
     ),
     "label": Finding(
         "This step needs true labels.",
-        "If the file has what really happened, open Data and choose a true label column.",
+        "If the file records what really happened, open Data and choose the true label column.",
     ),
 }
 
@@ -71,7 +72,7 @@ def draw(step: Step, work: Workspace) -> None:
 
 
 def show_all(step: Step, work: Workspace, result: Any, top: DeltaGenerator) -> None:
-    """What the step's `present` gives, with the warnings that the audit has not already given."""
+    """Shows the step's blocks, and those of its warnings that the audit has not already shown."""
     first, *rest = step.present(result)
     with top:
         show(first)
@@ -82,13 +83,13 @@ def show_all(step: Step, work: Workspace, result: Any, top: DeltaGenerator) -> N
 def show_grouping(
     work: Workspace, result: Any, blocks: Sequence[Block], each: Mapping[Key, Finding], top: DeltaGenerator
 ) -> None:
-    """The `blocks` of the grouping in view, with a word on any graver finding of `each` grouping's."""
+    """Shows the `blocks` of the grouping in view, and mentions any worse finding for another grouping."""
     found, first, *rest = blocks
-    by, gravest = min(each.items(), key=lambda pair: gravity(pair[1]))
+    by, worst = min(each.items(), key=lambda pair: gravity(pair[1]))
     with top:
         show(found)
-        if gravity(gravest) < min(gravity([*each.values()][work.place]), 2):
-            show(Finding(gravest.headline, f"To see it, compare by {group_name(by)}.", gravest.tone))
+        if gravity(worst) < min(gravity([*each.values()][work.place]), 2):
+            show(Finding(worst.headline, f"To see the details, compare by {group_name(by)}.", worst.tone))
     with work.picture:
         show(first)
     warn_of_more(work, result)

@@ -1,4 +1,4 @@
-"""Certifying a threshold for the attribute in view."""
+"""The Certify tab: certifies a threshold for the group column in view."""
 
 from typing import Any
 
@@ -50,7 +50,9 @@ def ask(work: Workspace) -> AuditCase | Finding:
     with work.foot:
         seed = case.field(start, "seed", width=180)
     if not require:
-        return Finding("Choose a metric to require.", "A certificate shows that its BPS is high enough.")
+        return Finding(
+            "Choose a metric to require.", "A certificate shows that the metric's BPS is high enough."
+        )
     own = {"by": work.audit.by, "require": require, "delta": delta, "per_group": per_group, "seed": seed}
     own |= aim | {"threshold": earlier, "follows_audit": True}
     return CERTIFY.added_to(work.audited, start.replaced(own))
@@ -72,23 +74,26 @@ def _offer_thresholds(work: Workspace, result: Certificate) -> None:
         if result.thresholds and result.candidate and not result.per_group:
             cut = result.candidate.others
             help = (
-                "Sets the threshold of the other steps and the report. More settings brings back the slider."
+                "Uses this threshold in the other steps and the report. You can bring the slider back under "
+                "More settings."
             )
             if st.button("Audit at this threshold", disabled=audited == cut, help=help):
                 set_threshold(score, cut)
                 score.set(f"{_EARLIER}{cut}", in_use)
-                st.rerun()  # of the whole page, since the way is asked outside the sliders' fragment
+                # Rerun the whole page: the control for how the threshold is set is outside this fragment.
+                st.rerun()
         if in_use is not None and audited is not None and in_use != audited:
             if st.button(f"Go back to {exactly(in_use)}"):
                 set_threshold(score, in_use)
                 st.rerun()
             st.caption(
-                f"The audit is at {exactly(audited)}. This step still compares with {exactly(in_use)}."
+                f"The audit now uses the threshold {exactly(audited)}. This step still compares with "
+                f"{exactly(in_use)}."
             )
 
 
 def _earlier_threshold(work: Workspace, start: Certifying) -> float | None:
-    """The one that was in use, for as long as the audit stays at a threshold that it took from this step."""
+    """Returns the earlier threshold in use, while the audit stays at a threshold taken from this step."""
     score, name = work.case.within(work.result.model), f"{_EARLIER}{work.result.threshold}"
     _forget_others(score, _EARLIER, name)
     saved, was = None, work.data.start
@@ -101,8 +106,8 @@ def _earlier_threshold(work: Workspace, start: Certifying) -> float | None:
 def _ask_for_aim(work: Workspace, start: Certifying, in_use: float | None) -> dict[str, Any]:
     case, adverse = work.case.within("certify"), work.audited.criteria.adverse
     saved = _AIMS[bool(start.cost) + 2 * bool(start.approve)]
-    help = "What the threshold is chosen for, among those that are likely to meet the requirement."
-    aim = case.ask(st.selectbox, "aim", "Choose it for", saved, options=_AIMS, width=175, help=help)
+    help = "Among the thresholds that are likely to meet the requirement, this decides which one is chosen."
+    aim = case.ask(st.selectbox, "aim", "Optimise for", saved, options=_AIMS, width=175, help=help)
     asked: dict[str, Any] = {"cost": {}, "approve": None}
     plain: dict[str, Any] = {"step": 1.0, "format": "%g", "width": 170}
     if aim in (_COST, _BOTH):
@@ -110,7 +115,7 @@ def _ask_for_aim(work: Workspace, start: Certifying, in_use: float | None) -> di
         for error, decision in errors.items():
             cost, kind = start.cost.get(error, 1.0), "positive" if error == "fp" else "negative"
             more: dict[str, Any] = plain | {
-                "help": f"That is a false {kind}. Use any unit, the same for both costs."
+                "help": f"This error is a false {kind}. Use any unit, but the same unit for both costs."
             }
             label, least = f"Cost of a wrong {decision}", min(0.001, cost)
             asked["cost"][error] = case.ask(st.number_input, error, label, cost, min_value=least, **more)
@@ -118,8 +123,13 @@ def _ask_for_aim(work: Workspace, start: Certifying, in_use: float | None) -> di
         today = Aim(adverse=adverse).approved(work.audited.model().counts(in_use).overall.weights)[0]
         share = start.approve or min(max(round(float(today), 2), 0.01), 0.99)
         for name, label, value, help in (
-            ("approve", "Share to approve, %", share, "It opens at the share that is approved today."),
-            ("approve_within", "Give or take, points", start.approve_within, "Further off is no solution."),
+            ("approve", "Share to approve, %", share, "This starts at the share that is approved today."),
+            (
+                "approve_within",
+                "Give or take, points",
+                start.approve_within,
+                "If the approved share is further off than this, the result is No Solution Found.",
+            ),
         ):
             points = round(100 * value, 10)
             more = plain | {"min_value": min(0.1, points), "max_value": max(99.9, points), "help": help}
@@ -136,7 +146,7 @@ def _forget_others(case: Case, prefix: str, name: str) -> None:
 
 
 def _ask_for_bps(work: Workspace, metric: str, saved: float | None) -> float:
-    """It follows the metric's target, unless it was saved as something else."""
+    """Asks for a required BPS. It follows the metric's target, unless a different value was saved."""
     bps = work.audited.criteria.target_for(metric)
     if saved is not None and saved != work.data.start.criteria.target_for(metric):
         bps = saved

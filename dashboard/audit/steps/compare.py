@@ -30,7 +30,7 @@ _SLOTS = [f"model {place}" for place in range(8)]
 def ask(work: Workspace) -> AuditCase | Finding:
     data, roles, start = work.data, work.audited.roles, work.data.start.ranking
     role, saved = "score" if roles.score else "prediction", COMPARE.chosen(data.start)
-    ranked_on = "required" if work.result.required else "leading" if work.audit.leading else "usual"
+    ranked_on = "required" if work.result.required else "main" if work.audit.leading else "usual"
     with work.row:
         columns = _ask_for_columns(work, role, saved)
         metrics = work.case.field(
@@ -62,7 +62,7 @@ def ask(work: Workspace) -> AuditCase | Finding:
     work.case.set("compared", ([work.result.model, *columns], {}))
     if not (columns or fold or others):
         how = "Choose other models' columns" + (", or add their files below." if data.is_upload else ".")
-        return Finding("There is one model so far.", how)
+        return Finding("There is only one model so far.", how)
     rivals = Rivals().replaced(
         {role: columns, "fold": fold, "other_files": len(others) or (saved or Rivals()).other_files}
     )
@@ -83,7 +83,7 @@ def draw(work: Workspace, result: Comparison, top: DeltaGenerator) -> None:
 
 
 def follow_the_model(data: Data, roles: Roles) -> None:
-    """When one of the models compared becomes the audited one, all are still compared at their thresholds."""
+    """Keeps the same models and thresholds in the comparison when another of them becomes the audited one."""
     saved, ranking = COMPARE.chosen(data.start), data.start.ranking
     columns = data.present(saved.beside(data.start.roles).models) if saved else []
     start = {name: _written(ranking.threshold_for(name, name, "")) for name in columns}
@@ -97,7 +97,7 @@ def follow_the_model(data: Data, roles: Roles) -> None:
         usual = _written(data.case.answer("threshold in use", data.start.criteria.threshold))
         cuts = {name: cut or usual for name, cut in cuts.items()}
         its_cut = list(cuts.values())[columns.index(model)]
-        with suppress(InputError):  # what was typed there is no threshold
+        with suppress(InputError):  # the typed text is not a threshold
             set_threshold(own, Criteria().replaced({"threshold": its_cut}).threshold)
         for name, cut in cuts.items():
             own.set(f"threshold.{name}", "" if cut == its_cut else cut)
@@ -129,7 +129,7 @@ def _ask_for_columns(work: Workspace, role: str, saved: Rivals | None) -> list[s
 
 
 def _ask_for_incumbent(data: Data, models: list[str], saved: Rivals | None) -> str | None:
-    """A sample's own model is the one in use. Of an upload's models, only the visitor knows which is."""
+    """Asks for the current model. A sample has a default; for an upload, only the visitor knows."""
     if len(models) < 2:
         return None
     start = (
@@ -143,7 +143,7 @@ def _ask_for_incumbent(data: Data, models: list[str], saved: Rivals | None) -> s
 
 
 def _ask_for_thresholds(work: Workspace, models: list[Contender]) -> dict[str, str]:
-    """For each model, the audited one first. An empty text follows that one's threshold."""
+    """Returns each model's threshold, the audited model first. Empty text means the audited model's."""
     cuts = {models[0].name: ""}
     for rival in (rival for rival in models[1:] if rival.model.score is not None):
         start = work.data.start.ranking.threshold_for(rival.name, rival.model.name, "")
@@ -152,9 +152,9 @@ def _ask_for_thresholds(work: Workspace, models: list[Contender]) -> dict[str, s
             f"threshold.{rival.name}",
             f"Threshold of {literal(rival.name)}",
             _written(start),
-            placeholder=f"As for {work.result.model}",
+            placeholder=f"Same as {work.result.model}",
             width=260,
-            help="A number, or the word median. A score at or above it is a positive decision.",
+            help="A number, or the word median. A score at or above the threshold gives a positive decision.",
         )
     return {name: cut.strip().lower() for name, cut in cuts.items()}
 

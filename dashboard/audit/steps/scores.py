@@ -1,4 +1,4 @@
-"""What the score does beyond one threshold: curves, ROC and AUC, calibration and distributions."""
+"""The Scores tab: curves by threshold, ROC and AUC, calibration and distributions."""
 
 from typing import Any
 

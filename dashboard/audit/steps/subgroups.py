@@ -51,8 +51,8 @@ def ask(work: Workspace) -> AuditCase | Finding:
             options=metrics,
             format_func=short_name,
             width=160,
-            help="Worse means more errors, or fewer favourable decisions. Without true labels, only the "
-            "selection rate can be searched.",
+            help="A subgroup is worse off if it has more errors or fewer favourable outcomes. Without true "
+            "labels, only the selection rate can be searched.",
         )
         bands = {name: edges for name in attributes if (edges := _ask_for_bands(work, start, name))}
     with work.foot:
@@ -66,12 +66,12 @@ def ask(work: Workspace) -> AuditCase | Finding:
 def draw(work: Workspace, result: Search, top: DeltaGenerator) -> None:
     show_all(SUBGROUPS, work, result, top)
     if result.metric in ("selection_rate", "treatment_equality"):
-        outcome = "bad" if work.audited.criteria.adverse else "favourable"
-        st.caption(f"A positive decision is taken to be the {outcome} outcome. Change that under Data.")
+        outcome = "adverse" if work.audited.criteria.adverse else "favourable"
+        st.caption(f"A positive decision counts as the {outcome} outcome. You can change this under Data.")
 
 
 def _ask_for_bands(work: Workspace, start: Searching, name: str) -> str:
-    """For a numeric column that the audit itself does not already cut."""
+    """Asks for the bands of a numeric column, unless the audit already splits it into bands."""
     data = work.data
     saved, guess = data.saved_for(start.bands, name), data.edges(name)
     if data.saved_for(work.audited.roles.bands, name) or (saved is None and guess is None):
@@ -79,9 +79,10 @@ def _ask_for_bands(work: Workspace, start: Searching, name: str) -> str:
     return work.case.ask(
         st.text_input,
         f"subgroups.bands.{name}",
-        f"Cut {literal(name)} at",
+        f"Split {literal(name)} at",
         written_edges(saved or guess),
         placeholder="No bands",
         width=140,
-        help="Each number starts a band: 25, 45, 65. Empty keeps each value apart.",
+        help="Each number starts a band, such as 25, 45, 65. Leave this empty to search each value "
+        "separately.",
     ).strip()

@@ -1,1 +1,1 @@
-"""A threshold that meets a required BPS with confidence."""
+"""Finds a threshold that meets a required BPS with confidence."""

@@ -13,7 +13,10 @@ from fairness_core.stats.intervals import divide
 
 @dataclass(frozen=True)
 class Aim:
-    """To approve is to give the good outcome, which is the negative decision where `adverse`."""
+    """What the threshold is chosen for.
+
+    To approve is to give the favourable outcome, which is the negative decision if `adverse`.
+    """
 
     cost: Mapping[str, float] = field(default_factory=dict)
     share: float | None = None
@@ -26,7 +29,7 @@ class Aim:
 
     @property
     def gains(self) -> np.ndarray:
-        """What each kind of decision is worth, from 0 to 1: a right one saves the cost of the wrong one."""
+        """The value of each kind of decision, from 0 to 1. A right one saves the cost of an error."""
         if not self.cost:
             return TP + TN
         return (self.cost["fn"] * TP + self.cost["fp"] * TN) / max(self.cost.values())
@@ -47,7 +50,7 @@ class Aim:
         return self.share is None or abs(approved - self.share) <= self.within + 1e-12
 
     def without_scores(self, counts: np.ndarray) -> float:
-        """What can be gained from these people by one decision for all, or by approving as many at random."""
+        """Returns the gain from ignoring the scores: one decision for all, or approving as many at random."""
         all_negative, all_positive = counts.reshape(2, 2).sum(axis=1) @ self.gains.reshape(2, 2)
         if self.share is None:
             return float(max(all_negative, all_positive))

@@ -1,4 +1,4 @@
-"""Choosing thresholds on the candidate half. This bears on how often the test is passed, not on its truth."""
+"""Chooses thresholds on the candidate half. This affects how often the test passes, not its guarantee."""
 
 from collections.abc import Mapping
 
@@ -11,8 +11,8 @@ from fairness_core.audit.scores.curves import Sweep, pair_limits
 from fairness_core.stats.exact_ratio import ball_radius
 from fairness_core.stats.intervals import Limits, ratio_lower_limit
 
-# Standard errors to spare, best first. The halves differ by √2 of one, so these are chances of about
-# 98%, 92%, 75% and 50% of passing on the held-out half.
+# Safety margins in standard errors, largest first. The two halves differ by √2 standard errors, so these
+# margins give about a 98%, 92%, 75% and 50% chance of passing on the held-out half.
 _SPARE = (3.0, 2.0, 1.0, 0.0)
 _MOST_POINTS = 1_200
 MOST_CUTS = 1_000
@@ -21,7 +21,7 @@ _ACCURACY = Aim()
 
 
 def most_cuts_each(groups: int) -> int:
-    """Every cut of every group is weighed against every other, so more groups get fewer."""
+    """Returns how many thresholds to try in each group. All pairs are compared, so more groups get fewer."""
     return min(300, _MOST_POINTS // groups)
 
 
@@ -30,7 +30,7 @@ def most_accurate(sweep: Sweep) -> int:
 
 
 def best_single(sweep: Sweep, aim: Aim) -> int:
-    """Whatever its parity. Among the thresholds that part people: the lowest makes everyone positive."""
+    """Returns the index of the best threshold, ignoring parity. The lowest selects all, so is skipped."""
     counts = sweep.overall[1:]
     if aim.share is not None:
         return 1 + int(np.argmin(np.abs(aim.approved(counts) - aim.share)))
@@ -45,10 +45,11 @@ def choose_cuts(
     per_group: bool,
     aim: Aim = _ACCURACY,
 ) -> np.ndarray:
-    """For each compared group, the place of its cut among the sweep's thresholds.
+    """Returns the index of each compared group's threshold among the sweep's thresholds.
 
-    The cuts that serve the aim best, among those likely to pass, are taken. Cuts no better than one decision
-    for everyone come after every useful one with an even chance; failing both, the nearest miss.
+    Among the thresholds that are likely to pass, it takes those that serve the aim best. Useless thresholds
+    (no better than one decision for everyone) are taken only if no useful one has an even chance of passing.
+    If nothing has an even chance, it takes the nearest miss.
     """
     groups, counts = int(compared.sum()), sweep.counts[:, compared]
     common = np.repeat(np.arange(1, len(counts))[:, None], groups, axis=1)
@@ -87,7 +88,7 @@ def choose_cuts(
 def nearest_share(
     sweep: Sweep, compared: np.ndarray, require: Mapping[str, float], delta: float, aim: Aim
 ) -> float | None:
-    """Of the shares that one threshold with an even chance of passing approves, the nearest to the aim's."""
+    """Returns the share nearest the aim's that a single threshold with an even chance of passing approves."""
     if aim.share is None:
         return None
     limits = {name: _predicted(sweep, compared, name, delta, _SPARE[-1]) for name in require}
@@ -96,13 +97,13 @@ def nearest_share(
 
 
 def _room(limits: Mapping[str, Limits], require: Mapping[str, float]) -> np.ndarray:
-    """For each common cut, how far its weakest predicted bound is above what is required."""
+    """Returns how far each common threshold's weakest predicted bound is above the required BPS."""
     room = np.min([pair_limits(limits[name]).min(axis=1) - bps / 100 for name, bps in require.items()], 0)
     return np.nan_to_num(room[1:], nan=-np.inf)
 
 
 def _near_enough(totals: np.ndarray, aim: Aim, sweep: Sweep, spare: float) -> np.ndarray:
-    """A mask of the candidates whose share is likely to stay in range; without costs, the nearest of them."""
+    """Returns a mask of the candidates whose share is likely to stay in range; without costs, the nearest."""
     assert aim.share is not None
     error = (aim.share * (1 - aim.share) / sweep.tally.people.sum()) ** 0.5
     distance = np.abs(aim.approved(totals) - aim.share)
@@ -113,7 +114,7 @@ def _near_enough(totals: np.ndarray, aim: Aim, sweep: Sweep, spare: float) -> np
 
 
 def _priced(counts: np.ndarray, others: np.ndarray, aim: Aim) -> np.ndarray:
-    """The aim's gains, with the reward for approving or refusing at which the best cuts give its share."""
+    """Returns the aim's gains plus a reward for approving or refusing, set so that its share is approved."""
     if aim.share is None:
         return aim.gains
     rewards = np.linspace(-1, 1, 201)[:, None]
@@ -132,10 +133,11 @@ def _predicted(sweep: Sweep, compared: np.ndarray, name: str, delta: float, spar
 def _agreeing_cuts(
     limits: Mapping[str, Limits], require: Mapping[str, float], right: np.ndarray
 ) -> np.ndarray:
-    """Sets of cuts, one for each group, in which every pair is likely to pass.
+    """Returns sets of thresholds, one for each group, in which every pair of groups is likely to pass.
 
-    From each cut of each group, the other groups take in turn, smallest first, their most accurate cut
-    that agrees with those taken. For two groups that finds the best set; for more, a good one.
+    It starts from each threshold of each group. The other groups, smallest first, then take their most
+    accurate threshold that passes with those already taken. This finds the best set for two groups, and a
+    good set for more.
     """
     cuts, groups = right.shape
     agree = np.ones((cuts * groups, cuts * groups), dtype=bool)

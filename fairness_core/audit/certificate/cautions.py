@@ -1,4 +1,4 @@
-"""What a business must be told about a candidate, whether or not it is certified."""
+"""Warnings about a candidate threshold, whether or not it is certified."""
 
 from fairness_core.audit.certificate.aim import Aim
 from fairness_core.audit.certificate.result import Candidate, key_name
@@ -19,13 +19,16 @@ def asked_share(share: float, within: float) -> str:
 
 
 def share_not_met(candidate: Candidate, aim: Aim, refusal: str | None, nearest: float | None) -> str:
-    """The reason for No Solution Found, where a share to approve was asked for."""
+    """Returns the reason for No Solution Found when a share to approve was requested."""
     approved = candidate.approved.after or 0
     said = [refusal] if refusal else []
     said.append(f"{'It' if refusal else 'The best candidate'} approves {approved:.1%} of held-out people")
-    said[-1] += "." if aim.is_near(approved) else ", which is too far from the share that was asked for."
+    said[-1] += "." if aim.is_near(approved) else ", which is too far from the requested share."
     if nearest is not None and not aim.is_near(nearest):
-        said.append(f"The nearest threshold that might pass approves about {nearest:.0%}; it is not tested.")
+        said.append(
+            f"The nearest threshold that might pass approves about {nearest:.0%}. That threshold was not "
+            "tested."
+        )
     return " ".join(said)
 
 
@@ -39,7 +42,7 @@ def about_in_use(candidate: Candidate, in_use: float | None) -> list[str]:
 
 
 def doubts(candidate: Candidate, aim: Aim, in_use: float | None) -> list[str]:
-    """About thresholds that are certified."""
+    """Returns the warnings about certified thresholds."""
     found: list[str] = []
     if in_use is not None and aim.share is None and is_large_shift(candidate):
         found.append(
@@ -53,9 +56,9 @@ def doubts(candidate: Candidate, aim: Aim, in_use: float | None) -> list[str]:
         found.append(f"The certified decisions are useless. {why_useless(aim.share)}")
     elif candidate.useless:
         found.append(
-            f"The certified decisions are right for {candidate.accuracy.after:.1%} of people, no better than "
-            f"giving everyone the commoner outcome ({candidate.constant_accuracy:.1%}): even-handed, and "
-            "useless."
+            f"The certified decisions are right for {candidate.accuracy.after:.1%} of people. That is no "
+            f"better than always predicting the most common label ({candidate.constant_accuracy:.1%}), so "
+            "they meet the requirement but are useless."
         )
     if alike := [key_name(g.key) for g in candidate.groups if g.covered and g.selection_rate.after in (0, 1)]:
         found.append(f"Every held-out person in {listed(alike)} gets the same decision.")
@@ -63,7 +66,7 @@ def doubts(candidate: Candidate, aim: Aim, in_use: float | None) -> list[str]:
 
 
 def why_useless(share: float | None) -> str:
-    """Under costs, or under a `share` to approve."""
+    """Returns why the decisions are useless, when the aim is a low cost or a `share` to approve."""
     if share is None:
         return "Giving everyone the same decision would cost no more."
-    return "Approving as many people at random would do as well."
+    return "Approving the same number of people at random would do as well."

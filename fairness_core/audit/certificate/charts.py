@@ -42,15 +42,16 @@ def _choice_chart(result: Certificate, candidate: Candidate) -> Chart:
             marked = {"in use": result.in_use}
         if not result.per_group:
             marked["certified" if result.thresholds else "tried"] = candidate.others
-        up = axis("Per cent, and BPS", range=[-2, 102], hoverformat=".1f")
+        up = axis("Per cent, or BPS", range=[-2, 102], hoverformat=".1f")
         across = axis("One threshold for everyone")
         return figure(traces, height=HEIGHT, xaxis=across, yaxis=up, **marks(marked))
 
     return Chart(
-        "For comparison: one cut for all" if result.per_group else "Accuracy and BPS on the candidate half",
+        "For comparison: one threshold for all" if result.per_group else "Accuracy and BPS by threshold",
         draw,
-        "Accuracy and each required BPS against the threshold, on the candidate half.",
-        "On the candidate half, a cut needs room above the requirement to pass on the held-out half too.",
+        "Accuracy and each required BPS against the threshold, on the half of the data used to choose it.",
+        "This chart uses the half of the data on which the threshold was chosen. A threshold needs a margin "
+        "above the required BPS to pass on the held-out half too.",
     )
 
 
@@ -79,7 +80,7 @@ def _cost_chart(result: Certificate, candidate: Candidate) -> Chart:
         )
 
     note = (
-        f"On the held-out half, against {compared_with(result, candidate)}. Approved means the good outcome, "
-        f"which is a {'negative' if result.adverse else 'positive'} decision."
+        f"Changes on the held-out half, compared with {compared_with(result, candidate)}. “Approved” means "
+        f"the favourable outcome, which is a {'negative' if result.adverse else 'positive'} decision."
     )
     return Chart("Who gains and who loses", draw, who_gains_and_loses(groups), note)

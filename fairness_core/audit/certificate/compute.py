@@ -33,14 +33,15 @@ from fairness_core.base.errors import InputError, listed, option
 
 MAX_CERTIFIED_GROUPS = 40
 PER_GROUP_NOTE = (
-    "Some laws forbid a different threshold for each group, however fair the result: take legal advice first."
+    "Some laws forbid a different threshold for each group, even if the result is fair. Take legal advice "
+    "first."
 )
 Remember = Callable[[str, Hashable, Callable[[], Any]], Any]
 
 
 @dataclass(frozen=True, eq=False)
 class Chosen:
-    """What the candidate half gave. The threshold in use has no part in it."""
+    """The thresholds chosen on the candidate half. The threshold in use does not affect them."""
 
     cuts: Mapping[Key, float]
     others: float
@@ -55,7 +56,7 @@ def certify_model(
     certifying: Certifying,
     remember: Remember = lambda kind, key, compute: compute(),
 ) -> Certificate:
-    """`remember` keeps the split and the choice while the threshold in use moves."""
+    """Returns the certificate. `remember` caches the split and choice while the threshold in use moves."""
     require = with_good_outcome(certifying.require or criteria.require, criteria.adverse)
     people, aim = _people(model, certifying, require), Aim.of(certifying, criteria.adverse)
     given = certifying.in_use(criteria)
@@ -137,7 +138,7 @@ def _people(model: Model, certifying: Certifying, require: Mapping[str, float]) 
 def _check_groups(whole: Tally, covered: list[Key]) -> None:
     if len(covered) < 2:
         raise InputError(
-            f"There are not two groups of {listed(whole.by)} to compare.",
+            f"There are fewer than two groups of {listed(whole.by)} to compare.",
             "Choose another group column, or lower the minimum size of a group.",
         )
     if len(covered) > MAX_CERTIFIED_GROUPS:
@@ -152,10 +153,13 @@ def _obstacle(first: People, second: People, covered: list[Key]) -> str | None:
     for half in (first, second):
         present = Grid(half).count(np.zeros(len(half), dtype=np.int8)).tallies[-1].keys if len(half) else ()
         if absent := [key_name(key) for key in covered if key not in present]:
-            return f"Too few people are in {listed(absent)}: one half of the data has none."
+            return f"There are too few people in {listed(absent)}: one half of the data has none."
     (score,) = first.scores.values()
     if score.min() == score.max():
-        return "The candidate half all have the same score, so any threshold gives them the same decision."
+        return (
+            "Everyone in the half used to choose a threshold has the same score, so any threshold gives "
+            "them all the same decision."
+        )
     return None
 
 
@@ -216,7 +220,7 @@ def _changes(before: Tally, after: Tally, aim: Aim) -> list[dict[str, Any]]:
 def _uncovered(whole: Tally, covered: list[Key]) -> list[str]:
     notes = []
     if small := [key_name(key) for key in whole.keys if key not in covered]:
-        notes.append(f"The certificate says nothing of groups under the minimum size: {listed(small)}.")
+        notes.append(f"The certificate does not cover groups under the minimum size: {listed(small)}.")
     if whole.unknown:
-        notes.append(f"The certificate says nothing of {whole.unknown:,} people whose group is unknown.")
+        notes.append(f"The certificate does not cover {whole.unknown:,} people whose group is unknown.")
     return notes

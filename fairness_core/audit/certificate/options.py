@@ -13,8 +13,8 @@ USUAL_WITHIN = 0.05
 _IN_USE = replace(
     Criteria.keywords()["threshold"].option,
     label="Threshold in use",
-    help="The threshold in use, or 'median'. The certified one is compared with it, in place of the most "
-    "accurate one. It has no part in the choice.",
+    help="The threshold in use, or 'median'. The certified threshold is compared with this one instead of "
+    "the most accurate one. It does not affect the choice.",
 )
 
 
@@ -23,7 +23,7 @@ def _costs(name: str, value: Any) -> dict[str, float]:
     if given and given.keys() != {"fp", "fn"}:
         raise InputError(
             f"A cost is given for {listed(given)}.",
-            "Give one for a false positive and one for a false negative, such as fp=5 and fn=1.",
+            "Give one cost for a false positive and one for a false negative, such as fp=5 and fn=1.",
         )
     return {
         error: checks.number(f"The cost of {error}", cost, 0, strict=True) for error, cost in given.items()
@@ -38,11 +38,11 @@ def _share(name: str, value: Any) -> float:
 
 
 class Certifying(Options):
-    """Without `require`, the criteria's is used.
+    """The options of a certificate. Without `require`, the audit's required BPS is used.
 
-    The groups are those of the columns `by` together; by default, of all the group columns. With
-    `follows_audit`, the criteria's threshold is the one in use. Earlier files lack it, so that they keep
-    their results.
+    The groups are the intersection of the columns `by`, or of all group columns by default. With
+    `follows_audit`, the audit's threshold is the threshold in use. It is off by default so that older
+    settings files keep their results.
     """
 
     heading = "certificate"
@@ -52,15 +52,18 @@ class Certifying(Options):
     delta: Annotated[
         float,
         number(
-            "δ, the risk accepted",
-            "The chance of certifying a threshold that truly misses a requirement.",
+            "δ, the risk you accept",
+            "The highest chance of certifying a threshold that truly misses a required BPS.",
             0,
             1,
             strict=True,
         ),
     ] = 0.05
     per_group: Annotated[
-        bool, switch("A cut for each group", "A threshold for each group. Some laws forbid that.")
+        bool,
+        switch(
+            "Threshold for each group", "Choose a separate threshold for each group. Some laws forbid this."
+        ),
     ] = False
     seed: Seed = 0
     threshold: Annotated[float | Literal["median"] | None, _IN_USE] = None
@@ -69,8 +72,8 @@ class Certifying(Options):
         dict[str, float],
         pairs(
             "Costs of the errors",
-            "What a false positive and a false negative each cost: fp=5 and fn=1. The threshold is then "
-            "chosen for the lowest cost, in place of accuracy.",
+            "The cost of a false positive and of a false negative, such as fp=5 and fn=1. The threshold is "
+            "then chosen for the lowest cost instead of the highest accuracy.",
             _costs,
             "fp|fn=COST",
         ),
@@ -79,7 +82,8 @@ class Certifying(Options):
         float | None,
         Option(
             "Share to approve",
-            "The share of people who are to get the good outcome, such as 0.4. The threshold stays near it.",
+            "The share of people who should get the favourable outcome, such as 0.4. The threshold is "
+            "chosen to approve about this share.",
             _share,
             "float",
             "SHARE",
@@ -89,7 +93,8 @@ class Certifying(Options):
         float,
         Option(
             "Give or take",
-            "How far the share approved may be from the one asked for. Beyond that, no solution is found.",
+            "How far the approved share may be from the requested share. If it is further, the result is No "
+            "Solution Found.",
             _share,
             "float",
             "SHARE",

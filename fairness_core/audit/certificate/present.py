@@ -24,13 +24,13 @@ def present(result: Certificate) -> list[Block]:
 
 
 def on_paper(result: Certificate) -> list[Block]:
-    """For a report: without the chart of costs, whose figures are in a table."""
+    """Returns the report's blocks. It omits the chart of gains and losses, which repeats a table."""
     return [finding(result), *charts(result)[:1], *sheets(result), method(result)]
 
 
 @glance.register
 def _(result: Certificate) -> Glance:
-    """Without a certificate no group has a threshold, lest the candidate's pass for one."""
+    """Without a certificate the frame has no rows, so that a failed candidate is not mistaken for one."""
     groups = result.candidate.groups if result.candidate and result.thresholds else ()
     rows = [
         (group_name(g.key), g.n, g.covered, g.threshold, *astuple(g.accuracy), *astuple(g.selection_rate))
@@ -46,7 +46,7 @@ def _(result: Certificate) -> Glance:
 
 
 def requirement_rows(tests: Sequence[Requirement], before: str) -> list[dict[str, object]]:
-    """`before` heads the column of the BPS that each is compared with."""
+    """Returns a table row for each requirement. `before` is the heading of the column of the earlier BPS."""
     return [
         {
             "Metric": JUDGED_METRICS[test.metric].short,
@@ -68,8 +68,9 @@ def sheets(result: Certificate) -> list[Sheet]:
         return []
     rows = requirement_rows(candidate.requirements, "BPS before")
     note = (
-        f"Before is at {compared_with(result, candidate)}. At least is a lower bound "
-        f"with {confidence(result.delta)} confidence, set by the weakest pair of groups."
+        f"“BPS before” is at {compared_with(result, candidate)}. “At least” is a lower bound on the BPS "
+        f"with {confidence(result.delta)} confidence. “Weakest pair” names the two groups that set this "
+        "bound."
     )
     tests = Sheet.of("The test on held-out people", rows, note)
     return [tests, _cost_sheet(result, candidate)] if result.thresholds else [tests]
@@ -88,23 +89,24 @@ def _cost_sheet(result: Certificate, candidate: Candidate) -> Sheet:
             **both("Approved", group.approved, ".1%"),
             **both("Accuracy", group.accuracy, ".1%"),
             **both("Cost", group.cost, in_money),
-            "Loses": _losses(group),
+            "Worse off in": _losses(group),
         }
         for group in candidate.groups
     ]
     note = (
-        f"On held-out people. Before is at {compared_with(result, candidate)}. Approved is the share with "
-        f"the good outcome: a score {'below' if result.adverse else 'at or above'} the threshold."
+        "All figures are for held-out people. The “before” columns are at "
+        f"{compared_with(result, candidate)}. “Approved” is the share with the favourable outcome: a score "
+        f"{'below' if result.adverse else 'at or above'} the threshold."
     )
     if result.cost:
-        note += " Cost is the mean cost of errors for each person."
+        note += " “Cost” is the mean cost of errors per person."
     if result.per_group:
-        note += f" People in no covered group get {exactly(candidate.others)}."
+        note += f" People outside the covered groups get the threshold {exactly(candidate.others)}."
     return Sheet.of("Thresholds and their cost", rows, note)
 
 
 def _losses(group: GroupCost) -> str:
-    dearer = ["on the cost of errors"] if group.cost and (group.cost.by or 0) > 0 else []
+    dearer = ["cost of errors"] if group.cost and (group.cost.by or 0) > 0 else []
     return joined([*moved(group, -1), *dearer]) or "nothing"
 
 
@@ -115,12 +117,13 @@ def method(result: Certificate) -> Paragraph:
     if result.approve and result.approve_within:
         aims += f" The aim is to approve {asked_share(result.approve, result.approve_within)}."
     if aims:
-        aims += " The certificate is for the BPS alone: costs and shares are estimates."
+        aims += " The certificate covers only the BPS. Costs and shares are estimates."
     return Paragraph(
-        f"People were split at random (seed {result.seed}): {result.candidate_people:,} to choose the {best} "
-        f"candidate that was likely to pass, and {result.held_out_people:,} held out to test it "
-        "once, with exact binomial bounds on the ratio of every pair of groups. The chance of certifying "
-        f"something that truly misses a requirement is at most δ = {result.delta:g}, for new people drawn "
-        "like these. That is for one attempt: trying seeds or requirements until one passes adds up the "
-        f"risks.{aims}{rows_left_out(result.rows)}"
+        f"People were split at random (seed {result.seed}). One half ({result.candidate_people:,} people) "
+        f"was used to choose the {best} candidate that was likely to pass. The other half "
+        f"({result.held_out_people:,}) was held out to test that candidate once, with exact binomial bounds "
+        "on the ratio of every pair of groups. The chance of certifying a threshold that truly misses a "
+        f"requirement is at most δ = {result.delta:g}, for new people from the same population. This holds "
+        "for one attempt. If you try seeds or requirements until one passes, the risks add "
+        f"up.{aims}{rows_left_out(result.rows)}"
     )

@@ -14,9 +14,11 @@ from fairness_core.tables import RowAccount
 
 @dataclass(frozen=True)
 class Requirement:
-    """On the held-out half. `low` bounds the BPS from below; the pair `lowest`, `highest` sets that bound.
+    """The test of one required BPS on the held-out half.
 
-    `before` is the BPS at the threshold compared with. `missing` lists groups with no value.
+    `low` is a lower bound on the BPS, set by the groups `lowest` and `highest`. `before` is the BPS at the
+    threshold that the candidate is compared with. `missing` lists the groups in which the metric is
+    undefined.
     """
 
     metric: str
@@ -32,7 +34,7 @@ class Requirement:
 
 @dataclass(frozen=True)
 class Change:
-    """On the held-out half, from the threshold in use, or else the most accurate one, to the candidate."""
+    """A held-out figure `before` (at the threshold in use, else the most accurate) and `after`."""
 
     before: float | None
     after: float | None
@@ -59,12 +61,12 @@ class GroupCost:
 
 @dataclass(frozen=True)
 class Candidate:
-    """What was chosen and tested. `others` is the cut for people in no covered group.
+    """The thresholds that were chosen and tested. `others` is for people outside the covered groups.
 
-    It is `useless` if it does no better than the same decision for everyone, which has `constant_accuracy`;
-    with a share to approve, no better than approving as many at random. `approved` is the share who get the
-    good outcome, and `cost` the mean cost of errors for each person.
-    `flags` are the covered groups' impact ratios under four-fifths, on the held-out half.
+    The candidate is `useless` if it does no better than the same decision for everyone, whose accuracy is
+    `constant_accuracy`. With a share to approve, it is useless if approving as many at random does as well.
+    `approved` is the share who get the favourable outcome, and `cost` is the mean cost of errors per person.
+    `flags` are the covered groups' impact ratios that are under four-fifths on the held-out half.
     """
 
     others: float
@@ -86,9 +88,10 @@ class Candidate:
 class Certificate(Result):
     """A certified threshold, or No Solution Found.
 
-    `thresholds` gives each covered group's cut, or is None, with the `reason`. `in_use` is the threshold
-    that it is compared with, if one was given. Where a share to `approve` finds no solution, `nearest_share`
-    is the closest that one threshold with an even chance of passing gives, on the candidate half.
+    `thresholds` gives each covered group's threshold. If it is None, `reason` says why. `in_use` is the
+    threshold to compare with, if one was given. If there is no solution for a share to `approve`,
+    `nearest_share` is the closest share that a single threshold with an even chance of passing approves on
+    the candidate half.
     """
 
     thresholds: Mapping[str, float] | None

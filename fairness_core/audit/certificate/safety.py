@@ -1,4 +1,4 @@
-"""The one test on the held-out half, and why it was failed."""
+"""Tests the candidate once on the held-out half, and explains a failure."""
 
 from dataclasses import replace
 
@@ -16,10 +16,10 @@ from fairness_core.base.errors import listed
 def tested(
     name: str, required: float, before: Tallies, after: Tallies, covered: np.ndarray, delta: float
 ) -> Requirement:
-    """Every pair of every requirement is tested at the full δ.
+    """Tests one required BPS. Every pair of groups is tested at the full δ.
 
-    A wrong certificate needs some pair that truly falls short to pass, and any one such pair passes with
-    chance at most δ. So nothing is owed for the number of groups or of requirements.
+    A certificate is wrong only if a pair that truly falls short passes, and any one such pair passes with
+    chance at most δ. So no correction is needed for the number of groups or requirements.
     """
     metric, tally = JUDGED_METRICS[name], after.tallies[-1]
     keys = [key for key, is_covered in zip(tally.keys, covered, strict=True) if is_covered]
@@ -46,7 +46,9 @@ def refusal(candidate: Candidate) -> str | None:
             if key and sizes[key] < 30 < max(sizes.values()) / 5
         ]
         advice = (
-            f" {listed(few)} has very few people; a minimum group size would leave it out." if few else ""
+            f" The group {listed(few)} has very few people. Set a minimum group size to leave it out."
+            if few
+            else ""
         )
         return why_not(unmet) + advice
     if {group.selection_rate.after for group in candidate.groups if group.covered} in ({0}, {1}):
@@ -62,9 +64,9 @@ def why_not(requirement: Requirement) -> str:
     if requirement.bps is None or requirement.lowest is None or requirement.highest is None:
         return f"On held-out people, {metric.in_text} is zero in every group, so its BPS is undefined."
     stands = (
-        f"On held-out people the best candidate's {metric.in_text} BPS is {requirement.bps:.1f}, and can be "
-        f"shown only to be at least {np.floor(10 * (requirement.low or 0)) / 10:.1f} "
-        f"({listed([key_name(requirement.lowest)])} against {listed([key_name(requirement.highest)])}); "
+        f"On held-out people, the best candidate's {metric.in_text} BPS is {requirement.bps:.1f}. The data "
+        f"show only that it is at least {np.floor(10 * (requirement.low or 0)) / 10:.1f} "
+        f"({listed([key_name(requirement.lowest)])} against {listed([key_name(requirement.highest)])}), and "
         f"{requirement.required:g} is required."
     )
-    return stands + (" More people might settle it." if requirement.bps > requirement.required else "")
+    return stands + (" With more data, it might pass." if requirement.bps > requirement.required else "")

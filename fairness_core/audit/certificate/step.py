@@ -1,4 +1,4 @@
-"""`certify`"""
+"""Declares the step `certify`."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -30,12 +30,12 @@ CERTIFY = Step(
     needs=("score", "label"),
     ignores=("prediction", "selected", "total", "tier", "stratum", "fold"),
     idle=_idle,
-    epilog="No Solution Found is a result: its exit status is 0.",
-    doc="""An accurate threshold on a score that meets each required BPS with confidence 1 - delta.
+    epilog="No Solution Found is a normal result, with exit status 0.",
+    doc="""Finds an accurate score threshold that meets each required BPS with confidence 1 - delta.
 
-    It is chosen on half of the people and tested once on the other half. With several group columns, the
-    certificate is for their intersection. Give `cost` to choose for the lowest cost of errors, `approve` to
-    stay near a share of good outcomes, and `threshold` to compare with the one in use.
+    The threshold is chosen on half of the people and tested once on the other half. With several group
+    columns, the certificate covers their intersection. Give `cost` to choose the lowest cost of errors,
+    `approve` to stay near a share of favourable outcomes, and `threshold` to compare with the one in use.
 
     Returns
     -------

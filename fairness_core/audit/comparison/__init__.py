@@ -1,1 +1,1 @@
-"""The least biased of several models."""
+"""Finds the least biased of several models."""

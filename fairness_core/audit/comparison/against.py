@@ -1,4 +1,4 @@
-"""The rivals against the model in use, in words, a chart and tables."""
+"""Presents the other models against the current model, in words, a chart and tables."""
 
 from collections.abc import Iterator
 
@@ -16,16 +16,16 @@ from fairness_core.render.traces import hints, points, rule, whiskers
 _VERDICTS: dict[Outcome, str] = {
     "alternative": "Less discriminatory alternative",
     "less accurate": "Less biased, but too inaccurate",
-    "inconclusive": "Not shown to differ in bias",
+    "inconclusive": "No significant difference in bias",
     "more biased": "More biased",
-    "constant": "One decision for everyone",
+    "constant": "Same decision for everyone",
     "undefined": "A rate or a BPS is undefined",
 }
 _MOST_TOLD = 3
 
 
 def finding(result: Comparison) -> Finding:
-    names, in_use = result.alternatives, f"the model in use, {result.incumbent}"
+    names, in_use = result.alternatives, f"the current model, {result.incumbent}"
     rivals = sorted(result.rivals, key=_promise)
     detail = " ".join(_figures(result, rival) for rival in rivals[:_MOST_TOLD])
     detail += f" The table has {len(rivals) - _MOST_TOLD} more." * (len(rivals) > _MOST_TOLD)
@@ -34,7 +34,7 @@ def finding(result: Comparison) -> Finding:
         drawbacks = [said for rival in rivals[: len(names)] for said in _drawbacks(result, rival)]
         but = f" But {joined(drawbacks, _MOST_TOLD)}." * bool(drawbacks)
         return Finding(f"{joined(names, 4)} {are} to {in_use}.{but}", detail, "unsure")
-    headline = f"No model is shown to be a less discriminatory alternative to {in_use}."
+    headline = f"The data do not show a less discriminatory alternative to {in_use}."
     if costly := [rival.name for rival in rivals if rival.verdict == "less accurate"]:
         headline += (
             f" {joined(costly, 4)} {'are' if costly[1:] else 'is'} less biased, but more than "
@@ -46,7 +46,7 @@ def finding(result: Comparison) -> Finding:
 
 
 def _promise(rival: Rival) -> tuple[int, float]:
-    """In the order of the verdicts, and then the largest gain first."""
+    """Returns a sort key: the verdict first, and then the largest gain."""
     return list(_VERDICTS).index(rival.verdict), -(rival.bps.value if rival.bps else 0)
 
 
@@ -66,9 +66,9 @@ def _drawbacks(result: Comparison, rival: Rival) -> Iterator[str]:
         not (score := own.scores.get(m)) or score.verdict(bps) != "meets"
         for m, bps in result.choice.required.items()
     ):
-        yield f"{rival.name} is not shown to meet what is required"
+        yield f"the data do not show that {rival.name} meets the required BPS"
     if own.useless:
-        yield f"{rival.name} is no more accurate than giving everyone the commoner outcome"
+        yield f"{rival.name} is no more accurate than always predicting the most common label"
     if rival.accuracy is None:
         yield f"the accuracy of {rival.name} is unknown without true labels"
     elif -rival.accuracy.low > result.choice.tolerance:
@@ -85,7 +85,7 @@ def _figures(result: Comparison, rival: Rival) -> str:
     if rival.verdict == "constant":
         return f"{rival.name} gives everyone the same decision."
     if rival.verdict == "undefined" or not (rival.bps and new.worst and old.worst):
-        return f"{rival.name} cannot be compared, since a rate or a BPS is undefined."
+        return f"{rival.name} cannot be compared, because a rate or a BPS is undefined."
     said = f"With {rival.name}, the worst BPS goes from {old.worst.bps:.1f} to {new.worst.bps:.1f}"
     said += f", a change of {_points(rival.bps)}."
     return said + (f" Accuracy changes by {_points(rival.accuracy, 100)}." if rival.accuracy else "")
@@ -107,13 +107,16 @@ def changes_sheet(result: Comparison) -> Sheet:
         | {"Verdict": _VERDICTS[rival.verdict]}
         for rival in result.rivals
     ]
-    note = f"Changes from {result.incumbent} are in points, with {confidence(result.alpha)} intervals"
-    note += f" that allow for all {len(rows)} rivals." if len(rows) > 1 else "."
-    note += " Each model is compared with it row by row." * all(rival.paired for rival in result.rivals)
-    note += " An alternative is shown to have a higher worst BPS"
+    note = (
+        f"Changes from {result.incumbent} are in points. “Low” and “High” give {confidence(result.alpha)} "
+        "confidence intervals"
+    )
+    note += f", corrected for comparing {len(rows)} models." if len(rows) > 1 else "."
+    note += " The models are compared row by row." * all(rival.paired for rival in result.rivals)
+    note += " A model is an alternative if its worst BPS is significantly higher"
     if result.rivals[0].accuracy:
         note += f", and its accuracy is at most {100 * result.choice.tolerance:.3g} points lower"
-    return Sheet.of("Against the model in use", rows, f"{note}.")
+    return Sheet.of("Compared with the current model", rows, f"{note}.")
 
 
 def metrics_sheet(result: Comparison) -> Sheet:
@@ -123,12 +126,12 @@ def metrics_sheet(result: Comparison) -> Sheet:
 
     rows = [
         {"Model": rival.name, "Metric": JUDGED_METRICS[metric].short}
-        | {"BPS in use": bps(result.incumbent, metric), "BPS": bps(rival.name, metric)}
+        | {"Current BPS": bps(result.incumbent, metric), "BPS": bps(rival.name, metric)}
         | _cells(change, ("Change", "Low", "High"))
         for rival in result.rivals
         for metric, change in rival.metrics.items()
     ]
-    note = "Each BPS is the lowest over the attributes. These intervals hold for one metric at a time."
+    note = "Each BPS is the lowest over the group columns. Each interval holds for one metric at a time."
     return Sheet.of("Changes in each metric's BPS", rows, note)
 
 
@@ -162,6 +165,9 @@ def chart(result: Comparison) -> Chart:
             yaxis=rows_axis([tick(rival.name, 22) for rival in rivals]),
         )
 
-    alt = f"Each rival's change in worst BPS and in accuracy. {finding(result).headline}"
-    note = f"Right of zero is better than {result.incumbent}. Lines are {confidence(result.alpha)} intervals."
-    return Chart("Changes from the model in use", draw, alt, note)
+    alt = f"Each other model's change in worst BPS and in accuracy. {finding(result).headline}"
+    note = (
+        f"A point to the right of zero is better than {result.incumbent}. The lines are "
+        f"{confidence(result.alpha)} confidence intervals."
+    )
+    return Chart("Changes from the current model", draw, alt, note)

@@ -23,8 +23,8 @@ from fairness_core.render.traces import (
     whiskers,
 )
 
-_NARROW = {"accuracy": "Acc.", "selection_rate": "Sel.<br>rate", GOOD_OUTCOME: "Good<br>outcome"}
-_LOOKS = {"Chosen": (theme.GREEN, "star"), "Eligible": (theme.BLUE, "circle"), "Ruled out": (theme.RED, "x")}
+_NARROW = {"accuracy": "Acc.", "selection_rate": "Sel.<br>rate", GOOD_OUTCOME: "Fav.<br>outcome"}
+_LOOKS = {"Chosen": (theme.GREEN, "star"), "Qualifies": (theme.BLUE, "circle"), "Ruled out": (theme.RED, "x")}
 
 
 def grid_chart(choice: Choice) -> Chart:
@@ -50,7 +50,8 @@ def grid_chart(choice: Choice) -> Chart:
         "BPS of each model on each metric",
         draw,
         "A grid of Bias Parity Scores, a row for each model and a column for each metric.",
-        "Orange is further from parity. The choice rests on the metrics in bold; ★ marks the chosen model.",
+        "Orange cells are further from parity. The choice uses the metrics in bold. ★ marks the chosen "
+        "model.",
     )
 
 
@@ -58,7 +59,7 @@ def front_chart(choice: Choice, headline: str) -> Chart:
     """Accuracy against the worst BPS, with the Pareto front and the accuracy that is good enough."""
 
     def kind(model: Standing) -> str:
-        return "Chosen" if model.name == choice.selected else "Ruled out" if model.ruled_out else "Eligible"
+        return "Chosen" if model.name == choice.selected else "Ruled out" if model.ruled_out else "Qualifies"
 
     def draw() -> Figure:
         placed = [(s, s.accuracy, s.worst) for s in choice.standings if s.worst and s.accuracy is not None]
@@ -79,12 +80,15 @@ def front_chart(choice: Choice, headline: str) -> Chart:
         return figure(traces, showlegend=True, shapes=[enough], xaxis=across, yaxis=axis("Worst BPS"))
 
     alt = f"Each model's accuracy against its worst BPS. {headline}"
-    note = "Up and to the right is better. No model beats one on the Pareto front on both counts."
+    note = (
+        "Up and to the right is better. A model is on the Pareto front if no other model beats it on both "
+        "accuracy and BPS."
+    )
     return Chart("Accuracy against parity", draw, alt, note)
 
 
 def _models(models: list[tuple[str, float, Score]], kind: str) -> Trace:
-    """From each one's name, accuracy and worst score."""
+    """Returns the points for these models, each given as its name, accuracy and worst BPS."""
     (names, accuracies, scores), (colour, symbol) = zip(*models, strict=True), _LOOKS[kind]
     reach = whiskers([(score.bps, score.low, score.high) for score in scores], colour)
     return points(accuracies, [score.bps for score in scores], colour, 13, symbol, name=kind) | {

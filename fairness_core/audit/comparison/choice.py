@@ -9,15 +9,15 @@ from fairness_core.audit.metrics import JUDGED_METRICS, with_good_outcome
 from fairness_core.audit.parity import Key, Verdict, verdict_of
 
 DEFAULT_METRICS = ("accuracy", "selection_rate", "fpr", "fnr", "tpr", "tnr")
-"""Those that the BPS paper tabulates."""
+"""The metrics in the tables of the BPS paper."""
 
 
 @dataclass(frozen=True)
 class Score:
-    """A BPS with its interval. A published figure has none, and its limits equal it.
+    """A BPS with its interval. A published figure has no interval, so `low` and `high` equal `bps`.
 
-    `groups` are the lowest and the highest of the attributes `by`. Where a very small one sets the score,
-    `without_small` is that of the other groups of `by`.
+    `groups` are the lowest and the highest group of the columns `by`. If a very small group sets the BPS,
+    `without_small` is the BPS of the other groups.
     """
 
     bps: float
@@ -35,10 +35,11 @@ class Score:
 
 @dataclass(frozen=True)
 class Entry:
-    """A model as it enters the choice. `scores` has each metric's BPS, None where undefined.
+    """A model to choose from. `scores` has each metric's BPS, or None where it is undefined.
 
-    `constant`: one decision for everyone. `flag` is its lowest impact ratio under four-fifths.
-    `useless`: no better than the commoner outcome.
+    `constant` says that everyone gets the same decision. `flag` is the lowest impact ratio, if it is under
+    four-fifths. `useless` says that the model is no more accurate than always predicting the most common
+    label.
     """
 
     name: str
@@ -52,7 +53,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Standing:
-    """`worst` is the lowest BPS over the metrics that count, which `worst_metric` sets."""
+    """A model's place in the ranking. `worst` is its lowest ranked BPS, on the metric `worst_metric`."""
 
     name: str
     accuracy: float | None
@@ -69,9 +70,9 @@ class Standing:
 
 @dataclass(frozen=True)
 class Choice:
-    """`tied` are the other eligible models that the one selected is not shown to beat.
+    """The ranking. `tied` are the qualifying models that are not significantly worse than the `selected` one.
 
-    Those in `paired` are compared with it row by row. The rest are tied if their intervals overlap.
+    The models in `paired` are compared with it row by row. Any other is tied if the intervals overlap.
     """
 
     selected: str | None
@@ -158,13 +159,13 @@ def _objections(
     if candidate.constant:
         objections.append("it gives everyone the same decision")
     if best is not None and candidate.accuracy is not None and best - candidate.accuracy > tolerance + 1e-12:
-        objections.append(f"its accuracy is {100 * (best - candidate.accuracy):.1f} points under the best")
+        objections.append(f"its accuracy is {100 * (best - candidate.accuracy):.1f} points below the best")
     for metric, target in require.items():
         score, name = candidate.scores.get(metric), f"its {JUDGED_METRICS[metric].in_text} BPS"
         if score is None:
             objections.append(f"{name} is undefined")
         elif (verdict := score.verdict(target)) != "meets":
             objections.append(
-                f"{name} is {'below' if verdict == 'below' else 'not shown to reach'} {target:g}"
+                f"{name} {'is below' if verdict == 'below' else 'is not shown to reach'} {target:g}"
             )
     return objections or ([] if worst else ["its BPS is undefined"])

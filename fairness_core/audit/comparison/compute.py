@@ -1,4 +1,4 @@
-"""Several models, audited alike and ranked."""
+"""Audits several models in the same way, and ranks them."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -53,9 +53,9 @@ class ModelResult:
 class Comparison(Result):
     """Several models, and the one `selected`.
 
-    Each model's `audits` take it by itself. The intervals in `choice` hold for all the models at once.
-    With an `incumbent`, `rivals` compares each other model with it, and `alternatives` names those that are
-    shown to be less biased, within the accuracy tolerance.
+    A model's `audits` consider that model alone. The intervals in `choice` hold for all the models at once.
+    With an `incumbent` (the current model), `rivals` compares each other model with it, and `alternatives`
+    names those that are significantly less biased and within the accuracy tolerance.
     """
 
     models: tuple[ModelResult, ...]
@@ -70,7 +70,7 @@ class Comparison(Result):
 
 @dataclass(frozen=True)
 class Contender:
-    """A model under a name of its own, with the same model on each fold's rows."""
+    """A named model, with the same model restricted to each fold's rows."""
 
     name: str
     model: Model
@@ -78,7 +78,7 @@ class Contender:
 
 
 def contenders(grid: Grid, *, prefix: str = "", sweeping: bool = False) -> list[Contender]:
-    """One for each column of decisions or scores. `prefix` tells files apart."""
+    """Returns a contender for each column of decisions or scores. `prefix` distinguishes files."""
     people, names = grid.people, [*grid.people.decisions, *grid.people.scores]
     folds = {}
     if people.fold:
@@ -101,7 +101,9 @@ def compare_models(
     models: Sequence[Contender], criteria: Criteria, ranking: Ranking, incumbent: str | None = None
 ) -> Comparison:
     if len(models) > MAX_MODELS:
-        raise InputError(f"There are {len(models):,} models; the limit is {MAX_MODELS}.", "Compare fewer.")
+        raise InputError(
+            f"There are {len(models):,} models; the limit is {MAX_MODELS}.", "Compare fewer models."
+        )
     if incumbent is not None:
         incumbent = checked_incumbent(incumbent, [one.name for one in models])
     criteria = criteria.replaced({"selection": False})
@@ -156,10 +158,12 @@ def compare_models(
 def _candidate(
     contender: Contender, result: AuditResult, criteria: Criteria, alpha: float, deciding: Collection[str]
 ) -> Entry:
-    """`alpha` is this model's share of the risk: of many that just miss a requirement, one gets lucky.
+    """Returns the model's entry in the ranking. `alpha` is this model's share of the significance level.
 
-    A lowest score's lower limit fails only if that of the truly lowest does. Its upper limit fails if any
-    does, so those share the risk again, among the attributes and the `deciding` metrics.
+    The level is shared because, among many models that just miss a requirement, one would pass by luck. The
+    lower limit of the worst BPS is wrong only if the limit of the truly worst BPS is wrong. The upper limit
+    is wrong if any upper limit is wrong, so those share `alpha` again, over the groupings and the `deciding`
+    metrics.
     """
     tallies = contender.model.counts(criteria.threshold).tallies
 
@@ -223,14 +227,15 @@ def _doubts(candidates: Sequence[Entry], results: Sequence[AuditResult]) -> list
     doubts = []
     if len({tuple((g.key, g.n) for a in result.audits for g in a.groups) for result in results}) > 1:
         doubts.append(
-            "The files do not hold the same people, so some of each difference may come from the data."
+            "The files do not contain the same people, so part of each difference may come from the data "
+            "and not from the models."
         )
     for candidate, result in zip(candidates, results, strict=True):
         if candidate.useless:
             base = result.overall.metrics["base_rate"].value or 0
             doubts.append(
-                f"{listed([candidate.name])} is right for {candidate.accuracy:.1%} of people, no better than "
-                f"giving everyone the commoner outcome ({max(base, 1 - base):.1%})."
+                f"{listed([candidate.name])} is right for {candidate.accuracy:.1%} of people. That is no "
+                f"better than always predicting the most common label ({max(base, 1 - base):.1%})."
             )
     return doubts
 
@@ -243,7 +248,7 @@ def _about_pairing(
     pairs += [(incumbent, rival.name) for rival in rivals if rival.paired]
     if any(one is not None and sides[one].model.grid is not sides[other].model.grid for one, other in pairs):
         notes.append(
-            "The files agree row by row apart from the decisions, so they are taken as the same people."
+            "The files match row by row except for the decisions, so they are treated as the same people."
         )
     if incumbent is None:
         return notes
@@ -252,6 +257,7 @@ def _about_pairing(
         if sides[incumbent].groups > MOST_GROUPS:
             why = f"there are over {MOST_GROUPS} groups. Choose fewer group columns, or set a minimum size"
         notes.append(
-            f"The changes for {listed(apart)} are not paired, and their intervals are wide, since {why}."
+            f"The changes for {listed(apart)} are not compared row by row, so their intervals are wide. "
+            f"This is because {why}."
         )
-    return notes + approximations(sides[incumbent].model.people, "the comparison with the model in use")
+    return notes + approximations(sides[incumbent].model.people, "the comparison with the current model")

@@ -1,4 +1,4 @@
-"""One model against another: the rivals against the model in use, and the winner against the rest."""
+"""Compares pairs of models: each other model with the current one, and the winner with the rest."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ Outcome = Literal["alternative", "less accurate", "more biased", "inconclusive",
 
 @dataclass(frozen=True)
 class Difference:
-    """A rival's figure less that of the model in use, with its interval."""
+    """Another model's figure minus the current model's, with its interval."""
 
     value: float
     low: float
@@ -23,9 +23,9 @@ class Difference:
 
 @dataclass(frozen=True)
 class Rival:
-    """A model against the one in use: the change in its worst `bps`, its `accuracy`, and each metric's BPS.
+    """Another model's changes from the current one: in its worst `bps`, its `accuracy` and each metric's BPS.
 
-    If it is not `paired`, the intervals come from each model's own, and are much wider.
+    If it is not `paired`, the intervals are built from each model's own interval, and are much wider.
     """
 
     name: str
@@ -37,7 +37,7 @@ class Rival:
 
 
 def model_named(name: str, models: Sequence[str]) -> str | None:
-    """Names match as loosely as columns do, unless that leaves a doubt."""
+    """Returns the model with this name, matched as loosely as a column name. None if that is ambiguous."""
     alike = [model for model in models if model == name] or [m for m in models if bare(m) == bare(name)]
     return alike[0] if len(alike) == 1 else None
 
@@ -45,7 +45,7 @@ def model_named(name: str, models: Sequence[str]) -> str | None:
 def checked_incumbent(name: str, models: Sequence[str]) -> str:
     if (found := model_named(name, models)) is None:
         raise InputError(
-            f"The model in use, {listed([name])}, is not among those compared.",
+            f"The current model, {listed([name])}, is not among the models compared.",
             f"Use one of {listed(models)}.",
         )
     if len(models) < 2:
@@ -56,7 +56,7 @@ def checked_incumbent(name: str, models: Sequence[str]) -> str:
 
 
 def with_paired_ties(choice: Choice, sides: Mapping[str, Side], alpha: float) -> Choice:
-    """A model that shares the winner's rows is tied unless the paired test shows the winner less biased."""
+    """Updates the ties. A model on the winner's rows is tied unless the paired test separates them."""
     if choice.selected is None:
         return choice
     winner, tied, paired = sides[choice.selected], [], []

@@ -14,13 +14,14 @@ from fairness_core.stats.intervals import Limits, divide
 FEWEST_PEOPLE = 20
 FEWEST_EVENTS = 5
 _NUDGE = 1e-8
-# A row's kind is 4 * label + 2 * one decision + the other. These are each kind's outcome for the two models.
+# A row's kind is 4 * label + 2 * first decision + second decision. This maps each kind to each model's cell
+# of the confusion matrix.
 _OUTCOMES = np.array([[0, 0, 1, 1, 2, 2, 3, 3], [0, 1, 0, 1, 2, 3, 2, 3]])
 
 
 @dataclass(frozen=True, eq=False)
 class Rates:
-    """One model's `metric` in a mask of the `groups` of a tally, which is of the attributes `by`."""
+    """One model's `metric` for the groups of the columns `by`. `groups` is a mask over the tally's groups."""
 
     metric: Metric
     tally: Tally
@@ -34,7 +35,7 @@ class Rates:
 
     @cached_property
     def slopes(self) -> np.ndarray:
-        """By group and outcome, how one more unit of weight moves the log of the rate. NaN at a rate of 0."""
+        """How one more unit of weight changes the log rate, by group and outcome. NaN at a rate of 0."""
         counts = self.tally.weights[self.groups][:, None]
         step = _NUDGE * counts.sum(axis=2)
         value, nudged = self.metric.value(counts), self.metric.value(counts + step[..., None] * np.eye(4))
@@ -42,7 +43,7 @@ class Rates:
 
     @cached_property
     def one_switch(self) -> np.ndarray:
-        """By group, the variance that one more person adds, on whom the models disagree."""
+        """The variance added, in each group, by one more person on whom the models disagree."""
         tally = self.tally
         squares = tally.squares if tally.moments is None else tally.moments.diagonal(axis1=1, axis2=2)
         usual = divide(squares, tally.weights)[self.groups]
@@ -57,9 +58,9 @@ class Rates:
 
 
 def share_rows(one: Grid, other: Grid) -> bool:
-    """Two files share rows if they agree row by row in all but the decisions.
+    """Returns whether two files match row by row in everything but the decisions.
 
-    Files that are sorted by group and label agree whoever is in them, so that shows nothing.
+    Files sorted by group and label would match even if they held different people, so they do not count.
     """
     if one is other:
         return True
@@ -82,11 +83,11 @@ def share_rows(one: Grid, other: Grid) -> bool:
 def covariance(
     models: Sequence[Model], thresholds: Sequence[float | None], rates: Sequence[Sequence[Rates]]
 ) -> np.ndarray:
-    """Among the log rates of two models: all those of the first, then all those of the second.
+    """Returns the covariance matrix of two models' log rates, with the first model's rates first.
 
-    Each variance allows for one more disagreement than was seen, so a few lucky ones prove nothing.
+    Each variance allows for one more disagreement than was seen, so a few lucky disagreements prove nothing.
     """
-    from scipy import sparse  # it would slow every start
+    from scipy import sparse  # imported here to keep start-up fast
 
     grid, people = models[0].grid, models[0].people
     kind, kinds = grid.slots().astype(np.intp), 8 * len(grid.codes)

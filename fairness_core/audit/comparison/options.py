@@ -1,4 +1,4 @@
-"""Which models are compared. How they are ranked is in `Ranking`, which history shares."""
+"""Which models are compared. The ranking's options are in `Ranking`, which the history subject shares."""
 
 from typing import Annotated
 
@@ -11,7 +11,7 @@ from fairness_core.base.options import Options, Texts, one_text, text
 class Rivals(Options):
     """Other columns of the same file to compare the audited model with, and the column of their folds.
 
-    `other_files` is how many more files held models, which settings cannot hold.
+    `other_files` counts the further files that held models. Settings cannot store those files.
     """
 
     heading = "ranking"
@@ -23,9 +23,9 @@ class Rivals(Options):
     incumbent: Annotated[
         str | None,
         text(
-            "Model in use",
-            "The model that is in use today. Each other model is compared with it, and those shown to be "
-            "less biased, within the accuracy tolerance, are listed as alternatives.",
+            "Current model",
+            "The model that is in use today. Each other model is compared with it. A model is listed as an "
+            "alternative if it is significantly less biased and within the accuracy tolerance.",
             "NAME",
         ),
     ] = None

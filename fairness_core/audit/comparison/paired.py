@@ -33,7 +33,7 @@ class Ratios(NamedTuple):
 
 
 class Side:
-    """A model at its threshold, with each rate that has a say in its worst BPS, and then its accuracy."""
+    """A model at its threshold. `rates` has each rate that affects its worst BPS, and lastly its accuracy."""
 
     def __init__(self, model: Model, criteria: Criteria, metrics: Sequence[str]) -> None:
         self.model, self.threshold = model, model.cut(criteria.threshold)
@@ -64,13 +64,13 @@ class Side:
         return any((its.groups & ~own.groups).any() for (name, own), (_, its) in pairs if name in metrics)
 
     def suspects(self, metrics: Collection[str], tail: float) -> np.ndarray:
-        """The places, among `ratios`, of those that may truly be the lowest."""
+        """Returns the indexes, in `ratios`, of the ratios that may truly be the lowest."""
         sizes = np.array([rates.groups.sum() for name, rates in self._judged if name in metrics])
         ratios = self.ratios(metrics, tail / int(sizes @ (sizes - 1)))
         return np.flatnonzero(ratios.low <= ratios.high.min())
 
     def ratios(self, metrics: Collection[str], tail: float) -> Ratios:
-        """Of every ordered pair of groups, for each of these metrics in each grouping."""
+        """Returns the ratio of every ordered pair of groups, for each metric and each grouping."""
         parts, start = [], 0
         for place, (name, rates) in enumerate(self._judged):
             if name in metrics and rates.groups.any():
@@ -94,7 +94,7 @@ def _ratios(rates: Rates, tail: float, start: int) -> Ratios:
 
 
 def tail_for(alpha: float, models: int) -> float:
-    """Where one model is compared with each of the others, two limits for each share the risk."""
+    """Returns the error rate for each limit, when one model is compared both ways with every other."""
     return alpha / (2 * (models - 1))
 
 
@@ -121,10 +121,10 @@ class Pair:
         return Pair(self.old, self.new, np.roll(self.covariance, -len(self.new.is_small), (0, 1)), self.tail)
 
     def least_gain(self, metrics: Collection[str]) -> float:
-        """A lower limit for the new model's worst BPS less the old one's. Both must have one.
+        """Returns a lower limit for the new model's worst BPS minus the old one's. Both must have a BPS.
 
-        Each pair of groups that may be the new model's worst has to beat some pair of the old one's. Any of
-        the old one's may be picked by luck, so they share the risk.
+        Each pair of groups that may be the new model's worst must beat some pair of the old model's. Any of
+        the old pairs could be picked by luck, so they share the error rate.
         """
         suspects = self.old.suspects(metrics, self.tail)
         tail = self.tail / len(suspects)

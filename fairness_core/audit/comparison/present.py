@@ -22,27 +22,28 @@ from fairness_core.result import Glance, glance
 
 def finding(choice: Choice) -> Finding:
     out = [f"{s.name} is ruled out: {joined(s.ruled_out)}." for s in choice.standings if s.ruled_out]
-    objections = " ".join(out[:3]) + (f" So are {len(out) - 3} more." if len(out) > 3 else "")
+    objections = " ".join(out[:3]) + (f" {len(out) - 3} more are ruled out." if len(out) > 3 else "")
     winner = next((s for s in choice.standings if s.name == choice.selected), None)
     if winner is None or winner.worst is None or winner.worst_metric is None:
-        asked = f" under the required {required(choice.required)}" if choice.required else ""
+        asked = f" with the required {required(choice.required)}" if choice.required else ""
         return Finding(f"No model qualifies{asked}.", f"{objections} {_cuts(choice)}".strip(), "bad")
     worst = winner.worst
     interval = f" ({worst.low:.1f} to {worst.high:.1f})" if worst.low != worst.high else ""
-    accuracy = "" if winner.accuracy is None else f", at an accuracy of {winner.accuracy:.1%}"
+    accuracy = "" if winner.accuracy is None else f" Its accuracy is {winner.accuracy:.1%}."
     between = f" between {group_names(worst.by, worst.groups)}" if worst.groups else ""
     metric = JUDGED_METRICS[winner.worst_metric].in_text
     details = [
-        f"Its worst BPS is {worst.bps:.1f}{interval}, on {metric}{between}{accuracy}.",
+        f"Its worst BPS is {worst.bps:.1f}{interval}, on {metric}{between}.{accuracy}",
         *cautions(choice, winner),
     ]
     if choice.tied:
         headline = (
-            f"{winner.name} looks least biased, but the data cannot tell it from {joined(choice.tied)}."
+            f"{winner.name} looks least biased, but its lead over {joined(choice.tied)} is not "
+            "statistically significant."
         )
         is_paired = set(choice.tied) <= set(choice.paired)
         details.append(
-            "Compared row by row, the difference could be chance."
+            "A row-by-row comparison shows that the difference could be due to chance."
             if is_paired
             else "The models' intervals overlap."
         )
@@ -55,7 +56,7 @@ def finding(choice: Choice) -> Finding:
 
 
 def with_standing(found: Finding, choice: Choice, winner: Standing) -> Finding:
-    """Adds to the headline how the winner stands to what was asked: least biased need not mean fair."""
+    """Adds whether the winner meets the target or requirement. The least biased model may still be unfair."""
     sentences, worst = [], winner.worst
     if choice.required:
         has_intervals = any(score and score.low != score.high for score in winner.scores.values())
@@ -77,20 +78,21 @@ def with_standing(found: Finding, choice: Choice, winner: Standing) -> Finding:
         )
     elif worst and not choice.required:
         standing = "meets" if worst.verdict(choice.target) == "meets" else "is not shown to meet"
-        sentences.append(f"On the metrics ranked, it {standing} the BPS target of {choice.target:g}.")
+        sentences.append(f"On the ranked metrics, it {standing} the BPS target of {choice.target:g}.")
     if winner.useless:
-        sentences.append("It is no more accurate than giving everyone the commoner outcome.")
+        sentences.append("It is no more accurate than always predicting the most common label.")
     is_doubtful = choice.tied or failing or winner.useless or winner.flag
     tone: Tone = "unsure" if is_doubtful else "good" if choice.required else "neutral"
     return Finding(" ".join([found.headline, *sentences]), found.detail, tone)
 
 
 def cautions(choice: Choice, winner: Standing) -> list[str]:
-    """What would make the winner's score misleading."""
+    """Returns the reasons why the winner's BPS could mislead."""
     notes, worst, flag = [], winner.worst, winner.flag
     if worst and worst.without_small is not None:
         notes.append(
-            f"A very small group sets that score. Without such groups it is {worst.without_small:.1f}."
+            "A very small group sets that BPS. Without very small groups, the BPS is "
+            f"{worst.without_small:.1f}."
         )
     if gaps := [m for m in choice.metrics if not ((score := winner.scores.get(m)) and score.complete)]:
         names = joined([JUDGED_METRICS[metric].in_text for metric in gaps], 14)
@@ -114,7 +116,10 @@ def _cuts(choice: Choice) -> str:
 
 def taken_alone(model: ModelResult) -> str:
     cut = "" if model.threshold is None else f" Scores of {exactly(model.threshold)} or more are positive."
-    return f"These verdicts take this model by itself. A choice among several asks for more.{cut}"
+    return (
+        "These verdicts consider this model alone. Choosing among several models needs stronger "
+        f"evidence.{cut}"
+    )
 
 
 def standings_sheet(choice: Choice) -> Sheet:
@@ -126,7 +131,7 @@ def standings_sheet(choice: Choice) -> Sheet:
             "Worst BPS": (s.worst and s.worst.bps, ".1f"),
             "Low": (s.worst and s.worst.low, ".1f"),
             "High": (s.worst and s.worst.high, ".1f"),
-            "Set by": s.worst_metric and JUDGED_METRICS[s.worst_metric].short,
+            "Worst metric": s.worst_metric and JUDGED_METRICS[s.worst_metric].short,
             "Mean BPS": (s.mean, ".1f"),
             "Pareto front": s.on_front,
             "Standing": "Chosen" if s.name == choice.selected else _sentence(s.ruled_out),
@@ -135,17 +140,23 @@ def standings_sheet(choice: Choice) -> Sheet:
     ]
     metrics = joined([JUDGED_METRICS[metric].in_text for metric in choice.metrics], 14)
     note = (
-        f"Worst and mean are over {metrics}, each at its lowest over the attributes and their intersection. "
-        f"A model qualifies within {100 * choice.tolerance:.3g} points of the best accuracy, if it is shown "
-        "to meet every required BPS."
+        f"“Worst BPS” and “Mean BPS” cover {metrics}. Each metric's BPS is its lowest over the group "
+        f"columns and their intersection. A model qualifies if it is within {100 * choice.tolerance:.3g} "
+        "points of the best accuracy and the data show that it meets every required BPS."
     )
     idle = ["Threshold"] * all(s.threshold is None for s in choice.standings)
     if all(row["Low"] == row["High"] for row in rows):
         idle += ["Low", "High"]
     elif len(rows) > 1:
-        note += f" Low and High hold for all {len(rows)} at once, so they are wider than in an audit of one."
+        note += (
+            f" “Low” and “High” give confidence intervals that hold for all {len(rows)} models at once, so "
+            "they are wider than in an audit of one model."
+        )
     if choice.paired:
-        note += " Models are compared row by row, which can tell them apart though these intervals overlap."
+        note += (
+            " Models are compared row by row, so they can differ significantly even where these intervals "
+            "overlap."
+        )
     return Sheet.of("The models ranked", rows, note).without(*idle)
 
 
@@ -178,7 +189,8 @@ def folds_sheet(comparison: Comparison) -> Sheet:
                 )
     columns = ["Model", "Measure", "Folds", "Mean", "SD", "Least", "Most"]
     note = (
-        "A fold has fewer rows than the whole, so its BPS runs lower. The choice rests on all folds pooled."
+        "A fold has fewer rows than the whole data, so its BPS tends to be lower. The choice uses all folds "
+        "together. “SD” is the standard deviation."
     )
     return Sheet(
         "Spread over folds", pd.DataFrame(rows, columns=columns), dict.fromkeys(columns[3:], ".1f"), note
@@ -217,7 +229,7 @@ def _against(comparison: Comparison) -> list[Block]:
 
 
 def on_paper(comparison: Comparison) -> list[Block]:
-    """For a report: without the grid, which repeats a table, and without a chart of one point."""
+    """Returns the report's blocks. It omits the grid, which repeats a table, and a chart of one point."""
     choice, found = comparison.choice, finding(comparison.choice)
     points = sum(bool(s.worst and s.accuracy is not None) for s in choice.standings)
     front = [front_chart(choice, found.headline)] * (points > 1)
@@ -235,7 +247,7 @@ def _(comparison: Comparison) -> Glance:
 
 
 def _with_changes(comparison: Comparison) -> pd.DataFrame:
-    """The standings, with each rival's changes from the model in use."""
+    """Returns the standings, with each other model's changes from the current model."""
     frame, rivals = standings_frame(comparison.choice), {rival.name: rival for rival in comparison.rivals}
     frame["incumbent"] = frame["model"] == comparison.incumbent
     frame["alternative"] = frame["model"].isin(comparison.alternatives)

@@ -1,4 +1,4 @@
-"""`compare`"""
+"""Declares the step `compare`."""
 
 from dataclasses import replace
 
@@ -33,10 +33,10 @@ def _run(case: AuditCase, rivals: Rivals) -> Comparison:
     found = model_named(incumbent, [one.name for one in models]) if incumbent and models[1:] else None
     result = compare_models(models, case.criteria, case.settings.ranking, found)
     warning = (
-        f"The saved settings also compared the models in {counted(absent, 'other file')}, which must be "
-        "given again. This ranking is without them."
+        f"The saved settings also compared the models in {counted(absent, 'other file')}. This ranking "
+        "leaves those models out. Give the files again to include them."
     )
-    warning += " Nothing is compared with the model in use." * bool(incumbent and not found)
+    warning += " Nothing is compared with the current model." * bool(incumbent and not found)
     return replace(result, warnings=(warning, *result.warnings))
 
 
@@ -53,10 +53,10 @@ COMPARE = Step(
     heeds=(*Criteria.model_fields, *Ranking.model_fields),
     ignores=("tier", "selection", "law_tables"),
     roles=Rivals.beside,
-    doc="""The least biased model that is nearly as accurate as the best and meets what is required.
+    doc="""Finds the least biased model that is nearly as accurate as the best and meets each required BPS.
 
-    Each column of decisions or scores in each source is a model. A dict of sources, or of arrays, gives the
-    models their names. Name the model in use as the `incumbent` to compare each other model with it.
+    Each column of decisions or scores in each source is a model. Pass a dict of sources, or of arrays, to
+    name the models. Name the current model as the `incumbent` to compare each other model with it.
 
     Returns
     -------

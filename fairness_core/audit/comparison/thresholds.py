@@ -16,7 +16,8 @@ EACH_THRESHOLD = {
     "threshold": _ONE._replace(
         option=replace(
             _ONE.option,
-            help=f"{_ONE.option.help} Give one for all, one for each score in order, or SCORE=CUT.",
+            help=f"{_ONE.option.help} Give one threshold for all scores, one for each score in order, or "
+            "SCORE=THRESHOLD.",
             accepts="float, 'median', list or dict",
             repeats=True,
         )
@@ -25,21 +26,26 @@ EACH_THRESHOLD = {
 
 
 def split_thresholds(option: Any) -> tuple[Any, Each]:
-    """The threshold for all, if there is one, and those for each: in order, or by name."""
+    """Returns the common threshold (or None) and the thresholds for single scores, in order or by name."""
     if isinstance(option, Mapping):
         return None, option
     given = checks.as_list(option)
     named = [item for item in given if isinstance(item, str) and "=" in item]
     plain = [item for item in given if item not in named]
     if named and len(set(plain)) > 1:
-        raise InputError("Some thresholds have a name, and several have none.", "Write each as SCORE=CUT.")
+        raise InputError(
+            "Some thresholds name their score, and several do not.", "Write each as SCORE=THRESHOLD."
+        )
     if named or len(set(plain)) == 1:
         return next(iter(plain), None), checks.as_dict("threshold", named)
     return None, plain
 
 
 def with_thresholds(settings: S, common: Any, each: Each, models: Sequence[str]) -> S:
-    """`models` names those that have scores. A `common` threshold replaces all that were saved."""
+    """Returns the settings with these thresholds. A `common` threshold replaces all the saved ones.
+
+    `models` names the models that have scores.
+    """
     scores = settings.roles.score
     if not isinstance(each, Mapping):
         names = scores if len(each) == len(scores) else models

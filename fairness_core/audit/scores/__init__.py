@@ -1,1 +1,1 @@
-"""What a score does at every threshold: curves, AUC and calibration."""
+"""Audits a score at every threshold: its curves, AUC and calibration."""

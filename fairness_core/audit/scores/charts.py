@@ -1,4 +1,4 @@
-"""Charts of a score: across thresholds, ROC, calibration and distribution. `alt` says what one shows."""
+"""Charts of a score: by threshold, ROC, calibration and distribution. `alt` is a chart's alt text."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import astuple
@@ -65,7 +65,7 @@ def bps_chart(result: ScoreAudit, one: ScoresBy, alt: str) -> Chart:
             traces = [area(x, y, translucent(theme.GREY, 0.25), name=f"{confidence(result.alpha)} interval")]
         traces.append(curve(cuts, parity.bps, "BPS", theme.VIOLET))
         traces.append(guide(cuts[[0, -1]], [result.target] * 2, "Target"))
-        up = axis("BPS: 100 is parity", range=[-2, 102], hoverformat=".1f")
+        up = axis("BPS (100 is parity)", range=[-2, 102], hoverformat=".1f")
         in_use = marks({"in use": result.threshold})
         return figure(traces, height=HEIGHT, showlegend=True, xaxis=axis("Threshold"), yaxis=up, **in_use)
 
@@ -77,7 +77,7 @@ def bps_chart(result: ScoreAudit, one: ScoresBy, alt: str) -> Chart:
 def roc_chart(one: ScoresBy, alt: str) -> Chart:
     def draw() -> Figure:
         traces = [guide([0, 1], [0, 1], "Chance")]
-        cuts = [*(f"threshold {cut:.6g}" for cut in one.thresholds), "nobody positive"]
+        cuts = [*(f"threshold {cut:.6g}" for cut in one.thresholds), "no positive decisions"]
         for group, look in _looks(one, "lines"):
             x, y = (np.append(METRICS[rate].value(one.sweep.counts[:, group]), 0) for rate in ("fpr", "tpr"))
             traces.append(look | {"x": x, "y": y, "hovertext": cuts})
@@ -88,7 +88,7 @@ def roc_chart(one: ScoresBy, alt: str) -> Chart:
         across, up = (share_axis(f"{kind} positive rate", hoverformat=".1%") for kind in ("False", "True"))
         return figure(traces, height=_height(one), xaxis=across, yaxis=up)
 
-    note = "Each marker is the threshold in use. " * bool(one.in_use) + _left_off(one)
+    note = "Each marker shows the threshold in use. " * bool(one.in_use) + _left_off(one)
     return Chart(f"ROC curves by {group_name(one.by)}", draw, alt, note)
 
 
@@ -104,9 +104,9 @@ def calibration_chart(result: ScoreAudit, one: ScoresBy, alt: str) -> Chart:
         up = share_axis("Truly positive", hoverformat=".1%")
         return figure(traces, height=_height(one), showlegend=True, xaxis=axis("Score"), yaxis=up)
 
-    note = f"Whiskers are {confidence(result.alpha)} intervals. "
+    note = f"The vertical bars are {confidence(result.alpha)} confidence intervals. "
     if not result.probabilities:
-        note += "These scores are not probabilities: look only for the lines to agree. "
+        note += "These scores are not probabilities, so check only that the groups' lines agree. "
     title = f"Calibration: outcome rate by score and {group_name(one.by)}"
     return Chart(title, draw, alt, note + _left_off(one))
 
@@ -125,12 +125,12 @@ def distribution_chart(result: ScoreAudit, one: ScoresBy, alt: str) -> Chart:
 
 
 def curve(x: Any, y: Any, name: str, colour: str, dash: str = "solid") -> Trace:
-    """A line whose points are marked, if they are few."""
+    """Returns a line, with markers if it has few points."""
     return line(x, y, colour, dash, name=name, mode=_mode(x), marker={"color": colour, "size": 7})
 
 
 def marks(cuts: Mapping[str, float | None]) -> dict[str, Any]:
-    """The layout of a named upright line at each cut."""
+    """Returns the layout for a labelled vertical line at each threshold."""
     given = [(name, cut) for name, cut in cuts.items() if cut is not None]
     beside = {"yref": "paper", "xanchor": "left", "xshift": 3, "yanchor": "bottom", "font": {"size": 12}}
     names = [caption(name, cut, 0.02 + 0.1 * row, **beside) for row, (name, cut) in enumerate(given)]
@@ -142,7 +142,7 @@ def _mode(x: Any) -> str:
 
 
 def _looks(one: ScoresBy, mode: str) -> Iterator[tuple[int, Trace]]:
-    """The groups to draw, in their own order: the index of each, and its line without any points."""
+    """Yields the index of each group to draw, with a styled line that has no points yet."""
     tally = one.sweep.tally
     for group in in_a_chart(one, _MOST_LINES):
         place, name = int(tally.places[group]), short(group_name(tally.keys[group]), 32)
@@ -152,11 +152,14 @@ def _looks(one: ScoresBy, mode: str) -> Iterator[tuple[int, Trace]]:
 
 
 def _height(one: ScoresBy, names_in_a_row: int = 4) -> int:
-    """With room for a legend that wraps."""
+    """Returns the chart's height, with room for a legend that wraps."""
     return HEIGHT + 22 * (max(min(len(one.groups), _MOST_LINES) - 1, 0) // names_in_a_row)
 
 
 def _left_off(one: ScoresBy) -> str:
     count = len(one.groups)
-    rule = "any shown to differ in AUC or calibration, the largest, and those most clearly worse off"
-    return f"{_MOST_LINES} of {count:,} groups are drawn: {rule}." * (count > _MOST_LINES)
+    note = (
+        f"{_MOST_LINES} of {count:,} groups are drawn: those that differ significantly in AUC or "
+        "calibration, the largest groups, and the groups that are most clearly worse off."
+    )
+    return note * (count > _MOST_LINES)

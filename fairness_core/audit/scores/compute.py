@@ -23,7 +23,7 @@ from fairness_core.tables import RowAccount
 
 @dataclass(frozen=True)
 class Interval:
-    """An estimate with its limits. Each is None where it is undefined or withheld."""
+    """An estimate with its confidence interval. A part is None where it is undefined or not reported."""
 
     value: float | None
     low: float | None
@@ -41,9 +41,10 @@ class Band:
 
 @dataclass(frozen=True)
 class GroupScores:
-    """One group. The fields after `mean_score` need true labels.
+    """One group's results. The fields after `mean_score` need true labels.
 
-    `expected_rate` is its `base_rate`, had it the outcomes of everyone with like scores.
+    `expected_rate` is the `base_rate` that the group would have if its true labels followed those of all
+    people with similar scores.
     """
 
     key: Key
@@ -70,11 +71,12 @@ class ParityCurve:
 
 @dataclass(frozen=True, eq=False)
 class ScoresBy:
-    """A score by the groups of `by`.
+    """A score's results for the groups of the columns `by`.
 
-    `ranked_better` is the pair of groups, higher AUC first, whose AUCs are most clearly shown to differ.
-    `miscalibrated` is the group whose outcomes are most clearly unlike those of others with its scores.
-    `parity` follows the metric across `thresholds`. `at_deciles` has every metric's BPS at `deciles`.
+    `ranked_better` is the pair of groups whose AUCs differ most significantly, with the higher AUC first.
+    `miscalibrated` is the group whose true labels differ most significantly from those of people with similar
+    scores. `parity` has the metric's BPS at each of `thresholds`. `at_deciles` has every metric's BPS at each
+    of `deciles`.
     """
 
     by: tuple[str, ...]
@@ -92,7 +94,7 @@ class ScoresBy:
 
 @dataclass(frozen=True, eq=False)
 class ScoreAudit(Result):
-    """A score beyond any one threshold. `threshold` is the one in use, if one was given."""
+    """A score's results over all thresholds. `threshold` is the threshold in use, if one was given."""
 
     audits: tuple[ScoresBy, ...]
     model: str
@@ -139,8 +141,8 @@ def audit_scores(
 
 def _unknown(curves: Sequence[Curves]) -> list[str]:
     return [
-        f"{one.tally.unknown:,} {one.people.unit} are of unknown {listed(one.tally.by)} and are in none of "
-        "its groups."
+        f"{listed(one.tally.by)} is unknown for {one.tally.unknown:,} {one.people.unit}, so they are not in "
+        "any of its groups."
         for one in curves
         if one.tally.unknown and len(one.tally.by) == 1
     ]

@@ -1,4 +1,4 @@
-"""What a score does at every threshold. Nothing here depends on the threshold in use."""
+"""Computes a score's results at every threshold. Nothing here depends on the threshold in use."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -52,7 +52,10 @@ class Sweep:
         return bps_of(metric.value(self.counts[:, compared]))
 
     def sizes(self, metric: Metric, compared: np.ndarray, tail: float) -> np.ndarray:
-        """By share, threshold and group. Repeated persons shrink each as they do in `tally`."""
+        """Returns effective sample sizes by share, threshold and group.
+
+        Where people have several rows, the sizes shrink by the same factor as in `tally`.
+        """
         tally, sizes = self.tally, np.array([self.counts[:, compared] @ s.among for s in metric.shares])
         if self.weighted:
             sums = WeightedSums(*(part[:, compared] for part in self.weighted))
@@ -64,7 +67,7 @@ class Sweep:
         return sizes * np.where(np.isnan(own), usual, own)[:, None, compared]
 
     def limits(self, metric: Metric, compared: np.ndarray, tail: float) -> Limits:
-        """By threshold and group."""
+        """Returns the metric's interval by threshold and group."""
         return metric.limits(self.counts[:, compared], tail, self.sizes(metric, compared, tail))
 
     def band(self, metric: Metric, compared: np.ndarray, alpha: float) -> tuple[np.ndarray, np.ndarray]:
@@ -80,7 +83,7 @@ class Sweep:
 
 
 def pair_limits(limits: Limits, too_few: np.ndarray | None = None) -> np.ndarray:
-    """From limits by threshold and group, the lower limit of each ordered pair's ratio at each threshold."""
+    """Returns, for each threshold, the lower limit of the ratio of each ordered pair of groups."""
     tops, bottoms = np.nonzero(~np.eye(limits.value.shape[1], dtype=bool))
     top, bottom = (Limits(*(part[:, side] for part in limits)) for side in (tops, bottoms))
     few = np.array(False) if too_few is None else too_few[:, tops] | too_few[:, bottoms]
@@ -89,9 +92,10 @@ def pair_limits(limits: Limits, too_few: np.ndarray | None = None) -> np.ndarray
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """By band of score and group. `weights`, and `totals` of their scores, are also by true label.
+    """Sums by band of score, group and true label.
 
-    So are the people, in `labelled`, and `squares` of any weights. `persons` is given where people repeat.
+    `labelled` counts people, `weights` sums their weights, `totals` their weighted scores and `squares` their
+    squared weights. `persons` is given where people have several rows.
     """
 
     starts: np.ndarray
@@ -139,7 +143,7 @@ def _counts_at(model: Model, threshold: float) -> Tallies:
 
 
 class Curves:
-    """One model's scores by the groups of the audit at `place`. Each part is worked out on first use."""
+    """One model's scores, by the grouping at index `place`. Each part is computed on first use."""
 
     def __init__(self, model: Model, place: int) -> None:
         if model.score is None:
@@ -163,7 +167,7 @@ class Curves:
         return large_enough(self.tally, criteria)
 
     def quantiles(self, shares: np.ndarray) -> np.ndarray:
-        """Scores that somebody has, the same for rows as for their counts. Each share is under 1."""
+        """Returns the observed score at each share (below 1). Counts give the same result as their rows."""
         if self._running is None:
             return self.scores[(shares * len(self.scores)).astype(np.int64)]
         return self.scores[np.searchsorted(self._running, np.floor(shares * self._running[-1]), side="right")]
@@ -173,7 +177,7 @@ class Curves:
         return self.sweep_of(min(MOST_THRESHOLDS, max(_MOST_POINTS // (self._groups + 1), _FEW_SCORES)))
 
     def sweep_of(self, most: int) -> Sweep:
-        """At every distinct score, or at `most` of them, spread over both the people and the range."""
+        """Counts at every distinct score, or at `most` scores spread over the quantiles and the range."""
         thresholds = self._distinct(most)
         complete = thresholds is not None
         if thresholds is None:
@@ -206,14 +210,14 @@ class Curves:
         return area_limits(self.areas[0], self._area_errors(alpha / 2), alpha / 2)
 
     def ranked_better(self, criteria: Criteria) -> tuple[int, int] | None:
-        """The groups with the higher and the lower of the two AUCs that differ most clearly, if any do."""
+        """Returns the two groups whose AUCs differ most significantly (higher first), or None."""
         groups = np.flatnonzero(self.compared(criteria))
         errors = self._area_errors(pair_tail(criteria.alpha, max(len(groups), 2)))
         pair = areas_differ(self.areas[0][groups], errors[groups], criteria.alpha)
         return None if pair is None else (int(groups[pair[0]]), int(groups[pair[1]]))
 
     def miscalibrated(self, criteria: Criteria) -> int | None:
-        """The group whose outcomes are most clearly unlike those of others with its scores, if any are."""
+        """Returns the group whose base rate is most significantly unlike its expected rate, or None."""
         groups, metric = np.flatnonzero(self.compared(criteria)), METRICS["base_rate"]
         if len(groups) < 2:
             return None
@@ -223,9 +227,10 @@ class Curves:
         return int(groups[np.argmax(beyond)]) if beyond.max() > 0 else None
 
     def _area_errors(self, tail: float) -> np.ndarray:
-        """NaN where too few people have one of the outcomes for DeLong's error to be trusted.
+        """Returns each AUC's widened standard error, or NaN where too few people have one of the labels.
 
-        It runs low when the few who are ranked far wrong were not sampled, so one such person is added.
+        DeLong's error is too small when the sample misses the few people who are ranked very badly, so one
+        such person is added.
         """
         value, error = self.areas
         units = np.minimum(*(self.tally.units(cells) for cells in (TP + FN, TN + FP)))
@@ -245,9 +250,9 @@ class Curves:
 
     @cached_property
     def expected(self) -> np.ndarray:
-        """Each group's outcome rate, had it that of everyone with like scores.
+        """The base rate of each group if its labels followed those of all people with similar scores.
 
-        Bands narrow as the data grow, or where groups lie within a band would pass for a gap.
+        More data get narrower bands. Otherwise differences within a band would look like miscalibration.
         """
         bands = int(np.clip(np.sqrt(self.tally.people.sum()) / 2, _CALIBRATION_BANDS, 1_000))
         weights = self._sums(self._equal_bands(bands), self._weights)
@@ -267,12 +272,12 @@ class Curves:
         return Histogram(edges, divide(mass, mass.sum(axis=0)), discrete, trimmed)
 
     def _equal_bands(self, bands: int) -> np.ndarray:
-        """Where bands of about equally many people start; each score has its own if they are few."""
+        """Returns the starts of bands with about equal numbers of people, or every score if there are few."""
         starts = self._distinct(max(bands, _FEW_SCORES))
         return np.unique(self.quantiles(np.arange(bands) / bands)) if starts is None else starts
 
     def _bar_edges(self, low: float, high: float) -> np.ndarray:
-        """Round widths, so that rounded scores fall evenly among the bars."""
+        """Returns edges with a round width, so that rounded scores fall evenly among the bars."""
         least = (high - low) / _HISTOGRAM_BARS
         unit = 10.0 ** np.floor(np.log10(least))
         width = next(step * unit for step in (1, 2, 5, 10) if step * unit >= least)
@@ -292,7 +297,7 @@ class Curves:
         return [slice(*ends) for ends in pairwise([*np.searchsorted(self.scores, starts), len(self.scores)])]
 
     def _sums(self, starts: np.ndarray, amount: np.ndarray | None) -> np.ndarray:
-        """By band of score, group and true label."""
+        """Sums `amount` by band of score, group and true label."""
         size = 2 * (self._groups + 1)
         sums = [
             np.bincount(self._kind[band], None if amount is None else amount[band], size)
@@ -305,7 +310,7 @@ class Curves:
         return self._sorted.persons[rows].astype(np.int64, copy=False)
 
     def _moments_of_persons(self, starts: np.ndarray) -> Moments:
-        """By band of score and group, with the truly positive as hits."""
+        """Returns the moments by band of score and group. A positive true label counts as a hit."""
         width, sums = self._groups + 1, []
         for band in self._bands(starts):
             kind, weights = self._kind[band], None if self._weights is None else self._weights[band]

@@ -1,4 +1,4 @@
-"""What is shown of a score."""
+"""The options of the Scores step."""
 
 from typing import Annotated
 
@@ -14,14 +14,15 @@ class Scoring(Options):
         str | None,
         options.metric(
             "Metric",
-            "The metric to follow across thresholds. Without one it is the first that is required, or else "
-            "the error that does harm.",
+            "The metric to show at every threshold. The default is the first required or main metric, or "
+            "else the error rate that harms people (FNR, or FPR if a positive decision is adverse).",
         ),
     ] = None
     intersection: Annotated[
         bool,
         switch(
-            "With the intersection", "Add the intersection of the group columns, whose groups may be small."
+            "Include the intersection",
+            "Also show the intersection of the group columns. Its groups may be small.",
         ),
     ] = False
 
@@ -32,7 +33,7 @@ def movable(*, labelled: bool) -> list[str]:
 
 
 def first_metric(criteria: options.Criteria, *, labelled: bool) -> str:
-    """What is required, or else what leads, or else the error that does harm."""
+    """Returns the first required metric, else the first main metric, else the error that harms people."""
     harmful = "selection_rate" if not labelled else "fpr" if criteria.adverse else "fnr"
     wanted = (*criteria.require, *criteria.leading(labelled=labelled))
     return next((metric for metric in wanted if metric in movable(labelled=labelled)), harmful)

@@ -19,10 +19,11 @@ from fairness_core.render.labels import against, confidence
 from fairness_core.result import Glance, glance
 
 METHOD = Paragraph(
-    "A score at or above a threshold is positive. Curves are exact at each threshold drawn; their intervals "
-    "hold for one threshold at a time, so a threshold picked from them needs certifying. AUC is the chance "
-    "that a truly positive person outscores a truly negative one of the same group, ties counting a half; "
-    "its interval uses DeLong's standard error on the logit scale."
+    "A score at or above the threshold gives a positive decision. The curves are exact at each threshold "
+    "shown. Each confidence interval holds for one threshold at a time, so certify any threshold that you "
+    "pick from the curves. AUC (area under the ROC curve) is the chance that a truly positive person scores "
+    "higher than a truly negative person in the same group; a tie counts as half. Its interval uses "
+    "DeLong's standard error on the logit scale."
 )
 USUAL_RATES = (0.05, 0.95)
 
@@ -38,7 +39,7 @@ def present(result: ScoreAudit) -> list[Block]:
 
 
 def on_paper(result: ScoreAudit) -> list[Block]:
-    """For a report: every finding, each with the one chart or table that bears it out."""
+    """Returns the report's blocks: every finding, with the one chart or table that supports it."""
     blocks: list[Block] = []
     for one in result.audits:
         found, _, parity = across_thresholds(result, one)
@@ -62,7 +63,7 @@ def _(result: ScoreAudit) -> Glance:
         for g in one.groups
     )
     headers = {"by": "By", "group": "Group", "n": "People", "mean_score": ("Mean score", ".4g"), "auc": "AUC"}
-    headers |= {"base_rate": ("Truly positive", ".1%"), "expected_rate": ("At like scores", ".1%")}
+    headers |= {"base_rate": ("Truly positive", ".1%"), "expected_rate": ("Expected from scores", ".1%")}
     sheet = Sheet.picked("Scores by group", frame, headers)
     return Glance([found for found, *_ in shown], sheet, shown[0][1], frame)
 
@@ -78,30 +79,32 @@ def across_thresholds(result: ScoreAudit, one: ScoresBy) -> tuple[Finding, Chart
         also = _threshold_finding(one, GOOD_OUTCOME, result.target)
         tones = {found.tone, also.tone}
         tone: Tone = "bad" if "bad" in tones else found.tone if len(tones) == 1 else "neutral"
-        detail = f"Selection rate: {found.detail} Good outcome: {also.detail}"
+        detail = f"Selection rate: {found.detail} Favourable-outcome rate: {also.detail}"
         found = Finding(f"{found.headline} {also.headline}", detail, tone)
     return found, charts.metric_chart(result, one), charts.bps_chart(result, one, found.headline)
 
 
 def _threshold_finding(one: ScoresBy, name: str, target: float) -> Finding:
-    subject, curve = f"By {group_name(one.by)}, {JUDGED_METRICS[name].in_text} BPS", one.parity[name]
+    subject, curve = f"By {group_name(one.by)}, the {JUDGED_METRICS[name].in_text} BPS", one.parity[name]
     selected, bps = METRICS["selection_rate"].value(one.sweep.overall), curve.bps
     usual = np.flatnonzero((selected >= USUAL_RATES[0]) & (selected <= USUAL_RATES[1]) & np.isfinite(bps))
-    among = f"thresholds that make {USUAL_RATES[0]:.0%} to {USUAL_RATES[1]:.0%} of people positive"
+    among = f"thresholds that give {USUAL_RATES[0]:.0%} to {USUAL_RATES[1]:.0%} of people a positive decision"
     if not len(usual):
-        return Finding(f"{subject} is undefined at all {among}, or there are none.")
+        return Finding(
+            f"{subject} cannot be computed: there are no {among}, or it is undefined at all of them."
+        )
     lowest, best = usual[np.argmin(bps[usual])], usual[np.argmax(bps[usual])]
     detail = (
-        f"Among {among}, it is lowest at {one.thresholds[lowest]:.6g} and highest at "
-        f"{one.thresholds[best]:.6g}."
+        f"The BPS is lowest at the threshold {one.thresholds[lowest]:.6g} and highest at "
+        f"{one.thresholds[best]:.6g}. This covers the {among}."
     )
-    span = f"runs from {against(bps[lowest], target)} to {against(bps[best], target)}"
-    headline = f"{subject} {span} as the threshold moves, against a target of {target:g}."
+    span = f"ranges from {against(bps[lowest], target)} to {against(bps[best], target)}"
+    headline = f"{subject} {span} as the threshold moves. The target is {target:g}."
     if (curve.high[usual] < target).all():
-        return Finding(headline, f"{detail} It is below the target of {target:g} at every one.", "bad")
+        return Finding(headline, f"{detail} The BPS is below the target at all of them.", "bad")
     if (curve.low[usual] >= target).all():
-        return Finding(headline, f"{detail} It meets the target of {target:g} at every one.", "good")
-    return Finding(headline, f"{detail} To rely on one of them, certify it.")
+        return Finding(headline, f"{detail} The BPS meets the target at all of them.", "good")
+    return Finding(headline, f"{detail} Certify a threshold before you rely on it.")
 
 
 def bps_sheet(one: ScoresBy) -> Sheet:
@@ -116,12 +119,13 @@ def bps_sheet(one: ScoresBy) -> Sheet:
         f"BPS by {group_name(one.by)} at {len(headers)} thresholds",
         frame,
         dict.fromkeys(headers, ".1f"),
-        "Each column is a threshold. These are estimates without intervals, and small groups pull them down.",
+        "Each column is a threshold. These values are estimates without intervals, and small groups tend to "
+        "lower them.",
     )
 
 
 def sweep_sheet(result: ScoreAudit, one: ScoresBy) -> Sheet:
-    """The metric in full: the numbers behind its two charts."""
+    """Returns the table of the numbers behind the metric's two charts."""
     sweep, metric, curve = one.sweep, METRICS[result.metric], one.parity[result.metric]
     values = {f"{metric.short} overall": metric.value(sweep.overall)} | {
         f"{metric.short}: {group_name(group.key)}": column
@@ -132,7 +136,9 @@ def sweep_sheet(result: ScoreAudit, one: ScoresBy) -> Sheet:
         f"{metric.title} at each threshold",
         pd.DataFrame({"Threshold": one.thresholds} | parity | values),
         {"Threshold": EXACT} | dict.fromkeys(parity, ".1f") | dict.fromkeys(values, metric.spec),
-        "" if sweep.complete else "The thresholds are spread over both the people and the range of scores.",
+        ""
+        if sweep.complete
+        else "The table shows some of the thresholds, spread over the scores and over the people.",
     )
 
 
@@ -143,10 +149,11 @@ def ranking(result: ScoreAudit, one: ScoresBy) -> tuple[Finding, Chart, Sheet]:
         return _with_limits("AUC", group.auc, ".3f") | {"Standard error": (group.auc_error, ".3f")}
 
     note = (
-        f"0.5 is chance and 1 is perfect. Low and High are a {confidence(result.alpha)} DeLong "
-        "interval, widened for small samples. It is withheld, since it would miss too often, where the "
-        f"score parts the outcomes perfectly or under {FEWEST_FOR_AUC} people have one of them. People "
-        "count for less where their weights or numbers of rows are uneven."
+        "An AUC of 0.5 is no better than chance, and 1 is perfect. “Low” and “High” give a "
+        f"{confidence(result.alpha)} DeLong confidence interval, widened for small samples. The interval is "
+        "not given where it would be wrong too often: where the score separates the true labels perfectly, "
+        f"or where fewer than {FEWEST_FOR_AUC} people have one of the labels. Uneven weights or uneven "
+        "numbers of rows per person reduce that count."
     )
     return found, charts.roc_chart(one, found.headline), _sheet("AUC", one, cells, note)
 
@@ -156,7 +163,7 @@ def _ranking_finding(result: ScoreAudit, one: ScoresBy) -> Finding:
     areas = [(g.auc, group_name(g.key)) for g in _compared(one) if g.auc and g.auc.value is not None]
     if len(areas) < 2:
         why = (
-            "have both outcomes"
+            "contain both true labels"
             if len(_compared(one)) == len(one.groups)
             else "are large enough and have an AUC"
         )
@@ -164,12 +171,15 @@ def _ranking_finding(result: ScoreAudit, one: ScoresBy) -> Finding:
     lowest, *_, highest = (
         f"{area.value:.3f} ({name})" for area, name in sorted(areas, key=lambda pair: pair[0].value or 0)
     )
-    span = f"By {by}, AUC runs from {lowest} to {highest}."
+    span = f"By {by}, the AUC ranges from {lowest} to {highest}."
     if one.ranked_better:
         better, worse = map(group_name, one.ranked_better)
-        sure = f"with {confidence(result.alpha)} confidence over all pairs of groups"
-        return Finding(span, f"The score ranks people better within {better} than {worse}, {sure}.", "bad")
-    untested = [name for area, name in areas if area.low is None]
+        detail = (
+            f"The score ranks people better within the group “{better}” than within “{worse}”. This holds "
+            f"with {confidence(result.alpha)} confidence, corrected for comparing all pairs of groups."
+        )
+        return Finding(span, detail, "bad")
+    untested = [f"“{name}”" for area, name in areas if area.low is None]
     return Finding(
         f"{span} The data do not show that the score ranks any group better.",
         "Equal AUCs do not mean that the groups are treated equally."
@@ -179,33 +189,34 @@ def _ranking_finding(result: ScoreAudit, one: ScoresBy) -> Finding:
 
 def calibration(result: ScoreAudit, one: ScoresBy) -> tuple[Finding, Chart, Sheet]:
     by = group_name(one.by)
-    found = Finding(f"By {by}, there are not two groups to compare.")
+    found = Finding(f"By {by}, there are fewer than two groups to compare.")
     if group := next((group for group in one.groups if group.key == one.miscalibrated), None):
         name, expected = group_name(group.key), group.expected_rate or 0
         rate = (group.base_rate and group.base_rate.value) or 0
         found = Finding(
-            f"Next to other groups, the score {'under' if rate > expected else 'over'}states the outcomes of "
-            f"{name}.",
-            f"Of {name}, {rate:.1%} are truly positive, against {expected:.1%} of everyone with scores like "
-            "theirs.",
+            f"Compared with other groups, the score is too {'low' if rate > expected else 'high'} for the "
+            f"group “{name}”.",
+            f"In this group, {rate:.1%} are truly positive. Among all people with similar scores, "
+            f"{expected:.1%} are.",
             "bad",
         )
     elif len(_compared(one)) >= 2:
         found = Finding(
-            f"By {by}, no group's outcomes are shown to run above or below others' with like scores.",
-            "That is over all scores together; the calibration chart shows each band of score.",
+            f"By {by}, the data do not show that the score is too high or too low for any group, compared "
+            "with the others.",
+            "This test takes all scores together. The calibration chart shows each band of scores.",
         )
 
     def cells(group: GroupScores) -> dict[str, Any]:
         return (
             {"Mean score": (group.mean_score, ".4g")}
             | _with_limits("Truly positive", group.base_rate, ".1%")
-            | {"At like scores": (group.expected_rate, ".1%")}
+            | {"Expected from scores": (group.expected_rate, ".1%")}
         )
 
     note = (
-        "At like scores is the rate that the group would have if its outcomes were those of everyone "
-        "with the same scores."
+        "“Expected from scores” is the share that would be truly positive if the group were like all people "
+        "with similar scores."
     )
     sheet = _sheet("Calibration", one, cells, note)
     return found, charts.calibration_chart(result, one, found.headline), sheet
@@ -213,12 +224,12 @@ def calibration(result: ScoreAudit, one: ScoresBy) -> tuple[Finding, Chart, Shee
 
 def distribution(result: ScoreAudit, one: ScoresBy) -> tuple[Finding, Chart, Sheet]:
     by = group_name(one.by)
-    found = Finding(f"By {by}, there are not two groups to compare.")
+    found = Finding(f"By {by}, there are fewer than two groups to compare.")
     if len(compared := sorted(_compared(one), key=lambda group: group.mean_score)) >= 2:
         lowest, *_, highest = (f"{group.mean_score:.4g} ({group_name(group.key)})" for group in compared)
         found = Finding(
-            f"By {by}, the mean score runs from {lowest} to {highest}.",
-            "Where the distributions differ, one threshold selects the groups at different rates.",
+            f"By {by}, the mean score ranges from {lowest} to {highest}.",
+            "Where the distributions differ, the same threshold selects the groups at different rates.",
         )
     means = {"Mean score": "mean_score"}
     if result.labelled:

@@ -12,7 +12,7 @@ from fairness_core.stats.intervals import divide
 
 
 def in_a_table(one: ScoresBy) -> Sequence[GroupScores]:
-    """With every group that a finding names."""
+    """Returns the groups for a table, including every group that a finding names."""
     if len(one.groups) <= worst.MOST_IN_A_TABLE:
         return one.groups
     compared = [group for group in one.groups if group.compared]
@@ -24,13 +24,16 @@ def in_a_table(one: ScoresBy) -> Sequence[GroupScores]:
 
 
 def in_a_chart(one: ScoresBy, most: int) -> list[int]:
-    """The groups' places. The ends of a score are often a few people, whose line would be noise."""
+    """Returns the indexes of the groups to draw.
+
+    The groups with the most extreme scores get no priority: they are often tiny, so their lines are noise.
+    """
     keys = {group.key for group in (one.groups if len(one.groups) <= most else _ranked(one, ())[:most])}
     return [place for place, group in enumerate(one.groups) if group.key in keys]
 
 
 def _ranked(one: ScoresBy, ends: Iterable[Key]) -> list[GroupScores]:
-    """Worse off on the metric that is followed, at the threshold in use or else the middle one."""
+    """Returns the groups, worst off first, at the threshold in use or else the middle threshold."""
     metric, sweep = METRICS[next(iter(one.parity))], one.sweep
     middle = np.searchsorted(sweep.thresholds, one.deciles[len(one.deciles) // 2])
     counts = one.in_use.weights if one.in_use else sweep.counts[middle]

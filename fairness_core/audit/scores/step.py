@@ -1,4 +1,4 @@
-"""`audit_scores`"""
+"""Declares the step `audit_scores`."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -18,7 +18,7 @@ def _idle(case: AuditCase, own: Scoring, given: Mapping[str, Any]) -> list[str]:
         others := [metric for metric in case.criteria.require if metric != followed]
     ):
         return [
-            no_effect("require", f"only '{followed}' is followed across thresholds, and not {listed(others)}")
+            no_effect("require", f"only '{followed}' is shown at every threshold, and not {listed(others)}")
         ]
     return []
 
@@ -37,10 +37,10 @@ SCORES = Step(
     ignores=("prediction", "selected", "total", "tier", "stratum", "fold"),
     idle=_idle,
     by_default=True,
-    doc="""Each group's AUC, calibration and mean score, and one metric's BPS at every threshold.
+    doc="""Reports each group's AUC, calibration and mean score, and one metric's BPS at every threshold.
 
-    AUC and calibration need true labels. No threshold is needed; one that is given is marked on the charts.
-    A required BPS is the target of its metric here, and is no gate.
+    AUC and calibration need true labels. No threshold is needed; if you give one, the charts mark it.
+    Here a required BPS only sets the target for its metric. It is not a pass-or-fail check.
 
     Returns
     -------

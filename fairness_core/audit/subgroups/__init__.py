@@ -1,1 +1,1 @@
-"""Combinations of attributes that fare worse than everyone else."""
+"""Finds combinations of group values that are worse off than everyone else."""

@@ -1,4 +1,4 @@
-"""Hidden subgroups: sought on half of the people, and confirmed against everyone else on the other half."""
+"""Searches for hidden subgroups on half of the people, and confirms them on the other half."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -29,10 +29,12 @@ _MANY_NUMBERS = 20
 
 @dataclass(frozen=True)
 class Subgroup:
-    """Measured on the held-out half. `n` counts its people there, and `others` is everyone else's value.
+    """A subgroup, measured on the held-out half. `n` counts its people, and `others` is everyone else's
+    value.
 
-    `low` and `high` are its own limits, uncorrected. `bps_at_most` is corrected for the search, and under
-    100 confirms that it is worse off. One that is `explained` is so only through the confirmed ones.
+    `low` and `high` are its own interval, without correction. `bps_at_most` is corrected for the search; a
+    value under 100 confirms that the subgroup is worse off. The status `explained` means that the confirmed
+    subgroups account for its gap.
     """
 
     where: Mapping[str, str]
@@ -50,8 +52,8 @@ class Subgroup:
 class Search(Result):
     """A search for hidden subgroups. `subgroups` are the confirmed ones, worst first.
 
-    `worse` is the metric's bad direction. A `constant` model gives everyone one decision.
-    `median` is given where it set the threshold.
+    `worse` says which direction of the metric is harmful. `constant` says that the model gives everyone the
+    same decision. `median` is given if the threshold is the median score.
     """
 
     subgroups: tuple[Subgroup, ...]
@@ -75,7 +77,7 @@ class Search(Result):
 def search_model(
     model: Model, criteria: Criteria, searching: Searching, progress: Progress = silent
 ) -> Search:
-    """Searches every attribute that the model's people hold."""
+    """Searches all the group columns that were read for the model."""
     labelled = model.people.label is not None
     name = searching.metric_for(criteria, labelled=labelled)
     check_measurable([name], labelled)
@@ -92,7 +94,7 @@ def search_model(
             Scanner(second, metric, sign), confirmed, criteria.alpha / max(len(wheres), 1)
         ):
             tested[wheres.index(where)] = replace(tested[wheres.index(where)], status="explained")
-    # By the nearer limit, so that a few people's extreme rate does not head the list.
+    # Sort by the cautious end of the interval, so that a tiny subgroup's extreme rate does not come first.
     tested.sort(key=lambda subgroup: -(subgroup.low or 0) if sign > 0 else subgroup.high or np.inf)
     return Search(
         subgroups=tuple(subgroup for subgroup in tested if subgroup.status == "confirmed"),
@@ -115,7 +117,7 @@ def search_model(
 
 
 def _decided(model: Model, threshold: float | str | None) -> People:
-    """The people with their decisions, as counts. Only weights and persons need the rows."""
+    """Returns the people with their decisions, reduced to counts unless weights or persons need the rows."""
     people, keys = model.people, model.grid.codes
     if people.is_approximate:
         decisions = {model.name: model.decisions(threshold)}
@@ -155,7 +157,7 @@ def _test(people: People, where: Where, metric: Metric, sign: int, alpha: float,
 
 
 def _explained(cells: Scanner, confirmed: Sequence[Where], tail: float) -> list[Where]:
-    """Those, weakest first, that are no worse off than the rest of the findings account for."""
+    """Returns the confirmed subgroups whose gaps the other confirmed subgroups explain, weakest first."""
     kept, explained = list(confirmed), []
     while len(kept) > 1:
         scores = [cells.excess(where, [other for other in kept if other != where]) for where in kept]
@@ -172,8 +174,8 @@ def _is_constant(people: People) -> bool:
 
 def _doubts(people: People) -> list[str]:
     doubts = [
-        f"Each of the {len(attribute.names):,} numbers in {listed([attribute.name])} is searched as a value "
-        "of its own. Cut it into bands to find ranges."
+        f"Each of the {len(attribute.names):,} numbers in {listed([attribute.name])} is searched as a "
+        "separate value. Split the column into bands to search ranges."
         for attribute in people.attributes
         if len(attribute.names) > _MANY_NUMBERS and all(map(looks_numeric, attribute.names))
     ]

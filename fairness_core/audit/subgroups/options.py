@@ -1,4 +1,4 @@
-"""How hidden subgroups are sought."""
+"""The options of the search for hidden subgroups."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
@@ -19,9 +19,9 @@ class Searching(Options):
     metric: Annotated[
         str | None,
         options.metric(
-            "Worst treated on",
-            "A metric such as fnr. Without one it is the purpose's first, or else accuracy, or the selection "
-            "rate if there are no labels.",
+            "Metric to search",
+            "A metric such as fnr. The default is the purpose's first main metric. Without a purpose it is "
+            "accuracy, or the selection rate if there are no true labels.",
         ),
     ] = None
     seed: options.Seed = 0
@@ -31,7 +31,7 @@ class Searching(Options):
         return super().replaced({"attributes": (), **options} if options.get("group") else options)
 
     def applied_to(self, roles: Roles) -> Roles:
-        """The roles under which to read the people who are searched."""
+        """Returns the roles for reading the columns to search."""
         return roles.replaced({"group": self.attributes or roles.group, "bands": roles.bands | self.bands})
 
     def metric_for(self, criteria: options.Criteria, *, labelled: bool) -> str:

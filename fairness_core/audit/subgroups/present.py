@@ -46,34 +46,35 @@ def finding(result: Search) -> Finding:
     metric, columns = METRICS[result.metric], joined(result.attributes, 12)
     if result.constant and not result.subgroups:
         return Finding(
-            "The search says nothing, because everyone gets the same decision.",
+            "The search cannot find anything, because everyone gets the same decision.",
             "Check the threshold or the positive value.",
             "unsure",
         )
     if not result.searched:
         return Finding(
             f"No subgroup of {columns} is large enough to search.",
-            f"One needs {FEWEST_PEOPLE} people behind its {metric.name} in half of the data, and others to "
-            "compare with.",
+            f"A subgroup needs at least {FEWEST_PEOPLE} people who count towards its {metric.name} in half "
+            "of the data, and other people to compare with.",
             "unsure",
         )
     searched = f"{result.searched:,} subgroup{'s' * (result.searched != 1)} of {columns}"
     if not result.subgroups:
         return Finding(
             f"No subgroup is confirmed to have a {result.worse} {metric.name} than everyone else.",
-            f"The search took in {searched}. That is no proof of fairness: a small subgroup or a slight gap "
-            "can be missed.",
+            f"The search covered {searched}. This does not prove fairness: the search can miss a small "
+            "subgroup or a small gap.",
         )
     worst, count = result.subgroups[0], len(result.subgroups)
-    # The base rate describes the data, so a gap in it is no treatment by the model.
+    # The base rate describes the data, so a gap in it is not treatment by the model.
     fares = ("fares", "fare") if result.metric == "base_rate" else ("is treated", "are treated")
     who = f"One subgroup {fares[0]}" if count == 1 else f"{count} subgroups {fares[1]}"
-    which = f"{':' if count == 1 else ', most clearly'} “{_described(worst)}”"
+    which = f"{':' if count == 1 else '. The clearest case is'} “{_described(worst)}”"
     return Finding(
         f"{who} worse than everyone else on the {metric.name}{which}.",
-        f"Its {metric.name} is {worst.value:{metric.spec}} ({people(worst.n)} held out), against "
-        f"{worst.others:{metric.spec}} for everyone else. That is confirmed with {confidence(result.alpha)} "
-        f"confidence after a search of {searched}.",
+        f"The subgroup's {metric.name} is {worst.value:{metric.spec}}, compared with "
+        f"{worst.others:{metric.spec}} for everyone else. The search covered {searched} in half of the "
+        f"data. The other (held-out) half has {people(worst.n)} in this subgroup, and confirms the gap with "
+        f"{confidence(result.alpha)} confidence.",
         "bad",
     )
 
@@ -83,7 +84,7 @@ def _described(subgroup: Subgroup) -> str:
 
 
 def _charts(result: Search) -> list[Chart]:
-    """Each subgroup in which the metric is defined, beside everyone else."""
+    """Returns a chart of each tested subgroup beside everyone else, if the metric is defined for any."""
     metric = METRICS[result.metric]
     tested = [s for s in (*result.subgroups, *result.unconfirmed) if s.value is not None]
 
@@ -105,7 +106,10 @@ def _charts(result: Search) -> list[Chart]:
         )
 
     title = f"{metric.title} of each suspected subgroup, on held-out people"
-    note = f"Whiskers are each subgroup's own {confidence(result.alpha)} interval; confirming asks for more."
+    note = (
+        f"The bars are each subgroup's own {confidence(result.alpha)} confidence interval. The test that "
+        "confirms a subgroup is stricter."
+    )
     return [Chart(title, draw, finding(result).headline, note)] if tested else []
 
 
@@ -124,8 +128,9 @@ def _sheets(result: Search) -> list[Sheet]:
         for subgroup in (*result.subgroups, *result.unconfirmed)
     ]
     note = (
-        "On held-out people. BPS is between the subgroup and everyone else, unknown values included; its "
-        "bound is corrected for the number tested, and under 100 confirms the gap."
+        "All figures are for held-out people. “BPS” compares the subgroup with everyone else, including "
+        "people with unknown values. “BPS at most” is an upper bound, corrected for the number of subgroups "
+        "tested. A bound under 100 confirms the gap."
     )
     return [Sheet.of("Subgroups tested", rows, note)] if rows else []
 
@@ -134,11 +139,10 @@ def method(result: Search) -> Paragraph:
     threshold = result.threshold
     positive = "" if threshold is None else f"A score is positive if it is {cut(threshold, result.median)}. "
     return Paragraph(
-        f"{positive}"
-        f"People were split at random (seed {result.seed}). Combinations of up to three attributes were "
-        f"searched among {result.search_people:,} of them, each new suspect having to stand out beyond those "
-        f"before it. Only the suspects were tested on the other {result.held_out_people:,}, with exact "
-        "binomial bounds and Bonferroni's correction. The chance of confirming any subgroup that is no "
-        f"worse off than everyone else is at most α = {result.alpha:g}, for one metric and one attempt. A "
-        "gap does not show its cause."
+        f"{positive}People were split at random (seed {result.seed}). The search tried combinations of up "
+        f"to three columns on {result.search_people:,} people. It kept a subgroup only if the subgroups "
+        "already kept did not explain its gap. Those subgroups were then tested on the other "
+        f"{result.held_out_people:,} people, with exact binomial bounds and Bonferroni's correction. The "
+        f"chance of wrongly confirming any subgroup is at most α = {result.alpha:g}, for one metric and one "
+        "attempt. The search does not show what causes a gap."
     )

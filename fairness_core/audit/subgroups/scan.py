@@ -1,4 +1,4 @@
-"""Scanning combinations of attributes for suspects. A scan proves nothing: the other half confirms."""
+"""Scans combinations of group values for suspected subgroups, which the held-out half must then confirm."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -15,14 +15,14 @@ from fairness_core.stats.intervals import divide
 MOST_ATTRIBUTES_COMBINED = 3
 MOST_SUSPECTS = 8
 FEWEST_PEOPLE = 10
-_COST_OF_A_CONDITION = 0.25  # in standard errors: of two near-equal descriptions, the shorter wins
+_COST_OF_A_CONDITION = 0.25  # In standard errors. It makes the shorter of two nearly equal descriptions win.
 
 Where = tuple[tuple[int, int], ...]
-"""A subgroup: the place of each of its attributes, with the code of the value."""
+"""A subgroup, as pairs of a column's index and the code of a value."""
 
 
 class Scanner:
-    """One half's people by combination of attributes. `sign` is 1 where more of `metric` is worse."""
+    """One half's people, counted by combination of group values. `sign` is 1 if a higher metric is worse."""
 
     def __init__(self, people: People, metric: Metric, sign: int) -> None:
         grid = Grid(People(people.attributes, label=people.label, count=people.count, weight=people.weight))
@@ -42,12 +42,12 @@ class Scanner:
         return np.all([self.codes[place] == code for place, code in where], axis=0)
 
     def excess(self, where: Where, given: Sequence[Where]) -> float:
-        """How many standard errors worse off a subgroup is than others who stand alike to those `given`."""
+        """Returns how many standard errors worse off a subgroup is, controlling for the subgroups `given`."""
         (_, scores, _) = self.scores([self.members(where).astype(np.int8)], [2], self.strata(given))
         return float(scores[-1]) if self.members(where).any() else 0.0
 
     def strata(self, given: Sequence[Where]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each cell's stratum of membership in `given`, and its residual and variance within that."""
+        """Returns each cell's stratum (which of `given` it is in), and its residual and variance there."""
         pattern = np.zeros(len(self.people), dtype=np.int64)
         for where in given:
             pattern = 2 * pattern + self.members(where)
@@ -62,7 +62,7 @@ class Scanner:
     def scores(
         self, columns: list[np.ndarray], widths: list[int], strata: tuple[np.ndarray, np.ndarray, np.ndarray]
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each combination of `columns` that occurs: its codes, its Mantel-Haenszel score and its people."""
+        """Returns the codes, Mantel-Haenszel score and size of each combination of `columns` that occurs."""
         stratum, residual, variance = strata
         totals = np.bincount(stratum, variance)
         part, keys = combine([*columns, stratum], [*widths, len(totals)])
@@ -80,10 +80,10 @@ class Scanner:
 
 
 def suspects(cells: Scanner, progress: Progress) -> tuple[list[Where], int]:
-    """The subgroups worth a test, and how many were searched.
+    """Returns the subgroups worth testing, and the number searched.
 
-    Each is the one that stands out most once those before it are allowed for, so that a single finding
-    does not come back as all of its refinements.
+    Each is the subgroup that stands out most after controlling for the earlier ones. That stops one finding
+    from coming back as each of its smaller parts.
     """
     found: list[Where] = []
     searched, bar = 0, 0.0
@@ -110,7 +110,8 @@ def suspects(cells: Scanner, progress: Progress) -> tuple[list[Where], int]:
         if best is None:
             break
         found.append(best)
-        # Every further suspect weakens the test of the others, so it must beat what chance usually offers.
+        # Each further suspect makes the test stricter for all, so it must score higher than chance usually
+        # would.
         bar = max(1.5, -ndtri(1 / (searched + 1)) - _COST_OF_A_CONDITION)
     return found, searched
 

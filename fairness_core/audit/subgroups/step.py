@@ -1,4 +1,4 @@
-"""`find_subgroups`"""
+"""Declares the step `find_subgroups`."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -15,7 +15,9 @@ from fairness_core.audit.unused import no_effect
 def _idle(case: AuditCase, own: Searching, given: Mapping[str, Any]) -> list[str]:
     metric = METRICS[own.metric_for(case.criteria, labelled=bool(case.roles.label))]
     if given.get("adverse") and metric.higher_is_worse(True) == metric.higher_is_worse(False):
-        return [no_effect("adverse", f"it does not change which way {metric.in_text} is worse")]
+        return [
+            no_effect("adverse", f"it does not change whether a higher {metric.in_text} is better or worse")
+        ]
     return []
 
 
@@ -24,21 +26,21 @@ SUBGROUPS = Step(
     function_name="find_subgroups",
     tab="Subgroups",
     heading="Hidden subgroups",
-    purpose="the worst-treated combinations of attributes",
+    purpose="the combinations of groups that are treated worst",
     options=Searching,
     run=lambda case, own: search_model(case.model(), case.criteria, own, case.progress),
     present=present,
     heeds=("threshold", "alpha", "adverse", "purpose"),
     roles=Searching.applied_to,
     idle=_idle,
-    doc="""Combinations of up to three group columns that fare worse than everyone else.
+    doc="""Finds combinations of up to three group columns whose people are worse off than everyone else.
 
-    They are sought on half of the people and confirmed on the other half.
+    The search uses half of the people. The other half is held out to confirm what the search finds.
 
     Returns
     -------
     Search
-        `subgroups` are the confirmed ones, worst first, and `unconfirmed` the other suspects.
+        `subgroups` are the confirmed ones, worst first, and `unconfirmed` are the others that were tested.
 
     Examples
     --------
