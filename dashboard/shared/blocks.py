@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from html import escape
 
+import pyarrow as pa
 import streamlit as st
 
 from dashboard.shared.text import bulleted, literal
@@ -108,14 +109,15 @@ def _sheet(sheet: Sheet, key: str) -> None:
             type="tertiary",
             icon=":material/download:",
         )
-    text = sheet.as_text()
+    text = sheet.text_columns()
     right = {
         name: st.column_config.TextColumn(alignment="right")
         for name, is_numeric in zip(text, sheet.numeric, strict=True)
         if is_numeric
     }
-    height = "content" if len(text) <= 16 else "auto"
-    st.dataframe(text, hide_index=True, column_config=right, height=height, alt=sheet.title)  # type: ignore[call-overload]
+    height = "content" if len(sheet.frame) <= 16 else "auto"
+    table = pa.table(text, pa.schema((name, pa.string()) for name in text))
+    st.dataframe(table, hide_index=True, column_config=right, height=height, alt=sheet.title)  # type: ignore[call-overload]
     if note := sheet.footnote("The download"):
         st.caption(literal(note))
 

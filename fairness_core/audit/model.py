@@ -16,7 +16,7 @@ class Model:
     """A column of decisions or of scores. `sweeping` sorts scores once, for a threshold that will move."""
 
     def __init__(self, grid: Grid, name: str, *, sweeping: bool = False) -> None:
-        self.grid, self.people, self.name, self._sweeping = grid, grid.people, name, sweeping
+        self.grid, self.people, self.name, self.sweeping = grid, grid.people, name, sweeping
         self.score = self.people.scores.get(name)
         self._latest: tuple[float | None, Tallies] | None = None
         self._kept: dict[Hashable, Any] = {}
@@ -45,7 +45,7 @@ class Model:
     def sums(self, threshold: float | str | None) -> list[np.ndarray]:
         """For each of the grid's amounts, its cells by the four outcomes."""
         cut = self.cut(threshold)
-        if cut is not None and self._sweeping:
+        if cut is not None and self.sweeping:
             return self.sorted_scores.sums(cut)
         return self.grid.sums(self.decisions(cut))
 

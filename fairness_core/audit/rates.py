@@ -82,21 +82,18 @@ class Audit:
     weighted: bool = field(repr=False)
 
     @property
-    def judged(self) -> dict[str, Parity]:
+    def judged(self) -> Mapping[str, Parity]:
         """`parity`, with the good outcome's after the selection rate's. Its keys are `JUDGED_METRICS`'."""
-        parities = {}
-        for name, own in self.parity.items():
-            parities[name] = own
-            if name == "selection_rate" and self.good_outcome:
-                parities[GOOD_OUTCOME] = self.good_outcome
-        return parities
+        good = self.good_outcome
+        names = with_good_outcome(dict.fromkeys(self.parity), good is not None)
+        return Deferred(names, lambda name: good if good and name == GOOD_OUTCOME else self.parity[name])
 
     @property
     def led(self) -> dict[str, Parity]:
         """Those of `judged` that lead, in their order."""
         names = with_good_outcome(dict.fromkeys(self.leading), self.good_outcome is not None)
         judged = self.judged
-        return {name: judged[name] for name in names} or judged
+        return {name: judged[name] for name in names or judged}
 
     def group(self, key: Key | str | None) -> Group:
         return {group.key: group for group in self.groups}[(key,) if isinstance(key, str) else key or ()]
@@ -153,13 +150,11 @@ def assess(
     )
 
 
-def everyone(counts: Tallies, alpha: float) -> Group:
+def everyone(counts: Tallies, alpha: float, *, defer: bool = False) -> Group:
     tally, alone = counts.overall, np.array([False])
-    rates = {
-        name: _rates(METRICS[name], tally, alone, None, alpha)
-        for name in available(counts.people.label is not None)
-    }
-    return _groups(tally, counts.people, rates, alone)[0]
+    metrics = available(counts.people.label is not None)
+    rates = Deferred(metrics, lambda name: _rates(METRICS[name], tally, alone, None, alpha))
+    return _groups(tally, counts.people, rates if defer else dict(rates), alone)[0]
 
 
 def large_enough(tally: Tally, criteria: Criteria) -> np.ndarray:

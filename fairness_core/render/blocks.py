@@ -140,15 +140,17 @@ class Sheet:
             f"{self.excerpt.says} {source} has them all. {self.note}".strip() if self.excerpt else self.note
         )
 
+    def text_columns(self) -> dict[str, list[str]]:
+        """The cells as they are shown, by header."""
+        columns = zip(self.frame, self.frame.to_numpy(object).T.tolist(), strict=True)
+        return {name: [shown(cell, self.formats.get(name, "")) for cell in cells] for name, cells in columns}
+
     def as_text(self) -> pd.DataFrame:
-        frame = self.frame
-        return pd.DataFrame(
-            {name: [shown(v, self.formats.get(name, "")) for v in frame[name].tolist()] for name in frame}
-        )
+        return pd.DataFrame(self.text_columns())
 
     @property
     def numeric(self) -> list[bool]:
-        return [name in self.formats or self.frame[name].dtype.kind in "iuf" for name in self.frame]
+        return [name in self.formats or dtype.kind in "iuf" for name, dtype in self.frame.dtypes.items()]
 
 
 @dataclass(frozen=True, eq=False)

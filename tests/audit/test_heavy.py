@@ -226,3 +226,14 @@ def test_score_curves_report_their_progress():
     audit_scores(model_of(records(0)), Criteria(), Scoring(), lambda *step: steps.append(step))
     assert [task for _, task in steps] == ["Sorting scores"] * 2 + ["Working out score curves"] * 2
     assert steps == sorted(steps)
+
+
+@pytest.mark.parametrize("criteria", [{}, {"purpose": "risk", "require": {"selection_rate": 70}}])
+def test_a_page_that_computes_metrics_on_demand_gets_the_whole_audit(criteria):
+    random = np.random.default_rng(3)
+    frame = pd.DataFrame({"g": random.choice(list("abc"), 600, p=[0.6, 0.38, 0.02]), "s": random.random(600)})
+    frame["y"] = (random.random(600) < frame.s).astype(int)
+    grid = Grid(read_people(open_table(frame), Roles(group="g", score="s", label="y")))
+    asked = Criteria(threshold=0.5, **criteria)
+    at_once, on_demand = (audit_model(Model(grid, "s", sweeping=way), asked) for way in (False, True))
+    assert on_demand.to_dict() == at_once.to_dict()

@@ -18,6 +18,8 @@ from fairness_core.tables import RowAccount
 from fairness_core.tables.join import JoinAccount
 
 _MOST_SPELLINGS = 40
+_MOST_GROUPS_DEFERRED = 200
+"""A page computes only the metrics that it shows. With more groups that is slow, and needs a progress bar."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,9 @@ def audit_model(model: Model, criteria: Criteria, progress: Progress = silent) -
     each = zip(
         counts.tallies, portions(comparing, [len(tally.keys) for tally in counts.tallies]), strict=True
     )
-    audits = tuple(assess(tally, people, criteria, share) for tally, share in each)
-    overall = everyone(counts, criteria.alpha)
+    defer = model.sweeping and sum(len(tally.keys) for tally in counts.tallies) <= _MOST_GROUPS_DEFERRED
+    audits = tuple(assess(tally, people, criteria, share, defer=defer) for tally, share in each)
+    overall = everyone(counts, criteria.alpha, defer=defer)
     selection = audit_selection(model, criteria, testing) if criteria.selection else None
     required = with_good_outcome(criteria.require, criteria.adverse)
     verdicts = [audit.judged[metric].verdict for audit in audits for metric in required]
@@ -167,6 +170,8 @@ def _spellings(model: Model, column: str) -> str:
 
 
 def _small_groups_that_set_scores(audit: Audit) -> list[str]:
+    if not any(group.very_small for group in audit.groups):
+        return []
     ends = {key for p in audit.judged.values() if p.without_small for key in (p.lowest, p.highest)}
     return [group.key[0] for group in audit.groups if group.very_small and group.key in ends]
 

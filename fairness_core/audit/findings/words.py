@@ -27,21 +27,19 @@ def judged(audit: Audit) -> dict[str, Parity]:
 
     Where being selected is bad, the selection rate stands as the graver of its two outcomes does.
     """
-    parities = {metric: parity for metric, parity in audit.parity.items() if metric != "base_rate"}
-    if audit.good_outcome:
-        both = (parities["selection_rate"], audit.good_outcome)
-        parities["selection_rate"] = min(
-            both, key=lambda side: (_GRAVITY.index(side.verdict), side.high or 0)
-        )
-    return parities
+    return {name: _counted(audit, name) for name in audit.parity if name != "base_rate"}
+
+
+def _counted(audit: Audit, name: str) -> Parity:
+    if name != "selection_rate" or not audit.good_outcome:
+        return audit.parity[name]
+    both = (audit.parity[name], audit.good_outcome)
+    return min(both, key=lambda side: (_GRAVITY.index(side.verdict), side.high or 0))
 
 
 def leading(audit: Audit) -> dict[str, Parity]:
     """The metrics that the finding counts."""
-    if audit.leading and not audit.good_outcome:
-        return {name: audit.parity[name] for name in audit.leading}
-    parities = {**audit.parity, **judged(audit)} if audit.leading else judged(audit)
-    return {name: parities[name] for name in audit.leading or parities}
+    return {name: _counted(audit, name) for name in audit.leading} or judged(audit)
 
 
 def flagged(audit: Audit) -> Sequence[ImpactRatio]:
@@ -322,12 +320,12 @@ def reversal(result: AuditResult, shown: Audit) -> Finding | None:
 
 def elsewhere(result: AuditResult, shown: Audit) -> Finding | None:
     """For a page that shows one grouping: the others in which there is something worse."""
-    gravity = _GRAVITY.index(verdict(shown))
+    if verdict(shown) == _GRAVITY[0]:
+        return None
     worse = [
         audit
         for audit in result.audits
-        if _GRAVITY.index(verdict(audit)) < min(gravity, 1)
-        or (flagged(audit) and gravity and not flagged(shown))
+        if verdict(audit) == _GRAVITY[0] or (flagged(audit) and not flagged(shown))
     ]
     if not worse:
         return None
