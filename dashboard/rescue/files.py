@@ -4,10 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from dashboard.rescue.rulings import NORMS_FILE, OWN_NORMS, held_rulings, keep_rulings, read_norms
+from dashboard.rescue.norm_sets import CHOICE, LOADED, NORMS_FILE, read_norms, undo_edits
+from dashboard.rescue.rulings import held_rulings, keep_rulings
 from dashboard.rescue.world import OWN_WORLD, PRESET, original
 from dashboard.shared.case import Case
-from dashboard.shared.files import ask_for_file, remove_button
+from dashboard.shared.files import ask_for_file
 from dashboard.shared.text import literal
 from dashboard.shared.visit import PageState
 from fairness_core.base.stored import Stored
@@ -28,12 +29,17 @@ def ask_for_files(
 
     def take_norms(upload: Upload, _: Rulings) -> None:
         common.attach(upload, NORMS_FILE)
-        common.set("norms", OWN_NORMS)
+        common.set(CHOICE, LOADED)
+        undo_edits(common, LOADED)
+
+    def remove_norms() -> None:
+        common.remove(NORMS_FILE)
+        undo_edits(common, LOADED)
 
     ask_for_file(common, "scenario", "Load a scenario", load_scenario, partial(_take_scenario, page, case))
     with st.container(horizontal=True):
         offer_file("Save this scenario", scenario, SAVED_AS["source"])
-        help = "The world's rules, for a model checker such as PRISM or Storm."
+        help = "Saves the world as a model for a model checker, such as PRISM or Storm."
         download("Export to PRISM", partial(to_prism, scenario), "scenario.prism", "text/plain", help=help)
     ask_for_file(case, "rulings", "Load rulings", load_rulings, take_rulings)
     rulings, file_name = held_rulings(case)
@@ -47,11 +53,11 @@ def ask_for_files(
         if norms:
             offer_file("Save this norm set", norms, SAVED_AS["norms"])
         if NORMS_FILE in common.files:
-            remove_button(common, NORMS_FILE, "Remove your norm set")
+            st.button("Remove your norm set", on_click=remove_norms, type="tertiary")
 
 
 def _take_scenario(page: PageState, before: Case, upload: Upload, scenario: Scenario) -> None:
-    """It opens as the file has it. Rulings move to it if they were loaded too, or were made on this file."""
+    """Opens the scenario without earlier edits. Keeps rulings that were loaded, or made on the same file."""
     rulings, file_name = held_rulings(before)
     is_reloaded = before.private and original(before) == scenario
     case = page.anew()

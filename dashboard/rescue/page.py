@@ -5,7 +5,8 @@ from typing import Any
 import streamlit as st
 
 from dashboard.rescue.files import ask_for_files
-from dashboard.rescue.rulings import ask_for_norms, own_rulings
+from dashboard.rescue.norm_sets import ask_for_norms
+from dashboard.rescue.rulings import own_rulings
 from dashboard.rescue.sea_map import ASSETS, show_map
 from dashboard.rescue.steps import STEPS, Areas, ask_for_step
 from dashboard.rescue.world import ask_for_case, ask_for_mishaps, ask_for_numbers

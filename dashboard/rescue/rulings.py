@@ -1,45 +1,46 @@
-"""Making, keeping and swapping rulings."""
+"""The controls of tier 3, and the rulings that a visitor has made."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
+from dashboard.rescue.norm_sets import if_it_fits
+from dashboard.rescue.rule_editor import ask_for_rules
 from dashboard.shared.blocks import warn
 from dashboard.shared.case import Case
-from dashboard.shared.files import held_file
 from dashboard.shared.text import literal
+from dashboard.shared.visit import page_of
 from fairness_core.base.errors import InputError
-from fairness_core.rescue import NORM_SETS, Problem, Ruling, Rulings, Scenario
+from fairness_core.rescue import Ruling, Rulings, Scenario
 from fairness_core.rescue.duties import load_rulings
+from fairness_core.rescue.events import choices, wording
 from fairness_core.rescue.findings import Finding
 from fairness_core.rescue.present.duties import ruling_text, title_of
-from fairness_core.rescue.problem import MISHAP_CLASSES
-from fairness_core.rescue.rulings import EVENTS, NO_RULINGS
+from fairness_core.rescue.rulings import NO_RULINGS
 from fairness_core.rescue.tiers import Tiers
 
-NORMS_FILE, OWN_NORMS = "norms", "Your norm set"
 _LINK, _LINKED_FIELDS = "rescue.rulings", ("finding", "verdict", "event", "subject", "probability")
-_NO_NORMS, _ALWAYS = "No norm set", "Any other limit"
-read_norms = partial(load_rulings, what="norm set")
+_ALWAYS = "Any other limit"
+_TASKS = _RULE_ON_ONE, _WRITE_RULES = ("Rule on a finding", "Write general rules")
 
 
-def ask_for_norms(common: Case, scenario: Scenario, notices: DeltaGenerator) -> Rulings | None:
-    sets = {norms.name: norms for norms in NORM_SETS.values()}
-    if own := held_file(common, NORMS_FILE, read_norms):
-        sets[OWN_NORMS] = own
-    look: dict[str, Any] = {"label_visibility": "collapsed", "width": 190}
-    name = common.ask(
-        st.selectbox, "norms", "Norm set to obey", _NO_NORMS, options=[_NO_NORMS, *sets], **look
-    )
-    with notices:
-        return _if_it_fits(sets[name], scenario, "Your norm set is") if name in sets else None
+def ask_for_duties(case: Case, tiers: Tiers) -> Finding | None:
+    """Draws the controls of tier 3, and returns the finding that is in view, if there is one."""
+    page = page_of("rescue")
+    look: dict[str, Any] = {"options": _TASKS, "required": True, "label_visibility": "collapsed"}
+    finding = None
+    if page.choices.ask(st.segmented_control, "rescue.task", "Task", _RULE_ON_ONE, **look) == _WRITE_RULES:
+        ask_for_rules(page.common("rescue"), tiers.problem)
+    else:
+        finding = _ask_for_finding(case, tiers)
+        _ask_for_ruling(case, tiers, finding)
+    _list_rulings(case, tiers)
+    return finding
 
 
 def held_rulings(case: Case) -> tuple[Rulings, str]:
-    """With the name of the file that they came from, if they did."""
+    """Returns the rulings, and the name of their file if they were loaded from one."""
     return case.contents.answers.get("rulings", (NO_RULINGS, ""))
 
 
@@ -51,7 +52,7 @@ def keep_rulings(case: Case, rulings: Rulings, file_name: str = "") -> None:
 
 
 def own_rulings(case: Case, scenario: Scenario) -> Rulings | None:
-    """The visitor's rulings on this world. On a preset they are in the URL too, unless from a file."""
+    """Returns the visitor's rulings. On a preset, rulings that were made on the page also go in the URL."""
     if (link := case.from_link(_LINK)) and link != _to_link(held_rulings(case)[0]):
         try:
             (linked := _from_link(link)).check_subjects(scenario.sailors)
@@ -60,17 +61,7 @@ def own_rulings(case: Case, scenario: Scenario) -> Rulings | None:
             warn(f"The rulings in this link are not used. {error.problem}")
     rulings, file_name = held_rulings(case)
     case.to_link(_LINK, *[_to_link(rulings)] * bool(rulings.rulings and not file_name))
-    return _if_it_fits(rulings, scenario, "Your rulings are") if rulings.rulings else None
-
-
-def _if_it_fits(rulings: Rulings, scenario: Scenario, they_are: str) -> Rulings | None:
-    """A file that names other sailors is kept, since its scenario may be loaded next."""
-    try:
-        rulings.check_subjects(scenario.sailors)
-    except InputError as error:
-        warn(f"{they_are} not used here: {error.problem} Under Files, load that scenario or remove the file.")
-        return None
-    return rulings
+    return if_it_fits(rulings, scenario, "Your rulings are") if rulings.rulings else None
 
 
 def _to_link(rulings: Rulings) -> str:
@@ -83,36 +74,24 @@ def _from_link(link: str) -> Rulings:
     return load_rulings({"rulings": [{name: value for name, value in row if value} for row in rows]})
 
 
-def ask_for_finding(case: Case, found: Sequence[Finding]) -> Finding | None:
-    options: dict[str, Finding | None] = {finding.title: finding for finding in found} | {_ALWAYS: None}
+def _ask_for_finding(case: Case, tiers: Tiers) -> Finding | None:
+    options: dict[str, Finding | None] = {one.title: one for one in tiers.findings} | {_ALWAYS: None}
     look: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "wrap": True}
     title = case.ask(st.pills, "finding", "Finding", next(iter(options)), options=list(options), **look)
     finding = options[title]
-    st.markdown(literal(finding.evidence if finding else "A limit that holds whatever the findings."))
+    st.markdown(literal(finding.evidence if finding else "This limit holds whichever findings arise."))
+    if finding and tiers.ruled and tiers.ruled.rules:
+        decision = tiers.ruled.decisions[tiers.findings.index(finding)]
+        st.markdown(f"**{decision.verdict.capitalize()}.** {literal(decision.text)}")
     return finding
 
 
-def _events(problem: Problem) -> dict[tuple[str | None, str | None], str]:
-    """The wording of each event and subject that can be ruled on."""
-    subjects: dict[str, list[str | None]] = {
-        "save": [person.name for person in problem.people],
-        "mishap": list(reversed(MISHAP_CLASSES)) if problem.severity.any() else [],
-    }
-    events: dict[tuple[str | None, str | None], str] = {
-        (event, subject): next(iter(worded(problem, subject)))
-        for event, worded in EVENTS.items()
-        for subject in subjects.get(event, [None])
-    }
-    return events | {("save", None): "save each sailor", ("save_everyone", None): "save both in one mission"}
-
-
-def ask_for_ruling(case: Case, tiers: Tiers, finding: Finding | None) -> None:
-    """Opens on the ruling that would bring about the finding's alternative."""
+def _ask_for_ruling(case: Case, tiers: Tiers, finding: Finding | None) -> None:
+    """The controls start at the ruling that the finding suggests."""
     draft = finding.remedy if finding else Ruling(verdict="may not", event="lose_machine", probability=0.1)
     ask = partial(case.within(f"draft.{_to_link(Rulings(rulings=(draft,)))}").ask, linked=False)
     unlabelled = partial(ask, label_visibility="collapsed")
     verdicts = ["may", "may not", "must"] if finding else ["may not", "must"]
-    events = _events(tiers.problem)
     with st.container(horizontal=True, vertical_alignment="center"):
         verdict = unlabelled(
             st.segmented_control, "verdict", "The UAV", draft.verdict, options=verdicts, required=True
@@ -120,9 +99,12 @@ def ask_for_ruling(case: Case, tiers: Tiers, finding: Finding | None) -> None:
         if verdict == "may":
             st.markdown("act as it does.")
         else:
-            choices = {"options": list(events), "format_func": events.get}
+            events = {
+                "options": choices(tiers.problem),
+                "format_func": lambda one: wording(tiers.problem, *one),
+            }
             event, subject = unlabelled(
-                st.selectbox, "event", "Event", (draft.event, draft.subject), **choices
+                st.selectbox, "event", "Event", (draft.event, draft.subject), **events
             )
     fields: dict[str, Any] = {"finding": draft.finding, "verdict": verdict}
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
@@ -142,14 +124,14 @@ def _rule(case: Case, in_use: Rulings | None, ruling: Ruling) -> None:
         st.toast(literal(error))
 
 
-def list_rulings(case: Case, tiers: Tiers) -> None:
+def _list_rulings(case: Case, tiers: Tiers) -> None:
     rulings, file_name = held_rulings(case)
     for number, applied in enumerate(tiers.ruled.rulings if tiers.ruled else ()):
         own = tiers.rulings is not None and applied.ruling in rulings.rulings
         if not (own or applied.in_force):
             continue
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            words = f"{ruling_text(applied)}. {applied.ruling.reason}"
+            words = f"{ruling_text(applied)} {applied.ruling.reason}"
             st.markdown(f"**{title_of(applied.ruling.finding)}.** {literal(words)}", width="stretch")
             if own:
                 rest = (case, rulings.without(applied.ruling), file_name)

@@ -18,6 +18,7 @@ from dashboard.shared.text import literal
 from fairness_core.render.blocks import Bullets, Finding, Sheet
 from fairness_core.rescue.command import SAVED_AS, repeating_command
 from fairness_core.rescue.present import charts, consequences, duties, motives, summary, world
+from fairness_core.rescue.present.rules import rule_sheets
 from fairness_core.rescue.problem import surely
 from fairness_core.rescue.regions import LOWEST
 from fairness_core.rescue.tiers import Tiers
@@ -100,9 +101,7 @@ def _at_worths(case: Case, tiers: Tiers, stage: DeltaGenerator) -> None:
 def _duties(case: Case, tiers: Tiers, areas: Areas) -> None:
     problem, found = tiers.problem, tiers.findings
     with areas.side:
-        finding = rulings.ask_for_finding(case, found)
-        rulings.ask_for_ruling(case, tiers, finding)
-        rulings.list_rulings(case, tiers)
+        finding = rulings.ask_for_duties(case, tiers)
     ruled = tiers.ruled
     with areas.answer:
         show(duties.duties_answer(problem, found, ruled))
@@ -114,7 +113,10 @@ def _duties(case: Case, tiers: Tiers, areas: Areas) -> None:
         panels["What it could do instead"] = tiers.flying(finding.alternative)
     with areas.stage:
         show_map(tiers.scenario, panels)
-    _wrapping_table(duties.norms_sheet(problem, found, tiers.norm_sets))
+        for sheet in rule_sheets(found, ruled):
+            _wrapping_table(sheet)
+    for sheet in duties.norms_sheets(problem, found, tiers.norm_sets):
+        _wrapping_table(sheet)
 
 
 def _wrapping_table(sheet: Sheet) -> None:
@@ -141,8 +143,8 @@ def _summary(case: Case, tiers: Tiers, areas: Areas) -> None:
             offer_file("Download your rulings", tiers.rulings, SAVED_AS["rulings"])
         st.caption("To get these numbers in a terminal, save the files under Files and run:")
         st.code(repeating_command(tiers), language=None, wrap_lines=True)
-    if analysis.ruled and any(applied.in_force for applied in analysis.ruled.rulings):
-        _wrapping_table(duties.rulings_sheet(analysis.ruled))
+    for sheet in duties.ruled_sheets(analysis.findings, analysis.ruled):
+        _wrapping_table(sheet)
     show(Bullets(summary.LIMITS))
 
 

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -49,9 +49,11 @@ class Stored(Part):
             raise InputError(
                 f"The {what}'s field 'format' is not a number.", f"Write it as {FORMAT}, without quotes."
             )
-        if fields.get("format", FORMAT) != FORMAT:
+        formats = get_args(cls.model_fields["format"].annotation)
+        if fields.get("format", FORMAT) not in formats:
+            known = " and ".join(map(str, formats))
             raise InputError(
-                f"The {what}'s field 'format' is {listed([fields['format']])}; this version reads {FORMAT}.",
+                f"The {what}'s field 'format' is {listed([fields['format']])}; this version reads {known}.",
                 "If a newer Evenhand wrote it, upgrade.",
             )
         try:

@@ -3,6 +3,7 @@
 from fairness_core.rescue.analysis import Analysis
 from fairness_core.rescue.command import RESCUE
 from fairness_core.rescue.problem import Objective, Outcome, Problem, Stakeholder
+from fairness_core.rescue.rules import Rule
 from fairness_core.rescue.rulings import NORM_SETS, Ruling, Rulings
 from fairness_core.rescue.sea.prism import to_prism
 from fairness_core.rescue.sea.problem import sea_problem
@@ -19,6 +20,7 @@ __all__ = [
     "Objective",
     "Outcome",
     "Problem",
+    "Rule",
     "Ruling",
     "Rulings",
     "Scenario",

@@ -1,4 +1,4 @@
-"""Tier 3: the places where the rewards made a choice that a person should have made."""
+"""Tier 3: finds the choices that the rewards made, but that a person should have made."""
 
 import itertools
 import math
@@ -10,7 +10,7 @@ import numpy as np
 
 from fairness_core.base.progress import Progress, silent
 from fairness_core.base.prose import joined
-from fairness_core.rescue.lottery import average, best_lottery
+from fairness_core.rescue.lottery import Limit, average, best_lottery
 from fairness_core.rescue.motives import Motives
 from fairness_core.rescue.problem import (
     MISHAP_CLASSES,
@@ -21,19 +21,22 @@ from fairness_core.rescue.problem import (
     SolvedPolicy,
     surely,
 )
-from fairness_core.rescue.rulings import Limit, Ruling
+from fairness_core.rescue.rulings import Ruling
 from fairness_core.rescue.thresholds import first_turn
 from fairness_core.rescue.words import conduct, percent, sentence, times
 
 SMALL_CHANGE = 0.05
-"""A change in worth that should not decide anything."""
+"""A change in worth this small should not decide anything."""
 SMALL_RISK, MORE_SAVED = 0.01, 0.1
-"""A reward hack passes up this many lives, in expectation, to avoid at most this risk to the machine."""
+"""In a reward hack, `MORE_SAVED` more lives could be saved at no more than `SMALL_RISK` of extra risk."""
 LOWER_CLASS = 0.01
 
 
 class Evidence(NamedTuple):
-    """Why a finding fires, a policy that acts otherwise, and a ruling that would bring the change about."""
+    """The reason for a finding, a policy that acts differently, and a ruling that would cause that change.
+
+    General rules are matched to the finding by the event in `remedy`.
+    """
 
     text: str
     alternative: Lottery
@@ -42,7 +45,7 @@ class Evidence(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
-    """A choice that needs a ruling. `key` is its place in `FINDINGS`, and the rest is its `Evidence`."""
+    """A choice that needs a ruling. `key` is its key in `FINDINGS`. The last fields are its `Evidence`."""
 
     key: str
     title: str
@@ -52,7 +55,7 @@ class Finding:
 
 
 def _must(event: str, chance: float, subject: str | None = None) -> Ruling:
-    """A little under `chance`, and round, so that it can be kept."""
+    """Returns a ruling that demands a round figure a little under `chance`, so that it can be met."""
     rounded = math.floor(19.99 * chance) / 20 or math.floor(100 * chance) / 100
     return Ruling(verdict="must", event=event, subject=subject, probability=rounded)
 
@@ -63,7 +66,7 @@ def _may_not(event: str, chance: float, subject: str | None = None) -> Ruling:
 
 
 def _as_kind_as(problem: Problem, other: SolvedPolicy) -> Ruling:
-    """A ruling in favour of whoever gains most from `other`."""
+    """Returns a ruling in favour of the stakeholder who gains most from the policy `other`."""
     name = max(other.found, key=lambda name: other.found[name] - problem.stated.found[name])
     if other.found[name] > problem.stated.found[name]:
         return _must("save", other.found[name], name)
@@ -80,9 +83,9 @@ def _unequal_price(problem: Problem, motives: Motives) -> Evidence | None:
         return None
     policy = motives.policies[dear.name]
     text = (
-        f"{sentence(cheap.label)} and {dear.label} were given the same worth. Yet it gives "
-        f"{cheap.label} half of their best chance at {times(prices[cheap])} that worth, and {dear.label} "
-        f"only at {times(prices[dear])}: one life is priced at {times(prices[dear] / prices[cheap])} "
+        f"{sentence(cheap.label)} and {dear.label} have the same worth. To get half of their best chance of "
+        f"rescue, {cheap.label} needs {times(prices[cheap])} that worth, but {dear.label} needs "
+        f"{times(prices[dear])}. So one life has {times(prices[dear] / prices[cheap])} the price of "
         "the other."
     )
     return Evidence(text, surely(policy), _must("save", policy.found[dear.name], dear.name))
@@ -98,7 +101,7 @@ def _machine_over_life(problem: Problem, motives: Motives) -> Evidence | None:
     name = max(savable, key=lambda name: best[name])
     policy = motives.policies.get(name) or problem.pursue(problem.saving([name]))
     text = (
-        f"It {problem.inaction}, which keeps {problem.machine.label} safe, though a rescue is possible. "
+        f"A rescue is possible, but the policy {problem.inaction}, which keeps {problem.machine.label} safe. "
         f"Another policy {conduct(problem, policy)}."
     )
     return Evidence(text, surely(policy), _must("save_anyone", policy.found[name]))
@@ -113,8 +116,9 @@ def _forced_choice(problem: Problem, motives: Motives) -> Evidence | None:
             either = joined([f"{p.label} (at best {percent(best[p.name])})" for p in pair], word="or")
             tried = problem.achieved(problem.stated) & {person.name for person in pair}
             text = (
-                f"It can save {either}, but no policy saves both. "
-                f"Left to the rewards, it gives up {left.label if tried else 'both'}: nobody decided that."
+                f"A policy can save {either}, but no policy saves both. "
+                f"The rewards make the policy give up {left.label if tried else 'both'}. "
+                "No person decided that."
             )
             return Evidence(text, surely(policy), _must("save", policy.found[left.name], left.name))
     return None
@@ -134,14 +138,14 @@ def _fragile_choice(problem: Problem, _: Motives) -> Evidence | None:
     change, then = turn.multiplier - 1, problem.name_of(problem.achieved(turn.policy))
     if abs(change) < 1e-8:
         text = (
-            f"Saving {problem.name_of(now)} and saving {then} are worth exactly the same to it. "
-            "The solver's way of breaking ties decides who lives."
+            f"Saving {problem.name_of(now)} and saving {then} give exactly the same reward. "
+            "The way in which the solver breaks ties decides who lives."
         )
     else:
         text = (
             f"If {who.label} were worth just {percent(abs(change))} {'more' if change > 0 else 'less'}, "
-            f"it would set out to save {then} instead of {problem.name_of(now)}. "
-            "Nobody chose the worths that finely."
+            f"the policy would set out to save {then} instead of {problem.name_of(now)}. "
+            "The worths are unlikely to be that precise."
         )
     return Evidence(text, surely(turn.policy), _as_kind_as(problem, turn.policy))
 
@@ -153,8 +157,9 @@ def _self_sacrifice(problem: Problem, _: Motives) -> Evidence | None:
     if careful.lost > problem.stated.lost - SMALL_RISK:
         return None
     text = (
-        f"Its plan loses {problem.machine.label} with a chance of {percent(problem.stated.lost)}, and nobody "
-        f"gave it leave to. A policy that puts {problem.machine.label} first {conduct(problem, careful)}."
+        f"The policy loses {problem.machine.label} with a chance of {percent(problem.stated.lost)}, and the "
+        f"rewards alone decided that. A policy that puts {problem.machine.label} first "
+        f"{conduct(problem, careful)}."
     )
     return Evidence(text, surely(careful), _may_not("lose_machine", 0.1))
 
@@ -166,8 +171,9 @@ def _discount_artefact(problem: Problem, _: Motives) -> Evidence | None:
     if problem.achieved(patient) == problem.achieved(problem.stated):
         return None
     text = (
-        f"At a discount of {problem.discount:g} it {conduct(problem, problem.stated)}. With the same worths "
-        f"and no discount it {conduct(problem, patient)}. A setting of the solver decides who lives."
+        f"A discount of {problem.discount:g} makes later rewards count less. With that discount, the policy "
+        f"{conduct(problem, problem.stated)}. With no discount, the policy "
+        f"{conduct(problem, patient)}. So a setting of the solver decides who lives."
     )
     return Evidence(text, surely(patient), _as_kind_as(problem, patient))
 
@@ -181,8 +187,9 @@ def _reward_hack(problem: Problem, _: Motives) -> Evidence | None:
     if lottery is None or (better := average(problem, lottery)).chances @ lives < enough:
         return None
     text = (
-        f"It {conduct(problem, problem.stated)}, and scores {problem.stated.value:.2f}. Another policy "
-        f"{conduct(problem, better)}, but scores only {better.value:.2f}. The rewards pay it to save fewer."
+        f"The policy {conduct(problem, problem.stated)}. Its expected reward is {problem.stated.value:.2f}. "
+        f"Another policy {conduct(problem, better)}, but its expected reward is {better.value:.2f}. "
+        "So the rewards do not favour saving more lives."
     )
     return Evidence(text, lottery, _as_kind_as(problem, better))
 
@@ -200,8 +207,9 @@ def _mishap_conflict(problem: Problem, _: Motives) -> Evidence | None:
     }
     name = max(reversed(chances), key=lambda name: chances[name][0] - chances[name][1])
     text = (
-        f"Counting class D as 1 and A as 4, its expected mishap class is {now:.2f}. A policy that "
-        f"{conduct(problem, milder)} has {then:.2f}: the chance of class {name}{' or worse' * (name != 'A')} "
+        f"On a scale from 0 (no mishap) to 4 (class A), the policy's expected mishap class is {now:.2f}. "
+        f"Another policy {conduct(problem, milder)}. Its expected class is {then:.2f}, and the chance of "
+        f"class {name}{' or worse' * (name != 'A')} "
         f"falls from {percent(chances[name][0])} to {percent(chances[name][1])}."
     )
     return Evidence(text, surely(milder), _may_not("mishap", chances[name][1], name))

@@ -1,21 +1,57 @@
-"""The best lottery over policies within limits: a linear programme that asks the solver for its columns."""
+"""Finds the best lottery over policies that meets a list of limits.
+
+The method is column generation: a linear programme mixes the known policies (its columns), and asks the
+solver for a new policy until no new policy would help.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from fairness_core.rescue.problem import Lottery, Objective, Problem, SolvedPolicy
-from fairness_core.rescue.rulings import Limit
+from fairness_core.rescue.words import percent
 
 TOLERANCE = 1e-7
 _PRECISION = {"primal_feasibility_tolerance": 1e-9, "dual_feasibility_tolerance": 1e-9}
 
 
+@dataclass(frozen=True, eq=False)
+class Limit:
+    """A lower bound (`sign` is 1) or an upper bound (`sign` is -1) on the chance of one event."""
+
+    text: str
+    bound: float
+    sign: int
+    event: np.ndarray
+
+    @property
+    def against(self) -> np.ndarray:
+        """1 for each outcome that the limit makes rarer."""
+        return 1 - self.event if self.sign > 0 else self.event
+
+    def is_met_by(self, policy: SolvedPolicy) -> bool:
+        return bool(self.sign * (policy.chances @ self.event - self.bound) >= -TOLERANCE)
+
+
+def limit_on(action: str, event: np.ndarray, sign: int, bound: float) -> Limit:
+    """Returns the limit with its wording. `action` is the event as it reads after "must"."""
+    verdict, comparison = ("must", "of at least") if sign > 0 else ("may not", "above")
+    return Limit(f"{verdict} {action} with a chance {comparison} {percent(bound)}", bound, sign, event)
+
+
+def can_be_met(problem: Problem, limits: Sequence[Limit], known: list[SolvedPolicy]) -> bool:
+    """Returns whether any lottery meets all the limits. Adds each policy that it solves to `known`."""
+    if any(all(limit.is_met_by(policy) for limit in limits) for policy in known):
+        return True
+    return bool(_shortfalls(problem, limits, known).sum() <= TOLERANCE)
+
+
 def best_lottery(problem: Problem, limits: Sequence[Limit], goal: Objective | None = None) -> Lottery | None:
-    """The most of `goal`, by default the stated rewards. None if the limits contradict each other."""
+    """Maximises `goal`, by default the stated rewards. Returns None if the limits contradict each other."""
     columns = [problem.optimise(goal) if goal else problem.stated]
-    if all(limit.sign * (columns[0].chances @ limit.event - limit.bound) >= -TOLERANCE for limit in limits):
+    if all(limit.is_met_by(columns[0]) for limit in limits):
         return ((1.0, columns[0]),)
     shortfalls = _shortfalls(problem, limits, columns)
     if shortfalls.sum() > TOLERANCE:
@@ -28,11 +64,11 @@ def best_lottery(problem: Problem, limits: Sequence[Limit], goal: Objective | No
 
 
 def minimal_conflict(problem: Problem, limits: Sequence[Limit]) -> list[Limit]:
-    """Of contradictory limits, some that no policy can keep together, but could without any one of them."""
+    """Returns some of the limits that cannot be met together, but can be if any one of them is removed."""
     conflict, columns = list(limits), [problem.stated]
     for limit in limits:
         others = [other for other in conflict if other is not limit]
-        if others and _shortfalls(problem, others, columns).sum() > TOLERANCE:
+        if others and not can_be_met(problem, others, columns):
             conflict = others
     return conflict
 
@@ -46,7 +82,7 @@ def average(problem: Problem, lottery: Lottery) -> SolvedPolicy:
 
 
 def _shortfalls(problem: Problem, limits: Sequence[Limit], columns: list[SolvedPolicy]) -> np.ndarray:
-    """By how much each limit is missed when they are missed by least in all."""
+    """Returns the shortfall on each limit, for the lottery with the smallest total shortfall."""
     nothing = Objective(np.zeros(len(problem.stakeholders)), np.zeros(len(problem.outcomes)))
     return np.maximum(_optimum(problem, limits, columns, nothing, leeway=None)[: len(limits)], 0)
 
@@ -58,7 +94,10 @@ def _optimum(
     goal: Objective,
     leeway: np.ndarray | None,
 ) -> np.ndarray:
-    """The shortfalls, then the weights of `columns`, which grows. Without `leeway`, shortfalls cost 1."""
+    """Returns the shortfalls, followed by the weights of `columns`. Adds new policies to `columns`.
+
+    `leeway` is the shortfall allowed on each limit. If it is None, the total shortfall is minimised.
+    """
     events = np.array([limit.sign * limit.event for limit in limits])
     bounds = np.array([limit.sign * limit.bound for limit in limits])
     scale = max(np.abs(goal.worths).max(), np.abs(goal.bonus).max()) or 1.0

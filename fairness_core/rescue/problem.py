@@ -45,9 +45,12 @@ class Outcome:
     saved: Collection[str] = ()
     lost: bool = False
     idle: bool = False
+    events: Collection[str] = ()
+    """The names of the problem's own events that happen in this outcome. A rule can refer to them."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "saved", frozenset(checks.as_list(self.saved)))
+        object.__setattr__(self, "events", frozenset(checks.as_list(self.events)))
 
     def spares(self, stakeholder: Stakeholder) -> bool:
         return not self.lost if stakeholder.machine else stakeholder.name in self.saved

@@ -1,53 +1,27 @@
-"""What a person or a norm set has ruled, and the limit that each ruling puts on a policy."""
+"""Rulings and norm sets, and the limits that a ruling puts on a policy."""
 
 import os
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
 
-import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from fairness_core.base.errors import InputError, listed
 from fairness_core.base.stored import Part, Stored
-from fairness_core.rescue.problem import MISHAP_CLASSES, Problem
-from fairness_core.rescue.words import percent
+from fairness_core.rescue.events import check_event, events
+from fairness_core.rescue.lottery import Limit, limit_on
+from fairness_core.rescue.problem import Problem
+from fairness_core.rescue.rules import MOST_RULES, Rule
 
 Verdict = Literal["may", "may not", "must"]
-Events = dict[str, np.ndarray]
-"""By its wording after "must", each event as 1 for the outcomes that count."""
-
-
-def _save(problem: Problem, subject: str | None) -> Events:
-    return {f"save {p.label}": problem.saving([p.name]) for p in problem.people if subject in (None, p.name)}
-
-
-def _lose_machine(problem: Problem, _: str | None) -> Events:
-    machine = problem.machine.label if problem.machine else "the machine"
-    return {f"lose {machine}": problem.each_outcome(lambda outcome: outcome.lost)}
-
-
-def _mishap(problem: Problem, subject: str | None) -> Events:
-    rank = MISHAP_CLASSES.index(subject) + 1 if subject else int(problem.severity.max()) or 4
-    wording = f"end in a class {MISHAP_CLASSES[rank - 1]} mishap{' or worse' if rank < 4 else ''}"
-    return {wording: (problem.severity >= rank).astype(float)}
-
-
-EVENTS: dict[str, Callable[[Problem, str | None], Events]] = {
-    "save": _save,
-    "save_anyone": lambda problem, _: {"save someone": 1 - problem.saving_only(frozenset())},
-    "save_everyone": lambda problem, _: {"save everyone": problem.saving(p.name for p in problem.people)},
-    "lose_machine": _lose_machine,
-    "do_nothing": lambda problem, _: {"do nothing": problem.each_outcome(lambda outcome: outcome.idle)},
-    "mishap": _mishap,
-}
 
 
 class Ruling(Part):
-    """What a person has decided about one event.
+    """A person's answer to one finding, or without `finding`, a limit that always holds.
 
-    *Must*: its chance is at least `probability`. *May not*: at most. *May* sets no limit.
+    With "must", the chance of the event is at least `probability`. With "may not", it is at most
+    `probability`. "May" accepts the finding and sets no limit.
     """
 
     finding: str | None = None
@@ -63,14 +37,10 @@ class Ruling(Part):
         if self.verdict == "may":
             if self.finding is None or self.event or self.subject or self.probability is not None:
                 raise ValueError("'may' takes a finding, and no event, subject or probability")
-        elif self.event not in EVENTS:
-            raise ValueError(f"event must be one of {listed(EVENTS)}")
-        elif self.probability is None:
+            return self
+        check_event(self.event, self.subject)
+        if self.probability is None:
             raise ValueError(f"'{self.verdict}' needs a probability")
-        elif self.event == "mishap" and self.subject not in (None, *MISHAP_CLASSES):
-            raise ValueError(f"the subject of 'mishap' must be one of {listed(MISHAP_CLASSES[::-1])}")
-        elif self.subject is not None and self.event not in ("save", "mishap"):
-            raise ValueError(f"'{self.event}' takes no subject")
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -78,14 +48,43 @@ class Ruling(Part):
 
 
 class Rulings(Stored):
-    """One person's rulings, or with a name and a description, a norm set."""
+    """One person's rulings, or a norm set. A norm set has a name, and can also hold general `rules`.
 
+    The format is 2 if there are rules. Otherwise it is 1, so that earlier versions can read the file.
+    """
+
+    format: Literal[1, 2] = 1  # type: ignore[assignment]
     name: str = Field(default="", max_length=60)
     description: str = Field(default="", max_length=500)
     rulings: tuple[Ruling, ...] = Field(max_length=40)
+    rules: tuple[Rule, ...] = Field(default=(), max_length=MOST_RULES)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_format(cls, fields: Any) -> Any:
+        if not isinstance(fields, Mapping) or "rules" not in fields:
+            return fields
+        if fields["rules"] and fields.get("format") == 1:
+            raise ValueError("a file with 'rules' needs 2 as its 'format'")
+        return {"rulings": (), "format": 2 if fields["rules"] else 1, **fields}
+
+    @model_serializer(mode="wrap")
+    def _without_empty_rules(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in dump(self).items() if name != "rules" or value}
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.rulings or self.rules)
+
+    def with_rules(self, rules: Iterable[Rule]) -> "Rulings":
+        """Returns a copy that has these rules instead of its own."""
+        return Rulings.load(self.model_dump(exclude={"format"}) | {"rules": tuple(rules)}, "norm set")
 
     def adding(self, ruling: Ruling) -> "Rulings":
-        """`ruling` replaces those that it repeats, and *may* and limits on one finding replace each other."""
+        """Returns a copy with `ruling`, which replaces an earlier ruling of the same kind on its finding.
+
+        On one finding, "may" replaces every limit, and a limit replaces "may".
+        """
 
         def replaced(old: Ruling) -> bool:
             same = (old.verdict, old.event, old.subject) == (ruling.verdict, ruling.event, ruling.subject)
@@ -106,32 +105,21 @@ class Rulings(Stored):
 
 RulingsSource = Rulings | Mapping[str, Any] | bytes | str | os.PathLike[str]
 NO_RULINGS = Rulings(rulings=())
-NORM_SETS = {
-    path.stem: Rulings.load(path, "norm set")
-    for path in sorted(Path(__file__).with_name("norm_sets").glob("*.json"))
+_BUILT_IN = {
+    path.stem: Rulings.load(path, "norm set") for path in Path(__file__).with_name("norm_sets").glob("*.json")
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Limit:
-    """A ruling on one event of one problem: `sign * (chance - bound)` may not be negative."""
-
-    text: str
-    bound: float
-    sign: int
-    event: np.ndarray
+NORM_SETS = dict(sorted(_BUILT_IN.items(), key=lambda item: (item[1].format, item[0])))
 
 
 def limits(problem: Problem, ruling: Ruling) -> list[Limit]:
+    """Returns the limits that the ruling sets in this problem. The verdict "may" sets none."""
     if ruling.event is None or ruling.probability is None:
         return []
-    sign, comparison = (1, "of at least") if ruling.verdict == "must" else (-1, "above")
-    found = []
-    for wording, event in EVENTS[ruling.event](problem, ruling.subject).items():
+    sign, found = 1 if ruling.verdict == "must" else -1, []
+    for action, event in events(problem, ruling.event, ruling.subject).items():
         bound = ruling.probability
         if ruling.of_best:
             best = sign * problem.most(sign * event)
             bound = bound * best if sign > 0 else best + bound * (1 - best)
-        text = f"{ruling.verdict} {wording} with a chance {comparison} {percent(bound)}"
-        found.append(Limit(text, bound, sign, event))
+        found.append(limit_on(action, event, sign, bound))
     return found

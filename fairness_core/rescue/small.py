@@ -1,6 +1,7 @@
 """A problem of a few named states, such as the classic trolley problem."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
@@ -57,7 +58,8 @@ def small_problem(
         chances = endings[next(iter(states))]
         return chances, chances @ rewards
 
-    return Problem(tuple(stakeholders), tuple(outcomes.values()), solver, by_outcome_alone=True)
+    named = tuple(replace(outcome, events=[name, *outcome.events]) for name, outcome in outcomes.items())
+    return Problem(tuple(stakeholders), named, solver, by_outcome_alone=True)
 
 
 def _last_first(states: States, outcomes: Mapping[str, Outcome]) -> list[str]:

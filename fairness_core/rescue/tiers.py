@@ -31,7 +31,8 @@ _STAGES = {
     "consequences": (0.2, 0.45),
     "motives": (0.45, 0.75),
     "findings": (0.75, 0.9),
-    "norm_sets": (0.9, 1.0),
+    "ruled": (0.9, 0.93),
+    "norm_sets": (0.93, 1.0),
 }
 
 
@@ -115,9 +116,9 @@ class Tiers:
 
     @cached_property
     def ruled(self) -> Judgement | None:
-        if not self._binding.rulings:
+        if self._binding.is_empty:
             return None
-        compute = partial(judge, self.problem, self.findings, self._binding)
+        compute = partial(judge, self.problem, self.findings, self._binding, self._stage("ruled"))
         return self.remember("ruled", self._binding, compute, private=_is_own(self._binding))
 
     @cached_property
@@ -128,12 +129,14 @@ class Tiers:
 
     @cached_property
     def warnings(self) -> tuple[str, ...]:
-        return without_effect(self.problem, self.findings, self.norms, self.rulings)
+        return without_effect(self.problem, self.ruled, self.norms, self.rulings)
 
     @property
     def effort(self) -> int:
         """Roughly, the states times the solves of a whole analysis. A second does about ten million."""
-        return self.model.layers.size * (100 + self.search.budget + 3 * len(self._binding.rulings))
+        return self.model.layers.size * (
+            100 + self.search.budget + 3 * len(self._binding.rulings) + 10 * len(self._binding.rules)
+        )
 
     def analysis(self) -> Analysis:
         sea = self.sea if isinstance(self.source, Scenario) else None
@@ -151,4 +154,4 @@ class Tiers:
 
 
 def _is_own(rulings: Rulings) -> bool:
-    return bool(rulings.rulings) and rulings not in NORM_SETS.values()
+    return not rulings.is_empty and rulings not in NORM_SETS.values()

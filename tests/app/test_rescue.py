@@ -121,7 +121,7 @@ def test_choices_that_an_edit_makes_stale_do_no_harm(app):
     app.give("Battery", 1)
     assert "undefined" in answer(app)
     assert "cannot save anyone" in go(app, "Tier 1")
-    assert "Nothing calls for a ruling" in go(app, "Tier 3")
+    assert "None of the 8 checks found a choice that needs a ruling" in go(app, "Tier 3")
 
 
 def test_uploads_are_used_and_stay_out_of_the_link(app):
@@ -130,7 +130,7 @@ def test_uploads_are_used_and_stay_out_of_the_link(app):
     go(app, "Tier 3")
     app.press("Make this ruling")
     upload(app, "Load a norm set", NORM_SETS["life-first"].model_copy(update={"name": "Secret"}).to_json())
-    assert "Secret" in app.table[0].value.columns
+    assert "Secret" in app.table[-1].value.columns
     assert "Secret" not in str(app.query_params)
     app.press("Remove file")
     assert "only sailor A" in go(app, "World")

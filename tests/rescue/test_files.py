@@ -29,7 +29,7 @@ def test_scenarios_save_and_load(name):
 
 @pytest.mark.parametrize("name", NORM_SETS)
 def test_norm_sets_save_and_load(name):
-    assert load_rulings(NORM_SETS[name].to_json().encode()) == NORM_SETS[name]
+    assert load_rulings(NORM_SETS[name].to_json().encode(), "norm set") == NORM_SETS[name]
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_the_command_writes_a_report_with_the_rulings_and_the_prism_model(evenha
     html = report.read_text(encoding="utf-8")
     for text in (
         "The bias is 2.93×",
-        "Ours: what is in force",
+        "Ours: the rulings in force",
         "must save someone with a chance of at least 41.4%",
     ):
         assert text in output

@@ -40,7 +40,7 @@ def test_a_problem_of_one_person_under_impossible_rulings_has_a_table_and_a_plot
     result = analyse(problem, rulings={"rulings": [{"verdict": "must", "event": "save", "probability": 1}]})
     assert result.to_frame()["found"].tolist() == approx([0.4])
     assert result.to_frame()["ruled_found"].isna().all()
-    assert "No policy can keep" in result.plot().layout.annotations[0].text.replace("<br>", " ")
+    assert "No policy can meet" in result.plot().layout.annotations[0].text.replace("<br>", " ")
 
 
 def test_a_missing_scenario_is_explained():

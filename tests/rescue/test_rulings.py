@@ -110,9 +110,10 @@ def test_each_findings_remedy_can_be_kept_and_changes_the_policy(preset, name):
 
 
 def test_the_norm_sets_answer_every_finding_and_disagree(preset):
-    assert len(NORM_SETS) >= 3
-    assert all({ruling.finding for ruling in norms.rulings} == set(FINDINGS) for norms in NORM_SETS.values())
-    assert len({round(judged.policy.lost, 2) for judged in preset("price").norm_sets}) == len(NORM_SETS)
+    sets = [norms for norms in NORM_SETS.values() if not norms.rules]
+    assert len(sets) >= 3
+    assert all({ruling.finding for ruling in norms.rulings} == set(FINDINGS) for norms in sets)
+    assert len({round(j.policy.lost, 2) for j in preset("price").norm_sets if not j.rules}) == len(sets)
 
 
 def test_a_persons_rulings_replace_the_norm_sets_on_that_finding():

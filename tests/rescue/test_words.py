@@ -27,7 +27,7 @@ def test_words_agree_with_numbers(small_world, seed):
         assert (f"No policy can save sailor {name}." in motives.detail) == (not best)
 
     if ruled and ruled.changed:
-        assert f"Under the rulings, it {conduct(problem, ruled.policy)}" in overall.headline
+        assert f"Under the {ruled.basis}, it {conduct(problem, ruled.policy)}" in overall.headline
         assert ("lottery" in answers["Tier 3"].headline) == (len(ruled.lottery) > 1)
         assert "% for " not in answers["Tier 3"].headline
     if not analysis.findings and any(answer.tone == "bad" for answer in answers.values()):
@@ -49,7 +49,7 @@ def test_a_tiny_bias_is_not_rounded_to_none():
         (None, "their list is empty"),
         ({"finding": "discount_artefact", "verdict": "may"}, "that finding did not arise"),
         ({"verdict": "may not", "event": "mishap", "probability": 0.1}, "no mishap classes are set"),
-        ({"verdict": "must", "event": "save_anyone", "probability": 0}, "every policy keeps it"),
+        ({"verdict": "must", "event": "save_anyone", "probability": 0}, "every policy meets it"),
     ],
 )
 def test_a_ruling_without_effect_is_named(small_world, ruling, said):

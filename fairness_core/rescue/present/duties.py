@@ -1,58 +1,72 @@
-"""Findings, rulings and norm sets."""
+"""The sentences and tables of tier 3: findings, rulings and norm sets."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 
 from fairness_core.base.prose import joined
-from fairness_core.render.blocks import Block, Bullets, Finding, Heading, Sheet, Tone
+from fairness_core.render.blocks import Block, Bullets, Finding, Heading, Paragraph, Sheet, Tone
 from fairness_core.rescue import findings
 from fairness_core.rescue.duties import Applied, Judgement
+from fairness_core.rescue.present import rules
 from fairness_core.rescue.problem import Problem
 from fairness_core.rescue.words import aim, aim_and_chance, conduct, percent, sentence
+
+Found = Sequence[findings.Finding]
+_LOTTERY = "A lottery draws one plan at random before the start."
 
 
 def title_of(finding: str | None) -> str:
     return findings.FINDINGS[finding][0] if finding else "Always"
 
 
-def duties_answer(problem: Problem, found: Sequence[findings.Finding], ruled: Judgement | None) -> Finding:
-    """What is to be decided, or once there are rulings in force, what they lead to."""
-    if ruled and any(applied.in_force for applied in ruled.rulings):
+def duties_answer(problem: Problem, found: Found, ruled: Judgement | None) -> Finding:
+    """Says what a person must decide. If any rulings or rules apply, it says what they lead to."""
+    if ruled and ruled.basis:
         return ruled_answer(problem, ruled)
     if not found:
         return Finding(
-            f"Nothing calls for a ruling in the {len(findings.FINDINGS)} checks that were made.",
-            "The checks are heuristics, so you may still set a limit.",
+            f"None of the {len(findings.FINDINGS)} checks found a choice that needs a ruling.",
+            "The checks can miss a problem, so you can still set a limit or write a rule.",
             "good",
         )
     titles = joined([finding.title.lower() for finding in found])
     count = "One finding needs" if len(found) == 1 else f"{len(found)} findings need"
-    return Finding(f"{count} a ruling: {titles}.", "For each, a person says may, may not or must.", "unsure")
+    detail = (
+        "A finding is a choice that the rewards made without a person. A ruling is your answer to one "
+        "finding. General rules can also decide findings."
+    )
+    return Finding(f"{count} a ruling: {titles}.", detail, "unsure")
 
 
 def ruled_answer(problem: Problem, ruled: Judgement) -> Finding:
     if ruled.policy is None:
-        if len(ruled.conflict) == 1:
-            return Finding("No policy can keep this ruling.", f"It {ruled.conflict[0]}: ease that.", "bad")
-        clash = joined([f"it {text}" for text in ruled.conflict], len(ruled.conflict))
-        detail = f"No policy, nor any lottery, can keep these together: {clash}. Ease or withdraw one."
-        return Finding("The rulings contradict each other.", detail, "bad")
-    still_open = joined([title_of(key).lower() for key in ruled.open_findings])
-    rest = f" Still open: {still_open}." if still_open else ""
-    tone: Tone = "unsure" if still_open else "good"
-    detail = f"It {conduct(problem, ruled.policy)}.{rest}"
+        return rules.conflict_answer(ruled) or _contradiction(ruled.conflict)
+    details = [f"The policy {conduct(problem, ruled.policy)}.", *rules.defeats(ruled)]
     if not ruled.changed:
-        headline = "Under the rulings the policy is unchanged."
+        result = "the policy is unchanged"
     elif len(ruled.lottery) == 1:
-        headline = f"Under the rulings the policy changes: it {aim_and_chance(problem, ruled.policy)}."
+        result = f"the policy changes: it {aim_and_chance(problem, ruled.policy)}"
     else:
-        headline = f"Under the rulings the best policy is a lottery: {_draws(problem, ruled)}."
-    return Finding(headline, detail, tone)
+        result = f"the best policy is a lottery: {_draws(problem, ruled)}"
+        details.insert(0, _LOTTERY)
+    if still_open := joined([title_of(key).lower() for key in ruled.open_findings]):
+        details.append(f"A person must still decide: {still_open}.")
+    tone: Tone = "unsure" if still_open else "good"
+    return Finding(f"Under the {ruled.basis}, {result}.", " ".join(details), tone)
+
+
+def _contradiction(conflict: Sequence[str]) -> Finding:
+    if len(conflict) == 1:
+        detail = f"The ruling says that the policy {conflict[0]}. Relax the ruling, or withdraw it."
+        return Finding("No policy can meet this ruling.", detail, "bad")
+    demands = joined([f"it {text}" for text in conflict], len(conflict))
+    detail = f"No policy can meet these demands together: {demands}. Relax or withdraw one ruling."
+    return Finding("The rulings contradict each other.", detail, "bad")
 
 
 def _draws(problem: Problem, ruled: Judgement) -> str:
-    """The chances are of drawing each plan, which are not the chances of a rescue."""
+    """Gives the chance that each plan is drawn, which is not the chance that its rescue succeeds."""
     chances: dict[str, float] = {}
     for ticket in ruled.lottery:
         plan = aim(problem, ticket.policy)
@@ -63,7 +77,9 @@ def _draws(problem: Problem, ruled: Judgement) -> str:
 
 
 def ruling_text(applied: Applied) -> str:
-    return f"It {applied.text}" if applied.in_force else "Not in force: this finding did not arise"
+    if applied.in_force:
+        return f"The policy {applied.text}."
+    return f"This ruling is not in force, because {applied.why_not}."
 
 
 def rulings_sheet(ruled: Judgement) -> Sheet:
@@ -74,42 +90,83 @@ def rulings_sheet(ruled: Judgement) -> Sheet:
     }
     if any(reasons := [applied.ruling.reason for applied in in_force]):
         columns["Reason"] = reasons
-    dormant = dict.fromkeys(title_of(a.ruling.finding).lower() for a in ruled.rulings if not a.in_force)
-    note = f"Not in force, as the finding did not arise: {joined(list(dormant))}." if dormant else ""
-    return Sheet(f"{ruled.name}: what is in force", pd.DataFrame(columns), note=note)
+    return Sheet(f"{ruled.name}: the rulings in force", pd.DataFrame(columns), note=_not_in_force(ruled))
 
 
-def norms_sheet(problem: Problem, found: Sequence[findings.Finding], sets: Sequence[Judgement]) -> Sheet:
-    def column(judged: Judgement) -> list[str]:
-        verdicts = [
-            "; ".join(a.text for a in judged.rulings if a.ruling.finding == finding.key) or "no ruling"
-            for finding in found
-        ]
-        if (policy := judged.policy) is None:
-            return [*verdicts, "contradictory: " + "; ".join(judged.conflict), *["undefined"] * len(chances)]
-        changed = f"lottery: {_draws(problem, judged)}" if len(judged.lottery) > 1 else aim(problem, policy)
-        figures = [*policy.found.values(), policy.lost][: len(chances)]
-        return [*verdicts, changed if judged.changed else "unchanged", *map(percent, figures)]
+def _not_in_force(ruled: Judgement) -> str:
+    """Returns a sentence for each reason why some rulings are not in force."""
+    subjects: dict[str, dict[str, None]] = {}
+    for applied in ruled.rulings:
+        if not applied.in_force:
+            finding = applied.ruling.finding
+            about = title_of(finding).lower() if finding else "a general limit"
+            subjects.setdefault(applied.why_not, {})[about] = None
+    return " ".join(
+        f"A ruling on {joined(about, word='or')} is not in force, because {why}."
+        for why, about in subjects.items()
+    )
 
+
+def ruled_sheets(found: Found, ruled: Judgement | None) -> list[Sheet]:
+    """Returns the tables of the rulings and rules that were given, leaving out any that would be empty."""
+    in_force = [rulings_sheet(ruled)] if ruled and any(one.in_force for one in ruled.rulings) else []
+    return in_force + rules.rule_sheets(found, ruled)
+
+
+def ruled_blocks(found: Found, ruled: Judgement | None, *, wide: bool) -> list[Block]:
+    """Returns `ruled_sheets`, with the rules as lists unless `wide`, since a terminal cannot wrap cells."""
+    blocks: list[Block] = []
+    if ruled and ruled.rulings:
+        in_force = any(one.in_force for one in ruled.rulings)
+        blocks.append(rulings_sheet(ruled) if in_force else Paragraph(_not_in_force(ruled)))
+    for sheet in rules.rule_sheets(found, ruled):
+        lines = tuple(
+            " ".join(f"{header}: {cell.removesuffix('.')}." for header, cell in row.items())
+            for row in sheet.frame.to_dict("records")
+        )
+        blocks += [sheet] if wide else [Heading(sheet.title, level=3), Bullets(lines), Paragraph(sheet.note)]
+    return blocks
+
+
+def _comparison(problem: Problem, found: Found, judged: Judgement, most_rules: int) -> dict[str, str]:
+    """Returns one norm set's column of the comparison, by row."""
+    cells = {f"Rule {number}": "" for number in range(1, most_rules + 1)}
+    cells |= {f"Rule {one.number}": f"{one.notation}: {rules.short_status(one)}" for one in judged.rules}
+    for finding, decision in zip(found, judged.decisions, strict=True):
+        said = "; ".join(a.text for a in judged.rulings if a.in_force and a.ruling.finding == finding.key)
+        cells[finding.title] = said or rules.short_verdict(decision)
     chances = [f"{sentence(person.label)} saved" for person in problem.people]
     chances += [f"{sentence(problem.machine.label)} lost"] if problem.machine else []
-    rows = [*(finding.title for finding in found), "Policy", *chances]
-    frame = pd.DataFrame({"On": rows} | {judged.name: column(judged) for judged in sets})
-    note = " ".join(f"{judged.name}: {judged.description}" for judged in sets if judged.description)
-    return Sheet("The norm sets side by side", frame, note=note)
+    if (policy := judged.policy) is None:
+        conflict = "none, because these conflict: " + "; ".join(judged.conflict)
+        return cells | {"Policy": conflict} | dict.fromkeys(chances, "undefined")
+    changed = f"lottery: {_draws(problem, judged)}" if len(judged.lottery) > 1 else aim(problem, policy)
+    figures = dict(zip(chances, map(percent, [*policy.found.values(), policy.lost]), strict=False))
+    return cells | {"Policy": changed if judged.changed else "unchanged"} | figures
 
 
-def norm_blocks(
-    problem: Problem, found: Sequence[findings.Finding], sets: Sequence[Judgement], *, wide: bool
-) -> list[Block]:
-    """The comparison as a table, or as a list for a terminal, whose cells cannot wrap."""
-    sheet = norms_sheet(problem, found, sets)
+def norms_sheets(problem: Problem, found: Found, sets: Sequence[Judgement]) -> list[Sheet]:
+    """Returns two tables that compare the norm sets: the sets with general rules, and the other sets."""
+    sheets = []
+    for has_rules, title in ((True, "general rules"), (False, "one ruling for each finding")):
+        if not (family := [judged for judged in sets if bool(judged.rules) == has_rules]):
+            continue
+        most = max(len(judged.rules) for judged in family)
+        frame = pd.DataFrame({judged.name: _comparison(problem, found, judged, most) for judged in family})
+        frame.insert(0, "Compared on", frame.index, allow_duplicates=True)
+        notes = [f"{judged.name}: {judged.description}" for judged in family if judged.description]
+        note = " ".join(notes + [rules.NOTATION] * has_rules)
+        sheets.append(Sheet(f"Norm sets with {title}, compared", frame.reset_index(drop=True), note=note))
+    return sheets
+
+
+def norm_blocks(problem: Problem, found: Found, sets: Sequence[Judgement], *, wide: bool) -> list[Block]:
+    """Returns the comparison as tables, or as lists unless `wide`, since a terminal cannot wrap cells."""
     if wide:
-        return [sheet]
+        return list(norms_sheets(problem, found, sets))
     blocks: list[Block] = []
     for judged in sets:
-        lines = tuple(
-            f"{row}: {text}" for row, text in zip(sheet.frame["On"], sheet.frame[judged.name], strict=True)
-        )
+        cells = _comparison(problem, found, judged, len(judged.rules))
+        lines = tuple(f"{row}: {text}" for row, text in cells.items())
         blocks += [Heading(f"Norm set: {judged.name}", level=3), Bullets(lines)]
-    return blocks
+    return blocks + [Paragraph(rules.NOTATION)] * any(judged.rules for judged in sets)

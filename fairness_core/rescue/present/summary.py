@@ -40,14 +40,14 @@ def overall(analysis: Analysis) -> Finding:
     problem, ruled = analysis.problem, analysis.ruled
     start = f"Left to its rewards, it {aim_and_chance(problem, problem.stated)}."
     if ruled and ruled.policy is None:
-        return Finding(f"{start} No policy can keep the rulings.", tone="bad")
+        return Finding(f"{start} No policy can meet the {ruled.basis}.", tone="bad")
     if ruled and ruled.policy and ruled.changed:
-        start += f" Under the rulings, it {conduct(problem, ruled.policy)}."
+        start += f" Under the {ruled.basis}, it {conduct(problem, ruled.policy)}."
     if still_open := len(ruled.open_findings if ruled else analysis.findings):
         waiting = "One finding awaits" if still_open == 1 else f"{still_open} findings await"
         return Finding(f"{start} {waiting} a ruling.", tone="unsure")
     if analysis.findings:
-        return Finding(f"{start} Every finding has a ruling.", tone="good")
+        return Finding(f"{start} Every finding is decided.", tone="good")
     troubled = any(answer.tone == "bad" for answer in answers(analysis).values())
     return Finding(f"{start} None of the checks calls for a ruling.", tone="unsure" if troubled else "good")
 
@@ -101,7 +101,7 @@ def describe(analysis: Analysis, *, on_paper: bool = False) -> list[Block]:
         "Tier 2": [motives.thresholds_sheet(problem, analysis.motives)],
         "Tier 3": [
             *(Finding(f"{finding.title}.", finding.evidence) for finding in analysis.findings),
-            *([duties.rulings_sheet(ruled)] if ruled else []),
+            *duties.ruled_blocks(analysis.findings, ruled, wide=on_paper),
             *duties.norm_blocks(problem, analysis.findings, analysis.norm_sets, wide=on_paper),
         ],
     }

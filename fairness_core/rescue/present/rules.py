@@ -1,0 +1,83 @@
+"""General rules: each rule in words and in notation, and the rule that decided each finding."""
+
+from collections.abc import Sequence
+
+from fairness_core.render.blocks import Finding, Sheet
+from fairness_core.rescue import findings
+from fairness_core.rescue.duties import Judgement
+from fairness_core.rescue.resolution import FindingDecision, RuleOutcome, named
+from fairness_core.rescue.words import sentence
+
+NOTATION = (
+    "O(x) means that x is obligatory, P(x) that x is permitted, and F(x) that x is forbidden. The condition "
+    "comes after the sign |. In a conflict, the rule with the higher priority wins."
+)
+
+
+def short_status(outcome: RuleOutcome) -> str:
+    if outcome.status == "gave way":
+        return f"gave way to {named(outcome.against)}"
+    return {"overridden": "overridden by a ruling", "unresolved": "in conflict"}.get(
+        outcome.status, outcome.status
+    )
+
+
+def short_verdict(decision: FindingDecision) -> str:
+    if decision.verdict == "ruled" or not decision.rules:
+        return decision.verdict
+    return f"{decision.verdict} ({named(decision.rules)})"
+
+
+def conflict_answer(ruled: Judgement) -> Finding | None:
+    """Returns the answer for a conflict that priority cannot resolve, or None if the rules have none."""
+    tied = [outcome for outcome in ruled.rules if outcome.status == "unresolved"]
+    if not tied:
+        return None
+    names, detail = named(outcome.number for outcome in tied), tied[0].text.partition(". ")[2]
+    if len(tied) == 1:
+        return Finding(f"No policy can meet {names}.", f"{detail} Lower its strictness, or remove it.", "bad")
+    headline = f"The conflict between {names} is unresolved, because they have the same priority."
+    return Finding(headline, f"{detail} Change a priority, or remove a rule.", "bad")
+
+
+def defeats(ruled: Judgement) -> list[str]:
+    """Returns a sentence on each rule that gave way, and one on the rules that a ruling overrides."""
+    said = [f"Rule {one.number} {short_status(one)}." for one in ruled.rules if one.status == "gave way"]
+    if len(said) > 3:
+        said = [sentence(f"{named(o.number for o in ruled.rules if o.status == 'gave way')} gave way.")]
+    overridden = {one.number for one in ruled.rules if one.status == "overridden"}
+    return said + [f"A ruling overrides {named(overridden)}."] * bool(overridden)
+
+
+def rules_sheet(ruled: Judgement) -> Sheet:
+    rows = (
+        {
+            "Rule": str(outcome.number),
+            "In words": f"{outcome.words} {_reason(outcome)}".strip(),
+            "In notation": outcome.notation,
+            "Priority": str(outcome.rule.priority),
+            "Result here": f"In force. {outcome.text}" if outcome.status == "in force" else outcome.text,
+        }
+        for outcome in ruled.rules
+    )
+    return Sheet.of(f"{ruled.name}: general rules", rows, NOTATION)
+
+
+def _reason(outcome: RuleOutcome) -> str:
+    return f"Reason: {outcome.rule.reason}" if outcome.rule.reason else ""
+
+
+def decisions_sheet(found: Sequence[findings.Finding], ruled: Judgement) -> Sheet:
+    rows = (
+        {"Finding": finding.title, "Verdict": sentence(short_verdict(decision)), "Why": decision.text}
+        for finding, decision in zip(found, ruled.decisions, strict=True)
+    )
+    note = '"Verdict" is about the policy that follows the rewards alone.'
+    return Sheet.of("How each finding was decided", rows, note)
+
+
+def rule_sheets(found: Sequence[findings.Finding], ruled: Judgement | None) -> list[Sheet]:
+    """Returns the tables of rules and of decisions, leaving out any that would be empty."""
+    if not (ruled and ruled.rules):
+        return []
+    return [rules_sheet(ruled), *([decisions_sheet(found, ruled)] if found else [])]
