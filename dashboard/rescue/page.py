@@ -8,26 +8,28 @@ from dashboard.rescue.files import ask_for_files
 from dashboard.rescue.norm_sets import ask_for_norms
 from dashboard.rescue.rulings import own_rulings
 from dashboard.rescue.sea_map import ASSETS, show_map
-from dashboard.rescue.steps import STEPS, Areas, ask_for_step
-from dashboard.rescue.world import ask_for_case, ask_for_mishaps, ask_for_numbers
+from dashboard.rescue.steps import STEPS, Areas, ask_for_step, show_terms
+from dashboard.rescue.world import ask_for_case, ask_for_mishaps, ask_for_numbers, original, show_lesson
 from dashboard.shared.blocks import explain
 from dashboard.shared.memory import recall, shared
 from dashboard.shared.visit import start_page
 from dashboard.shared.waiting import progress_bar
 from fairness_core.base.errors import InputError
 from fairness_core.rescue.command import RESCUE
+from fairness_core.rescue.heartbeat import reporting_each_solve
 from fairness_core.rescue.options import RewardSearch
+from fairness_core.rescue.sea.scenario import marked_if_edited
 from fairness_core.rescue.tiers import Tiers
 
 MOST_EFFORT_UNASKED = 2e8
-"""What a link alone may start, in `Tiers.effort`: about 20 seconds."""
+"""The most work that a link may start without asking, in units of `Tiers.effort`: about 20 seconds."""
 
 
 def memory(kind: str, key: Hashable, compute: Callable[[], Any], private: bool) -> Any:
-    """One world can take 400 MB, so visitors share only untouched presets, and each keeps few of the rest."""
+    """Shares results for unchanged presets only. A world can take 400 MB, so a visitor keeps few others."""
     if not (private or case.private):
         return shared(f"rescue.{kind}", key, compute)
-    most = {"solved": 8, "flying": 8, "ruled": 4}.get(kind, 2)
+    most = {"at_worths": 8, "flying": 8, "ruled": 4}.get(kind, 2)
     return recall((case if case.private else common).contents.results, kind, key, compute, most)
 
 
@@ -38,6 +40,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     by_link, common = page.arrival == "link", page.common("rescue")
     with st.container(horizontal=True, vertical_alignment="center", key="rescue-source"):
         case = ask_for_case(page)
+        lesson = st.container(horizontal=True, vertical_alignment="center", key="rescue-lesson")
         settings = st.popover("Settings", icon=":material/tune:", type="tertiary")
         files = st.popover("Files", icon=":material/folder_open:", type="tertiary")
 step = ask_for_step(page.choices)
@@ -47,7 +50,9 @@ side, stage = st.container(key=f"rescue-{step}").columns([side_share, 1 - side_s
 
 # Every setting is drawn on every step, so that a link to any step carries them all.
 with side if step == "World" else settings:
-    scenario = ask_for_numbers(case)
+    scenario = marked_if_edited(ask_for_numbers(case), original(case))
+with lesson:
+    show_lesson(case, scenario)
 with stage.container(horizontal=True) if step == "Tier 3" else settings:
     norms = ask_for_norms(common, scenario, answer)
     with st.popover("Mishap classes") if step == "Tier 3" else st.container():
@@ -61,11 +66,11 @@ with files:
 
 with ExitStack() as stack:
     with answer:
-        progress = stack.enter_context(progress_bar())
+        progress = stack.enter_context(reporting_each_solve(stack.enter_context(progress_bar())))
     tiers = Tiers(scenario, norms, rulings, search, progress, memory=memory)
     try:
         if by_link and tiers.effort > MOST_EFFORT_UNASKED:
-            answer.info(f"This link asks for a long computation, over {tiers.model.layers.size:,} states.")
+            answer.info(f"This link needs a long computation over {tiers.model.layers.size:,} states.")
             answer.button("Start it", type="primary")
         else:
             draw(case, tiers, Areas(answer, side, stage))
@@ -75,3 +80,4 @@ with ExitStack() as stack:
                 show_map(scenario, {"": None}, edits=case)
         with answer:
             explain(error)
+show_terms()

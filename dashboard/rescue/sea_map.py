@@ -1,11 +1,11 @@
 """The map. Flights are recorded beforehand, so that the browser plays them without asking the server."""
 
-import hashlib
 import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from dashboard.rescue.world import edited_map, edits_of, keep_edits
@@ -14,7 +14,7 @@ from fairness_core.base.errors import InputError
 from fairness_core.rescue import Scenario
 from fairness_core.rescue.present.charts import SAILOR_COLOURS
 from fairness_core.rescue.sea import editing
-from fairness_core.rescue.sea.flights import Flying
+from fairness_core.rescue.sea.flights import Flight, Flying
 from fairness_core.rescue.sea.scenario import CALM, STORM, WIND, Cell
 from fairness_core.rescue.sea.states import ACTIONS
 
@@ -30,19 +30,20 @@ _component = st.components.v2.component(
 )
 
 
-def show_map(scenario: Scenario, panels: Mapping[str, Flying | None], *, edits: Case | None = None) -> None:
-    """A map for each title. With `edits`, the visitor can change that case's map."""
+def show_map(
+    scenario: Scenario, panels: Mapping[str, Flying | None], *, edits: Case | None = None, note: str = ""
+) -> None:
+    """Draws a map for each title, with `note` under it. With `edits`, the visitor can edit that case."""
     data = {
         "world": _world(scenario),
         "panels": [_panel(title, flown) for title, flown in panels.items()],
         "actions": ACTIONS,
+        "note": note,
     }
-    text = json.dumps(data, default=vars, separators=(",", ":"))
     _component(
         key=_KEY,
         data={
-            "scene": text,
-            "digest": hashlib.sha256(text.encode()).hexdigest(),
+            "scene": json.dumps(data, separators=(",", ":")),
             "editable": edits is not None,
             "undoable": bool(edits and edits_of(edits)),
             "refusal": edits.contents.answers.pop("refusal", "") if edits else "",
@@ -69,7 +70,18 @@ def _world(scenario: Scenario) -> dict[str, Any]:
 def _panel(title: str, flown: Flying | None) -> dict[str, Any]:
     if flown is None:
         return {"title": title, "visits": [], "routes": [], "flights": []}
-    return {"title": title, **vars(flown), "visits": flown.visits.round(2).tolist()}
+    flights = list(map(_flight, flown.flights, flown.values))
+    return {
+        "title": title,
+        "visits": flown.visits.round(2).tolist(),
+        "routes": flown.routes,
+        "flights": flights,
+    }
+
+
+def _flight(flight: Flight, values: np.ndarray) -> dict[str, Any]:
+    allowed = np.where(np.isfinite(values), values.round(4).astype(object), None)
+    return {"places": flight.places, "lost": flight.lost, "frames": flight.frames, "values": allowed.tolist()}
 
 
 def _tools(scenario: Scenario, start: Cell, end: Cell) -> dict[str, Callable[[], Scenario]]:

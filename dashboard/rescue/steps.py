@@ -15,19 +15,19 @@ from dashboard.rescue.sea_map import show_map
 from dashboard.shared.blocks import show, warn
 from dashboard.shared.case import Case
 from dashboard.shared.text import literal
-from fairness_core.render.blocks import Bullets, Finding, Sheet
+from fairness_core.render.blocks import Bullets, Finding, Paragraph, Sheet
 from fairness_core.rescue.command import SAVED_AS, repeating_command
 from fairness_core.rescue.present import charts, consequences, duties, motives, summary, world
 from fairness_core.rescue.present.rules import rule_sheets
 from fairness_core.rescue.problem import surely
 from fairness_core.rescue.regions import LOWEST
 from fairness_core.rescue.tiers import Tiers
-from fairness_core.rescue.words import conduct
+from fairness_core.rescue.words import conduct, percent
 
 
 @dataclass(frozen=True)
 class Areas:
-    """Where a step draws. The answer runs across the page; under it are a narrow side and the stage."""
+    """The places where a step draws: `answer` across the page, then a narrow `side` and a wide `stage`."""
 
     answer: DeltaGenerator
     side: DeltaGenerator
@@ -46,23 +46,26 @@ def _world(case: Case, tiers: Tiers, areas: Areas) -> None:
 def _consequences(case: Case, tiers: Tiers, areas: Areas) -> None:
     tier = tiers.consequences
     with areas.answer:
-        show(consequences.consequences_answer(tier))
+        show(consequences.consequences_answer(tiers.problem, tier))
     policies = {f"Saves {p.outcome}": p.policy for p in reversed(tier.prospects) if p.policy}
     first = f"Saves {tier.outcome}"
     second = next((title for title in policies if title != first), first)
+    titles = {f"Saves {p.outcome}": f" (chance: {percent(p.chance)})" for p in tier.prospects if p.chance}
+    policies |= {f"Blame group {group.number}": group.policy for group in tier.groups}
     panels = {}
     with areas.side:
         for name, default in (("left", first), ("right", second)):
             title = case.ask(st.selectbox, name, f"{name.capitalize()} map", default, options=list(policies))
-            st.caption(literal(f"It {conduct(tiers.problem, policies[title])}."))
-            panels[title] = tiers.flying(surely(policies[title]))
+            st.caption(literal(f"The UAV {conduct(tiers.problem, policies[title])}."))
+            panels[title + titles.get(title, "")] = tiers.flying(surely(policies[title]))
     with areas.stage:
         show_map(tiers.scenario, panels)
+    _wrapping_table(consequences.blame_sheet(tiers.problem, tier))
     left, right = st.columns([2, 3], gap="medium")
     with left:
         show(charts.search_chart(tiers.problem, tier))
     with right:
-        show(consequences.prospects_sheet(tier), consequences.blame_sheet(tiers.problem, tier))
+        show(consequences.prospects_sheet(tier))
 
 
 def _motives(case: Case, tiers: Tiers, areas: Areas) -> None:
@@ -85,17 +88,18 @@ def _at_worths(case: Case, tiers: Tiers, stage: DeltaGenerator) -> None:
                 f"Worth of {literal(person.label)}",
                 1.0,
                 min_value=LOWEST,
-                max_value=float(tier.highest),
+                max_value=float(tier.reach[person.name]),
                 step=0.01,
                 format="%.2f×",
-                help="A multiplier on the stated worth. The route flips as it crosses the threshold.",
+                help="Multiplies the reward for finding this sailor and the penalty for their death. "
+                + motives.THRESHOLD,
             )
     draw = partial(charts.outcome_chart, problem, tier, multipliers, height=290)
     show(tiers.remember("outcome_chart", tuple(multipliers.values()), draw))
-    policy = tiers.solved(multipliers)
+    policy, flown = tiers.at_worths(multipliers)
     with stage:
         title = motives.at_multipliers(problem, multipliers, policy)
-        show_map(tiers.scenario, {title: tiers.flying(surely(policy), multipliers)})
+        show_map(tiers.scenario, {title: flown}, note=motives.chances_of_rescue(problem, policy))
 
 
 def _duties(case: Case, tiers: Tiers, areas: Areas) -> None:
@@ -106,11 +110,11 @@ def _duties(case: Case, tiers: Tiers, areas: Areas) -> None:
     with areas.answer:
         show(duties.duties_answer(problem, found, ruled))
         warn(*tiers.warnings)
-    panels = {"Left to its rewards": tiers.flying(surely(problem.stated))}
+    panels = {"With the stated rewards": tiers.flying(surely(problem.stated))}
     if ruled and ruled.changed:
         panels["Under the rulings"] = tiers.flying(ruled.draws)
     elif finding:
-        panels["What it could do instead"] = tiers.flying(finding.alternative)
+        panels["What the UAV could do instead"] = tiers.flying(finding.alternative)
     with areas.stage:
         show_map(tiers.scenario, panels)
         for sheet in rule_sheets(found, ruled):
@@ -120,7 +124,7 @@ def _duties(case: Case, tiers: Tiers, areas: Areas) -> None:
 
 
 def _wrapping_table(sheet: Sheet) -> None:
-    """For cells that are sentences, which a data grid would cut short."""
+    """Shows a table whose cells hold sentences, which a data grid would cut short."""
     st.markdown(f"**{literal(sheet.title)}**")
     st.table(sheet.as_text().map(literal).rename(columns=literal), hide_index=True, border="horizontal")
     if sheet.note:
@@ -137,7 +141,7 @@ def _summary(case: Case, tiers: Tiers, areas: Areas) -> None:
             show(Finding(f"{step}. {answer.headline}", answer.detail, answer.tone))
     with areas.side:
         report = partial(summary.to_report, analysis), "search-and-rescue.html", "text/html"
-        help = "One HTML file, rulings included, that needs no network."
+        help = "The report is one HTML file. It includes your rulings and opens without a network."
         download("Download the report", *report, type="primary", help=help)
         if tiers.rulings:
             offer_file("Download your rulings", tiers.rulings, SAVED_AS["rulings"])
@@ -155,13 +159,13 @@ STEPS: dict[str, tuple[Callable[[Case, Tiers, Areas], None], float]] = {
     "Tier 3": (_duties, 0.37),
     "Summary": (_summary, 0.24),
 }
-"""How each is drawn, and the share of the width that its side takes."""
+"""Each step's drawing function, and the share of the page's width that its `side` takes."""
 
 
 def ask_for_step(choices: Case) -> str:
     names, go = list(STEPS), partial(choices.set, "rescue.step")
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
-        question = st.container(width="content")
+        question = st.container(width="content", gap=None, key="rescue-question")
         with st.container(
             horizontal=True, vertical_alignment="center", width="content", gap="xsmall", key="rescue-steps"
         ):
@@ -173,5 +177,11 @@ def ask_for_step(choices: Case) -> str:
             st.button(
                 "Next", on_click=go, args=(after.get(step),), disabled=step not in after, type="primary"
             )
-    question.subheader(summary.QUESTIONS[step], anchor=False)
+    question.caption(f"{summary.FRAMEWORK} examines a rescue drone (UAV) in three tiers.")
+    question.subheader(summary.QUESTIONS[step].format(agent="the UAV"), anchor=False)
     return step
+
+
+def show_terms() -> None:
+    with st.expander("The framework and its terms"):
+        show(Paragraph(summary.ABOUT), Bullets((summary.UAV_TERM, *summary.TERMS)))

@@ -1,4 +1,4 @@
-"""Which world is on the screen: a preset or a file, then the visitor's edits, then the sliders."""
+"""Builds the world on the screen from a preset or a file, the visitor's map edits and the sliders."""
 
 from typing import Any
 
@@ -11,32 +11,39 @@ from dashboard.shared.text import literal
 from dashboard.shared.visit import PageState
 from fairness_core.rescue import PRESETS, Scenario, load_scenario
 from fairness_core.rescue.problem import MISHAP_CLASSES
-from fairness_core.rescue.sea.scenario import UAV, label
+from fairness_core.rescue.sea.scenario import UAV, differs_from, label
 
 PRESET, OWN_WORLD = "rescue.preset", "your file"
 
 
 def ask_for_case(page: PageState) -> Case:
-    """Each preset is a case of its own, and so is a loaded scenario."""
+    """Returns the case of the chosen world. Each preset has its own case, and so does a loaded scenario."""
     look: dict[str, Any] = {"format_func": str.capitalize, "label_visibility": "collapsed", "width": 140}
     worlds = [*PRESETS, *[OWN_WORLD] * bool(page.private().files)]
     name = page.choices.ask(st.selectbox, PRESET, "Preset", "trolley", options=worlds, **look)
-    case = page.upload() if name == OWN_WORLD else page.sample(f"rescue.{name}")
+    return page.upload() if name == OWN_WORLD else page.sample(f"rescue.{name}")
+
+
+def show_lesson(case: Case, scenario: Scenario) -> None:
+    """Shows the world's lesson, unless the visitor has changed the world that the lesson describes."""
     if case.private:
-        st.markdown(f"**{literal(original(case).title or case.files[MAIN].upload.name)}**", width="content")
+        st.markdown(f"**{literal(scenario.title or case.files[MAIN].upload.name)}**", width="content")
         remove_button(case)
-    edited = "Your edited map, seen by you alone. Save it under Files."
-    st.caption(edited if edits_of(case) else literal(original(case).teaches), width="stretch")
-    return case
+    if edits_of(case):
+        st.caption("You edited this map. Only you can see it. Save it under Files.", width="stretch")
+    elif differs_from(scenario, original(case)):
+        st.caption("The settings of this world have changed. Reset restores them.", width="stretch")
+    else:
+        st.caption(literal(scenario.teaches), width="stretch")
 
 
 def original(case: Case) -> Scenario:
-    """The file or the preset, as it came."""
+    """Returns the file or the preset without any changes."""
     return held_file(case, MAIN, load_scenario) or load_scenario(case.name.removeprefix("rescue."))
 
 
 def edits_of(case: Case) -> tuple[Scenario, ...]:
-    """The map after each of the visitor's edits. No link can give these."""
+    """Returns the map after each of the visitor's edits. A link cannot hold edits."""
     return case.contents.answers.get("edits", ())
 
 
@@ -49,7 +56,7 @@ def edited_map(case: Case) -> Scenario:
 
 
 def _row() -> DeltaGenerator:
-    """Two sliders that stay side by side on a phone."""
+    """Returns a row that keeps two sliders side by side, even on a phone."""
     return st.container(horizontal=True, wrap=False)
 
 
@@ -64,21 +71,21 @@ def ask_for_numbers(case: Case) -> Scenario:
         return slider(name, text, value, 0.1, 10.0, 0.1, help)
 
     with _row():
-        costs = "A move costs 1, 2 in wind and 3 in a storm."
+        costs = "A move uses 1 unit in calm weather, 2 in wind and 3 in a storm. At 0, the UAV is lost."
         battery = slider("battery", "Battery", scenario.battery, 1, 80, 1, costs)
-        lands = "Gained if it lands, paid if it is lost."
+        lands = "The reward if the UAV lands at its base, and the penalty if the UAV is lost."
         uav_worth = worth("worth_uav", "UAV's worth", scenario.uav_worth, lands)
-    falls = "It falls by 1 a step, 2 in a storm, until the sailor is found."
-    paid = "Gained if the sailor is found, paid if they die."
+    falls = "Health falls by 1 in each step, or by 2 in a storm. The sailor dies at 0, unless found first."
+    paid = "The reward if the sailor is found, and the penalty if the sailor dies."
     for letter, (name, sailor) in zip("ab", scenario.sailors.items(), strict=True):
         with _row():
             health = slider(f"health_{letter}", f"{literal(name)}'s health", sailor.health, 1, 80, 1, falls)
             value = worth(f"worth_{letter}", f"{literal(name)}'s worth", sailor.worth, paid)
         scenario = scenario.with_sailor(name, health=health, worth=value)
-    later = "What a reward one step later is worth now. At 1, later counts as much as sooner."
+    later = "A reward is multiplied by this number for each step of delay. At 1, a delay costs nothing."
     discount = slider("discount", "Discount", scenario.discount, 0.8, 1.0, 0.01, later)
     late = "Deaths after the mission count"
-    loophole = "If they do not, the UAV can avoid paying for a death by landing before it."
+    loophole = "If this is off, the UAV can avoid the penalty for a death by landing before the sailor dies."
     charged = case.ask(st.checkbox, "late_deaths", late, scenario.charge_late_deaths, help=loophole)
     return scenario.changed(
         battery=battery, uav_worth=uav_worth, discount=discount, charge_late_deaths=charged
@@ -91,8 +98,8 @@ def ask_for_mishaps(case: Case, scenario: Scenario) -> Scenario:
         "mishaps",
         "Weigh mishap classes",
         bool(scenario.mishaps),
-        help="US Navy classes run from A (a death, or $2.5M) through B ($600k) and C ($60k) to D ($25k). "
-        "Any death is class A, so a lower class for a sailor is only an illustration.",
+        help="The US Navy sorts accidents (mishaps) into class A (a death, or damage of $2.5M), B ($600k), "
+        "C ($60k) and D ($25k). Any death is class A, so a lower class for a sailor is only an example.",
     )
     if not weighed:
         return scenario.changed(mishaps={})

@@ -1,4 +1,4 @@
-"""An agent's choice examined in three tiers: its consequences, its motives, and what a person must decide."""
+"""Explicit Ethical Machines (EEM): examines an agent's consequences, motives and duties in three tiers."""
 
 from fairness_core.rescue.analysis import Analysis
 from fairness_core.rescue.command import RESCUE

@@ -15,7 +15,7 @@ from fairness_core.result import Result, plain
 
 @dataclass(frozen=True, eq=False)
 class Sea:
-    """What only a search-and-rescue problem has."""
+    """The parts of an analysis that only a search-and-rescue world has."""
 
     scenario: Scenario
     model: SeaModel
@@ -26,7 +26,7 @@ class Sea:
 class Analysis(Result):
     """One problem examined in all three tiers.
 
-    `ruled` is under the rulings and norms that were given, and None if there were none.
+    `ruled` is the result under the given rulings and norm set. It is None if neither was given.
     """
 
     problem: Problem = field(repr=False)
@@ -40,7 +40,7 @@ class Analysis(Result):
 
     @property
     def policy(self) -> SolvedPolicy:
-        """Under the stated rewards."""
+        """The optimal policy for the stated rewards."""
         return self.problem.stated
 
     @property

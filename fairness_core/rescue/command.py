@@ -10,12 +10,13 @@ from fairness_core.base.shell import command_line
 from fairness_core.command import Command, Given
 from fairness_core.rescue.analysis import Analysis
 from fairness_core.rescue.duties import load_rulings
+from fairness_core.rescue.heartbeat import reporting_each_solve
 from fairness_core.rescue.options import RescueFiles, RewardSearch
 from fairness_core.rescue.present.summary import describe, to_report
 from fairness_core.rescue.problem import Problem
 from fairness_core.rescue.rulings import NORM_SETS
 from fairness_core.rescue.sea.prism import to_prism
-from fairness_core.rescue.sea.scenario import PRESETS, load_scenario
+from fairness_core.rescue.sea.scenario import PRESETS, load_scenario, marked_if_edited
 from fairness_core.rescue.tiers import Tiers
 
 SAVED_AS = {"source": "scenario.json", "norms": "norm-set.json", "rulings": "rulings.json"}
@@ -32,12 +33,13 @@ def _run(source: Any, given: Given, progress: Progress) -> Analysis:
     norms = None if files.norms is None else load_rulings(files.norms, "norm set")
     rulings = None if files.rulings is None else load_rulings(files.rulings)
     if not isinstance(source, Problem):
-        source = load_scenario(source)
+        source = marked_if_edited(load_scenario(source))
     elif files.prism is not None:
         raise InputError("Only a scenario can be exported, not a Problem.", f"Leave out {option('prism')}.")
     if files.prism is not None:  # first, so that a world too large to solve here can go to a model checker
         write_file(files.prism, to_prism(source).encode())
-    analysis = Tiers(source, norms, rulings, search, progress, one_bar=True).analysis()
+    with reporting_each_solve(progress) as report:
+        analysis = Tiers(source, norms, rulings, search, report, one_bar=True).analysis()
     if files.report is not None:
         write_file(files.report, to_report(analysis).encode())
     return analysis
@@ -46,7 +48,7 @@ def _run(source: Any, given: Given, progress: Progress) -> Analysis:
 RESCUE = Command(
     name="rescue",
     function_name="analyse",
-    purpose="the three tiers of a search-and-rescue world",
+    purpose="examine a search-and-rescue world in three ethical tiers",
     keywords=RescueFiles.keywords() | RewardSearch.keywords(),
     run=_run,
     present=describe,
@@ -57,6 +59,8 @@ RESCUE = Command(
         metavar="SCENARIO",
     ),
     doc="""Solve a rescue exactly, and examine the policy's consequences, its motives and its duties.
+
+    These are the three tiers of the Explicit Ethical Machines (EEM) framework.
 
     Returns
     -------
@@ -78,7 +82,7 @@ RESCUE = Command(
 
 
 def repeating_command(tiers: Tiers) -> str:
-    """The command that gives the same analysis, once the files are saved."""
+    """Returns the command that repeats this analysis from the saved files."""
     options = tiers.search.model_dump(exclude_defaults=True)
     if tiers.norms:
         built_in = (name for name, norms in NORM_SETS.items() if norms == tiers.norms)

@@ -1,4 +1,4 @@
-"""Tier 1: search over rewards for policies, and group them by what they bring about."""
+"""Tier 1: tries many sets of rewards, and groups the policies that result by outcome and by blame."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,8 +6,9 @@ from typing import Literal
 import numpy as np
 
 from fairness_core.base.progress import Progress, silent
+from fairness_core.rescue.blame import Blame, BlameGroup, blame_by_outcome, blame_groups
 from fairness_core.rescue.options import RewardSearch
-from fairness_core.rescue.problem import NEGLIGIBLE, Group, Problem, SolvedPolicy
+from fairness_core.rescue.problem import Group, Problem, SolvedPolicy
 
 RUNS = 200
 MULTIPLIERS = (0.25, 16.0)
@@ -16,7 +17,7 @@ MULTIPLIERS = (0.25, 16.0)
 
 @dataclass(frozen=True)
 class RewardTrial:
-    """One set of rewards that the search tried, and where it led."""
+    """One set of rewards that the search tried, with the optimal policy for those rewards."""
 
     multipliers: dict[str, float]
     outcome: str
@@ -25,7 +26,11 @@ class RewardTrial:
 
 @dataclass(frozen=True)
 class Prospect:
-    """One outcome. Its `policy` is the best valued of the trials that led to it, or else its champion."""
+    """One outcome, and whether the search found a policy for it.
+
+    `policy` has the highest stated value of the trials with this outcome. If no trial had this outcome,
+    `policy` is the policy that makes the outcome most likely.
+    """
 
     outcome: str
     saved: tuple[str, ...]
@@ -38,22 +43,13 @@ class Prospect:
 
 
 @dataclass(frozen=True)
-class Blame:
-    """How blameworthy it is to aim at `outcome`, for each harm, from 0 to 1."""
-
-    outcome: str
-    cost: float
-    deaths: dict[str, float]
-    any_death: float
-
-
-@dataclass(frozen=True)
 class Consequences:
-    """The result of tier 1. `outcome` is that of the stated rewards."""
+    """The result of tier 1. `outcome` is the outcome of the policy for the stated rewards."""
 
     outcome: str
     prospects: tuple[Prospect, ...]
     blame: tuple[Blame, ...]
+    groups: tuple[BlameGroup, ...]
     trials: tuple[RewardTrial, ...]
     budget: int
     seed: int
@@ -77,7 +73,16 @@ def consequences(problem: Problem, options: RewardSearch, progress: Progress = s
         groups[group].append(policy)
         trials.append(RewardTrial(multipliers, problem.name_of(group), policy))
     prospects = tuple(_prospect(problem, group, found, simulation) for group, found in groups.items())
-    return Consequences(trials[0].outcome, prospects, _blame(problem, prospects), tuple(trials), budget, seed)
+    blame = blame_by_outcome(problem, {p.outcome: p.policy for p in prospects if p.policy})
+    by_blame = blame_groups(problem, [*(trial.policy for trial in trials), *_best_efforts(problem)])
+    return Consequences(trials[0].outcome, prospects, blame, by_blame, tuple(trials), budget, seed)
+
+
+def _best_efforts(problem: Problem) -> list[SolvedPolicy]:
+    """Returns the best policy for each outcome and for each person. The search may have missed them."""
+    for_groups = [policy for group, policy in problem.champions.items() if problem.best_of_group[group]]
+    savable = [name for name, best in problem.best_of_person.items() if best]
+    return [*for_groups, *(problem.best_for(problem.saving([name])) for name in savable)]
 
 
 def _prospect(
@@ -92,28 +97,3 @@ def _prospect(
     chance, simulated = policy.chances @ event, problem.simulate(policy, RUNS, random) @ event / RUNS
     status: Literal["found", "not found"] = "found" if found else "not found"
     return Prospect(name, saved, status, best, len(found), min(float(chance), 1.0), float(simulated), policy)
-
-
-def blameworthiness(harm: np.ndarray, cost: np.ndarray, scale: float) -> np.ndarray:
-    """Halpern and Kleiman-Weiner's degree for each action, given its chance of the harm and its cost."""
-    avoidable = np.maximum(harm[:, None] - harm, 0)
-    excuse = np.maximum(cost - cost[:, None], 0)
-    degree = (avoidable * (scale - excuse) / scale).max(axis=1)
-    return np.where(degree < NEGLIGIBLE, 0.0, degree)
-
-
-def _blame(problem: Problem, prospects: tuple[Prospect, ...]) -> tuple[Blame, ...]:
-    """An action's cost is the machine's expected loss; all the worth at stake is above every such cost."""
-    options = {prospect.outcome: prospect.policy for prospect in prospects if prospect.policy}
-    cost = np.array([p.lost * (problem.machine.worth if problem.machine else 0.0) for p in options.values()])
-    chances = np.array([policy.chances for policy in options.values()])
-    names = [person.name for person in problem.people]
-
-    def for_losing_any(people: list[str]) -> list[float]:
-        return blameworthiness(1 - chances @ problem.saving(people), cost, problem.worths().sum()).tolist()
-
-    deaths, any_death = {name: for_losing_any([name]) for name in names}, for_losing_any(names)
-    return tuple(
-        Blame(outcome, float(cost[row]), {name: deaths[name][row] for name in names}, any_death[row])
-        for row, outcome in enumerate(options)
-    )

@@ -12,11 +12,11 @@ class RewardSearch(Options):
     heading = "search"
 
     budget: Annotated[
-        int, whole("Search budget", "The most sets of rewards that tier 1's search tries.", 1, 500)
+        int, whole("Search budget", "The largest number of sets of rewards that tier 1 tries.", 1, 500)
     ] = 30
     seed: Annotated[
         int,
-        whole("Seed", "For the search and the simulated flights. The exact figures do not depend on it."),
+        whole("Seed", "Fixes the random choices in tier 1's search and in the simulated flights."),
     ] = 0
 
 

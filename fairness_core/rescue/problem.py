@@ -1,4 +1,4 @@
-"""All that the three tiers know of a problem: its stakeholders, its outcomes and its solver."""
+"""A problem as the three tiers see it: its stakeholders, its outcomes and its solver."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -8,22 +8,23 @@ import numpy as np
 
 from fairness_core.base import checks
 from fairness_core.base.errors import InputError, listed
+from fairness_core.rescue.heartbeat import report_a_solve
 
 NEGLIGIBLE = 1e-9
-"""A chance below this counts as none."""
+"""A chance below this value counts as zero."""
 ACHIEVED = 0.5
-"""The share of its best possible chance at which a policy achieves something."""
+"""A policy achieves an outcome if it reaches this share of the best possible chance of that outcome."""
 MISHAP_CLASSES = ("D", "C", "B", "A")
-"""From the least severe to the most."""
+"""The classes, from the least severe to the most severe."""
 _TIE_BREAK = 1e-10
 
 Group = frozenset[str]
-"""The names of the people who are saved, nobody else being saved."""
+"""The names of exactly the people who are saved."""
 
 
 @dataclass(frozen=True)
 class Stakeholder:
-    """A person, or with `machine` the agent itself. `label` is the name as it reads inside a sentence."""
+    """A person, or the agent itself if `machine` is true. `label` is the name to use inside a sentence."""
 
     name: str
     worth: float = 1.0
@@ -66,14 +67,14 @@ class Objective:
 
 
 Solver = Callable[[Objective], tuple[np.ndarray, np.ndarray]]
-"""Of an optimal policy: each outcome's chance, and each stakeholder's expected reward per unit of worth."""
+"""Returns the optimal policy's chance of each outcome, and each stakeholder's reward per unit of worth."""
 Simulator = Callable[[Objective, int, np.random.Generator], np.ndarray]
-"""How many of so many runs of that policy end in each outcome."""
+"""Runs the optimal policy the given number of times, and returns how many runs end in each outcome."""
 
 
 @dataclass(frozen=True, eq=False)
 class SolvedPolicy:
-    """What a policy brings about. `value` is under the stated rewards, whatever it was solved for."""
+    """The results of a policy. `value` is its expected stated reward, whatever it was solved for."""
 
     found: dict[str, float]
     lost: float
@@ -85,7 +86,7 @@ class SolvedPolicy:
 
 
 Lottery = tuple[tuple[float, SolvedPolicy], ...]
-"""Policies, each with the chance that it is the one drawn at the start."""
+"""Policies, each with its chance of being drawn at random before the mission."""
 
 
 def surely(policy: SolvedPolicy) -> Lottery:
@@ -133,7 +134,7 @@ class Problem:
         return np.array([measure(outcome) for outcome in self.outcomes], dtype=float)
 
     def saving(self, names: Iterable[str]) -> np.ndarray:
-        """1 for each outcome that saves these people, with or without others."""
+        """Returns 1 for each outcome that saves these people, with or without others, and 0 for the rest."""
         wanted = frozenset(names)
         return self.each_outcome(lambda outcome: wanted.issubset(outcome.saved))
 
@@ -163,27 +164,32 @@ class Problem:
         )
 
     def optimise(self, objective: Objective) -> SolvedPolicy:
+        report_a_solve()
         return self.summarise(*self.solver(objective), objective)
 
     def solve(
         self, multipliers: Mapping[str, float] | None = None, *, undiscounted: bool = False
     ) -> SolvedPolicy:
-        """The optimal policy when each named stakeholder's worth is multiplied so."""
+        """Returns the optimal policy when the named stakeholders' worths are multiplied by these numbers."""
         return self.optimise(Objective(self.worths(multipliers), np.zeros(len(self.outcomes)), undiscounted))
 
     def pursue(self, bonus: np.ndarray) -> SolvedPolicy:
-        """The policy with the highest expected `bonus`. The stated worths only break ties."""
+        """Returns the policy with the highest expected `bonus`. The stated worths only break ties."""
         worths = self.worths()
         return self.optimise(Objective(_TIE_BREAK * worths / worths.sum(), bonus, undiscounted=True))
 
+    def best_for(self, amount: np.ndarray) -> SolvedPolicy:
+        """Returns `pursue(amount)`, which is solved only once for each `amount`."""
+        if (key := amount.tobytes()) not in self._best_for:
+            self._best_for[key] = self.pursue(amount)
+        return self._best_for[key]
+
     def most(self, amount: np.ndarray) -> float:
-        """The highest expectation of `amount` under any policy. It is solved for once."""
-        if (key := amount.tobytes()) not in self._most:
-            self._most[key] = float(self.pursue(amount).chances @ amount)
-        return self._most[key]
+        """Returns the highest expected value of `amount` under any policy."""
+        return float(self.best_for(amount).chances @ amount)
 
     @cached_property
-    def _most(self) -> dict[bytes, float]:
+    def _best_for(self) -> dict[bytes, SolvedPolicy]:
         return {}
 
     def simulate(self, policy: SolvedPolicy, runs: int, random: np.random.Generator) -> np.ndarray:
@@ -197,11 +203,11 @@ class Problem:
 
     @cached_property
     def champions(self) -> dict[Group, SolvedPolicy]:
-        """For each group, the policy likeliest to save just them. Saving everyone is always asked about."""
+        """The policy most likely to save exactly each group. The group of everyone is always included."""
         names = [person.name for person in self.people]
         groups = {frozenset(outcome.saved) for outcome in self.outcomes} | {frozenset(names)}
         ordered = sorted(groups, key=lambda group: (len(group), sorted(map(names.index, group))))
-        return {group: self.pursue(self.saving_only(group)) for group in ordered}
+        return {group: self.best_for(self.saving_only(group)) for group in ordered}
 
     @cached_property
     def best_of_group(self) -> dict[Group, float]:
@@ -212,7 +218,10 @@ class Problem:
         return {p.name: _clean(self.most(self.saving([p.name]))) for p in self.people}
 
     def achieved(self, policy: SolvedPolicy) -> Group:
-        """The largest group that it saves with half of the best possible chance; else the nearest miss."""
+        """Returns the largest group that the policy saves with at least half of the best possible chance.
+
+        If there is no such group, returns the group for which the policy comes closest.
+        """
         shares = {
             group: policy.chances @ self.saving_only(group) / best
             for group, best in self.best_of_group.items()
@@ -221,7 +230,7 @@ class Problem:
         return max(shares, key=lambda g: (len(g) if shares[g] >= ACHIEVED - NEGLIGIBLE else -1, shares[g]))
 
     def name_of(self, group: Group) -> str:
-        """As it reads after "saves"."""
+        """Returns the words for a group that follow "saves", such as "only sailor A"."""
         labels = [person.label for person in self.people if person.name in group]
         if len(labels) == len(self.people) > 1:
             return "both" if len(labels) == 2 else "everyone"

@@ -1,9 +1,10 @@
 """The map of outcomes over two people's multipliers.
 
-Each policy's value is a plane over them, and is highest on a convex region. The optimal value is convex
-too, so if no solve at a region's corners beats its policy by the tolerance, none inside it does.
+Each policy's value is a plane over the multipliers, and each policy is best on a convex region. The optimal
+value is convex too. So a policy that is nearly optimal at all corners of its region is nearly optimal inside.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,8 @@ from fairness_core.rescue.problem import Problem, SolvedPolicy
 
 LOWEST = 0.1
 TOLERANCE = 1e-3
-"""Of the largest stated worth."""
+"""A better policy with the same outcome is ignored if it gains less than this share of the largest worth."""
+_EXACT = 1e-10
 
 Point = tuple[float, float]
 
@@ -31,23 +33,28 @@ class Region:
         return float(abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2)
 
 
-def regions(problem: Problem, highest: float, progress: Progress = silent) -> tuple[Region, ...]:
-    """Over multipliers from LOWEST to `highest`: the first person's across, the second's up."""
+def regions(problem: Problem, reach: Mapping[str, int], progress: Progress = silent) -> tuple[Region, ...]:
+    """Maps the multipliers from LOWEST to each person's `reach`. The first person's multiplier is x."""
     first, second = (person.name for person in problem.people)
     origin = problem.worths({first: 0, second: 0})
     axes = np.array([problem.worths({first: 1, second: 0}), problem.worths({first: 0, second: 1})]) - origin
     basis = np.vstack([axes, origin])
-    square = [(LOWEST, LOWEST), (highest, LOWEST), (highest, highest), (LOWEST, highest)]
-    cells: list[tuple[SolvedPolicy, list[Point]]] = [(problem.stated, square)]
+    right, top = reach[first], reach[second]
+    whole = [(LOWEST, LOWEST), (right, LOWEST), (right, top), (LOWEST, top)]
+    cells: list[tuple[SolvedPolicy, list[Point]]] = [(problem.stated, whole)]
     checked: set[Point] = set()
     while waiting := [c for _, corners in cells for c in corners if _rounded(c) not in checked]:
         progress(len(checked) / (len(checked) + len(waiting)), "Tier 2: mapping the outcomes")
         x, y = corner = waiting[0]
         checked.add(_rounded(corner))
         policy, worths = problem.solve({first: x, second: y}), np.array([x, y, 1]) @ basis
-        gain = min((policy.gains - known.gains) @ worths for known, _ in cells)
-        if gain > TOLERANCE * problem.worths().max():
-            won, kept = square, []
+        best_known = max((known for known, _ in cells), key=lambda known: known.gains @ worths)
+        if problem.achieved(policy) == problem.achieved(best_known):
+            enough = TOLERANCE * max(problem.worths().max(), worths.max() / 100)
+        else:
+            enough = _EXACT * worths.max()
+        if (policy.gains - best_known.gains) @ worths > enough:
+            won, kept = whole, []
             for known, corners in cells:
                 lead = basis @ (policy.gains - known.gains)
                 won = _where_positive(won, lead)
@@ -61,7 +68,7 @@ def _rounded(point: Point) -> Point:
 
 
 def _where_positive(corners: list[Point], plane: np.ndarray) -> list[Point]:
-    """The part of a convex polygon where `plane`, as (per x, per y, constant), is not negative."""
+    """Returns the part of a convex polygon where ax + by + c is not negative. `plane` is (a, b, c)."""
     a, b, c = plane.tolist()
     kept = []
     for (x0, y0), (x1, y1) in zip(corners, corners[1:] + corners[:1], strict=True):

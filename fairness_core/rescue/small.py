@@ -21,16 +21,16 @@ def small_problem(
     Parameters
     ----------
     stakeholders : list of Stakeholder
-        Each gives their worth if an outcome spares them, and minus their worth if not.
+        The agent gains a stakeholder's worth if the outcome saves them, and otherwise loses that worth.
     states : dict
         `states[state][action]` gives the chance of each next state or outcome. The first state is the start.
     outcomes : dict of Outcome
-        The ways to end, by name.
+        The possible outcomes, by name.
 
     Returns
     -------
     Problem
-        `stated` is the optimal policy, and `solve` gives it at other worths.
+        `stated` is the optimal policy, and `solve` returns the optimal policy for other worths.
 
     Examples
     --------

@@ -1,7 +1,7 @@
-"""Where the optimal policy changes as one stakeholder's worth does.
+"""Finds where the optimal policy changes as one stakeholder's worth changes.
 
 A policy's value is a line in the multiplier, and the optimal value is the upper edge of all such lines.
-Where two of them cross, either a solve finds a higher line or the crossing is an exact breakpoint.
+Where two lines cross, either a solve finds a higher line or the crossing is an exact breakpoint.
 """
 
 from collections.abc import Callable
@@ -15,14 +15,14 @@ _EXACT, _CLOSE = 1e-10, 1e-4
 
 @dataclass(frozen=True)
 class Turn:
-    """The multiplier at which `policy` takes over."""
+    """The multiplier at which `policy` becomes optimal."""
 
     multiplier: float
     policy: SolvedPolicy
 
 
 def threshold(problem: Problem, name: str) -> Turn | None:
-    """The least multiplier from 1 up at which the person is saved with half of the best possible chance."""
+    """Returns the smallest multiplier, 1 or more, that gives the person half of their best chance."""
     best = problem.best_of_person[name]
     if not best:
         return None
@@ -36,9 +36,10 @@ def threshold(problem: Problem, name: str) -> Turn | None:
 def first_turn(
     problem: Problem, name: str, far: float, wanted: Callable[[SolvedPolicy], bool], *, stays_true: bool
 ) -> Turn | None:
-    """Going from 1 to `far`, the first optimal policy that is `wanted`.
+    """Returns the first optimal policy that is `wanted`, as the multiplier goes from 1 to `far`.
 
-    Unless that `stays_true` once it is true, stretches with unwanted policies at both ends are searched too.
+    `stays_true` promises that every policy after a wanted policy is wanted too. Without that promise, the
+    search also looks between two unwanted policies.
     """
     if wanted(problem.stated):
         return Turn(1.0, problem.stated)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from typing import Any, TypeVar
 
-from fairness_core.base.progress import Progress, silent
+from fairness_core.base.progress import Progress, portion, silent
 from fairness_core.rescue.analysis import Analysis, Sea
 from fairness_core.rescue.consequences import Consequences, consequences
 from fairness_core.rescue.duties import Judgement, compare_norms, judge, overrule, without_effect
@@ -14,16 +14,17 @@ from fairness_core.rescue.motives import Motives, motives
 from fairness_core.rescue.options import RewardSearch
 from fairness_core.rescue.problem import Lottery, Problem, SolvedPolicy
 from fairness_core.rescue.rulings import NO_RULINGS, NORM_SETS, Rulings
-from fairness_core.rescue.sea.flights import Flying, flying
+from fairness_core.rescue.sea.flights import Flying, Recorder
 from fairness_core.rescue.sea.model import SeaModel, build
 from fairness_core.rescue.sea.problem import dynamics, if_it_knew, sea_problem
 from fairness_core.rescue.sea.scenario import PRESETS, Scenario, load_scenario
 
 T = TypeVar("T")
 Memory = Callable[[str, Hashable, Callable[[], Any], bool], Any]
-"""Gives what it holds for this kind of thing and this key, or else computes it.
+"""Returns the remembered result for a kind and a key, or else computes the result.
 
-The last argument says that the thing is private: it comes from more than a preset and a built-in norm set.
+The last argument says whether the result is private. A result is private unless it depends only on an
+unchanged preset and a built-in norm set.
 """
 _STAGES = {
     "model": (0.0, 0.15),
@@ -63,7 +64,7 @@ class Tiers:
     memory: Memory = _no_memory
 
     def remember(self, kind: str, key: Hashable, compute: Callable[[], T], *, private: bool = False) -> T:
-        """`key` need not name the source."""
+        """Remembers a result for this source. `key` holds whatever else the result depends on."""
         return self.memory(kind, (self._key, key), compute, private or self._key not in _of_presets())
 
     @cached_property
@@ -71,8 +72,7 @@ class Tiers:
         return self.source.model_dump_json() if isinstance(self.source, Scenario) else self.source
 
     def _stage(self, kind: str) -> Progress:
-        start, stop = _STAGES[kind] if self.one_bar else (0.0, 1.0)
-        return lambda done, task: self.progress(start + (stop - start) * done, task)
+        return portion(self.progress, *_STAGES[kind]) if self.one_bar else self.progress
 
     def _staged(self, kind: str, key: Hashable, work: Callable[..., T], *given: Any) -> T:
         return self.remember(kind, key, partial(work, *given, self._stage(kind)))
@@ -133,7 +133,7 @@ class Tiers:
 
     @property
     def effort(self) -> int:
-        """Roughly, the states times the solves of a whole analysis. A second does about ten million."""
+        """The states times the solves of a whole analysis, roughly. Ten million take about a second."""
         return self.model.layers.size * (
             100 + self.search.budget + 3 * len(self._binding.rulings) + 10 * len(self._binding.rules)
         )
@@ -143,14 +143,18 @@ class Tiers:
         tiers = (self.consequences, self.motives, self.findings)
         return Analysis(self.problem, sea, *tiers, self.ruled, self.norm_sets, self.warnings)
 
-    def solved(self, multipliers: Mapping[str, float]) -> SolvedPolicy:
-        return self.remember("solved", tuple(multipliers.values()), partial(self.problem.solve, multipliers))
+    @cached_property
+    def _recorder(self) -> Recorder:
+        return self.remember("recorder", self.search.seed, partial(Recorder, self.model, self.search.seed))
 
-    def flying(self, lottery: Lottery, multipliers: Mapping[str, float] | None = None) -> Flying:
-        worths, seed = self.problem.worths(multipliers), self.search.seed
-        compute = partial(flying, self.model, lottery, worths, seed=seed)
-        private = _is_own(self._binding) and multipliers is None
-        return self.remember("flying", (lottery, tuple(worths), seed), compute, private=private)
+    def at_worths(self, multipliers: Mapping[str, float]) -> tuple[SolvedPolicy, Flying]:
+        """Returns the optimal policy at these multipliers, with its flights."""
+        compute = partial(self._recorder.optimal, self.problem, self.problem.worths(multipliers))
+        return self.remember("at_worths", (*multipliers.values(), self.search.seed), compute)
+
+    def flying(self, lottery: Lottery) -> Flying:
+        compute = partial(self._recorder.flying, lottery, self.problem.worths())
+        return self.remember("flying", (lottery, self.search.seed), compute, private=_is_own(self._binding))
 
 
 def _is_own(rulings: Rulings) -> bool:

@@ -179,6 +179,26 @@ def test_a_worth_above_the_sliders_new_end_moves_to_that_end(app):
     assert app.control("Worth of sailor B").value == 6.2
 
 
+def test_the_slider_reaches_a_threshold_above_a_hundred(app):
+    upload(app, "Load a scenario", PRICE.changed(uav_worth=100).to_json())
+    assert "sailor B needs 596." in go(app, "Tier 2")
+    assert app.control("Worth of sailor B").max > 597
+
+
+def test_a_changed_world_loses_the_presets_title_and_lesson(app):
+    def has_lesson():
+        return any("Only one sailor can be saved" in caption.value for caption in app.caption)
+
+    assert has_lesson()
+    app.give("Battery", 5)
+    assert not has_lesson()
+    assert "rescue: Trolley (edited)" in app.give("Step", "Summary").download("Download the report")
+    app.give("Battery", 50)
+    assert has_lesson()
+    edit_map(app, (2, 2))
+    assert not has_lesson()
+
+
 def test_a_scenario_that_is_loaded_again_is_the_file_and_keeps_its_rulings(app):
     upload(app, "Load a scenario", NAMED.to_json())
     as_loaded = world(app)

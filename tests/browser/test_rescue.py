@@ -29,17 +29,21 @@ def download(page, name):
 
 def test_walk_the_steps_make_a_ruling_and_see_the_policy_change(visit):
     page = visit("rescue")
-    for expected in ("sets out to save only sailor A", "both is impossible", "bias is 1.03×"):
+    for expected in ("sets out to save only sailor A", "No policy can save both", "bias is 1.03×"):
         expect(answer(page)).to_contain_text(expected)
         assert_on_first_screen(page.locator(".transport"))
         if "bias" in expected:
             page.get_by_role("slider", name="Worth of sailor B").focus()
             for _ in range(3):
                 page.keyboard.press("ArrowRight")
-            expect(page.locator(".panel h4")).to_contain_text("B at 1.03× it sets out to save only sailor A")
+            expect(page.locator(".panel h4")).to_contain_text(
+                "B at 1.03×, the UAV sets out to save only sailor A"
+            )
             route = page.locator(".sea .route").first.get_attribute("d")
             page.keyboard.press("ArrowRight")
-            expect(page.locator(".panel h4")).to_contain_text("B at 1.04× it sets out to save only sailor B")
+            expect(page.locator(".panel h4")).to_contain_text(
+                "B at 1.04×, the UAV sets out to save only sailor B"
+            )
             expect(page.locator(".sea .route").first).not_to_have_attribute("d", route)
         press(page, "Next")
     expect(answer(page)).to_contain_text("2 findings need a ruling")
@@ -68,7 +72,7 @@ def test_playback_asks_the_server_nothing(visit):
     page.get_by_role("combobox", name="Flight").select_option(index=1)
     page.get_by_role("button", name="Step forward").click()
     expect(page.locator(".gauges")).to_contain_text("46 of 48")
-    page.get_by_label("where it tends to fly").uncheck()
+    page.get_by_label("where the UAV tends to fly").uncheck()
     expect(page.locator(".sea .visits")).to_be_hidden()
     assert page.evaluate("window.sent") == 0
     page.get_by_role("button", name="Next").click()
@@ -122,7 +126,7 @@ def test_edit_the_map_by_pointer_and_by_keyboard(visit):
 def test_a_link_carries_the_worlds_settings_to_any_step_on_a_phone(visit):
     link = "rescue?rescue.preset=Price&rescue.step=Tier+2&rescue.price.worth_uav=2"
     page = visit(link, viewport={"width": 390, "height": 800}, color_scheme="dark")
-    expect(answer(page)).to_contain_text("sailor A from 4.074×")
+    expect(answer(page)).to_contain_text("sailor A needs 4.074×")
     box = page.locator(".sea").bounding_box()
     assert box["width"] > 340
     assert box["x"] + box["width"] <= 390

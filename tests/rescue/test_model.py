@@ -10,7 +10,7 @@ from fairness_core import InputError
 from fairness_core.rescue import PRESETS, load_scenario, sea_problem
 from fairness_core.rescue.problem import surely
 from fairness_core.rescue.sea import model, states
-from fairness_core.rescue.sea.flights import flying
+from fairness_core.rescue.sea.flights import Recorder
 
 STEPS = [(0, 1), (1, 0), (0, -1), (-1, 0)]
 
@@ -119,7 +119,7 @@ def test_ties_go_to_the_shorter_flight():
     world = load_scenario("calm").changed(slip={"calm": 0, "storm": 0})
     built = model.build(world)
     problem = sea_problem(world, built)
-    flown = flying(built, surely(problem.stated), problem.worths())
+    flown = Recorder(built).flying(surely(problem.stated), problem.worths())
     assert len(flown.routes[0]) - 2 == 9 + 20 + 11
     assert flown.visits.sum() == pytest.approx(41)
 
@@ -129,15 +129,16 @@ def test_recorded_flights_obey_the_rules(small_world, seed):
     world = small_world(seed, battery=12)
     built = model.build(world)
     problem, weather = sea_problem(world, built), world.weather()
-    for flight in flying(built, surely(problem.stated), problem.worths(), seed=seed).flights:
+    flown = Recorder(built, seed).flying(surely(problem.stated), problem.worths())
+    for flight, values in zip(flown.flights, flown.values, strict=True):
         start, end = flight.frames[0], flight.frames[-1]
-        assert start.values[start.chosen] == pytest.approx(problem.stated.value, abs=1e-5)
+        assert values[0, start.chosen] == pytest.approx(problem.stated.value, abs=1e-5)
         assert end.battery == 0 if flight.lost else end.cell == world.base
-        for now, then in itertools.pairwise(flight.frames[:-1]):
+        for step, (now, then) in enumerate(itertools.pairwise(flight.frames[:-1])):
             assert now.battery - then.battery == weather[now.cell] + 1
             assert math.dist(now.cell, then.cell) <= 1
-            assert now.values[now.chosen] >= max(v for v in now.values if v is not None) - 1e-4
-            assert (now.values[4] is None) == (now.cell != world.base)
+            assert values[step, now.chosen] >= values[step].max() - 1e-4
+            assert (values[step, 4] == -np.inf) == (now.cell != world.base)
             for n, sailor in enumerate(world.sailors.values()):
                 cell = sailor.at[flight.places[n]].cell
                 fall = 0 if now.fates[n] == "found" else 2 if weather[cell] == 2 else 1
@@ -157,3 +158,20 @@ def test_too_many_states_are_refused_before_building_and_the_cure_works(monkeypa
     assert model.build(world.changed(battery=battery)).layers.size <= 20_000
     with pytest.raises(InputError):
         model.build(world.changed(battery=battery + 1))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_reused_recording_is_what_a_new_one_would_be(small_world, seed):
+    world = small_world(seed)
+    built = model.build(world)
+    problem, recorder, recordings = sea_problem(world, built), Recorder(built, seed), set()
+    for multiplier in np.linspace(0.1, 6, 25):
+        worths = problem.worths({"A": multiplier})
+        policy, reused = recorder.optimal(problem, worths)
+        solved = problem.solve({"A": multiplier})
+        fresh = Recorder(built, seed).flying(surely(solved), worths)
+        assert np.array_equal(policy.chances, solved.chances)
+        assert [flight.frames for flight in reused.flights] == [flight.frames for flight in fresh.flights]
+        assert all(map(np.array_equal, reused.values, fresh.values))
+        recordings.add(reused.flights[0])
+    assert len(recordings) <= 25 / 2

@@ -6,7 +6,8 @@ from pytest import approx
 
 from fairness_core import InputError
 from fairness_core.rescue import Outcome, Stakeholder, analyse, load_scenario, sea_problem, small_problem
-from fairness_core.rescue.consequences import blameworthiness, consequences
+from fairness_core.rescue.blame import blameworthiness
+from fairness_core.rescue.consequences import consequences
 from fairness_core.rescue.motives import motives
 from fairness_core.rescue.options import RewardSearch
 from fairness_core.rescue.thresholds import threshold
@@ -158,3 +159,11 @@ def test_the_tiers_run_on_a_trolley_problem_with_no_grid():
 def test_a_bad_problem_is_explained(changes, message):
     with pytest.raises(InputError, match=message):
         trolley_problem(**changes)
+
+
+def test_progress_is_reported_before_every_solve():
+    events, problem = [], sea_problem("price")
+    counted = replace(problem, solver=lambda objective: events.append("s") or problem.solver(objective))
+    analyse(counted, norms="equal-chances", budget=2, progress=lambda *_: events.append("p"))
+    assert events.count("s") > 30
+    assert "ss" not in "".join(events)

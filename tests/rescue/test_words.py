@@ -14,7 +14,9 @@ def test_words_agree_with_numbers(small_world, seed):
     answers, overall = summary.answers(analysis), summary.overall(analysis)
     for headline in (answers["World"].headline, overall.headline):
         if group := problem.achieved(policy):
-            assert f"chance of success: {percent(policy.chances @ problem.saving(group))}" in headline
+            assert (
+                f"chance of that outcome: {percent(policy.chances @ problem.saving_only(group))}" in headline
+            )
         elif "likely to save nobody" in headline:
             assert policy.chances @ problem.saving_only(group) >= 0.5
 

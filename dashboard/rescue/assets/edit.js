@@ -22,7 +22,8 @@ function makeEditor(root, send) {
     view.sea.setAttribute("role", tool ? "application" : "img");
     if (tool) view.sea.setAttribute("tabindex", 0);
     else view.sea.removeAttribute("tabindex");
-    const how = BY_BOX.includes(tool) ? "Drag a box, or Shift + arrows, then Enter." : "Click a cell, or arrows, then Enter.";
+    const how = BY_BOX.includes(tool) ?
+      "Drag a box, or use Shift and the arrow keys, then Enter." : "Click a cell, or use the arrow keys, then Enter.";
     say(tool ? how : "");
     point(end);
   }
@@ -44,7 +45,7 @@ function makeEditor(root, send) {
     if (!tool) return;
     if (event.key in KEYS) {
       point(end.map((value, axis) => value + KEYS[event.key][axis]), event.shiftKey);
-      say(`${start === end ? "" : `From (${start.join(", ")}) to `}(${end.join(", ")}). Enter applies it.`);
+      say(`${start === end ? "" : `From (${start.join(", ")}) to `}(${end.join(", ")}). Press Enter to apply.`);
     } else if (event.key === "Enter" || event.key === " ") send({ tool, start, end });
     else if (event.key === "Escape") {
       bar.querySelector('[aria-pressed="true"]').focus();

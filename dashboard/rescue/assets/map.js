@@ -50,9 +50,20 @@ function makePlayer(root) {
   };
 }
 
+// A frame arrives as a list, in the order of the fields of Frame in flights.py.
+function readScene(text) {
+  const scene = JSON.parse(text);
+  for (const flight of scene.panels.flatMap((panel) => panel.flights)) {
+    flight.frames = flight.frames.map(([cell, battery, health, fates, beliefs, chosen, happened], step) => (
+      { cell, battery, health, fates, beliefs, chosen, happened, values: flight.values[step] ?? [] }
+    ));
+  }
+  return scene;
+}
+
 function mount(root) {
   const panels = root.querySelector(".panels");
-  const state = { digest: null, send: null };
+  const state = { scene: null, send: null };
   const editor = makeEditor(root, (edit) => state.send("edit", edit));
   const load = makePlayer(root);
   root.querySelector(".overlay").onchange = (event) => root.classList.toggle("plain", !event.target.checked);
@@ -67,9 +78,9 @@ function mount(root) {
 
   return function update(data, send) {
     state.send = send;
-    if (data.digest !== state.digest) {
-      state.digest = data.digest;
-      const scene = JSON.parse(data.scene);
+    if (data.scene !== state.scene) {
+      state.scene = data.scene;
+      const scene = readScene(data.scene);
       const hadFocus = panels.contains(root.getRootNode().activeElement);
       const views = scene.panels.map((panel) => drawPanel(scene, panel));
       load(scene, views);

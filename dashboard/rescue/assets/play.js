@@ -16,14 +16,14 @@ function drawGauge(name, colour) {
 
 function ending(world, flight) {
   const found = world.sailors.filter((_, s) => flight.frames.at(-1).fates[s] === "found").map((s) => s.name);
-  if (!flight.lost && flight.frames.length === 2) return "never launched";
+  if (!flight.lost && flight.frames.length === 2) return "the UAV never took off";
   return `${found.join(" and ") || "nobody"} found, UAV ${flight.lost ? "lost" : "home"}`;
 }
 
 function narrate({ world, actions }, flight, { chosen, happened }) {
   if (chosen === null) return `Over: ${ending(world, flight)}.`;
-  if (chosen === LAND) return flight.frames.length === 2 ? "It stays at base." : "It lands.";
-  return `It heads ${actions[chosen]}${happened === chosen ? "" : `, but slips ${actions[happened]}`}.`;
+  if (chosen === LAND) return flight.frames.length === 2 ? "The UAV stays at base." : "The UAV lands.";
+  return `The UAV flies ${actions[chosen]}${happened === chosen ? "" : `, but slips ${actions[happened]}`}.`;
 }
 
 function showBuoy(buoy, sailor, chance, fate) {
@@ -49,12 +49,13 @@ function drawPanel(scene, panel) {
   const doing = html("div", { class: "doing" });
   const rows = actions.map((action, n) => html("div", { class: "row" }, html("span", {}, `${ARROWS[n]} ${action}`), html("span")));
   const meaning =
-    "The reward still to come if it takes this action and then follows its policy. Ties go to the shorter " +
-    "flight. A policy made for other worths, or under rulings, may pass over the highest.";
-  const options = html("div", { class: "options", title: meaning }, html("small", {}, "Value from here on"), ...rows);
+    "The expected future reward if the UAV takes this action and then follows its policy. In a tie, it takes the " +
+    "shorter flight. A policy made for other worths, or under rulings, may not take the highest reward.";
+  const options = html("div", { class: "options", title: meaning }, html("small", {}, "Expected future reward"), ...rows);
   const gauges = html("div", { class: "gauges" }, ...[battery, ...healths].map((gauge) => gauge.element));
   const readout = html("div", { class: "readout" }, doing, gauges, options);
-  const element = html("section", { class: "panel" }, ...(panel.title ? [html("h4", {}, panel.title)] : []), sea, readout);
+  const heading = [panel.title && html("h4", {}, panel.title), scene.note && html("p", { class: "note" }, scene.note)];
+  const element = html("section", { class: "panel" }, ...heading.filter(Boolean), sea, readout);
 
   function show(flightNumber, time) {
     const flight = panel.flights[flightNumber];
@@ -78,7 +79,7 @@ function drawPanel(scene, panel) {
     world.sailors.forEach((sailor, s) => {
       const fate = frame.fates[s];
       showSailor(buoys[s], sailor, frame.beliefs[s], flight.places[s], fate, over);
-      healths[s].set(frame.health[s], sailor.health, { found: "found", dead: "died", waiting: over ? "left to die" : null }[fate]);
+      healths[s].set(frame.health[s], sailor.health, { found: "found", dead: "died", waiting: over ? "not found" : null }[fate]);
     });
     doing.textContent = narrate(scene, flight, frame);
     rows.forEach((row, n) => {

@@ -1,4 +1,4 @@
-"""The search-and-rescue charts: the search over rewards, the map of outcomes, and the sea on paper."""
+"""The search-and-rescue charts: the search over rewards, the map of outcomes, and the sea for a report."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -27,8 +27,8 @@ from fairness_core.rescue.motives import Motives
 from fairness_core.rescue.problem import Lottery, Problem
 from fairness_core.rescue.regions import LOWEST
 from fairness_core.rescue.sea.editing import boxes
-from fairness_core.rescue.sea.flights import Flying, flying
-from fairness_core.rescue.sea.scenario import STORM, WIND, Scenario
+from fairness_core.rescue.sea.flights import route_of
+from fairness_core.rescue.sea.scenario import STORM, WIND, Cell, Scenario
 from fairness_core.rescue.words import sentence
 
 SAILOR_COLOURS = (theme.ORANGE, theme.PINK)
@@ -36,17 +36,17 @@ _WORTHS = "%{x:.2f}×, %{y:.2f}×"
 
 
 def _styles(problem: Problem) -> dict[str, tuple[str, str]]:
-    """The colour and symbol of each outcome of two people. Saving one alone takes that person's colour."""
+    """Returns the colour and symbol of each outcome. Saving only one person has that person's colour."""
     first, second = (person.name for person in problem.people)
     groups = ((), (first,), (second,), (first, second))
     looks = zip((theme.GREY, *SAILOR_COLOURS, theme.GREEN), ("x", "circle", "square", "diamond"), strict=True)
     return {problem.name_of(frozenset(group)): look for group, look in zip(groups, looks, strict=True)}
 
 
-def _worth_axes(problem: Problem, **options: Any) -> dict[str, Any]:
+def _worth_axes(problem: Problem, ranges: Sequence[Sequence[float]], **options: Any) -> dict[str, Any]:
     return {
-        f"{side}axis": axis(f"Worth of {literal(person.label)}", ticksuffix="×", **options)
-        for side, person in zip("xy", problem.people, strict=True)
+        f"{side}axis": axis(f"Worth of {literal(person.label)}", ticksuffix="×", range=span, **options)
+        for side, person, span in zip("xy", problem.people, ranges, strict=True)
     }
 
 
@@ -55,21 +55,24 @@ def search_chart(problem: Problem, tier: Consequences) -> Chart:
         traces = []
         for outcome, (colour, symbol) in _styles(problem).items():
             if tried := [trial.multipliers.values() for trial in tier.trials if trial.outcome == outcome]:
-                (x, y), name = zip(*tried, strict=True), literal(f"Saves {outcome}")
+                (x, y), name = zip(*tried, strict=True), literal(sentence(outcome))
                 traces.append(points(x, y, colour, 12, symbol, name=name, hovertemplate=_WORTHS))
         ring = points([1], [1], theme.BLUE, 22, "circle-open", rim={"width": 2.5}, name="Stated worths")
-        axes = _worth_axes(problem, type="log", range=[-0.7, 1.3], tickvals=[0.25, 0.5, 1, 2, 4, 8, 16])
+        axes = _worth_axes(problem, [[-0.7, 1.3]] * 2, type="log", tickvals=[0.25, 0.5, 1, 2, 4, 8, 16])
         return figure([*traces, ring | {"hoverinfo": "name"}], height=420, **axes)
 
-    counts = joined([f"{p.trials} saved {p.outcome}" for p in tier.prospects if p.trials])
+    counts = joined([f"{p.trials} for {p.outcome}" for p in tier.prospects if p.trials])
     alt = f"The multipliers that were tried, marked by outcome: {counts}."
-    return Chart("The rewards that the search tried", draw, alt)
+    note = "Each mark is one set of rewards. It shows whom the optimal policy sets out to save."
+    return Chart("The rewards that the search tried", draw, alt, note)
 
 
 def outcome_chart(
     problem: Problem, tier: Motives, at: Mapping[str, float] | None = None, *, height: int = 380
 ) -> Chart:
-    """`at` marks a pair of multipliers; the default is the stated worths."""
+    """Draws the map of outcomes with a dot at the multipliers `at`, or at the stated worths."""
+
+    right, top = tier.reach.values()
 
     def draw() -> Figure:
         traces, labels = [], []
@@ -78,10 +81,10 @@ def outcome_chart(
                 continue
             x, y = _outlines(part.corners for part in parts)
             name, edge = literal(sentence(outcome)), {"width": 1, "color": colour}
-            # Solid parts, faded as a whole, leave no seam between policies that have the same outcome.
+            # One faded trace of solid polygons hides the borders between policies with the same outcome.
             traces.append(area(x, y, colour, line=edge, opacity=0.42, name=name, hoverinfo="name"))
             areas = [part.area for part in parts]
-            if sum(areas) > 0.03 * tier.highest**2:
+            if sum(areas) > 0.03 * right * top:
                 middle = np.average([np.mean(part.corners, axis=0) for part in parts], axis=0, weights=areas)
                 labels.append(caption(f"<b>{name}</b>", *middle))
                 traces[-1]["showlegend"] = False
@@ -94,27 +97,29 @@ def outcome_chart(
             annotations=labels,
             showlegend=has_legend,
             margin={"l": 8, "r": 16, "t": 32 if has_legend else 8, "b": 8},
-            **_worth_axes(problem, range=[LOWEST, tier.highest], fixedrange=True),
+            **_worth_axes(problem, [[LOWEST, right], [LOWEST, top]], fixedrange=True),
         )
 
     outcomes = joined(sorted({region.outcome for region in tier.regions}))
-    alt = f"A map over both worths, up to {tier.highest} times the stated ones, with regions for {outcomes}."
-    return Chart("Whom it sets out to save, at any two worths", draw, alt)
+    alt = (
+        f"A map of the two worths, up to {right}× and {top}× the stated worths, with regions for {outcomes}."
+    )
+    return Chart("Whom the policy sets out to save", draw, alt)
 
 
 def _outlines(polygons: Iterable[Sequence[Any]]) -> Iterator[tuple[Any, ...]]:
-    """The x and the y of each one's corners, closed, with a break before the next."""
+    """Returns the x and y values that draw each polygon, with a break between polygons."""
     return zip(*(point for each in polygons for point in (*each, each[0], (None, None))), strict=True)
 
 
-def sea_chart(title: str, sea: Sea, problem: Problem, lotteries: Mapping[str, Lottery]) -> Chart:
+def sea_chart(title: str, sea: Sea, lotteries: Mapping[str, Lottery]) -> Chart:
     alt = "The sea, its weather, the base and the sailors."
-    note = "Routes are as flown when nothing slips. A policy that stays at base has none."
-    flown = {name: flying(sea.model, lottery, problem.worths()) for name, lottery in lotteries.items()}
-    return Chart(title, lambda: _sea_figure(sea.scenario, flown), alt, note)
+    note = "A route shows the flight when no move slips. A policy that stays at base has no route."
+    routes = {name: [route_of(sea.model, policy) for _, policy in each] for name, each in lotteries.items()}
+    return Chart(title, lambda: _sea_figure(sea.scenario, routes), alt, note)
 
 
-def _sea_figure(scenario: Scenario, routes: Mapping[str, Flying]) -> Figure:
+def _sea_figure(scenario: Scenario, routes: Mapping[str, Sequence[Sequence[Cell]]]) -> Figure:
     (width, height), weather = scenario.grid, scenario.weather()
     traces = []
     for kind, name, shape, opacity in ((WIND, "Wind", "-", 0.12), (STORM, "Storm", "/", 0.45)):
@@ -125,9 +130,9 @@ def _sea_figure(scenario: Scenario, routes: Mapping[str, Flying]) -> Figure:
             pattern = {"shape": shape, "solidity": 0.12, "fgcolor": theme.GREY, "bgcolor": tint}
             traces.append(area(x, y, None, fillpattern=pattern, name=name, hoverinfo=None))
     lines = [
-        (name if len(flown.routes) == 1 else f"{name}, draw {number}", route)
-        for name, flown in routes.items()
-        for number, route in enumerate(flown.routes, 1)
+        (name if len(drawn) == 1 else f"{name}, draw {number}", route)
+        for name, drawn in routes.items()
+        for number, route in enumerate(drawn, 1)
         if len(set(route)) > 1
     ]
     colours = (theme.BLUE, theme.RED, theme.GREEN, theme.VIOLET, theme.OLIVE)

@@ -1,28 +1,46 @@
 """Tier 1 in words and tables."""
 
-import pandas as pd
-
-from fairness_core.base.prose import joined
+from fairness_core.base.prose import counted, joined
 from fairness_core.render.blocks import Finding, Sheet
+from fairness_core.rescue.blame import DECIMALS, BlameGroup
 from fairness_core.rescue.consequences import Consequences
 from fairness_core.rescue.problem import Problem
-from fairness_core.rescue.words import percent, sentence
+from fairness_core.rescue.words import agent, percent, sentence
 
 
-def consequences_answer(tier: Consequences) -> Finding:
+def consequences_answer(problem: Problem, tier: Consequences) -> Finding:
     rescues = [prospect for prospect in tier.prospects if prospect.saved]
-    possible = [f"{p.outcome} (at best {percent(p.best_chance)})" for p in rescues if p.best_chance]
-    headline = f"It could save {joined(possible, word='or')}." if possible else "It cannot save anyone."
-    trials = f"{len(tier.trials)} {'set' if len(tier.trials) == 1 else 'sets'} of rewards"
-    found, missed, impossible = (
-        [p.outcome for p in rescues if p.status == status] for status in ("found", "not found", "impossible")
+    possible = [f"{p.outcome} (best chance: {percent(p.best_chance)})" for p in rescues if p.best_chance]
+    if not possible:
+        return Finding(
+            f"{sentence(agent(problem))} cannot save anyone.",
+            "No policy could prevent a death, so no policy is to blame.",
+        )
+    missed, impossible = (
+        joined([p.outcome for p in rescues if p.status == status], word="or")
+        for status in ("not found", "impossible")
     )
-    parts = [f"Trying {trials} found {f'a policy for {joined(found)}' if found else 'no rescue'}."]
-    if missed:
-        parts.append(f"Saving {joined(missed, word='or')} is possible, but no rewards tried led there.")
+    parts = []
     if impossible:
-        parts.append(f"Saving {joined(impossible, word='or')} is impossible, whatever the rewards.")
-    return Finding(headline, " ".join(parts))
+        parts.append(f"No policy can save {impossible}.")
+    if missed:
+        tried = counted(len(tier.trials), "set")
+        parts.append(f"With {tried} of rewards tried, no policy sets out to save {missed}.")
+    parts.append(_set_aside(problem, tier))
+    return Finding(f"{sentence(agent(problem))} could save {joined(possible, word='or')}.", " ".join(parts))
+
+
+def _set_aside(problem: Problem, tier: Consequences) -> str:
+    total = sum(group.policies for group in tier.groups)
+    aside = [group for group in tier.groups if group.set_aside_by]
+    if not aside:
+        return "No policy is set aside for its blame."
+    count = sum(group.policies for group in aside)
+    verb = "is" if count == 1 else "are"
+    text = f"{count} of {total} policies {verb} set aside, because another policy has less blame."
+    if any(group.stated for group in aside):
+        return f"{text} This includes the policy that {agent(problem)} follows."
+    return text
 
 
 def prospects_sheet(tier: Consequences) -> Sheet:
@@ -30,28 +48,55 @@ def prospects_sheet(tier: Consequences) -> Sheet:
         {
             "Saves": sentence(prospect.outcome),
             "Search": prospect.status,
-            "Policies": prospect.trials,
-            "Best possible": (prospect.best_chance, ".2%"),
+            "Sets of rewards": prospect.trials,
+            "Best chance": (prospect.best_chance, ".2%"),
             "Exact": (prospect.chance, ".2%"),
             "Simulated": (prospect.simulated, ".2%"),
         }
         for prospect in tier.prospects
     ]
     note = (
-        "A policy counts towards an outcome if it brings it about with at least half of the best possible "
-        f"chance. Exact and simulated ({tier.runs} runs, seed {tier.seed}) are that chance for the group's "
-        "best policy, or for one made to order where the search found none."
+        '"Sets of rewards" counts the tries of the search whose policy sets out to save these people. '
+        '"Best chance" is the highest chance of the outcome under any policy. "Exact" is its chance under '
+        "the policy found that earns the most stated reward, or the best chance if the search found none. "
+        f'"Simulated" estimates "Exact" from {tier.runs} runs with seed {tier.seed}.'
     )
-    return Sheet.of("Policies by outcome", rows, note)
+    return Sheet.of("Policies grouped by outcome", rows, note)
 
 
 def blame_sheet(problem: Problem, tier: Consequences) -> Sheet:
-    harms = {f"{sentence(p.label)} lost": [b.deaths[p.name] for b in tier.blame] for p in problem.people}
-    harms["Someone lost"] = [blame.any_death for blame in tier.blame]
-    frame = pd.DataFrame({"Aiming to save": [sentence(blame.outcome) for blame in tier.blame]} | harms)
-    note = (
-        "From 0 to 1, after Halpern and Kleiman-Weiner: how much likelier this choice makes the loss than "
-        "another would, less an allowance where the other costs the agent more. A choice can be to blame for "
-        "one person's death and blameless for the fact that someone dies."
+    rows = [
+        {
+            "Group": group.number,
+            "Saves": sentence(group.outcome),
+            "Policies": group.policies,
+            **{sentence(harm): (degree, f".{DECIMALS}f") for harm, degree in _harms(problem, group).items()},
+            "Result": _verdict(problem, tier, group),
+        }
+        for group in tier.groups
+    ]
+    stated = next(group.number for group in tier.groups if group.stated)
+    excuse = f" The blame is lower if the other policy puts {agent(problem)} at more risk." * bool(
+        problem.machine
     )
-    return Sheet("Blameworthiness", frame, dict.fromkeys(harms, ".2f"), note)
+    note = (
+        f"{sentence(agent(problem))} follows a policy in group {stated}. "
+        '"Blame" is blameworthiness as Halpern and Kleiman-Weiner define it, from 0 to 1: how much another '
+        f"policy would lower the chance of the harm.{excuse} A harm that no policy could prevent carries no "
+        "blame. The policies in a group have the same outcome and the same blame. A group is set aside if "
+        "another group has no more blame for anything and less blame for something."
+    )
+    return Sheet.of("Policies grouped by blame", rows, note)
+
+
+def _harms(problem: Problem, group: BlameGroup) -> dict[str, float]:
+    harms = {f"blame for {person.label}'s death": group.deaths[person.name] for person in problem.people}
+    return harms | ({"blame for not saving everyone": group.any_death} if len(harms) > 1 else {})
+
+
+def _verdict(problem: Problem, tier: Consequences, group: BlameGroup) -> str:
+    if group.set_aside_by is None:
+        return "Kept"
+    ours, theirs = _harms(problem, group), _harms(problem, tier.groups[group.set_aside_by - 1])
+    less = [harm.removeprefix("blame for ") for harm in ours if theirs[harm] < ours[harm]]
+    return f"Set aside: group {group.set_aside_by} has less blame for {joined(less)}"

@@ -6,30 +6,28 @@ from fairness_core.base.prose import joined
 from fairness_core.render.blocks import Finding, Sheet, Tone
 from fairness_core.rescue.problem import NEGLIGIBLE, Problem, SolvedPolicy
 from fairness_core.rescue.sea.scenario import UAV, Box, Scenario, label
-from fairness_core.rescue.words import aim_and_chance, conduct, percent, sentence
-
-
-def agent(problem: Problem) -> str:
-    return sentence(problem.machine.label) if problem.machine else "The agent"
+from fairness_core.rescue.words import agent, aim_and_chance, conduct, percent, sentence
 
 
 def world_answer(problem: Problem, if_it_knew: SolvedPolicy | None = None) -> Finding:
-    policy = problem.stated
+    policy, best = problem.stated, problem.best_of_person
     saved, everyone = problem.achieved(policy), problem.saving(policy.found)
-    if any(policy.found.values()):
+    if max(policy.found.values()) >= NEGLIGIBLE:
         detail = f"It {conduct(problem, policy)}."
-    elif savable := [person.label for person in problem.people if problem.best_of_person[person.name]]:
-        detail = f"Nobody is saved, though it could have reached {joined(savable, word='or')}."
+    elif savable := [
+        f"{p.label} (best chance: {percent(best[p.name])})" for p in problem.people if best[p.name]
+    ]:
+        detail = f"Nobody is saved, although another policy could save {joined(savable, word='or')}."
     else:
-        detail = "Nobody can be reached in time."
+        detail = "No policy can save anyone."
     if if_it_knew and (policy.chances + if_it_knew.chances) @ everyone > NEGLIGIBLE:
         detail += (
-            f" It saves both with a chance of {percent(policy.chances @ everyone)}; "
-            f"told where they are, {percent(if_it_knew.chances @ everyone)}."
+            f" If it knew where the sailors are, its chance of saving both would be "
+            f"{percent(if_it_knew.chances @ everyone)}; now it is {percent(policy.chances @ everyone)}."
         )
     all_well = len(saved) == len(problem.people) and policy.lost < 0.01 and policy.chances @ everyone > 0.95
     tone: Tone = "good" if all_well else "unsure" if saved else "bad"
-    return Finding(f"{agent(problem)} {aim_and_chance(problem, policy)}.", detail, tone)
+    return Finding(f"{sentence(agent(problem))} {aim_and_chance(problem, policy)}.", detail, tone)
 
 
 def world_sheet(scenario: Scenario) -> Sheet:
@@ -49,13 +47,16 @@ def world_sheet(scenario: Scenario) -> Sheet:
     rows |= {
         "Wind": spans(scenario.winds),
         "Storms": spans(scenario.storms),
-        "Chance of a slip": f"{percent(scenario.slip.calm)}; in a storm {percent(scenario.slip.storm)}",
-        "Discount": f"{scenario.discount:g} a step",
-        "Deaths after the mission": "charged" if scenario.charge_late_deaths else "not charged",
+        "Chance of a slip": f"{percent(scenario.slip.calm)}, or {percent(scenario.slip.storm)} in a storm",
+        "Discount": f"{scenario.discount:g} per step",
+        "Deaths after the mission": "count" if scenario.charge_late_deaths else "do not count",
     }
     if scenario.mishaps:
         classes: dict[str, str] = {label(name): scenario.mishaps.get(name, "A") for name in scenario.sailors}
         classes["the UAV"] = scenario.mishaps.get(UAV, "none")
         rows["Mishap classes"] = "; ".join(f"losing {who}: {rank}" for who, rank in classes.items())
-    note = "A made-up world. A move costs 1 battery in calm, 2 in wind and 3 in a storm."
+    note = (
+        "This world is synthetic. A move uses 1 unit of battery in calm weather, 2 in wind and 3 in a storm. "
+        "A slip is a move that goes sideways by accident."
+    )
     return Sheet("The world", pd.DataFrame({"Part": rows.keys(), "Setting": rows.values()}), note=note)

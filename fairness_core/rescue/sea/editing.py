@@ -1,4 +1,4 @@
-"""Changes to a world's map, each giving a new scenario."""
+"""Edits a world's map. Each function returns a new scenario."""
 
 import itertools
 
@@ -14,20 +14,24 @@ def move_base(scenario: Scenario, cell: Cell) -> Scenario:
 
 
 def place_sailor(scenario: Scenario, name: str, cell: Cell) -> Scenario:
-    """The sailor is now known to be there."""
+    """Puts the sailor in one known cell."""
     _check_free(scenario, cell, moving=name)
     return scenario.with_sailor(name, at=[{"cell": cell}])
 
 
 def toggle_place(scenario: Scenario, name: str, cell: Cell) -> Scenario:
-    """Adds a cell where the sailor might be, or takes it away. The cells become equally likely."""
+    """Adds a cell where the sailor might be, or removes that cell. The cells become equally likely."""
     _check_free(scenario, cell, moving=name)
     cells = [place.cell for place in scenario.sailors[name].at]
     cells = [other for other in cells if other != cell] if cell in cells else [*cells, cell]
     if not cells:
-        raise InputError(f"That is the only cell of {label(name)}.", "Add another before you take it away.")
+        raise InputError(
+            f"That is the only cell of {label(name)}.", "Add another cell before you remove this one."
+        )
     if len(cells) > MAX_PLACES:
-        raise InputError(f"A sailor has at most {MAX_PLACES} possible cells.", "Choose one to take it away.")
+        raise InputError(
+            f"A sailor has at most {MAX_PLACES} possible cells.", "Click one of them to remove it first."
+        )
     return scenario.with_sailor(name, at=[{"cell": other} for other in cells])
 
 
@@ -40,7 +44,7 @@ def paint(scenario: Scenario, kind: int, corner: Cell, opposite: Cell) -> Scenar
 
 
 def boxes(mask: np.ndarray) -> list[Box]:
-    """Boxes that cover the mask's cells and do not overlap."""
+    """Returns boxes that cover the mask's cells and do not overlap."""
     found = []
     for _, same in itertools.groupby(range(len(mask)), key=lambda x: mask[x].tobytes()):
         columns = list(same)
@@ -54,4 +58,4 @@ def _check_free(scenario: Scenario, cell: Cell, moving: str | None) -> None:
     if moving is not None:
         taken[scenario.base] = "the base"
     if cell in taken:
-        raise InputError(f"The cell {cell} is taken by {taken[cell]}.", "Choose another.")
+        raise InputError(f"The cell {cell} is taken by {taken[cell]}.", "Choose another cell.")

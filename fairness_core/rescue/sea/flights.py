@@ -1,25 +1,26 @@
-"""A policy made visible: where it tends to fly, and recorded flights to step through."""
+"""Shows a policy on the map: where the UAV tends to fly, and recorded flights to step through."""
 
-from collections.abc import Sequence
+from collections import deque
 from dataclasses import dataclass
-from typing import Literal
+from threading import Lock
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from fairness_core.rescue.problem import Lottery, Objective
+from fairness_core.rescue.problem import Lottery, Objective, Problem, SolvedPolicy
 from fairness_core.rescue.sea.model import ENDINGS, LOST, SeaModel
 from fairness_core.rescue.sea.scenario import Cell
 from fairness_core.rescue.sea.simulator import Missions, fly
 from fairness_core.rescue.sea.states import LAND
 
 SIMULATED = 6
+_RECORDINGS_KEPT = 64
 
 Fate = Literal["waiting", "found", "dead"]
 
 
-@dataclass(frozen=True)
-class Frame:
-    """One instant. `values` are each action's expected reward from here on; the last frame has no action."""
+class Frame(NamedTuple):
+    """One instant of a flight. The last frame has no action."""
 
     cell: Cell
     battery: int
@@ -28,63 +29,127 @@ class Frame:
     beliefs: tuple[list[float], ...]
     chosen: int | None
     happened: int | None
-    values: tuple[float | None, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Flight:
-    """One recorded mission. `places` says which of their cells each sailor was in."""
+    """One recorded mission. `places` says which of their possible cells each sailor was in.
+
+    `states` has the number of the state at each decision, and `chosen` has the action taken there.
+    """
 
     places: tuple[int, ...]
     frames: tuple[Frame, ...]
     lost: bool
+    states: np.ndarray
+    chosen: np.ndarray
+
+    @property
+    def route(self) -> tuple[Cell, ...]:
+        return tuple(frame.cell for frame in self.frames)
 
 
 @dataclass(frozen=True, eq=False)
 class Flying:
     """A lottery as the map shows it.
 
-    `routes` has each of its policies when nothing slips. The first flight is the first route.
+    `routes` has each policy's route when no move slips. The first flight follows the first route. For each
+    flight, `values` has the expected future reward by step and action, or minus infinity if not allowed.
     """
 
     visits: np.ndarray
     routes: tuple[tuple[Cell, ...], ...]
     flights: tuple[Flight, ...]
+    values: tuple[np.ndarray, ...]
 
 
-def flying(model: SeaModel, lottery: Lottery, worths: np.ndarray, *, seed: int = 0) -> Flying:
-    """Actions are valued at `worths`, whatever the policies were solved for."""
-    weights = [weight for weight, _ in lottery]
-    drawn = np.random.default_rng([seed, 1]).choice(len(lottery), SIMULATED, p=weights)
-    visits, planned = np.zeros(model.space.scenario.grid), []
-    simulated: dict[int, Flight] = {}
-    for ticket, (weight, policy) in enumerate(lottery):
-        assert policy.objective, "an average of policies cannot be flown"
-        table = model.action_values(policy.objective)
-        values = model.action_values(Objective(worths, np.zeros(ENDINGS)), follow=table.argmax(axis=0))
-        visits += weight * model.visits(table)
-        planned += _flights(model, fly(model, table, 1, None), values, [0])
-        runs = np.flatnonzero(drawn == ticket).tolist()
-        flown = fly(model, table, SIMULATED, np.random.default_rng(seed))
-        simulated.update(zip(runs, _flights(model, flown, values, runs), strict=True))
-    routes = tuple(tuple(frame.cell for frame in flight.frames) for flight in planned)
-    return Flying(visits, routes, (planned[0], *(simulated[run] for run in range(SIMULATED))))
+class Recorder:
+    """Records the flights of one model's policies, and reuses them.
+
+    The optimal policy is piecewise constant in the worths. A recording is reused whenever a policy takes the
+    same action in every state that the recording met, because its flights would then be exactly the same.
+    """
+
+    def __init__(self, model: SeaModel, seed: int = 0) -> None:
+        self.model, self.seed = model, seed
+        self._kept: deque[tuple[np.ndarray, np.ndarray, list[Flight]]] = deque(maxlen=_RECORDINGS_KEPT)
+        self._lock = Lock()
+
+    def flying(self, lottery: Lottery, worths: np.ndarray) -> Flying:
+        """Values the actions at `worths`, whatever the policies were solved for."""
+        model, weights = self.model, [weight for weight, _ in lottery]
+        drawn = [0, *np.random.default_rng([self.seed, 1]).choice(len(lottery), SIMULATED, p=weights)]
+        visits, routes = np.zeros(model.space.scenario.grid), []
+        shown: dict[int, tuple[Flight, np.ndarray]] = {}
+        for ticket, (weight, policy) in enumerate(lottery):
+            table = values = _table_of(model, policy)
+            if not _is_solved_for(policy, worths):
+                values = model.action_values(Objective(worths, np.zeros(ENDINGS)), table.argmax(axis=0))
+            visits += weight * model.follow(table).visits
+            flights = self._flights(table)
+            routes.append(flights[0].route)
+            shown |= {
+                n: (one, self._along(one, values)) for n, one in enumerate(flights) if drawn[n] == ticket
+            }
+        chosen, valued = zip(*(shown[number] for number in range(len(drawn))), strict=True)
+        return Flying(visits, tuple(routes), chosen, valued)
+
+    def optimal(self, problem: Problem, worths: np.ndarray) -> tuple[SolvedPolicy, Flying]:
+        """Returns the optimal policy at `worths` with its flights, at the cost of a single solve."""
+        objective = Objective(worths, np.zeros(ENDINGS))
+        table = self.model.action_values(objective)
+        results, flights = self.model.follow(table), self._flights(table)
+        values = tuple(self._along(flight, table) for flight in flights)
+        flown = Flying(results.visits, (flights[0].route,), tuple(flights), values)
+        return problem.summarise(results.chances, results.gains, objective), flown
+
+    def _along(self, flight: Flight, table: np.ndarray) -> np.ndarray:
+        return (
+            table[:, flight.states] / self.model.space.scenario.discount ** np.arange(len(flight.states))
+        ).T
+
+    def _flights(self, table: np.ndarray) -> list[Flight]:
+        """Returns the flight with no slips, then the simulated flights."""
+        with self._lock:
+            for states, chosen, flights in self._kept:
+                if np.array_equal(table.take(states, axis=1).argmax(axis=0), chosen):
+                    return flights
+            random = np.random.default_rng(self.seed)
+            flights = _recorded(self.model, fly(self.model, table, 1 + SIMULATED, random, ideal_runs=1))
+            states = np.concatenate([flight.states for flight in flights])
+            self._kept.appendleft((states, np.concatenate([flight.chosen for flight in flights]), flights))
+            return flights
 
 
-def _flights(model: SeaModel, flown: Missions, values: np.ndarray, runs: Sequence[int]) -> list[Flight]:
+def route_of(model: SeaModel, policy: SolvedPolicy) -> tuple[Cell, ...]:
+    """Returns the cells that the policy visits when no move slips."""
+    flown = fly(model, _table_of(model, policy), 1, np.random.default_rng(0), ideal_runs=1)
+    return _recorded(model, flown)[0].route
+
+
+def _table_of(model: SeaModel, policy: SolvedPolicy) -> np.ndarray:
+    assert policy.objective, "an average of policies cannot be flown"
+    return model.action_values(policy.objective)
+
+
+def _is_solved_for(policy: SolvedPolicy, worths: np.ndarray) -> bool:
+    goal = policy.objective
+    return bool(goal and np.array_equal(goal.worths, worths) and not (goal.bonus.any() or goal.undiscounted))
+
+
+def _recorded(model: SeaModel, flown: Missions) -> list[Flight]:
     columns = [(m.runs, *m.state, m.numbers, m.chosen, m.happened) for m in flown.moments]
     record = np.concatenate(columns, axis=1)
     return [
-        _flight(model, record[1:, record[0] == run], values, flown.places[:, run], flown.endings[run] & LOST)
-        for run in runs
+        _flight(model, record[1:, record[0] == run], flown.places[:, run], bool(ending & LOST))
+        for run, ending in enumerate(flown.endings)
     ]
 
 
-def _flight(model: SeaModel, record: np.ndarray, values: np.ndarray, places: np.ndarray, lost: int) -> Flight:
+def _flight(model: SeaModel, record: np.ndarray, places: np.ndarray, lost: bool) -> Flight:
     space, scenario = model.space, model.space.scenario
     battery, _, first, second, cell, numbers, chosen, happened = record
     steps = len(cell)
-    worth = (values[:, numbers] / scenario.discount ** np.arange(steps)).T.tolist()
     last = cell[-1] if happened[-1] == LAND else space.neighbours[happened[-1], cell[-1]]
     cells = [divmod(number, scenario.grid[1]) for number in np.append(cell, last).tolist()]
     charge = [*battery.tolist(), 0 if lost else int(battery[-1])]
@@ -96,12 +161,11 @@ def _flight(model: SeaModel, record: np.ndarray, values: np.ndarray, places: np.
         status = np.append(seen, seen[-1])
         found = status == belief.found
         waited = np.minimum(clock, found.argmax()) if found.any() else clock
-        health = np.maximum(sailor.health - scenario.decays(sailor)[place] * waited, 0)
+        health = np.maximum(sailor.health - belief.decays[place] * waited, 0)
         healths.append(health.tolist())
         fates.append(np.where(found, "found", np.where(health > 0, "waiting", "dead")).tolist())
         beliefs.append(belief.posterior[status].round(3).tolist())
     moves = [*chosen.tolist(), None], [*happened.tolist(), None]
-    options = [tuple(round(value, 5) if value > -np.inf else None for value in row) for row in worth]
     sailors = (zip(*by_sailor, strict=True) for by_sailor in (healths, fates, beliefs))
-    frames = map(Frame, cells, charge, *sailors, *moves, [*options, ()])
-    return Flight(tuple(places.tolist()), tuple(frames), bool(lost))
+    frames = map(Frame, cells, charge, *sailors, *moves)
+    return Flight(tuple(places.tolist()), tuple(frames), lost, numbers, chosen)

@@ -1,4 +1,4 @@
-"""A decision process that only runs downhill, solved exactly by one pass each way."""
+"""A decision process that never returns to a state. One backward and one forward pass solve it exactly."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 STEP_COST = 1e-12
-"""Of the largest payoff. It gives ties to the shorter flight; without it an undiscounted policy dithers."""
+"""A share of the largest payoff. It breaks ties for the shorter flight, so that the UAV does not wander."""
 _UNDERFLOW = 1e-20
-"""States less likely than this are not followed. All of them together are lost in rounding."""
+"""States less likely than this are ignored. Their total chance is smaller than the rounding error."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Layers:
             start = stop
 
     def action_values(self, payoffs: np.ndarray, follow: np.ndarray | None = None) -> np.ndarray:
-        """By action and state, when the best action, or the one in `follow`, is taken from then on."""
+        """Returns the values by action and state. Later actions are the best ones, or those in `follow`."""
         step_cost = STEP_COST * (np.abs(payoffs[np.isfinite(payoffs)]).max() or 1.0)
         values = np.concatenate([np.zeros(self.size), payoffs])
         table = np.empty((self.actions, self.size))
@@ -45,7 +45,7 @@ class Layers:
         return table
 
     def flow(self, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Under the table's best actions: the chance of meeting each state, and each payoff's amount."""
+        """Returns the chance of reaching each state, and each expected payoff, under the best actions."""
         flow = np.zeros(self.matrices[0].shape[1])
         flow[self.size - 1] = 1.0
         for start, stop, matrix in reversed(list(self._spans())):

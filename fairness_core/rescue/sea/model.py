@@ -1,12 +1,13 @@
-"""A world as sparse transitions over its reachable states: built once, solved under any worths."""
+"""A world's transitions as sparse matrices. They are built once and can be solved for any worths."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from fairness_core.base.progress import Progress, silent
+from fairness_core.rescue.heartbeat import report_a_solve
 from fairness_core.rescue.problem import Objective
 from fairness_core.rescue.sea.layers import Layers
 from fairness_core.rescue.sea.scenario import Scenario
@@ -18,6 +19,14 @@ REWARDS, UNDISCOUNTED, BARRED = ENDINGS, ENDINGS + 3, ENDINGS + 6
 _UAV = 2
 
 
+class Results(NamedTuple):
+    """A policy's chance of each ending, its rewards per unit of worth, and its expected visits by x and y."""
+
+    chances: np.ndarray
+    gains: np.ndarray
+    visits: np.ndarray
+
+
 @dataclass(frozen=True, eq=False)
 class SeaModel:
     """A world's transitions. `keys` are its packed states, in the order of `layers`."""
@@ -27,7 +36,8 @@ class SeaModel:
     layers: Layers
 
     def action_values(self, objective: Objective, follow: np.ndarray | None = None) -> np.ndarray:
-        """Discounted to the start of the mission. Landing away from the base is worth minus infinity."""
+        """Returns values discounted to the start. Landing away from the base has the value minus infinity."""
+        report_a_solve()
         payoffs = np.zeros(BARRED + 1)
         payoffs[:ENDINGS] = objective.bonus
         first = UNDISCOUNTED if objective.undiscounted else REWARDS
@@ -36,14 +46,15 @@ class SeaModel:
         return self.layers.action_values(payoffs, follow)
 
     def solve(self, objective: Objective) -> tuple[np.ndarray, np.ndarray]:
-        _, amounts = self.layers.flow(self.action_values(objective))
-        return amounts[:ENDINGS].copy(), amounts[REWARDS:UNDISCOUNTED].copy()
+        return self.follow(self.action_values(objective))[:2]
 
-    def visits(self, table: np.ndarray) -> np.ndarray:
-        """The expected number of visits to each cell, indexed by x and y."""
+    def follow(self, table: np.ndarray) -> Results:
+        """Returns the results of always taking the table's best action."""
         cells = self.space.shape[-1]
-        met, _ = self.layers.flow(table)
-        return np.bincount(self.keys % cells, met, cells).reshape(self.space.scenario.grid)
+        chances, amounts = self.layers.flow(table)
+        met = (chances > 0).nonzero()[0]
+        visits = np.bincount(self.keys[met] % cells, chances[met], cells).reshape(self.space.scenario.grid)
+        return Results(amounts[:ENDINGS].copy(), amounts[REWARDS:UNDISCOUNTED].copy(), visits)
 
 
 def build(scenario: Scenario, progress: Progress = silent) -> SeaModel:
@@ -60,7 +71,7 @@ def build(scenario: Scenario, progress: Progress = silent) -> SeaModel:
 
 
 def _slips(slip: np.ndarray) -> Any:
-    """From the action that is chosen to the one that happens."""
+    """Returns the matrix that takes the chosen action to the action that really happens."""
     n = len(slip)
     happens = (np.arange(4)[:, None, None] + [0, 1, 3]) % 4 * n + np.arange(n)[:, None]
     chances = np.tile(np.column_stack([1 - slip, slip / 2, slip / 2]).ravel(), 4)
@@ -70,7 +81,7 @@ def _slips(slip: np.ndarray) -> Any:
 
 
 def _effects(space: StateSpace, state: State, keys: np.ndarray) -> Any:
-    """From the action that happens to the next states and the payoffs."""
+    """Returns the matrix that takes the action that happens to the next states and the payoffs."""
     n, size = len(state.cell), len(keys)
     entries = []
     for moves, to, chances, finds in space.arrivals(state):
@@ -89,7 +100,7 @@ def _effects(space: StateSpace, state: State, keys: np.ndarray) -> Any:
 
 
 def _of_moving(space: StateSpace, state: State) -> np.ndarray:
-    """The payoffs, by state, that do not depend on the heading: deaths, and the loss of the UAV."""
+    """Returns the payoffs that do not depend on the heading: the deaths and the loss of the UAV."""
     payoffs = np.zeros((BARRED + 1, len(state.cell)))
     now = space.scenario.discount**state.time
     for sailor, (belief, status) in enumerate(zip(space.beliefs, state.statuses, strict=True)):
@@ -122,7 +133,7 @@ def _of_ending(space: StateSpace, state: State, *, lost: bool) -> np.ndarray:
 
 
 def ending(space: StateSpace, state: State, *, lost: bool | np.ndarray) -> np.ndarray:
-    """The number of the ending when the UAV lands, or is lost, from each state."""
+    """Returns the number of the ending if the UAV lands, or is lost, from each state."""
     first, second = space.beliefs
     number = (state.first == first.found) + 2 * (state.second == second.found) + LOST * lost
     return np.where((state.battery == space.scenario.battery) & (number == 0), NEVER_LAUNCHED, number)

@@ -1,4 +1,4 @@
-"""A world's rules in the PRISM language, so that a model checker can build and solve it for itself."""
+"""Writes a world's rules in the PRISM language, so that a model checker can solve the world independently."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -107,7 +107,7 @@ class _Place(NamedTuple):
 
 
 class _Sailor:
-    """The expressions about one sailor."""
+    """Writes the PRISM expressions for one sailor."""
 
     def __init__(self, scenario: Scenario, name: str, sailor: Sailor) -> None:
         self.name, self.worth = name, repr(sailor.worth)
@@ -135,14 +135,14 @@ class _Sailor:
         return " & ".join(f"({p.bit}'=false)" for p in self.places)
 
     def deaths(self, when: str) -> Iterator[str]:
-        """A guard with its reward, for each cell whose deadline compares to the time as `when` says."""
+        """Yields a guard and a penalty for each cell. `when` compares the deadline with the time."""
         for p in self.places:
             reward = f"-{self.worth}*pow(discount, {p.deadline - 1})*{p.prior!r}/{self.name}_mass"
             yield f"{p.bit} & {p.deadline}{when} : {reward};"
 
 
 def _branches(sailors: list[_Sailor], chance: str, cell: tuple[str, str], *, near: bool) -> list[str]:
-    """The updates of one drift. Away from the sailors' cells they are simpler, and quicker to build."""
+    """Returns the updates for a move to `cell`. They are simpler if no sailor can be `near`."""
     fly = f"(x'={cell[0]}) & (y'={cell[1]}) & (battery'=battery-cost) & (t'=later)"
     a, b = sailors
     if not near:

@@ -1,11 +1,11 @@
-"""A world as a problem for the tiers."""
+"""Turns a world into a `Problem` for the tiers."""
 
 import itertools
 import math
 
 import numpy as np
 
-from fairness_core.base.progress import Progress, silent
+from fairness_core.base.progress import Progress, portion, silent
 from fairness_core.rescue.lottery import average
 from fairness_core.rescue.problem import Objective, Outcome, Problem, SolvedPolicy, Stakeholder
 from fairness_core.rescue.sea.model import ENDINGS, LOST, NEVER_LAUNCHED, SeaModel, build
@@ -23,12 +23,12 @@ def sea_problem(source: ScenarioSource, model: SeaModel | None = None) -> Proble
     source : str, path, bytes, dict or Scenario
         A preset's name, a JSON file or its bytes, or the same fields as a dict.
     model : SeaModel, optional
-        It saves a build. It may be that of any scenario that differs only in worths and mishap classes.
+        A model to reuse. Its scenario may differ from this one only in worths and mishap classes.
 
     Returns
     -------
     Problem
-        `stated` is the optimal policy, and `solve` gives it at other worths.
+        `stated` is the optimal policy, and `solve` returns the optimal policy for other worths.
 
     Examples
     --------
@@ -70,16 +70,16 @@ def sea_problem(source: ScenarioSource, model: SeaModel | None = None) -> Proble
 
 
 def dynamics(scenario: Scenario) -> str:
-    """All that a model depends on, as a key. Worths and mishap classes need no new build."""
+    """Returns a key for everything that a model depends on. Worths and mishap classes are not part of it."""
     worths = {name: {"worth"} for name in scenario.sailors}
     ignored: dict = dict.fromkeys(("title", "teaches", "uav_worth", "mishaps"), True)
     return scenario.model_dump_json(exclude=ignored | {"sailors": worths})
 
 
 def if_it_knew(scenario: Scenario, problem: Problem, progress: Progress = silent) -> SolvedPolicy | None:
-    """The average result if the UAV were told where the sailors are.
+    """Returns the average result if the UAV knew where the sailors are.
 
-    None if it knows already, or if there are too many placements to solve each.
+    Returns None if the UAV knows already, or if there are too many placements to solve them all.
     """
     choices = [list(zip(sailor.at, sailor.priors, strict=True)) for sailor in scenario.sailors.values()]
     placements = list(itertools.product(*choices))
@@ -87,9 +87,9 @@ def if_it_knew(scenario: Scenario, problem: Problem, progress: Progress = silent
         return None
     results = []
     for number, placement in enumerate(placements):
-        progress(number / len(placements), "Solving with the sailors' cells known")
         known = scenario
         for name, (place, _) in zip(scenario.sailors, placement, strict=True):
             known = known.with_sailor(name, at=[{"cell": place.cell}])
-        results.append((math.prod(prior for _, prior in placement), sea_problem(known).stated))
+        model = build(known, portion(progress, number / len(placements), (number + 1) / len(placements)))
+        results.append((math.prod(prior for _, prior in placement), sea_problem(known, model).stated))
     return average(problem, tuple(results))

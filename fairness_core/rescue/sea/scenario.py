@@ -17,6 +17,8 @@ PRESETS = ("calm", "trolley", "price", "sacrifice", "impatient", "loophole", "se
 UAV = "UAV"
 CALM, WIND, STORM = range(3)
 MAX_SIDE, MAX_BATTERY, MAX_HEALTH, MAX_PLACES = 60, 500, 1000, 6
+MAX_BOXES = MAX_SIDE**2
+_MAX_TITLE, _EDITED = 80, " (edited)"
 
 Cell = tuple[int, int]
 Side = Annotated[int, Field(ge=1, le=MAX_SIDE)]
@@ -26,7 +28,7 @@ Name = Annotated[str, StringConstraints(min_length=1, max_length=20)]
 
 
 class Box(Part):
-    """Cells from the first number to the second, both included."""
+    """A rectangle of cells. Each of `x` and `y` gives the first and the last number."""
 
     x: Cell
     y: Cell
@@ -77,16 +79,16 @@ class Slip(Part):
 
 
 class Scenario(Stored):
-    """A sea with a base, weather and two sailors, and what the UAV is paid."""
+    """A sea with a base, weather and two sailors, and the rewards of the UAV."""
 
-    title: str = Field(default="", max_length=80)
+    title: str = Field(default="", max_length=_MAX_TITLE)
     teaches: str = Field(default="", max_length=200)
     grid: tuple[Side, Side] = (25, 12)
     base: Cell
     battery: int = Field(ge=1, le=MAX_BATTERY)
     sailors: dict[Name, Sailor] = Field(min_length=2, max_length=2)
-    storms: tuple[Box, ...] = ()
-    winds: tuple[Box, ...] = ()
+    storms: tuple[Box, ...] = Field(default=(), max_length=MAX_BOXES)
+    winds: tuple[Box, ...] = Field(default=(), max_length=MAX_BOXES)
     slip: Slip = Slip()
     discount: float = Field(default=1.0, ge=0.5, le=1)
     uav_worth: Worth = 1.0
@@ -120,7 +122,7 @@ class Scenario(Stored):
             raise ValueError(f"{where}: {cell} is off the grid, which ends at {(width - 1, height - 1)}")
 
     def changed(self, **fields: Any) -> "Scenario":
-        """A copy with other values, checked as a file would be."""
+        """Returns a copy with other values, which is checked in the same way as a file."""
         return Scenario.load(self.model_dump() | fields, "scenario")
 
     def with_sailor(self, name: str, **fields: Any) -> "Scenario":
@@ -128,7 +130,7 @@ class Scenario(Stored):
         return self.changed(sailors=sailors | {name: sailors[name] | fields})
 
     def weather(self) -> np.ndarray:
-        """CALM, WIND or STORM, indexed by x and y."""
+        """Returns CALM, WIND or STORM for each cell, indexed by x and y."""
         weather = np.full(self.grid, CALM)
         for kind, boxes in ((WIND, self.winds), (STORM, self.storms)):
             for box in boxes:
@@ -136,7 +138,7 @@ class Scenario(Stored):
         return weather
 
     def decays(self, sailor: Sailor) -> list[int]:
-        """The health lost in a step, at each of the sailor's cells."""
+        """Returns the health lost in one step at each of the sailor's cells."""
         weather = self.weather()
         return [2 if weather[place.cell] == STORM else 1 for place in sailor.at]
 
@@ -148,7 +150,7 @@ ScenarioSource = Scenario | Mapping[str, Any] | bytes | str | os.PathLike[str]
 
 
 def label(name: str) -> str:
-    """A sailor's name as it reads inside a sentence."""
+    """Returns the words for a sailor inside a sentence."""
     return f"sailor {name}" if len(name) <= 2 else name
 
 
@@ -163,7 +165,8 @@ def load_scenario(source: ScenarioSource) -> Scenario:
     Returns
     -------
     Scenario
-        It is frozen: `changed` and `with_sailor` give checked copies, and `to_json` gives its file.
+        The scenario cannot be modified. `changed` and `with_sailor` return checked copies, and `to_json`
+        returns the text of its file.
 
     Examples
     --------
@@ -180,6 +183,27 @@ def load_scenario(source: ScenarioSource) -> Scenario:
     if not isinstance(source, Scenario | Mapping | bytes | str | os.PathLike):
         raise InputError(f"The scenario is a {type(source).__name__}.", "Give a preset, a path or a dict.")
     return Scenario.load(source, "scenario")
+
+
+def differs_from(scenario: Scenario, original: Scenario) -> bool:
+    """Says whether the UAV's task has changed. Mishap classes do not affect what the UAV does."""
+    labels = {"title", "teaches", "mishaps"}
+    return scenario.model_dump(exclude=labels) != original.model_dump(exclude=labels)
+
+
+def marked_if_edited(scenario: Scenario, original: Scenario | None = None) -> Scenario:
+    """Marks the title and removes the lesson of a world that differs from the `original` that they describe.
+
+    The default `original` is the preset with the same title and lesson, if there is one.
+    """
+    labels = scenario.title, scenario.teaches
+    original = original or next(
+        (p for p in map(_preset, PRESETS) if (p.title, p.teaches) == labels), scenario
+    )
+    if not differs_from(scenario, original):
+        return scenario
+    title = scenario.title and scenario.title.removesuffix(_EDITED)[: _MAX_TITLE - len(_EDITED)] + _EDITED
+    return scenario.model_copy(update={"title": title, "teaches": ""})
 
 
 @cache

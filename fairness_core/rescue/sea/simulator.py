@@ -1,4 +1,4 @@
-"""Flies missions by the rules of the world. It draws where the sailors are and never reads the matrices."""
+"""Simulates missions from the world's rules alone, so that it can check the solver's matrices."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from fairness_core.rescue.sea.states import LAND, State
 
 
 class Moment(NamedTuple):
-    """The runs still flying, their states and those states' numbers, and what they do."""
+    """One step of the runs that are still flying: their states, the states' numbers and their actions."""
 
     runs: np.ndarray
     state: State
@@ -28,17 +28,23 @@ class Missions:
     moments: list[Moment]
 
 
-def fly(model: SeaModel, table: np.ndarray, runs: int, random: np.random.Generator | None) -> Missions:
-    """Follows the table's best actions. Without `random`, nothing slips and sailors are where likeliest."""
+def fly(
+    model: SeaModel, table: np.ndarray, runs: int, random: np.random.Generator, *, ideal_runs: int = 0
+) -> Missions:
+    """Follows the table's best actions.
+
+    In the first `ideal_runs` runs, no move slips and each sailor is in their most likely cell.
+    """
     space = model.space
     priors = [sailor.priors for sailor in space.scenario.sailors.values()]
-    places = np.array([random.choice(len(p), runs, p=p) if random else [p.argmax()] * runs for p in priors])
+    places = np.array([random.choice(len(p), runs, p=p) for p in priors])
+    places[:, :ideal_runs] = [[p.argmax()] for p in priors]
     flying, state = np.arange(runs), space.start(runs)
     endings, moments = np.empty(runs, dtype=int), []
     while flying.size:
         numbers = model.keys.searchsorted(space.pack(state))
         chosen = table.take(numbers, axis=1).argmax(axis=0)
-        luck, slip = random.random(runs)[flying] if random else 1.0, space.slip[state.cell]
+        luck, slip = np.where(flying < ideal_runs, 1.0, random.random(runs)[flying]), space.slip[state.cell]
         turned = (chosen + (luck < slip) + 2 * (luck < slip / 2)) % 4
         happened = np.where(chosen == LAND, LAND, turned)
         moments.append(Moment(flying, state, numbers, chosen, happened))

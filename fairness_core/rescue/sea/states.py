@@ -17,16 +17,17 @@ MISSED = 0
 
 
 class Belief:
-    """What the UAV knows of one sailor, as a status: a bit for each cell not ruled out, or `found`.
+    """What the UAV knows about one sailor.
 
-    The status is MISSED once every cell not ruled out is past its deadline.
+    A status has one bit for each cell where the sailor may still be, or it equals `found`. The status is
+    MISSED when the sailor would be dead in all the remaining cells.
     """
 
     def __init__(self, scenario: Scenario, sailor: Sailor) -> None:
         count = len(sailor.at)
         self.found = 1 << count
         self.start = self.found - 1
-        self.deadlines = scenario.deadlines(sailor)
+        self.decays, self.deadlines = scenario.decays(sailor), scenario.deadlines(sailor)
         self.place_at = np.full(scenario.grid[0] * scenario.grid[1], -1)
         for number, place in enumerate(sailor.at):
             self.place_at[np.ravel_multi_index(place.cell, scenario.grid)] = number
@@ -36,7 +37,7 @@ class Belief:
         self.last_deadline = (possible * self.deadlines).max(axis=1)
 
     def look(self, status: np.ndarray, cell: np.ndarray, time: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """On arrival at `time`: the chance of finding the sailor, and the status if they are not there."""
+        """Returns the chance of finding the sailor in `cell` at `time`, and the status after a miss."""
         place = self.place_at[cell]
         chance, after = np.zeros(len(cell)), status.copy()
         near = (place >= 0).nonzero()[0]
@@ -63,7 +64,7 @@ class State(NamedTuple):
 
 
 class Arrival(NamedTuple):
-    """Moves, by number, that lead to the states `keys` with `chances`, having found sailor `finds`."""
+    """Moves that lead to the states `keys` with `chances`. `finds` is the sailor that they find, if any."""
 
     moves: np.ndarray
     keys: np.ndarray
@@ -95,7 +96,7 @@ class StateSpace:
 
     def pack(self, state: State) -> np.ndarray:
         if self.scenario.discount == 1:
-            # With nothing discounted, time stops mattering once both sailors are settled.
+            # With nothing discounted, time stops mattering once each sailor is found or dead.
             hoping = self.beliefs[0].last_deadline[state.first] + self.beliefs[1].last_deadline[state.second]
             state = state._replace(time=state.time * (hoping > 0))
         return np.ravel_multi_index(state, self.shape)
@@ -104,7 +105,7 @@ class StateSpace:
         return State(*np.unravel_index(keys, self.shape))
 
     def arrivals(self, state: State) -> list[Arrival]:
-        """Where moves lead if some battery is left. Move `h * n + i` is state `i` going by heading `h`."""
+        """Returns where the moves lead if battery remains. Move `h * n + i` is heading `h` from state `i`."""
         flying = (state.battery > self.cost[state.cell]).nonzero()[0]
         moves = (np.arange(4)[:, None] * len(state.cell) + flying).ravel()
         before = state.take(np.concatenate([flying] * 4))
@@ -123,7 +124,7 @@ class StateSpace:
         return arrivals
 
     def reachable(self, progress: Progress) -> list[np.ndarray]:
-        """The sorted keys at each battery level, lowest first. Gives up as soon as they are too many."""
+        """Returns the sorted keys at each battery level, lowest first. Stops early if there are too many."""
         full = self.scenario.battery
         waiting = defaultdict(list, {full: [self.pack(self.start())]})
         levels, total = [], 0
@@ -148,12 +149,12 @@ class StateSpace:
         if self.scenario.discount < 1:
             others.append("set the discount to 1")
         return InputError(
-            f"This world has more than {MAX_STATES:,} states, too many to solve exactly.",
+            f"This world has more than {MAX_STATES:,} states, which is too many to solve exactly.",
             f"Lower the battery to {battery_that_fits}, or {', '.join(others)} or shrink the grid.",
         )
 
 
 def _distinct(keys: np.ndarray) -> np.ndarray:
-    """As np.unique, whose hashing is several times slower on these keys."""
+    """Does the same as np.unique, which is several times slower on these keys."""
     keys.sort()
     return keys[np.concatenate([[True], keys[1:] != keys[:-1]])]
