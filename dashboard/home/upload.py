@@ -17,9 +17,9 @@ def offer_to_audit() -> None:
         go_to("audit", {"choice.data": OWN, "step": arrivals.pop()})
     with st.container(key="upload", gap="xsmall"):
         if held := case.files.get(MAIN):
-            if st.button(f"Go on with the audit of {literal(held.upload.name)}", type="primary"):
+            if st.button(f"Continue the audit of {literal(held.upload.name)}", type="primary"):
                 go_to("audit", {"choice.data": OWN, "step": FINDINGS})
-            st.caption("To audit another file, remove this one there.")
+            st.caption("To audit another file, first remove this one on the audit page.")
         else:
             label = "**Audit your own file:** a model's predictions, or a record of decisions"
             offer_upload(case, label, then=lambda: arrivals.append(DATA))

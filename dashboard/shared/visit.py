@@ -16,7 +16,8 @@ from fairness_core.base.options import Keyword
 from fairness_core.tables.options import Reading
 
 PAGES, CURRENT = "visit:pages", "visit:current"
-_SCRIPT = f"<script>{Path(__file__).with_name('address.js').read_text('utf-8')}</script>"
+_SOURCES = (Path(__file__).with_name(name).read_text("utf-8") for name in ("address.js", "menu.js"))
+_SCRIPT = f"<script>{''.join(_SOURCES)}</script>"
 _SET_ASIDE = "set aside"
 
 

@@ -70,7 +70,7 @@ def test_upload_correct_slide_download_leave_and_return(with_upload):
 
     before = finding.inner_text()
     page.get_by_role("link", name="Home").click()
-    page.get_by_role("button", name="Go on with the audit of rows.csv").click()
+    page.get_by_role("button", name="Continue the audit of rows.csv").click()
     expect(finding).to_have_text(before, use_inner_text=True)
 
 

@@ -137,7 +137,7 @@ def _triangle(comparison: Comparison, regions: Regions) -> Figure:
         | {"yshift": 5 if y else -5}
         for arm, (x, y), side in zip(arm_labels(about), _CORNERS, ("left", "center", "right"), strict=True)
     ]
-    hidden = {"visible": False, "fixedrange": True}
+    hidden = {"visible": False, "fixedrange": True, "constrain": "domain"}
     return figure(
         traces,
         height=360,
