@@ -1,1 +1,1 @@
-"""Features and models, for whatever trains one: history windows, explanations and fairer models."""
+"""Features and models, shared by history windows, explanations and the training of fairer models."""

@@ -1,7 +1,7 @@
-"""An ordinary model, as columns in which both it and the fairer rules near it are linear.
+"""Fits an ordinary model, and gives the columns in which it and nearby fairer rules are linear.
 
-For logistic regression those are its inputs. For the other models they are the chances of each group and
-outcome given the features, in which the most accurate rule under a parity requirement is linear.
+For logistic regression, the columns are its inputs. For the other models, they are the chances of each group
+and outcome given the features. The most accurate rule under a parity requirement is linear in those chances.
 """
 
 import warnings
@@ -51,7 +51,9 @@ class Base:
     folds: Sequence[tuple[Any, Any]] = ()
 
     def scores(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """Of new rows, for each row of `weights`. A score above 0 is a positive decision."""
+        """Returns the scores of new rows for each row of `weights`. A score above 0 is a positive
+        decision.
+        """
         step = max(_CELLS_AT_ONCE // sum(one.width for one in self.inputs), 1)
         parts = (self._columns(values[start : start + step]) for start in range(0, len(values), step))
         return np.concatenate([weights[:, :-1] @ part.T + weights[:, -1:] for part in parts], axis=1)
@@ -66,7 +68,7 @@ class Base:
 def fit_base(
     model: str, examples: Examples, seed: int, progress: Progress = silent
 ) -> tuple[Base, np.ndarray]:
-    """The base, and the training rows' columns. Chances come from the fold that did not see the row."""
+    """Returns the base and the training rows' columns. A row's chances come from a fold that never saw it."""
     inputs, values, label, group, fold, weight = examples
     matrix, task = _matrix(model, inputs, values), f"Training {MODELS[model].title}"
     if MODELS[model].is_linear:
@@ -92,14 +94,14 @@ def fit_base(
 
 
 def ordinary_decisions(model: str, examples: Examples, seed: int, progress: Progress = silent) -> np.ndarray:
-    """On the training rows, with no model of the groups."""
+    """Returns the ordinary model's decisions on the training rows, without fitting a model of the groups."""
     base, columns = fit_base(model, examples._replace(group=0 * examples.group), seed, progress)
     return columns @ base.ordinary[:-1] + base.ordinary[-1] > 0
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """So that a page and a command give the same numbers, however many cores they have."""
+    """Limits the libraries to one thread, so that results do not depend on the number of cores."""
     with _thread_pools().limit(limits=1):
         yield
 
@@ -147,7 +149,7 @@ def _fit(
     if weight is not None and not has_fit_parameter(learner, "sample_weight"):
         problem = f"This version of scikit-learn cannot train {MODELS[model].title} with weights."
         raise InputError(problem, f"Upgrade it, or choose another {option('model')}.")
-    with warnings.catch_warnings(action="ignore"):  # a limit on the number of steps is meant
+    with warnings.catch_warnings(action="ignore"):  # the limit on iterations is deliberate
         return learner.fit(matrix, classes, **{} if weight is None else {"sample_weight": weight})
 
 

@@ -15,7 +15,7 @@ from fairness_core.tables.values.spelling import NO_VALUE, fold
 MAX_LEVELS = 100
 _LARGEST = 1e15
 _SAMPLED = 2_000
-# A number, however dressed. A band such as 25-34 and a code such as F32 are not.
+# A number, with any currency or separators. A band such as 25-34 or a code such as F32 does not match.
 _NUMBER = re.compile(r"(?:\W|usd|eur|gbp|chf)*\d[\d.,' ]*(?:e[+-]?\d+)?(?:[^\w+]|usd|eur|gbp|chf)*")
 
 
@@ -47,7 +47,9 @@ class Encoded:
         return replace(self, values=codes, levels=tuple(self.levels[int(code)] for code in present))
 
     def write(self, into: np.ndarray) -> None:
-        """The number, or an indicator of each category; then, if any is missing, an indicator of that."""
+        """Writes the number, or an indicator for each category, and then an indicator of any missing
+        values.
+        """
         values = self.values
         if self.kind == "number":
             into[:, 0] = values
@@ -73,7 +75,7 @@ def encode(column: Column, *, as_category: bool = False) -> Encoded:
 
 
 def restates(feature: Encoded, group: Categories) -> bool:
-    """Whether the feature is the group under another name: a recoding of it, a merger or a slight split."""
+    """Returns whether the feature is the group under another name: recoded, merged or slightly split."""
     known = (group.codes >= 0) & ~np.isnan(feature.values)
     values, groups = feature.values[known], group.codes[known]
     most = 2 * len(group.names)
@@ -113,6 +115,6 @@ def _as_words(column: Column, as_category: bool) -> Encoded:
 def _refuse_dates(column: Column) -> None:
     if not isinstance(column, NumberColumn) and holds_dates(column.take(slice(_SAMPLED))):
         raise Unfit(
-            f"Column {listed([column.name])} holds dates, which may lie after the decision.",
+            f"Column {listed([column.name])} holds dates, which may be later than the decision.",
             "Turn it into something known at the time, such as an age, or leave it out of the features.",
         )

@@ -12,19 +12,19 @@ from fairness_core.base.prose import counted
 from fairness_core.learning.encoding import Encoded
 from fairness_core.tables import Column, binary, numbers
 from fairness_core.tables.columns import DecimalHints, NumberColumn
+from fairness_core.tables.values.classes import as_ones_and_zeros
 from fairness_core.tables.values.spelling import MAY_MEAN_MISSING, NOT_GIVEN, fold, fold_number
 
 # A file's "NA" is a blank once pandas has read it, so a model must not tell the two apart.
 _MISSING = NOT_GIVEN | MAY_MEAN_MISSING
-_MOST_SPELLINGS = 50
 
 
 @dataclass(frozen=True, eq=False)
 class Input:
-    """One feature. Its values are numbers, or places in `levels`, with NaN for missing or never seen.
+    """One feature. Its values are numbers, or indexes in `levels`, with NaN for missing or never seen.
 
-    `means` has the training rows' mean of the number, or their share in each level. `has_gaps` says that
-    some of them were missing, so that a gap has a meaning of its own.
+    `means` has the training rows' mean, or their share in each level. `has_gaps` says that some training
+    values were missing, so the model has a separate input for a missing value.
     """
 
     name: str
@@ -68,7 +68,7 @@ class Input:
             into[:, width] = missing
 
     def terms(self, weights: np.ndarray) -> tuple[float, list[tuple[str, float]]]:
-        """Weights on what `write` gives, in the file's own units: a constant, and what each value adds."""
+        """Converts weights on `write`'s columns to the file's units: a constant, and what each value adds."""
         slopes = weights[: len(self.means)] / self.scale
         at_mean = float(slopes @ self.means)
         names = {"number": ("for each unit",), "flag": ("yes",)}.get(self.kind, self.levels)
@@ -76,7 +76,7 @@ class Input:
         return -at_mean, [*zip(names, slopes.tolist(), strict=True), ("(missing or never seen)", missing)]
 
     def _with_marks(self, column: Column) -> Column:
-        """A few new rows may not show whether 1,234 is over a thousand, where the training file did."""
+        """Applies the training file's decimal mark, since a few new rows may not show what 1,234 means."""
         known = self.marks.given or self.marks.seen
         if isinstance(column, NumberColumn) or column.marks.given or column.marks.seen or not known:
             return column
@@ -86,7 +86,7 @@ class Input:
 
 
 def learn_input(column: Column, encoded: Encoded) -> tuple[Input, np.ndarray]:
-    """From a column of training rows and its encoding: the input, and those rows' values."""
+    """Returns the input learnt from a column of training rows, and those rows' values."""
     values = encoded.values
     if encoded.kind == "category":
         levels = tuple(level for level in encoded.levels if fold(level) not in _MISSING)
@@ -95,7 +95,8 @@ def learn_input(column: Column, encoded: Encoded) -> tuple[Input, np.ndarray]:
         known = values[~np.isnan(values)].astype(int)
         means, scale = tuple(np.bincount(known, minlength=len(levels)) / max(len(known), 1)), 1.0
     else:
-        found = Input(column.name, "flag" if _is_in_words(column) else "number", (), column.marks)
+        is_in_words = as_ones_and_zeros(column) is not None
+        found = Input(column.name, "flag" if is_in_words else "number", (), column.marks)
         means, scale = (float(np.nanmean(values)),), float(np.nanstd(values)) or 1.0
     return replace(found, means=means, scale=scale, has_gaps=bool(np.isnan(values).any())), values
 
@@ -112,13 +113,6 @@ def design_matrix(inputs: Sequence[Input], values: np.ndarray) -> np.ndarray:
     for one, column, end in zip(inputs, values.T, ends, strict=True):
         one.write(column, matrix[:, end - one.width : end])
     return matrix
-
-
-def _is_in_words(column: Column) -> bool:
-    """Whether it says yes and no, and does not just hold the numbers 0 and 1."""
-    if isinstance(column, NumberColumn) or len(column.distinct) > _MOST_SPELLINGS:
-        return False
-    return any(fold(text).isalpha() and not np.isnan(_as_flag(text)) for text in column.values)
 
 
 def _as_flag(text: str) -> float:

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-_ENOUGH_TO_VALIDATE = 50  # records of the rarer outcome, a tenth of which are held back
+_ENOUGH_TO_VALIDATE = 50  # records with the rarer outcome; a tenth of them are held out
 
 
 @dataclass(frozen=True)
 class Classifier:
     """A kind of model.
 
-    `build` takes a seed and the training outcomes. `cost` is a fit's rough time; logistic's is 1.
-    `most_rows` limits the training of a fairer model, and `lighter` has the settings for its rough model
-    of the groups. One that `takes_categories` needs no indicators, and no stand-in for a missing value.
+    `build` takes a seed and the training outcomes. `cost` is the rough time of a fit, where logistic
+    regression is 1. `most_rows` limits the training of a fairer model. `lighter` has the settings for the
+    quicker model of the groups. A model that `takes_categories` needs no indicators and no imputed values.
     """
 
     title: str
@@ -80,7 +80,7 @@ def fit_and_score(
 
     if outcomes.min() == outcomes.max():
         return np.full(len(test), outcomes[0], np.float32)
-    # A feature that is never given has no mean, and the network's limit of 80 epochs is meant.
+    # Two warnings are expected: a blank feature has no mean, and the network stops at 80 epochs.
     with warnings.catch_warnings(action="ignore"):
         scaler = StandardScaler(copy=False).fit(train)
         train, test = (np.nan_to_num(scaler.transform(part), copy=False) for part in (train, test))

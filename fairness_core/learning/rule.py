@@ -21,7 +21,7 @@ DECISION = "decision"
 
 @dataclass(frozen=True, eq=False)
 class Decided:
-    """A file's rows as text, with a last column of decisions, and the account of its rows."""
+    """A file's rows as text, with the decisions as a last column, and its row summary."""
 
     frame: pd.DataFrame
     rows: RowAccount
@@ -54,7 +54,7 @@ class Rule:
         return (scores > 0).astype(np.int64)
 
     def decision_function(self, source: Source) -> np.ndarray:
-        """Each row's score. It is no probability: above 0 is a positive decision."""
+        """Returns each row's score, which is not a probability. Above 0 is a positive decision."""
         return self._read_scores(source)[0]
 
     def decide(self, source: Source) -> Decided:
@@ -68,7 +68,7 @@ class Rule:
 
     @property
     def coefficients(self) -> pd.DataFrame | None:
-        """Of a logistic model, in the file's units. A row's terms add up to its score."""
+        """A logistic model's coefficients in the file's units, else None. A row's terms sum to its score."""
         if not MODELS[self.base.model].is_linear:
             return None
         rows: list[tuple[str, str, float]] = []
@@ -90,19 +90,19 @@ class Rule:
         values, notes = read_values(self.base.inputs, rows.columns)
         if blank := int(np.isnan(values).all(axis=1).sum()):
             notes.append(
-                f"Every feature is missing in {counted(blank)}, so the decision there rests on nothing."
+                f"Every feature is missing in {counted(blank)}, so those decisions are not based on any data."
             )
         return self.base.scores(values, self.weights[None])[0], notes
 
 
 def every_row(source: Any) -> Table:
-    """In a table that is given in Python, even a blank row is a person."""
+    """Opens a table and keeps its blank rows, since each row given in Python needs a decision."""
     source = as_pandas(source) if is_arrow(source) else source
     return Table(Arrays(source), Layout()) if isinstance(source, pd.DataFrame) else open_table(source)
 
 
 def opened_for(source: Any, features: Sequence[str]) -> Table:
-    """New rows, once they are known to have these features."""
+    """Opens the new rows, and checks that they have these features."""
     table = every_row(source)
     if lacking := [name for name in features if not table.has(name)]:
         problem = f"The model needs {listed(lacking)}, which the new rows do not have."

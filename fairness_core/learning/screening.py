@@ -19,7 +19,7 @@ _PROFILED = 1_000
 
 
 class Screened(NamedTuple):
-    """The features that are used, and their values. `leaks` names those that give the label away."""
+    """The features that are used, and their values. `leaks` names those that reveal the true label."""
 
     inputs: tuple[Input, ...]
     values: np.ndarray
@@ -28,14 +28,14 @@ class Screened(NamedTuple):
 
 
 def screen(columns: Iterable[Column], label: np.ndarray, groups: Sequence[Categories]) -> Screened:
-    """Of training rows. A feature that is one of the `groups` under another name is left out."""
+    """Checks the training rows' features. It leaves out any that is a group column under another name."""
     kept, notes, refusals = [], list[str](), []
     for column in columns:
         name, profile = listed([column.name]), Profile(column.name, column.take(slice(_PROFILED)))
         try:
             encoded = encode(column)
             if twins := [group.name for group in groups if restates(encoded, group)]:
-                raise Unfit(f"Column {name} is the group {listed(twins)} under another name.")
+                raise Unfit(f"Column {name} repeats the group column {listed(twins)} under another name.")
         except Unfit as error:
             likely = "looks like an ID, and " * profile.is_identifier
             refusals.append(f"{error.problem} It {likely}is not used as a feature.")
@@ -51,8 +51,8 @@ def screen(columns: Iterable[Column], label: np.ndarray, groups: Sequence[Catego
         raise InputError(" ".join(["No feature is left to train on.", *refusals]), cure)
     leaks = tuple(one.name for one, values in kept if _auc(_bins(one, values), label) >= _GIVES_AWAY)
     notes += [
-        f"The feature {listed([name])} gives the label away almost by itself. If it is known only after the "
-        "outcome, leave it out: the model will not work on new people."
+        f"The feature {listed([name])} predicts the true label almost exactly. If it is known only after "
+        "the outcome, leave it out, because the model will not work on new people."
         for name in leaks
     ]
     values = np.column_stack([values for _, values in kept])
@@ -60,13 +60,13 @@ def screen(columns: Iterable[Column], label: np.ndarray, groups: Sequence[Catego
 
 
 def _numbers_the_rows(values: np.ndarray) -> bool:
-    """Whole numbers that never repeat and leave few gaps, as a part of a numbered file has."""
+    """Returns whether the values look like row numbers: whole, never repeated and with few gaps."""
     is_dense = len(values) >= 30 and np.ptp(values) < 3 * len(values) and not (values % 1).any()
     return bool(is_dense and len(np.unique(values)) == len(values))
 
 
 def dependence(feature: Input, values: np.ndarray, group: np.ndarray) -> float:
-    """How much a feature says of the group, beyond chance: the mean square contingency."""
+    """Returns how much a feature reveals about the group, beyond chance: the mean square contingency."""
     bins, groups = _bins(feature, values), int(group.max()) + 1
     table = np.bincount(bins * groups + group, minlength=(bins.max() + 1) * groups).reshape(-1, groups)
     expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / len(group)
@@ -75,7 +75,7 @@ def dependence(feature: Input, values: np.ndarray, group: np.ndarray) -> float:
 
 
 def _bins(feature: Input, values: np.ndarray) -> np.ndarray:
-    """From 0, with the missing values in a bin of their own."""
+    """Returns each value's bin. Missing values get bin 0."""
     missing = np.isnan(values)
     if feature.kind != "category":
         edges = np.unique(np.quantile(values[~missing], np.linspace(0, 1, _BINS + 1)))
@@ -84,7 +84,7 @@ def _bins(feature: Input, values: np.ndarray) -> np.ndarray:
 
 
 def _auc(bins: np.ndarray, label: np.ndarray) -> float:
-    """Of each bin's share of positives, as a score. With too few rows to a bin, any feature would do well."""
+    """Returns the AUC of each bin's share of positives, or 0.5 if the bins are too small to trust."""
     sizes, positives = np.bincount(bins), np.bincount(bins, label)
     order = np.argsort(positives / np.maximum(sizes, 1))
     positives, negatives = positives[order], (sizes - positives)[order]

@@ -31,7 +31,7 @@ def test_an_upload_waits_to_be_asked_and_then_counts_attempts_without_refitting(
     app = at_train()
     assert "No model has been trained" in findings(app) and not saved(app)["train"]
     at_step(app, "Train").press("Train and test")
-    assert "meets selection rate BPS of 80 by sex, with 95% confidence" in findings(app)
+    assert "meets the required selection rate BPS of 80 by sex, with 95% confidence" in findings(app)
 
     monkeypatch.setattr(compute, "fit_models", None)
     assert "one of 2 attempts" in findings(app.give("δ", 0.1))
@@ -73,5 +73,5 @@ def test_a_file_without_decisions_can_be_trained_on():
     app.give("Each row gives", "none").give("True label column", "label")
     assert "nothing to audit" in findings(at_step(app, "Findings"))
     app.press("Train a model").give("Train the alternatives too", False).press("Train and test")
-    assert "meets selection rate BPS of 80 by sex" in findings(app)
-    assert "Against the ordinary model" in findings(app)
+    assert "meets the required selection rate BPS of 80 by sex" in findings(app)
+    assert "Compared with the ordinary model" in findings(app)

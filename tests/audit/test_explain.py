@@ -157,20 +157,20 @@ def test_copies_share_their_credit_and_are_called_collinear():
     whole = parts(explain(PEOPLE, **ROLES))["income"]
     assert [found[n].contribution for n in ("pay", "income")] == pytest.approx([whole.contribution / 2] * 2)
     assert found["pay"].collinear and not found["zone"].collinear and not whole.collinear
-    assert "Collinear features" in " ".join(result.warnings)
+    assert "such collinear features" in " ".join(result.warnings)
 
 
 def test_features_that_explain_only_together_are_not_called_idle():
     near = PEOPLE.income + np.random.default_rng(5).normal(0, 0.001, len(PEOPLE))
     result = explain(PEOPLE.assign(pay=near), **ROLES, feature=["income", "pay"])
-    assert said(result).startswith("Together the features account for")
+    assert said(result).startswith("Together, the features account for")
 
 
 def test_the_score_under_another_name_is_not_called_a_driver():
     frame = PEOPLE.assign(s=PEOPLE.income, points=(900 * PEOPLE.income).round())
     for roles in ({"score": "s", "threshold": 0.5}, {"prediction": "cut"}):
         result = explain(frame.assign(cut=frame.s >= 0.5), group="g", **roles, feature=["points", "zone"])
-        assert said(result).startswith("“points” almost gives the outcome by itself")
+        assert said(result).startswith("“points” predicts the outcome almost exactly")
 
 
 def test_a_poor_fit_is_said_and_a_good_one_is_not():
@@ -188,4 +188,4 @@ def test_a_gap_within_chance_is_not_shared_out():
 def test_no_hits_in_a_small_group_is_within_chance():
     frame = pd.concat([PEOPLE[PEOPLE.g == "a"], PEOPLE[PEOPLE.g == "b"].head(25)])
     result = explain(frame.assign(d=(frame.g == "a") & (frame.noise > 1.6)), **ROLES, feature="income")
-    assert result.within_chance and "may be too narrow" in " ".join(result.warnings)
+    assert result.within_chance and "may therefore be too narrow" in " ".join(result.warnings)

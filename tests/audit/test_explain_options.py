@@ -57,7 +57,7 @@ def test_small_groups_are_passed_over_openly():
     frame = FOUR.assign(g=FOUR.g.mask((PLACE < 30) & ~FOUR.d, "tiny").mask((PLACE > 3900) & FOUR.d, "small"))
     result = explain(frame, **ROLES)
     assert (result.group.key, result.reference.key) == (("a",), ("small",))
-    assert "tiny could not be chosen" in " ".join(result.warnings)
+    assert "could not be chosen: “tiny”" in " ".join(result.warnings)
     assert explain(frame, **ROLES, min_size=100).reference.key == ("d",)
 
 
@@ -75,7 +75,7 @@ def test_other_outputs_and_labels_are_no_default_features():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({}, "This is the gap by 'ethnicity'"),
+        ({}, "This explains the gap by 'ethnicity'"),
         ({"by": "sex", "reference": "ethnicity=White"}, "'reference' has no effect"),
         ({"metric": "fpr", "lead": "tpr"}, "'lead' has no effect"),
         ({"metric": "fpr", "adverse": True}, "'adverse' has no effect"),
@@ -94,25 +94,25 @@ HALVES = PEOPLE.assign(low=(low := PLACE % 6), high=low + (PEOPLE.g == "b"))
 @pytest.mark.parametrize(
     ("frame", "options", "words"),
     [
-        (PEOPLE[["g", "d"]], {}, "No column can serve"),
+        (PEOPLE[["g", "d"]], {}, "No column can be used"),
         (PEOPLE, {"prediction": None}, "No column holds the decisions"),
         (PEOPLE, {"feature": "d"}, "another role"),
         (PEOPLE, {"feature": "incme"}, "income"),
         (PEOPLE, {"metric": "fpr"}, "without true labels"),
-        (PEOPLE, {"metric": "balanced_error_rate", "label": "y"}, "not a plain rate"),
+        (PEOPLE, {"metric": "balanced_error_rate", "label": "y"}, "not a simple share"),
         (PEOPLE, {"focus": "g=a", "reference": "g=a"}, "also the reference"),
         (PEOPLE, {"focus": "g=z"}, "not a value"),
         (PEOPLE, {"by": "zone"}, "not a group column"),
         (PEOPLE, {"group": ["g", "zone"], "by": "g", "focus": "zone=east"}, "The focus names"),
         (PEOPLE, {"group": ["g", "zone", "grade"], "by": ["g", "zone"]}, "only some of the group columns"),
-        (PEOPLE.head(30), {}, "not two groups"),
+        (PEOPLE.head(30), {}, "fewer than two groups"),
         (PEOPLE.head(30), {"focus": "g=b"}, "fewer than 20 people"),
         (PEOPLE.assign(d=1), {}, "no gap to explain"),
         (PEOPLE.assign(day="2024-01-05"), {"feature": "day"}, "holds dates"),
         (HALVES, {"feature": ["low", "high"]}, "tell the two groups apart exactly"),
         (WIDE, {"feature": [f"x{n}" for n in range(51)]}, "the limit is 50"),
         (WIDE, {"feature": [f"x{n}" for n in range(7)]}, "the limit is 600"),
-        (WIDE.head(486), {"feature": ["x0", "x1"]}, "five people for each"),
+        (WIDE.head(486), {"feature": ["x0", "x1"]}, "Each coefficient needs five people"),
     ],
 )
 def test_refusals(frame, options, words):

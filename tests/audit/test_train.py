@@ -61,7 +61,7 @@ def test_the_chart_has_every_kind_of_model_and_certainty_has_a_price(result):
     assert 80 <= bare.bps < 82 < chosen.bps
     assert 0 < result.price_of_certainty == bare.accuracy - chosen.accuracy < 0.03
     words = " ".join(repr(result).split())
-    assert "Certainty cost" in words and "favourable decisions rise for 1, and fall for 0" in words
+    assert "safety margin cost" in words and "favourable outcomes rise for “1”, and fall for “0”" in words
 
 
 def test_no_linear_rule_found_by_brute_force_is_much_more_accurate(result):
@@ -112,7 +112,7 @@ def test_a_model_no_better_than_a_constant_is_called_useless():
     found = trained(PEOPLE.assign(label=np.random.default_rng(0).random(len(PEOPLE)) < 0.5), require="tpr=50")
     headline = TRAIN.present(found)[0]
     assert found.certified and "useless" in headline.headline and headline.tone == "bad"
-    assert any("say little about the label" in warning for warning in found.warnings)
+    assert any("say little about the true label" in warning for warning in found.warnings)
 
 
 def test_levelling_down_is_warned_of(result):
@@ -122,7 +122,7 @@ def test_levelling_down_is_warned_of(result):
     found = trained(PEOPLE.assign(label=label), require="accuracy=85")
     assert found.certified and found.candidate.levelling_down[0].losers == (("0",),)
     assert "making a group worse off" in TRAIN.present(found)[0].headline
-    assert any("levelling down" in warning for warning in found.warnings)
+    assert any("levels down" in warning for warning in found.warnings)
     assert not result.candidate.levelling_down
 
 
@@ -130,7 +130,7 @@ def test_gains_are_counted_from_the_model_in_use_and_by_the_good_outcome():
     people = PEOPLE.assign(old=PEOPLE.skill > 1.5)
     for adverse, way in ((False, "rise"), (True, "fall")):
         found = trained(people, prediction="old", adverse=adverse)
-        assert f"model in use, favourable decisions {way} for every group" in TRAIN.present(found)[0].detail
+        assert f"current model, favourable outcomes {way} for every group" in TRAIN.present(found)[0].detail
     assert found.candidate.overall.in_use["accuracy"] == pytest.approx(
         (people.old == people.label)[HELD_OUT].mean()
     )
@@ -177,7 +177,9 @@ def test_moving_delta_the_requirement_or_the_threshold_refits_no_base_model(monk
 
 def test_the_report_has_a_section_and_a_line_on_its_opening_page():
     report = audit_report(case_for(alternatives=False))
-    assert "A trained model meets TPR BPS of 80 by group" in said(first_page(report)["What was found"])
+    assert "A trained model meets the required TPR BPS of 80 by group" in said(
+        first_page(report)["What was found"]
+    )
     assert "confirm it on new data" in said(first_page(report)["What to do next"])
     assert all(
         text in report.html().decode() for text in ("A fairer model", "Every alternative that was tried")
@@ -187,13 +189,13 @@ def test_the_report_has_a_section_and_a_line_on_its_opening_page():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"feature": ["skill", "group"]}, "never to decide"),
+        ({"feature": ["skill", "group"]}, "never to make a decision"),
         ({"feature": ["skill", "label"]}, "another role"),
         ({"require": None}, "No BPS is required"),
         ({"require": "base_rate=80"}, "base rate"),
         ({"label": None}, "true labels"),
         ({"model": "forest"}, "logistic"),
-        ({"keep": {"group": "1"}}, "from 2 to 40 groups"),
+        ({"keep": {"group": "1"}}, "covers 2 to 40 groups"),
         ({"keep": {"label": "True"}}, "same true label"),
     ],
 )
@@ -204,7 +206,7 @@ def test_bad_input_is_refused(options, words):
 
 def test_sizes_past_a_limit_are_refused_before_any_fit(monkeypatch):
     monkeypatch.setattr(fitting, "screen", None)
-    with pytest.raises(InputError, match="200,000 at most"):
+    with pytest.raises(InputError, match="at most 200,000"):
         trained(PEOPLE.assign(n=100), count="n", model="network")
     with pytest.raises(InputError, match="2,000,000 at most"):
         trained(PEOPLE.assign(n=10**9), count="n")

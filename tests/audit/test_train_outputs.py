@@ -77,7 +77,9 @@ def test_an_id_a_leak_and_a_twin_of_the_group_are_warned_of():
     )
     about = {name: " ".join(note for note in found.warnings if f"'{name}'" in note) for name in more}
     assert "looks like an ID" in about["row"] and "looks like an ID" in about["client_id"]
-    assert "gives the label away" in about["paid"] and "give the label away" in " ".join(repr(found).split())
+    assert "predicts the true label almost" in about["paid"] and "reveal the true label" in " ".join(
+        repr(found).split()
+    )
     assert "under another name" in about["title"] and "title" not in found.features
 
 
@@ -98,7 +100,7 @@ def test_a_record_counts_the_attempts_on_the_same_data(tmp_path):
     counts = [len(library.train(PEOPLE, **options, seed=seed).attempts) for seed in (0, 0, 1)]
     assert counts == [1, 1, 2] and len(library.train(PEOPLE.head(2000), **options).attempts) == 1
     third = library.train(PEOPLE, **options, delta=0.1)
-    assert "3 settings have been tested" in third.warnings[0] and "20%" in third.warnings[0]
+    assert "3 different settings have been tested" in third.warnings[0] and "20%" in third.warnings[0]
     tests = pd.read_csv(record).query("measured_on == 'held-out people'")
     assert len(tests) == 4 and tests.accuracy.iloc[-1] == pytest.approx(third.accuracy)
 
@@ -113,7 +115,7 @@ def test_without_a_certificate_no_predictions_are_written(tmp_path):
     ("options", "words"),
     [
         ({"predict": PEOPLE}, "Give both"),
-        ({"coefficients": "c.csv", "model": "boosting"}, "no coefficients"),
+        ({"coefficients": "c.csv", "model": "boosting"}, "Coefficients are not available"),
         ({"coefficients": "c.csv", "record": "c.csv"}, "same name"),
         ({"coefficients": "model.pkl"}, "not a kind of file"),
         ({"record": "mine.csv"}, "not a record"),
@@ -131,6 +133,18 @@ def test_a_mistake_about_files_is_found_before_the_wait(options, words, tmp_path
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_scikit_learns_estimator_checks():
     check_estimator(library.FairClassifier(require={"tpr": 90}))
+
+
+def test_a_sensitive_column_that_is_also_in_x_keeps_its_name_and_is_not_used():
+    classifier, X = library.FairClassifier({"selection_rate": 40}), PEOPLE[["skill", "group"]]
+    with pytest.warns(UserWarning, match="does not use 'group' to decide"):
+        result = classifier.fit(X, PEOPLE.label, PEOPLE.group).result_
+    assert (result.by, result.features) == (("group",), ("skill",))
+    assert classifier.score(X, PEOPLE.label) > 0.6
+    with pytest.raises(InputError, match="Every column of X is a sensitive feature"):
+        classifier.fit(X[["group"]], PEOPLE.label, PEOPLE.group)
+    result = classifier.fit(X[["skill"]], PEOPLE.label, PEOPLE.group.rename("skill")).result_
+    assert (result.by, result.features) == (("skill (sensitive feature)",), ("skill",))
 
 
 def test_the_estimator_is_train_and_keeps_its_classes(model):

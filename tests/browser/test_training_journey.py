@@ -20,5 +20,10 @@ def test_from_a_finding_to_a_certified_model_and_its_report(visit):
         page.get_by_role("button", name="Download the report").click()
     opening, _, rest = download.value.path().read_text(encoding="utf-8").partition(">The evidence<")
     assert certified in opening
-    for words in ("A fairer model", "Accuracy against BPS", "Without months_of_savings", "Certainty cost"):
+    for words in (
+        "A fairer model",
+        "Accuracy against BPS",
+        "Without months_of_savings",
+        "The safety margin cost",
+    ):
         assert words in rest

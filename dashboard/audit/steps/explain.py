@@ -1,4 +1,4 @@
-"""Why there is a gap between two groups of the attribute in view."""
+"""The Why tab: explains the gap between two groups of the group column in view."""
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -18,7 +18,7 @@ from fairness_core.render.blocks import Finding
 
 _NEEDS_FEATURES = Finding(
     "This step needs features: what was known about each person when the decision was made.",
-    "These data have no such column. Add some to the file, such as income or years of experience, or try "
+    "These data have no such columns. Add some to the file, such as income or years of experience, or try "
     "the sample “Lending (synthetic)”.",
 )
 
@@ -66,7 +66,10 @@ def ask(work: Workspace) -> AuditCase | Finding:
             select_all=False,
         )
     if not features:
-        return Finding("Choose the features.", "They are what was known about each person at the decision.")
+        return Finding(
+            "Choose the features.",
+            "Features are what was known about each person when the decision was made.",
+        )
     own = {"feature": features, "category": codes, "metric": metric, "by": by, "focus": focus}
     return EXPLAIN.added_to(audited, Explaining().replaced(own))
 
@@ -92,6 +95,7 @@ def _ask_for_focus(work: Workspace, start: Explaining) -> dict[str, str]:
         options=keys,
         none="Worst off",
         width=150,
-        help="It is compared with the best-off group, or with the reference group under More settings.",
+        help="This group is compared with the best-off group, or with the reference group if you set one "
+        "under More settings.",
     )
     return dict(zip(by, keys[name], strict=True)) if name else {}

@@ -1,4 +1,4 @@
-"""Training a fairer model for the attribute in view."""
+"""The Train tab: trains a fairer model for the group column in view."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -34,21 +34,21 @@ from fairness_core.learning.rule import Rule
 from fairness_core.render.blocks import Finding
 from fairness_core.render.spreadsheets import to_csv
 
-_WORTH_A_WAIT = 2.0  # seconds. A run as short as this is shown at once, without a bar.
+_WORTH_A_WAIT = 2.0  # seconds. A shorter run is shown directly, without a progress bar.
 _NEEDS_FEATURES = Finding(
     "This step needs features: what was known about each person before the decision.",
     "Choose them below. If these data have none, try the sample “Lending (synthetic)”.",
 )
 _NOT_YET = Finding(
-    "No model has been trained under these settings.",
-    "A model is trained on 60% of the people, and tested once on the rest. Choose the settings first: every "
-    "test counts as an attempt, and trying until one passes voids the guarantee.",
+    "No model has been trained with these settings.",
+    "A model is trained on 60% of the people and tested once on the rest. Choose the settings first. Every "
+    "test counts as an attempt, and the guarantee does not hold if you try until one passes.",
 )
-_RUNNING = Finding("A model is being trained.", "You can go on to other steps meanwhile.")
+_RUNNING = Finding("A model is being trained.", "You can use the other steps while you wait.")
 
 
 class Tab(NamedTuple):
-    """What the step needs of the page. It needs no audit, so that it serves data without decisions too."""
+    """What the step needs from the page. It needs no audit, so it also works on data without decisions."""
 
     data: Data
     audited: AuditCase
@@ -111,13 +111,15 @@ def _ask_for_settings(tab: Tab) -> Training | Finding:
     if not features:
         return _NEEDS_FEATURES
     if not require:
-        return Finding("Choose a metric to require.", "A certificate shows that its BPS is high enough.")
+        return Finding(
+            "Choose a metric to require.", "A certificate shows that the metric's BPS is high enough."
+        )
     own = {"by": tab.by, "feature": features, "require": require, "model": model, "delta": delta}
     return Training().replaced(own | {"seed": seed, "alternatives": alternatives})
 
 
 def _ask_for_bps(tab: Tab, metric: str, saved: float | None) -> float:
-    """It follows the metric's target until it is given a value of its own."""
+    """Asks for a required BPS. It follows the metric's target until the visitor sets it."""
     bps = float(tab.audited.criteria.target_for(metric) if saved is None else saved)
     limits: dict[str, Any] = {"min_value": 0.0, "max_value": 100.0, "step": 1.0, "format": "%g", "width": 185}
     return tab.data.case.ask(
@@ -126,7 +128,7 @@ def _ask_for_bps(tab: Tab, metric: str, saved: float | None) -> float:
 
 
 def _run(case: Case, wanted: Wanted, own: Training) -> None:
-    """A sample's first quick run starts by itself, and so does one whose base models are fitted already."""
+    """Starts or shows the run. It starts unasked only if it is quick: a sample's first, or a refit."""
     runs = runs_of(case)
     is_first_on_sample = not case.private and runs.latest is None and own.model == "logistic"
     if not runs.hold_on(wanted) and (is_first_on_sample or runs.has_base(wanted)):
@@ -139,7 +141,7 @@ def _run(case: Case, wanted: Wanted, own: Training) -> None:
     if runs.has(wanted):
         return
     if hold and is_active:
-        show_job(hold, 0, "Nothing is tested, so a run that is cancelled is no attempt.")
+        show_job(hold, 0, "A cancelled run tests nothing, so it does not count as an attempt.")
         return
     if hold and hold.job.error:
         explain(hold.job.error)
@@ -147,7 +149,7 @@ def _run(case: Case, wanted: Wanted, own: Training) -> None:
         runs.start(case, wanted)
         st.rerun()
     if runs.latest and runs.latest[1].active:
-        st.caption("A run under the earlier settings is still going. This takes its place.")
+        st.caption("A run with the earlier settings is still going. Starting a new run cancels it.")
 
 
 def draw(work: Workspace, result: TrainedModel, top: DeltaGenerator) -> None:
@@ -175,7 +177,7 @@ def show_result(
 
 def _take_away(case: Case, result: TrainedModel) -> None:
     results = list(runs_of(case).finished.values())
-    st.subheader("Take away", anchor=False)
+    st.subheader("Downloads", anchor=False)
     with st.container(horizontal=True):
         _offer("Download the record of alternatives", lambda: record_of(results), "record-of-alternatives")
         if result.model and (coefficients := result.model.coefficients) is not None:
@@ -185,7 +187,7 @@ def _take_away(case: Case, result: TrainedModel) -> None:
 
 
 def _decide(case: Case, model: Rule) -> None:
-    """The second file has a Case of its own, since a Case forgets its results when a file is removed."""
+    """Decides on an uploaded file. It has its own Case, so that removing it keeps the trained model."""
     holder = page_of("audit").private(f"new people for {case.name}")
     case.on_drop("new people", holder.drop)
     label = "Upload new people with the same features, to get the model's decisions"

@@ -1,7 +1,11 @@
 """Warnings about a candidate threshold, whether or not it is certified."""
 
+from collections.abc import Collection
+
 from fairness_core.audit.certificate.aim import Aim
 from fairness_core.audit.certificate.result import Candidate, key_name
+from fairness_core.audit.counts import Tally
+from fairness_core.audit.parity import Key
 from fairness_core.base.errors import Message, listed, option
 from fairness_core.render.labels import exactly
 
@@ -70,3 +74,12 @@ def why_useless(share: float | None) -> str:
     if share is None:
         return "Giving everyone the same decision would cost no more."
     return "Approving the same number of people at random would do as well."
+
+
+def uncovered(whole: Tally, covered: Collection[Key]) -> list[str]:
+    notes = []
+    if small := [key_name(key) for key in whole.keys if key not in covered]:
+        notes.append(f"The certificate does not cover groups under the minimum size: {listed(small)}.")
+    if whole.unknown:
+        notes.append(f"The certificate does not cover {whole.unknown:,} people whose group is unknown.")
+    return notes

@@ -98,7 +98,7 @@ def certify_model(
             *model.people.warnings,
             *approximations(people, "the guarantee"),
             *about_fractions(require.values()),
-            *_uncovered(whole, covered),
+            *cautions.uncovered(whole, covered),
             *([PER_GROUP_NOTE] if certifying.per_group else []),
             *(cautions.about_in_use(candidate, in_use) if candidate else []),
             *(cautions.doubts(candidate, aim, in_use) if candidate and not reason else []),
@@ -215,12 +215,3 @@ def _changes(before: Tally, after: Tally, aim: Aim) -> list[dict[str, Any]]:
         {"cost": None} | {name: Change(*optional(measure(counts))) for name, measure in measures.items()}
         for counts in np.stack([before.weights, after.weights], axis=1)
     ]
-
-
-def _uncovered(whole: Tally, covered: list[Key]) -> list[str]:
-    notes = []
-    if small := [key_name(key) for key in whole.keys if key not in covered]:
-        notes.append(f"The certificate does not cover groups under the minimum size: {listed(small)}.")
-    if whole.unknown:
-        notes.append(f"The certificate does not cover {whole.unknown:,} people whose group is unknown.")
-    return notes

@@ -1,1 +1,1 @@
-"""Why there is a gap: the features that account for it, and those that stand in for the group."""
+"""Explains a gap: which features account for it, and which are proxies for the group."""

@@ -42,7 +42,7 @@ def parts_chart(result: Explanation, alt: str) -> Chart:
             [trace for kind in _KINDS for trace in _traces(rows, kind)],
             height=100 + 30 * len(rows),
             barmode="overlay",
-            xaxis=axis("Part of the gap, in points", domain=[0, 0.6]),
+            xaxis=axis("Part of the gap, in percentage points", domain=[0, 0.6]),
             xaxis2=axis(
                 "Proxy strength (AUC)",
                 domain=[0.67, 1],
@@ -59,15 +59,17 @@ def parts_chart(result: Explanation, alt: str) -> Chart:
         )
 
     note = (
-        f"Whiskers are {confidence(result.alpha)} intervals. Proxy strength is the held-out AUC for telling "
-        f"these two groups apart: 0.5 is chance, and 1 gives away {group_name(result.by)}. Look first at a "
-        "feature that is strong on both sides."
+        f"The lines are {confidence(result.alpha)} confidence intervals. A proxy is a feature that reveals "
+        "the group. Its strength is the held-out AUC for telling these two groups apart: 0.5 is chance, and "
+        f"1 fully reveals {group_name(result.by)}. Look first at a feature that is high in both panels."
     )
-    return Chart(f"{METRICS[result.metric].title} of {group} less that of {reference}", draw, alt, note)
+    return Chart(f"{METRICS[result.metric].title}: “{group}” minus “{reference}”", draw, alt, note)
 
 
 def _rows(result: Explanation) -> list[_Row]:
-    """Of many features, the three strongest proxies and then the largest parts."""
+    """Returns the chart's rows. With many features, it keeps the three strongest proxies and largest
+    parts.
+    """
 
     def row(one: Feature) -> _Row:
         kind = "Proxy" if one.proxy else "Other feature"

@@ -1,4 +1,4 @@
-"""An explanation at one α: each part of the gap with its interval, and what to be wary of."""
+"""Builds an explanation at one α: each part of the gap with its interval, and the warnings."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -30,11 +30,11 @@ class Side:
 
 @dataclass(frozen=True)
 class Feature:
-    """`contribution` is its part of the gap, and `low` and `high` are uncorrected limits.
+    """One feature. `contribution` is its part of the gap; `low` and `high` are an uncorrected interval.
 
-    It is `clear` if the gap and this part are both beyond chance, allowing for the number of features, and
-    the part is not `fragile`: owed to the linear form of the model. One that `restates_group` is left out
-    of the model: its part is 0, with no limits.
+    It is `clear` if the gap and this part are both statistically significant, corrected for the number of
+    features, and the part is not `fragile` (an effect of the model's linear form). A feature that
+    `restates_group` is left out of the model, so its part is 0 and has no interval.
     """
 
     name: str
@@ -52,11 +52,11 @@ class Feature:
 
 @dataclass(frozen=True)
 class Explanation(Result):
-    """The `gap` is the group's rate less the reference's, and equals `explained` plus `unexplained`.
+    """The `gap` is the group's rate minus the reference's, and equals `explained` plus `unexplained`.
 
-    `features` are in order of their part in it. The gap is `within_chance` after allowing for the number of
-    `pairs` that the two groups were picked from. `proxy_auc` is of all the features together. `fit_auc` and
-    `r_squared` say how well the additive model fits.
+    `features` are sorted by their part in the gap. `within_chance` says that the gap is not statistically
+    significant, corrected for the number of `pairs` that the two groups were picked from. `proxy_auc` is for
+    all features together. `fit_auc` and `r_squared` say how well the additive model fits.
     """
 
     metric: str
@@ -180,40 +180,43 @@ def _doubts(fit: Fit, features: Sequence[Feature]) -> Iterator[str]:
     if found := [one for one in features if one.restates_group]:
         yield (
             f"The model leaves out {quoted(found)}, which {'tell' if found[1:] else 'tells'} the two groups "
-            "apart almost exactly. Such a feature restates the group, so its effect counts as unexplained."
+            "apart almost exactly. That is the group under another name, so its effect counts as "
+            "unexplained."
         )
     elif (fit.proxy_auc or 0) >= _LITTLE_OVERLAP:
         yield (
-            f"Together the features tell the two groups apart almost exactly (AUC {fit.proxy_auc:.2f}). Few "
-            "people are alike across the groups, so the parts depend heavily on the form of the model."
+            f"Together, the features tell the two groups apart almost exactly (AUC {fit.proxy_auc:.2f}). "
+            "Few people are similar across the groups, so each feature's part depends heavily on the form "
+            "of the model."
         )
     if found := [one for one in features if one.restates_outcome]:
         yield (
-            f"The score or the outcome follows almost exactly from {'each of ' * bool(found[1:])}"
-            f"{quoted(found)}. If that is the model's output under another name, it explains nothing and "
-            "hides the true drivers: leave it out."
+            "The score or the outcome follows almost exactly from "
+            f"{'each of ' * bool(found[1:])}{quoted(found)}. If a feature is the model's output under "
+            "another name, leave it out: it explains nothing and hides the features that matter."
         )
     if found := [one for one in features if one.collinear]:
         yield (
-            f"The other features largely repeat {quoted(found)}. Collinear features share credit in a way "
-            "that the data cannot settle, so read their parts together."
+            f"The other features hold nearly the same information as {quoted(found)}. The data cannot "
+            "divide the gap reliably among such collinear features, so read their parts together."
         )
     if found := [one for one in features if one.fragile]:
         yield (
-            f"The part of {'each of ' * bool(found[1:])}{quoted(found)} mostly disappears in a "
-            "logistic model. It may come from the linear form of this model, and not from the decisions."
+            f"The part of {'each of ' * bool(found[1:])}{quoted(found)} mostly disappears in a logistic "
+            "model. That part may come from the linear form of the model used here, and not from the "
+            "decisions."
         )
     if _is_poor(fit):
         yield (
-            f"The additive model fits poorly (R² {fit.parts.r_squared:.2f}). The outcome depends on "
-            "things that are not among these features, or on their combinations. With those in the model, "
-            "the parts could change."
+            f"The additive model fits poorly (R² {fit.parts.r_squared:.2f}). The outcome also depends on "
+            "things outside these features, or on combinations of features. Adding those could change the "
+            "parts."
         )
     pair, units = fit.pair, _units(fit.pair)
     rates = pair.metric.value(pair.tally.weights[[pair.group, pair.reference]])
     rarest = min(min(rate, 1 - rate) * size for rate, size in zip(rates, units, strict=True))
     if rarest < _FEW_OUTCOMES or sum(units) < 10 * fit.parts.coefficients:
         yield (
-            "There are few people for this model, or few with one of the outcomes, so the intervals of the "
-            "parts may be too narrow."
+            "There are few people for a model of this size, or few with one of the outcomes. The intervals "
+            "of the parts may therefore be too narrow."
         )

@@ -1,7 +1,7 @@
-"""Whether a feature has a part only because the model is linear in the chance of the outcome.
+"""Checks whether a feature has a part only because the model is linear in the chance of the outcome.
 
-A threshold makes that chance an S-curve of the features. A feature that the decision never used can still
-help to trace the curve, and so earn a part of the gap. A logistic model has the curve built in.
+A threshold makes that chance an S-shaped curve of the features. A linear model can use an irrelevant feature
+to imitate the curve, and so give it a part of the gap. A logistic model has the curve built in.
 """
 
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ _NEWTON_STEPS = 7
 def effects_kept(
     design: Design, slopes: np.ndarray, mass: np.ndarray | None, used: Sequence[int]
 ) -> list[float]:
-    """For each term, the share of its effect under `slopes` that a logistic model gives it too."""
+    """Returns, for each term, the share of its linear effect (`slopes`) that remains in a logistic model."""
     size = len(design.outcome)
     rows = np.sort(np.random.default_rng(size).choice(size, min(size, _MOST_CELLS // design.width), False))
     columns = np.concatenate([np.arange(2), *(design.spans[place] for place in used)])
@@ -28,7 +28,7 @@ def effects_kept(
     spread = np.cov(inputs, rowvar=False, aweights=weights, ddof=0)
 
     def slope(among: np.ndarray) -> float:
-        """Of the logistic model's values on the linear model's, for these columns."""
+        """Regresses the logistic model's values on the linear model's, for these columns."""
         along = spread @ (linear * among)
         return float((logistic * among) @ along / max((linear * among) @ along, 1e-18))
 
@@ -37,7 +37,7 @@ def effects_kept(
 
 
 def _logistic(inputs: np.ndarray, outcome: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """A small ridge and few steps keep it finite where the features settle the outcome."""
+    """Fits a logistic model. A small ridge and few steps keep it finite when the outcome is separable."""
     found, ridge = np.zeros(inputs.shape[1]), 0.01 * np.eye(inputs.shape[1])
     for _ in range(_NEWTON_STEPS):
         chance = expit(inputs @ found)

@@ -15,7 +15,7 @@ _NOTHING = 1e-9
 
 
 class Part(NamedTuple):
-    """An estimate, with its standard error and the degrees of freedom of that."""
+    """An estimate, with its standard error and degrees of freedom."""
 
     value: float
     error: float
@@ -43,7 +43,7 @@ class Decomposition:
 
 
 def decompose(design: Design, products: np.ndarray, people: People, used: Sequence[int]) -> Decomposition:
-    """By weighted least squares on the terms that are `used`. `products` are the design's."""
+    """Fits the `used` terms by weighted least squares. `products` are the design's cross-products."""
     spans = [design.spans[place] for place in used]
     columns = np.concatenate([np.zeros(0, int), *spans])
     totals = products.diagonal()[:2]
@@ -55,16 +55,17 @@ def decompose(design: Design, products: np.ndarray, people: People, used: Sequen
     _check_size(size, rank + 2)
     if np.abs(within @ inverse @ difference - difference)[columns].max(initial=0) > 1e-5:
         raise InputError(
-            "Together the features tell the two groups apart exactly, so their part in the gap cannot be "
-            "told from the group's own.",
-            f"Choose fewer with {option('feature')}, leaving out those that follow from the group.",
+            "Together, the features tell the two groups apart exactly, so their part in the gap cannot be "
+            "separated from the group's own effect.",
+            f"Choose fewer features with {option('feature')}. Leave out those that follow from the group.",
         )
     slopes = inverse @ within[:, 2]
     owns = np.zeros((design.width, len(spans)))
     for place, span in enumerate(spans):
         owns[span, place] = 1
     values = (difference * slopes) @ owns
-    # Residuals are too small by about this factor. A person's rows may share one residual, and so count once.
+    # Correct the residuals, which are too small by about this factor. A person's rows count once, because
+    # they may share one residual.
     individuals = size if people.person is None else max(people.person.max() + 1, 2 * (rank + 2))
     shrinkage = np.sqrt(1 - (rank + 2) / individuals)
     pulls = _pulls(design, means, totals, slopes, owns, inverse @ (owns * difference[:, None]), shrinkage)
@@ -86,18 +87,18 @@ def _check_size(size: float, coefficients: int) -> None:
     if size < 5 * coefficients:
         raise InputError(
             f"The model has {coefficients:,} coefficients, and the two groups have only {size:,.0f} people.",
-            f"It takes five people for each. Choose fewer features with {option('feature')}.",
+            f"Each coefficient needs five people. Choose fewer features with {option('feature')}.",
         )
 
 
 def _scaled(within: np.ndarray, sizes: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Those columns' part of the matrix, in units that put a rare category on a level with a common one."""
+    """Returns those columns' part of the matrix, scaled so that rare and common categories are comparable."""
     scale = 1 / np.sqrt(np.where(sizes[columns] > 0, sizes[columns], np.inf))
     return within[np.ix_(columns, columns)] * np.outer(scale, scale), scale
 
 
 def _inverse(within: np.ndarray, sizes: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, int]:
-    """The pseudo-inverse, under which copies of a feature share its credit equally, and its rank."""
+    """Returns the pseudo-inverse and its rank. With it, copies of a feature share its part equally."""
     matrix, scale = _scaled(within, sizes, columns)
     strengths, directions = np.linalg.eigh(matrix)
     is_real = strengths > _NOTHING
@@ -116,9 +117,9 @@ def _pulls(
     levers: np.ndarray,
     shrinkage: float,
 ) -> np.ndarray:
-    """How far a unit of weight on each row moves each contribution, their sum, and the unexplained part.
+    """Returns each row's influence on each contribution, on their sum and on the unexplained part.
 
-    A row moves a contribution in two ways: through the coefficients, and through its group's mean.
+    A row affects a contribution in two ways: through the coefficients, and through its group's mean.
     """
     outcome, count = np.eye(design.width)[:, 2], owns.shape[1]
     onto = np.column_stack([outcome, outcome - slopes, levers, owns * slopes[:, None]])
@@ -136,7 +137,7 @@ def _pulls(
 
 
 def _part(value: float, pull: np.ndarray, people: People) -> Part:
-    """The sandwich variance over individuals. The fewer of them carry it, the less freedom it has."""
+    """Adds the sandwich standard error. The degrees of freedom fall when few people dominate the variance."""
     mass, count = people.mass, people.count
     total = len(people) if mass is None else mass.sum()
     moves = pull.astype(float) / total

@@ -1,4 +1,4 @@
-"""The costly part, which α does not touch: from the rows to the parts of one gap and the proxies."""
+"""The slow step, which does not depend on α: fits the parts of one gap and the proxies from the rows."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -39,7 +39,7 @@ class Fitted:
 
 @dataclass(frozen=True)
 class Fit:
-    """`auc` is the model's for the outcome, and `proxy_auc` that of all the features for the group."""
+    """`auc` is the model's AUC for the outcome. `proxy_auc` is the AUC of all features for the group."""
 
     pair: Pair
     features: tuple[Fitted, ...]
@@ -53,7 +53,7 @@ class Fit:
 def fit_gap(
     model: Model, pair: Pair, threshold: float | str | None, codes: Sequence[str], progress: Progress = silent
 ) -> Fit:
-    """Among the people of the two groups who are in the metric's denominator. `codes` are categories."""
+    """Fits the gap on the two groups' people in the metric's denominator. `codes` are read as categories."""
     features = model.people.features
     check_size(len(features), len(model.people))
     rows, in_group, outcome = _rows(model, pair, threshold)
@@ -73,10 +73,12 @@ def fit_gap(
     progress(0.4, "Looking for proxies")
     design, every = Design(terms, in_group, outcome), list(range(len(terms)))
     halves = Halves(design, people)
-    proxies = [halves.alone(place, GROUP) for place in every]
+    searching = watched(every, portion(progress, 0.5, 0.7), "Looking for proxies")
+    proxies = [halves.alone(place, GROUP) for place in searching]
     used = [place for place in every if not (is_group[place] or (proxies[place] or 0) >= _RESTATES)]
-    progress(0.7, "Dividing the gap")
+    progress(0.7, "Dividing the gap among the features")
     parts = decompose(design, halves.products, people, used)
+    progress(0.8, "Checking the model")
     found: Mapping[int, Part] = dict(zip(used, parts.contributions, strict=True))
     overlaps = dict(zip(used, parts.overlaps, strict=True))
     kept = dict(zip(used, effects_kept(design, parts.slopes, people.mass, used), strict=True))
@@ -89,7 +91,7 @@ def fit_gap(
             kept.get(place, 0),
             place in found and (is_score[place] or (halves.alone(place, OUTCOME) or 0) >= _RESTATES),
         )
-        for place, term in enumerate(terms)
+        for place, term in enumerate(watched(terms, portion(progress, 0.85, 1), "Checking the model"))
     )
     areas = halves.together(used, OUTCOME), halves.together(every, GROUP)
     return Fit(pair, fitted, parts, *areas, model.cut(threshold), tuple(notes))
@@ -108,13 +110,14 @@ def _check_width(terms: Sequence[Term]) -> None:
     if (width := sum(term.width for term in terms)) > MAX_COLUMNS:
         widest = [term.name for term in sorted(terms, key=lambda term: -term.width)[:3]]
         raise InputError(
-            f"The features have {width:,} categories and knots in all, and the limit is {MAX_COLUMNS}.",
-            f"Leave out or merge the values of those with the most, such as {listed(widest)}.",
+            f"Together, the features need {width:,} model terms, and the limit is {MAX_COLUMNS}.",
+            f"Leave out the features with the most categories, such as {listed(widest)}, or merge their "
+            "values.",
         )
 
 
 def _rows(model: Model, pair: Pair, threshold: float | str | None) -> tuple[np.ndarray, ...]:
-    """The rows behind the two rates, which of them are the group's, and which count towards the rate."""
+    """Returns the rows in the two rates' denominators, whether each is in the group, and each outcome."""
     grid, (share,) = model.grid, pair.metric.shares
     by = tuple(place for place, one in enumerate(model.people.attributes) if one.name in pair.tally.by)
     group, cell = grid.group_of_rows(pair.tally, by), grid.outcomes(model.decisions(threshold))

@@ -1,4 +1,4 @@
-"""How well features predict the group or the outcome, for people whom the fit has not seen."""
+"""Measures how well features predict the group or the outcome for held-out people."""
 
 from collections.abc import Callable
 from functools import partial
@@ -16,9 +16,9 @@ _STEPS = 4_096
 
 
 class Halves:
-    """Each half of the people is predicted from the other, and the two AUCs are averaged.
+    """Predicts each half of the people from the other half, and averages the two AUCs.
 
-    A person's rows are in one half. The people in a row of counts are dealt out one by one.
+    A person's rows stay in one half. The people in a row of counts are assigned to halves one by one.
     """
 
     def __init__(self, design: Design, people: People) -> None:
@@ -35,7 +35,7 @@ class Halves:
 
     @property
     def products(self) -> np.ndarray:
-        """Of everyone."""
+        """The design's cross-products over both halves."""
         return self._products[0] + self._products[1]
 
     def alone(self, place: int, target: int) -> float | None:
@@ -44,7 +44,7 @@ class Halves:
         return self._auc(span, target, lambda slopes: term.values(slopes[span]))
 
     def together(self, places: list[int], target: int) -> float | None:
-        """The AUC of these terms. For the outcome, the group joins them, as it does in the decomposition."""
+        """Returns the AUC of these terms. For the outcome, the group is included, as in the decomposition."""
         spans = [self._design.spans[place] for place in places]
         columns = np.concatenate([np.arange(2 * (target == OUTCOME)), *spans])
         return self._auc(columns, target, partial(_with_group, self._design))
@@ -72,7 +72,7 @@ def _with_group(design: Design, slopes: np.ndarray) -> np.ndarray:
 
 
 def _area(predicted: np.ndarray, truth: np.ndarray, mass: np.ndarray) -> float:
-    """Predictions are rounded to fine steps, which spares sorting them."""
+    """Returns the AUC. Predictions are rounded to fine steps, so that they need no sorting."""
     low, reach = predicted.min(), max(np.ptp(predicted), 1e-9)
     steps = ((predicted - low) * ((_STEPS - 1) / reach)).astype(np.intp)
     slots = np.arange(2 * _STEPS)

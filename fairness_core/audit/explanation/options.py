@@ -15,20 +15,24 @@ def _groups(name: str, value: Any) -> dict[str, str]:
 
 
 class Explaining(Options):
-    """Without `feature`, every usable column that has no other role is one."""
+    """The options of an explanation. By default, every usable column without another role is a feature."""
 
     heading = "explanation"
 
     feature: Features = ()
     category: Annotated[
         tuple[str, ...],
-        values("Numbers that are categories", "Features whose numbers are codes, as a branch's is.", "COL"),
+        values(
+            "Numbers that are categories",
+            "Features whose numbers are codes and not amounts, such as a branch number.",
+            "COL",
+        ),
     ] = ()
     metric: Annotated[
         str | None,
         options.metric(
             "Gap in",
-            "The rate whose gap is explained. Without one it is the first that leads, or else the selection "
+            "The rate whose gap is explained. The default is the first main metric, or else the selection "
             "rate.",
         ),
     ] = None
@@ -36,14 +40,19 @@ class Explaining(Options):
         tuple[str, ...],
         values(
             "Compare by",
-            "The group column to compare by, or all of them for their intersection. Without it, those that "
-            "the focus or the reference names, or else the first.",
+            "The group column to compare by. Give all the group columns for their intersection. The default "
+            "is the column that the focus or the reference names, or else the first group column.",
             "COL",
         ),
     ] = ()
     focus: Annotated[
         dict[str, str],
-        pairs("Group", "The group whose gap is explained, in place of the worst off.", _groups, "COL=VALUE"),
+        pairs(
+            "Group",
+            "The group whose gap is explained. The default is the worst-off group.",
+            _groups,
+            "COL=VALUE",
+        ),
     ] = {}
 
     def replaced(self, options: Mapping[str, Any]) -> Self:
@@ -56,5 +65,5 @@ class Explaining(Options):
 
 
 def rates(*, labelled: bool) -> list[str]:
-    """The metrics that are the mean of a yes or no over some people. Only their gaps add up."""
+    """Returns the metrics that are a simple share of people. Only their gaps can be divided into parts."""
     return [name for name in available(labelled) if METRICS[name].is_plain_share]

@@ -22,7 +22,7 @@ FEWEST_PEOPLE = 20
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    """`group` and `reference` are places in the `tally`. They were picked from so many possible `pairs`."""
+    """Two groups, as indexes in the `tally`. `pairs` counts the pairs that they were picked from."""
 
     tally: Tally
     metric: Metric
@@ -32,7 +32,7 @@ class Pair:
     notes: tuple[str, ...]
 
     def gap_limits(self, tail: float) -> tuple[float, float]:
-        """From each rate's exact limits, by Newcombe's method."""
+        """Returns the gap's interval, built from each rate's exact interval by Newcombe's method."""
         value, low, high = self.metric.limits(self.tally.weights, tail, self.tally.sizes(self.metric, tail))
         down, up, own, other = value - low, high - value, self.group, self.reference
         gap = value[own] - value[other]
@@ -40,7 +40,7 @@ class Pair:
 
 
 def choose_pair(model: Model, metric: Metric, criteria: Criteria, own: Explaining) -> Pair:
-    """The worst-off group and the best-off, of those that the focus and the reference leave open."""
+    """Returns the worst-off and the best-off group, among those that match the focus and the reference."""
     people, tallies = model.people, model.counts(criteria.threshold).tallies
     focus, reference = _named(people, own.focus, "focus"), _named(people, criteria.reference, "reference")
     by = {one.name for one in attributes_named(people, own.by)} if own.by else {*(focus or reference)}
@@ -48,10 +48,12 @@ def choose_pair(model: Model, metric: Metric, criteria: Criteria, own: Explainin
     if tally is None:
         problem = f"{listed(sorted(by))} are only some of the group columns."
         raise InputError(
-            problem, f"Compare by one of them or by all, or name just these in {option('group')}."
+            problem,
+            "Compare by one group column or by all of them, or name only these columns in "
+            f"{option('group')}.",
         )
     if strange := focus.keys() - set(tally.by):
-        problem = f"The focus names {listed(sorted(strange))}, but the groups are of {listed(tally.by)}."
+        problem = f"The focus names {listed(sorted(strange))}, but the comparison is by {listed(tally.by)}."
         raise InputError(problem, f"Name the same column in {option('focus')} and {option('by')}.")
     compared, is_usable = large_enough(tally, criteria), enough_people(tally, metric)
     groups, references = (_open_to(tally, metric, named, compared) for named in (focus, reference))
@@ -59,7 +61,7 @@ def choose_pair(model: Model, metric: Metric, criteria: Criteria, own: Explainin
     if not (len(groups) and len(references)) or len({*groups, *references}) < 2:
         raise _no_pair(tally, metric, is_same=bool(focus) and focus == reference)
     group, other = _widest(harm, groups, references)
-    if harm[group] < harm[other]:  # a group that was named is at the far end, so look the other way
+    if harm[group] < harm[other]:  # the named group is at the other extreme, so reverse the order
         group, other = _widest(-harm, groups, references)
     shared = len(np.intersect1d(groups, references))
     pairs = len(groups) * len(references) - shared * (shared + 1) // 2
@@ -68,12 +70,12 @@ def choose_pair(model: Model, metric: Metric, criteria: Criteria, own: Explainin
 
 
 def enough_people(tally: Tally, metric: Metric) -> np.ndarray:
-    """Weights and repeated people count by their effective number."""
+    """Returns a mask of the large enough groups, by effective size if there are weights or repeats."""
     return tally.units(metric.shares[0].among) >= FEWEST_PEOPLE - 1e-9
 
 
 def _named(people: People, groups: Mapping[str, str], by: str) -> dict[str, str]:
-    """As the file spells them."""
+    """Returns the named groups, spelled as in the file."""
     attributes = attributes_named(people, tuple(groups)) if groups else ()
     return {
         attribute.name: attribute.names[attribute.find(value, by=by)]
@@ -82,13 +84,13 @@ def _named(people: People, groups: Mapping[str, str], by: str) -> dict[str, str]
 
 
 def _open_to(tally: Tally, metric: Metric, named: Mapping[str, str], compared: np.ndarray) -> np.ndarray:
-    """The places of the groups that fit what is `named`. One that is named in full has no minimum share."""
+    """Returns the indexes of the usable groups that match `named`. A fully named group skips the minimum."""
     fits = np.array([all(named.get(c, v) == v for c, v in zip(tally.by, k, strict=True)) for k in tally.keys])
     usable = np.flatnonzero(fits & enough_people(tally, metric) & (compared | (set(tally.by) <= set(named))))
     if not len(usable) and (parts := [named[column] for column in tally.by if column in named]):
         raise InputError(
-            f"The group {listed([group_name(parts)])} has fewer than {FEWEST_PEOPLE} people behind its "
-            f"{metric.name}.",
+            f"The group {listed([group_name(parts)])} has fewer than {FEWEST_PEOPLE} people who count "
+            f"towards its {metric.name}.",
             "Choose a larger group, or another metric.",
         )
     return usable
@@ -105,16 +107,16 @@ def _no_pair(tally: Tally, metric: Metric, *, is_same: bool) -> InputError:
     if is_same:
         return InputError("The group is also the reference.", "Choose two different groups.")
     return InputError(
-        f"By {group_name(tally.by)}, there are not two groups to compare that each have {FEWEST_PEOPLE} "
-        f"people behind their {metric.name}.",
+        f"By {group_name(tally.by)}, fewer than two groups have the {FEWEST_PEOPLE} people needed to "
+        f"explain a gap in the {metric.name}.",
         "Merge small groups, lower any minimum size, or choose another metric.",
     )
 
 
 def _about_small(tally: Tally, metric: Metric, passed_over: np.ndarray) -> tuple[str, ...]:
-    names = [in_prose(tally.by, tally.keys[place]) for place in np.flatnonzero(passed_over)]
+    names = [f"“{in_prose(tally.by, tally.keys[place])}”" for place in np.flatnonzero(passed_over)]
     note = (
-        f"With fewer than {FEWEST_PEOPLE} people behind the {metric.name}, {joined(names, 4)} could not be "
-        "chosen. The audit's BPS may rest on a wider gap than this one."
+        f"Groups with fewer than {FEWEST_PEOPLE} people who count towards the {metric.name} could not be "
+        f"chosen: {joined(names, 4)}. The audit's BPS may be based on a wider gap than this one."
     )
     return (note,) if names else ()

@@ -33,18 +33,18 @@ def finding(result: Explanation) -> Finding:
     metric, by = METRICS[result.metric], result.by
 
     def side(one: Side) -> str:
-        return f"{one.value:.1%} for {in_prose(by, one.key)} ({people(one.n, result.unit)})"
+        return f"{one.value:.1%} for the group “{in_prose(by, one.key)}” ({people(one.n, result.unit)})"
 
-    names = f"{in_prose(by, result.group.key)} and {in_prose(by, result.reference.key)}"
+    names = f"“{in_prose(by, result.group.key)}” and “{in_prose(by, result.reference.key)}”"
     between = f"in the {metric.name} between {names}"
     rates = f"By {group_name(by)}, the rate is {side(result.group)} and {side(result.reference)}."
     if result.adverse and result.metric == "selection_rate":
-        rates += " Being selected is the bad outcome."
+        rates += " Being selected is the adverse outcome."
     if result.within_chance:
-        picked = f" That allows for picking the widest of {result.pairs:,} gaps." * (result.pairs > 1)
+        picked = f" The test allows for picking the widest of {result.pairs:,} gaps." * (result.pairs > 1)
         return Finding(
-            f"The gap {between} is within chance, so no feature is given a share of it.",
-            f"{rates}{picked} That is no proof of fairness.{_other_proxies(result, None)} {CAVEAT}",
+            f"The gap {between} is not statistically significant, so no feature is named as explaining it.",
+            f"{rates}{picked} This does not prove fairness.{_other_proxies(result, None)} {CAVEAT}",
             "unsure",
         )
     top, gap = next(iter(result.drivers), None), f"the {_size(result.gap)}-point gap {between}"
@@ -55,7 +55,7 @@ def finding(result: Explanation) -> Finding:
 
 
 def caveat(result: Explanation) -> str:
-    return "The model behind these parts fits poorly. " * result.poor_fit + CAVEAT
+    return "The model used for this explanation fits poorly. " * result.poor_fit + CAVEAT
 
 
 def _size(value: float) -> str:
@@ -63,7 +63,7 @@ def _size(value: float) -> str:
 
 
 def _widens(result: Explanation, *limits: float) -> bool:
-    """Whether a part with these limits clearly points the way that the gap does."""
+    """Returns whether this whole interval has the same sign as the gap."""
     return all(limit * result.gap > 1e-12 for limit in limits)
 
 
@@ -73,13 +73,13 @@ def _is_left(result: Explanation) -> bool:
 
 def _headline(result: Explanation, top: Feature | None, gap: str) -> str:
     if top is None and _widens(result, result.explained_low, result.explained_high):
-        together = f"{_size(result.explained)} points, against {gap}"
-        return f"Together the features account for {together}, but no single one has a clear part."
+        together = f"{_size(result.explained)} points, compared with {gap}"
+        return f"Together, the features account for {together}. No single feature has a clear part."
     if top is None:
-        return f"No single feature is shown to account for any of {gap}."
+        return f"The data do not show that any single feature accounts for part of {gap}."
     name, part = quoted([top]), f"{_size(top.contribution)} points"
     if top.restates_outcome:
-        return f"{name} almost gives the outcome by itself, so it may only restate {gap}."
+        return f"{name} predicts the outcome almost exactly, so it may only restate {gap}."
     if _is_left(result) and result.unexplained / result.gap > 0.5:
         return (
             f"The features leave most of {gap} unexplained. {name} accounts for {part}{_also(result, top)}."
@@ -91,21 +91,24 @@ def _headline(result: Explanation, top: Feature | None, gap: str) -> str:
 
 def _also(result: Explanation, top: Feature) -> str:
     proxy = f", and is a proxy for {group_name(result.by)}" * top.proxy
-    return proxy + ". It shares credit with features that repeat it" * top.collinear
+    return proxy + ". Similar features share this part" * top.collinear
 
 
 def _unexplained(result: Explanation) -> str:
-    """Sizes are in the gap's own direction."""
+    """Returns the sentences about the unexplained part. A positive size widens the gap."""
     sign, level = 1 if result.gap > 0 else -1, confidence(result.alpha)
     low, high = sorted(100 * sign * end for end in (result.unexplained_low, result.unexplained_high))
     others = result.drivers[1:]
     more = f"{quoted(others, 3)} also {'widen' if others[1:] else 'widens'} the gap. " * bool(others)
     if _is_left(result):
         left = f"{_size(result.unexplained)} points ({low:.1f} to {high:.1f} with {level} confidence)"
-        return f"{more}The unexplained part is {left}: the group itself, or something that the model lacks."
+        return (
+            f"{more}The unexplained part is {left}. It may come from the group itself or from a missing "
+            "feature."
+        )
     if high < -1e-9:
-        other_way = f"the gap points the other way, by {_size(result.unexplained)} points"
-        return f"{more}With the features held equal, {other_way}."
+        other_way = f"the gap reverses, to {_size(result.unexplained)} points the other way"
+        return f"{more}Among people with the same features, {other_way}."
     return (
         f"{more}The unexplained part may be zero. With {level} confidence, it widens the gap by at most "
         f"{abs(high):.1f} points, or narrows it by at most {abs(low):.1f}."
@@ -137,7 +140,7 @@ def _sheet(result: Explanation) -> Sheet:
             header: (in_points(v), "+.1f") for header, v in zip(("Points", "Low", "High"), part, strict=True)
         }
         area = "" if auc is None else f"{auc:.2f}"
-        return {"Part": name, **points, "Proxy AUC": (area, ".2f"), "Reading": reading}
+        return {"Part": name, **points, "Proxy AUC": (area, ".2f"), "Finding": reading}
 
     explained = (result.explained, result.explained_low, result.explained_high)
     rows = [
@@ -157,9 +160,11 @@ def _sheet(result: Explanation) -> Sheet:
         row("The whole gap", result.gap, result.gap_low, result.gap_high),
     ]
     note = (
-        f"In percentage points: {in_prose(result.by, result.group.key)} less "
-        f"{in_prose(result.by, result.reference.key)}. Low and high are each part's own "
-        f"{confidence(result.alpha)} interval. A clear part also allows for the number of features."
+        f"“Points” are percentage points: the group “{in_prose(result.by, result.group.key)}” minus "
+        f"“{in_prose(result.by, result.reference.key)}”. “Low” and “High” give each part's own "
+        f"{confidence(result.alpha)} confidence interval. A part is clear if it is statistically "
+        "significant after correcting for the number of features. “Proxy AUC” says how well a feature tells "
+        "the two groups apart, from 0.5 (chance) to 1."
     )
     return Sheet.of("The parts of the gap", rows, note)
 
@@ -175,9 +180,10 @@ def _method(result: Explanation) -> list[Paragraph]:
             + rows_left_out(result.rows)
         ),
         Paragraph(
-            "One additive model of the outcome is fitted to the people behind the two rates, with the group "
-            "in it. A feature's part is the mean of its term in the group less that in the reference "
-            "(Oaxaca-Blinder). Correlated features share credit. A feature that accounts for a gap may "
-            "itself be unfair to use, and the unexplained part is no proof of discrimination."
+            "The method is the Oaxaca-Blinder decomposition. One additive model predicts the outcome from "
+            "the features and the group, for the people who count towards the two rates. A feature's part "
+            "is its mean effect in the group minus its mean effect in the reference group. Correlated "
+            "features share their parts. A feature that accounts for a gap may itself be unfair to use, and "
+            "the unexplained part does not prove discrimination."
         ),
     ]

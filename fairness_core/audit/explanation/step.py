@@ -1,4 +1,4 @@
-"""`explain`"""
+"""Declares the step `explain`."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -27,7 +27,8 @@ def _metric(case: AuditCase, own: Explaining) -> str:
     check_measurable([name, *case.criteria.lead], labelled)
     if name not in rates(labelled=labelled):
         raise InputError(
-            f"A gap in {METRICS[name].name} cannot be divided into parts, because that is not a plain rate.",
+            f"A gap in {METRICS[name].name} cannot be divided into parts, because that metric is not a "
+            "simple share of people.",
             "Explain the gaps in the false positive and false negative rates instead.",
         )
     return name
@@ -61,18 +62,27 @@ def _idle(case: AuditCase, own: Explaining, given: Mapping[str, Any]) -> list[st
     by = {bare(column) for column in own.by or own.focus or criteria.reference or groups[:1]}
     is_fixed = by <= {*map(bare, own.focus)} and by <= {*map(bare, criteria.reference)}
     if len(groups) > 1 and not (own.by or own.focus or criteria.reference):
-        notes.append(Message(f"This is the gap by {listed(groups[:1])}. For another, give {option('by')}."))
-    if others := [column for column in criteria.reference if bare(column) not in by]:
         notes.append(
-            no_effect("reference", f"the groups that are compared are not those of {listed(others)}")
+            Message(
+                f"This explains the gap by {listed(groups[:1])}. To use another group column, give "
+                f"{option('by')}."
+            )
         )
+    if others := [column for column in criteria.reference if bare(column) not in by]:
+        notes.append(no_effect("reference", f"the comparison is not by {listed(others)}"))
     if given.get("lead") and criteria.lead != (name,):
         notes.append(
-            no_effect("lead", f"one gap is explained at a time, and this is in the {METRICS[name].name}")
+            no_effect(
+                "lead", f"only one gap is explained at a time, here the gap in the {METRICS[name].name}"
+            )
         )
     is_neutral = METRICS[name].higher_is_worse(True) == METRICS[name].higher_is_worse(False)
     if given.get("adverse") and is_neutral and (own.metric or not criteria.purpose):
-        notes.append(no_effect("adverse", f"it does not change which way {METRICS[name].in_text} is worse"))
+        notes.append(
+            no_effect(
+                "adverse", f"it does not change whether a higher {METRICS[name].in_text} is better or worse"
+            )
+        )
     if is_fixed:
         notes += [
             no_effect(one, "both groups are named") for one in ("min_size", "min_share") if given.get(one)
@@ -91,16 +101,16 @@ EXPLAIN = Step(
     present=present,
     heeds=("threshold", "alpha", "adverse", "purpose", "lead", "reference", "min_share", "min_size"),
     idle=_idle,
-    doc="""The features that account for the gap between two groups, and those that are proxies for the group.
+    doc="""Finds the features that account for the gap between two groups, and the proxies for the group.
 
-    By default the gap is in the leading metric, between the worst-off group and the best-off, and the
-    features are the usable columns that have no other role. The limits are 50 features and 50 million values
-    of them. None of this is causal, and "explained" does not mean justified.
+    By default it explains the gap in the first main metric between the worst-off and the best-off group,
+    using every usable column that has no other role. The limits are 50 features and 50 million feature
+    values. The result shows association, not cause, and "explained" does not mean justified.
 
     Returns
     -------
     Explanation
-        `gap` is the `group`'s rate less the `reference`'s. It equals `unexplained` plus the `contribution`
+        `gap` is the `group`'s rate minus the `reference`'s. It equals `unexplained` plus the `contribution`
         of each of the `features`, which also have `low`, `high` and `proxy_auc`.
 
     Examples

@@ -1,4 +1,4 @@
-"""The terms of an additive model: a broken line for each number, and an indicator for each category."""
+"""The terms of an additive model: a piecewise linear curve for a number, and indicators for a category."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from fairness_core.learning.encoding import Encoded
 
 _MOST_KNOTS = 12
 _TAIL = 0.005
-"""Beyond this share at each end, a line is level, so that no outlier steers it."""
+"""The curve is flat beyond this share of people at each end, so that outliers do not affect it."""
 _RARE = 5
 _CELLS_AT_ONCE = 1 << 19
 
@@ -19,7 +19,7 @@ _CELLS_AT_ONCE = 1 << 19
 class Term:
     """One feature as `width` columns that add up to 1 in each row.
 
-    A row puts the share `onward` in the column after its `place`, and the rest in that place.
+    Each row has `onward` in the column after its `place`, and 1 - `onward` in the column `place`.
     """
 
     name: str
@@ -33,7 +33,7 @@ class Term:
 
 
 def term_of(feature: Encoded, count: np.ndarray | None, people: float) -> Term:
-    """A missing value is a category of its own. More `people` bear more knots."""
+    """Returns the feature's term. A missing value is a separate category. More `people` allow more knots."""
     values, missing = feature.values, np.isnan(feature.values)
     if feature.kind == "category" or missing.all():
         codes = np.where(missing, len(feature.levels), values).astype(np.intp)
@@ -77,7 +77,7 @@ class Design:
         return 3 + sum(term.width for term in self.terms)
 
     def pieces(self, rows: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Some of the `rows` at a time, with their columns, so that the whole matrix is never held."""
+        """Yields the `rows` in batches, with their columns, so that the whole matrix is never in memory."""
         step = max(_CELLS_AT_ONCE // self.width, 1)
         for start in range(0, len(rows), step):
             some = rows[start : start + step]
@@ -93,7 +93,7 @@ class Design:
             yield some, piece
 
     def products(self, mass: np.ndarray) -> np.ndarray:
-        """The weighted sum of the products of each two columns. Every fit follows from it."""
+        """Returns the weighted cross-products of the columns, from which every fit is computed."""
         total = np.zeros((self.width, self.width))
         for rows, piece in self.pieces(np.flatnonzero(mass)):
             piece *= np.sqrt(mass[rows])[:, None]

@@ -1,4 +1,6 @@
-"""The models that the choice is shown among. They are measured on the training rows, so they cost no test."""
+"""The other models shown beside the chosen one. They are measured on training rows, so they use up no
+test.
+"""
 
 from collections.abc import Collection, Mapping
 
@@ -31,13 +33,13 @@ def of_rule(name: str, kind: Kind, head: Head, weights: np.ndarray, metrics: Col
 
 
 def without_margin(head: Head, require: Mapping[str, float], progress: Progress) -> Alternative:
-    """What would be used if certainty did not matter. It misses the requirement about half the time."""
+    """Returns the model aimed exactly at the requirement. It truly misses it about half of the time."""
     weights = head.train(plain_aims(head.part, require), progress).weights
     return of_rule("Aimed at the requirement, with no margin", "no margin", head, weights, require)
 
 
 def curve(head: Head, metrics: Collection[str], progress: Progress) -> list[Alternative]:
-    """Models that are aimed at even steps from the ordinary model's BPS to near parity."""
+    """Returns models aimed at evenly spaced BPS values, from the ordinary model's to near parity."""
     start = of_rule("", "ordinary", head, head.ordinary, metrics).bps or 0
     levels = sorted(
         {int(level) for level in np.linspace(start, _HIGHEST_AIM, _LEVELS + 1) if int(level) > start}

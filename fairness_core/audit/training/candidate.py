@@ -22,14 +22,14 @@ _LEAST_RATIO = 1e-9
 
 
 def plain_aims(part: Part, require: Mapping[str, float]) -> Aims:
-    """Exactly the requirement, with no margin."""
+    """Returns aims that equal the requirement, with no margin."""
     pairs = np.ones((len(part.covered),) * 2)
     aims = {name: np.log(max(bps / 100, _LEAST_RATIO)) * pairs for name, bps in require.items()}
     return lambda tally: aims
 
 
 def safe_aims(part: Part, require: Mapping[str, float], delta: float, spare: float) -> Aims:
-    """Above the requirement by the width that the bound will have, and by `spare` standard errors more."""
+    """Returns aims above the requirement by the bound's expected width, plus `spare` standard errors."""
 
     def width(tally: Tally, name: str, risk: float) -> np.ndarray:
         metric, counts = JUDGED_METRICS[name], tally.weights[part.is_covered]
@@ -42,7 +42,7 @@ def safe_aims(part: Part, require: Mapping[str, float], delta: float, spare: flo
         found = {}
         for name, aim in plain_aims(part, require)(tally).items():
             usual = width(tally, name, _USUAL_DELTA)
-            # Both parts are samples, so they differ by more than the held-out part's own error.
+            # The training and held-out rows are both samples, so the difference between them has both errors.
             error = usual / ball_radius(_USUAL_DELTA, 2) * np.sqrt(1 + _GROWTH)
             found[name] = (
                 aim + (usual if delta == _USUAL_DELTA else width(tally, name, delta)) + spare * error
@@ -53,9 +53,10 @@ def safe_aims(part: Part, require: Mapping[str, float], delta: float, spare: flo
 
 
 def choose(head: Head, require: Mapping[str, float], delta: float, progress: Progress) -> list[Fit]:
-    """The rules that were tried. The last is the choice: the most accurate one that is likely to pass.
+    """Returns the rules tried. The last is the choice: the most accurate rule that is likely to pass.
 
-    Where none is, or only one that does no better than a constant, the margin is given up by steps.
+    If no rule is likely to pass, or the only one is no better than a constant, the margin is reduced in
+    steps.
     """
     contests = (len(head.part.covered) - 1) * len(require)
     most = float(ndtri(_CHANCE_TO_PASS ** (1 / contests)))

@@ -1,15 +1,11 @@
-"""Warnings about a trained model, which a program that reads the JSON must see too."""
+"""Warnings about a trained model. They are in the result, so programs that read the JSON see them too."""
 
-from collections.abc import Collection
-
-from fairness_core.audit.counts import Tally
 from fairness_core.audit.labels import group_name
 from fairness_core.audit.metrics import JUDGED_METRICS
-from fairness_core.audit.parity import Key
 from fairness_core.audit.training.result import LevellingDown, Tested, TrainedModel
 from fairness_core.base.errors import listed
 
-BASELINES = {"in use": "the model in use", "ordinary": "the ordinary model"}
+BASELINES = {"in use": "the current model", "ordinary": "the ordinary model"}
 
 
 def about_model(result: TrainedModel) -> list[str]:
@@ -31,27 +27,18 @@ def useless(candidate: Tested) -> str:
     cause = (
         f"The ordinary model is right for {ordinary:.1%}, so the requirement is the cause."
         if ordinary > candidate.constant_accuracy + 0.02
-        else "The ordinary model does little better, so these features say little about the label."
+        else "The ordinary model is not much better, so these features say little about the true label."
     )
     return (
         f"The model is useless. It is right for {candidate.overall.candidate['accuracy']:.1%} of people, "
-        "which is not clearly better than giving everyone the commoner outcome "
+        "which is not significantly better than always predicting the most common label "
         f"({candidate.constant_accuracy:.1%}). {cause}"
     )
 
 
 def levelled_down(found: LevellingDown) -> str:
     return (
-        f"This is levelling down. Against {BASELINES[found.against]}, the gap in "
-        f"{JUDGED_METRICS[found.metric].in_text} narrows because it gets worse for "
+        "The model levels down: it narrows a gap by making a group worse off. Compared with "
+        f"{BASELINES[found.against]}, the {JUDGED_METRICS[found.metric].in_text} gets worse for "
         f"{listed(map(group_name, found.losers))}, while the worst-off group gains little or nothing."
     )
-
-
-def uncovered(whole: Tally, covered: Collection[Key]) -> list[str]:
-    notes = []
-    if small := [group_name(key) for key in whole.keys if key not in covered]:
-        notes.append(f"The certificate says nothing of groups under the minimum size: {listed(small)}.")
-    if whole.unknown:
-        notes.append(f"The certificate says nothing of {whole.unknown:,} people whose group is unknown.")
-    return notes

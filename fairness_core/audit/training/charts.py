@@ -21,7 +21,7 @@ _LOOKS = {
     "trained": ("Trained for parity", theme.BLUE, 8, "circle"),
     "no margin": ("No margin", theme.BLUE, 15, "circle-open"),
     "ordinary": ("Ordinary", theme.ORANGE, 12, "square"),
-    "in use": ("In use", theme.RED, 13, "diamond"),
+    "in use": ("Current model", theme.RED, 13, "diamond"),
 }
 
 
@@ -58,8 +58,13 @@ def trade_off(result: TrainedModel) -> Chart:
         for one in shown
         if one.kind in ("in use", "ordinary", "chosen")
     )
-    note = "On the training rows. The candidate aims above the requirement, so that it can pass the test."
-    note += " Its drop from the model with no margin is the price of certainty." * bool(words.price(result))
+    note = (
+        "Measured on the training rows. The tested model aims above the required BPS so that it can pass "
+        "the test."
+    )
+    note += " This margin costs the accuracy between it and the “No margin” model." * bool(
+        words.price(result)
+    )
     return Chart("Accuracy against BPS", draw, f"{said}.", note)
 
 
@@ -72,7 +77,7 @@ def _marks(models: list[Alternative], name: str, colour: str, size: int, symbol:
 
 
 def _labels(shown: list[Alternative]) -> list[Trace]:
-    """The names of the dropped features that stand clear of every other mark. The rest show on hovering."""
+    """Returns labels for the dropped features that are far from other points. The rest show on hover."""
     places = np.array([(one.bps, one.accuracy) for one in shown], dtype=float).reshape(-1, 2)
     reach = np.ptp(places, axis=0) / (6, 10) if shown else 0
     neighbours = (np.abs(places[:, None] - places) <= reach).all(axis=2).sum(axis=1) - 1
@@ -87,7 +92,7 @@ def gains(result: TrainedModel, candidate: Tested) -> Chart:
     def draw() -> Figure:
         traces, every = [], [0.0]
         for metric, name, colour in (
-            ("selection_rate", "Favourable decisions", theme.GREY),
+            ("selection_rate", "Favourable outcomes", theme.GREY),
             ("accuracy", "Accuracy", theme.GREEN),
         ):
             x = [100 * words.change(group, metric, result.adverse) for group in groups]
@@ -105,7 +110,7 @@ def gains(result: TrainedModel, candidate: Tested) -> Chart:
         )
 
     note = (
-        f"On held-out people, against {words.baseline(candidate)}. A positive decision is taken to be the "
-        f"{'bad' if result.adverse else 'favourable'} outcome."
+        f"Changes for held-out people, compared with {words.baseline(candidate)}. A positive decision "
+        f"counts as the {'adverse' if result.adverse else 'favourable'} outcome."
     )
     return Chart("Who gains and who loses", draw, words.winners(result, candidate), note)

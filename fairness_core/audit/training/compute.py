@@ -1,4 +1,4 @@
-"""Training, in stages. Each is remembered by itself, so that δ and the requirement refit no base model."""
+"""Trains in stages. Each stage is cached, so changing δ or the requirement refits no base model."""
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from fairness_core.audit.case import AuditCase
+from fairness_core.audit.certificate.cautions import uncovered
 from fairness_core.audit.counts import Tallies
 from fairness_core.audit.features import with_features
 from fairness_core.audit.findings.words import required
@@ -16,7 +17,7 @@ from fairness_core.audit.metrics import with_good_outcome
 from fairness_core.audit.options import about_fractions
 from fairness_core.audit.training import alternatives, cautions
 from fairness_core.audit.training.candidate import choose
-from fairness_core.audit.training.columns import chosen_features
+from fairness_core.audit.training.columns import about_repeats, chosen_features
 from fairness_core.audit.training.fitting import Fitted, fit_models
 from fairness_core.audit.training.options import Attempt, Training
 from fairness_core.audit.training.parts import Part
@@ -32,7 +33,7 @@ T = TypeVar("T")
 
 
 class _Choice(NamedTuple):
-    """The candidate, and the held-out counts of the ordinary model and of it. It is the last one `tried`."""
+    """The candidate (the last model `tried`), and the held-out counts of the ordinary model and of it."""
 
     weights: np.ndarray
     tried: list[Alternative]
@@ -40,7 +41,7 @@ class _Choice(NamedTuple):
 
 
 def base_key(case: AuditCase, own: Training) -> Hashable:
-    """All that the base models depend on, besides the files."""
+    """Returns everything that the base models depend on, apart from the files."""
     sizes = case.criteria.min_size, case.criteria.min_share
     roles = case.roles.model_dump_json(exclude={"stratum"})
     return roles, sizes, own.model_dump_json(exclude={"require", "delta", "attempts"})
@@ -78,14 +79,17 @@ def train_model(case: AuditCase, own: Training) -> TrainedModel:
         )
         reason = refusal(candidate)
     else:
-        reason = f"Too few people are in {listed(map(group_name, held_out.absent))}: none was held out."
+        reason = (
+            f"There are too few people in {listed(map(group_name, held_out.absent))}: none of them was held "
+            "out."
+        )
     is_priced = (
         not reason
         and (bare.bps is not None)
         and all((bare.by_metric[name] or 0) >= bps - 1 for name, bps in wanted)
     )
     settings = _in_words(case, own, require, features, fitted.whole.by)
-    if people.rows and people.rows.left_out:  # Blanks in the model in use change who is held out.
+    if people.rows and people.rows.left_out:  # Blanks in the current model's column change who is held out.
         settings += f"; {people.rows.used:,} rows used"
     result = TrainedModel(
         certified=not reason,
@@ -112,8 +116,9 @@ def train_model(case: AuditCase, own: Training) -> TrainedModel:
         tested_rule=Rule(fitted.base, choice.weights),
     )
     warnings = [*people.warnings, *cautions.about_model(result), *fitted.warnings, *notes]
+    warnings += about_repeats(case, people.rows.read if people.rows else len(people))
     warnings += [*approximations(people, "the guarantee"), *about_fractions(require.values())]
-    warnings += cautions.uncovered(fitted.whole, held_out.covered)
+    warnings += uncovered(fitted.whole, held_out.covered)
     return replace(result, warnings=tuple(warnings)).after(own.attempts)
 
 
@@ -132,7 +137,7 @@ def _choose(fitted: Fitted, require: Mapping[str, float], delta: float, progress
     *others, chosen = choose(head, require, delta, progress)
     tried = [
         alternatives.of_rule(
-            "Aimed with another margin, and passed over", "passed over", head, one.weights, require
+            "Aimed with a different margin, not chosen", "passed over", head, one.weights, require
         )
         for one in others
     ]
@@ -157,7 +162,7 @@ def _untrained(fitted: Fitted, require: Mapping[str, float], cut: float | None) 
     part, head = fitted.training, fitted.head
     in_use = _in_use(part, cut)
     return [
-        *([alternatives.measured("The model in use", "in use", part, in_use, require)] if in_use else []),
+        *([alternatives.measured("The current model", "in use", part, in_use, require)] if in_use else []),
         alternatives.of_rule("The ordinary model", "ordinary", head, head.ordinary, require),
         *(
             alternatives.measured(f"Without {name}", "dropped", part, counts, require)
@@ -173,7 +178,7 @@ def _in_words(
     features: tuple[str, ...],
     by: tuple[str, ...],
 ) -> str:
-    """Whatever can change the outcome of the test. Two attempts are the same if this is."""
+    """Describes every setting that can change the test's outcome. Equal text means the same attempt."""
     others = case.roles.model_dump(exclude_defaults=True, exclude={"group", "prediction", "score", "stratum"})
     others |= {name: value for name in ("min_size", "min_share") if (value := getattr(case.criteria, name))}
     return "; ".join(

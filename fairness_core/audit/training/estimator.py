@@ -16,7 +16,7 @@ from fairness_core.audit.training import words
 from fairness_core.audit.training.options import Training
 from fairness_core.audit.training.parts import split
 from fairness_core.base import checks
-from fairness_core.base.errors import InputError
+from fairness_core.base.errors import InputError, listed
 from fairness_core.learning.bases import Examples, fit_base, one_thread
 from fairness_core.learning.rule import Rule, every_row
 from fairness_core.learning.screening import screen
@@ -37,16 +37,16 @@ class FairClassifier(ClassifierMixin, BaseEstimator):
         The BPS that each metric must reach, such as {"tpr": 90}.
     model : {"logistic", "boosting", "network"}, default "logistic"
     delta : float, default 0.05
-        The chance of certifying a model that truly misses a requirement.
+        The highest chance of certifying a model that truly misses a requirement.
     min_size : int, default 0
         Smaller groups are left out of the requirement.
     adverse : bool, default False
-        Whether the positive class, `classes_[1]`, is the bad outcome.
+        Whether the positive class, `classes_[1]`, is the adverse outcome.
     uncertified : {"warn", "raise"}, default "warn"
         What `fit` does when it has no certificate. After a warning, `predict` uses the candidate that failed
         its test, or the ordinary model if no groups were given, so that cross-validation can go on.
     random_state : int, default 0
-        It decides who is held out. Trying values until one passes voids the guarantee.
+        It decides who is held out. The guarantee does not hold if you try values until one passes.
 
     Attributes
     ----------
@@ -80,7 +80,7 @@ class FairClassifier(ClassifierMixin, BaseEstimator):
         self.adverse, self.uncertified, self.random_state = adverse, uncertified, random_state
 
     def fit(self, X: Any, y: Any, sensitive_features: Any = None, person: Any = None) -> Self:
-        """`sensitive_features` has the groups, in one column or several. `person` marks repeated people."""
+        """Trains and tests. `sensitive_features` has the group columns, and `person` has any person IDs."""
         checks.choice("uncertified", self.uncertified, ("warn", "raise"))
         options = {"require": self.require or {}, "model": self.model, "delta": self.delta}
         own = Training().replaced(options | {"seed": self.random_state or 0})
@@ -90,10 +90,12 @@ class FairClassifier(ClassifierMixin, BaseEstimator):
             self._without_certificate("No sensitive_features are given, so this is an ordinary model.")
             self.result_, self.certified_, self.rule_ = None, False, _ordinary(features, label, own)
             return self
+        groups, persons = _as_frame(sensitive_features), _as_frame(person)
+        features = _without_groups(features, groups)
         roles = {
             "label": label,
-            "group": _apart(sensitive_features, features),
-            "person": _apart(person, features),
+            "group": _named_apart(groups, features, "sensitive feature"),
+            "person": _named_apart(persons, features, "person"),
         }
         criteria = {"min_size": self.min_size, "adverse": self.adverse, "seed": own.seed}
         result = train(feature=features, **roles, **options, **criteria, alternatives=False)
@@ -105,7 +107,9 @@ class FairClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
-        """A score above 0 is the positive class. It is no probability, and no other cut is certified."""
+        """Returns scores, which are not probabilities. Only the threshold 0 is certified; above is
+        positive.
+        """
         check_is_fitted(self, "rule_")
         return self.rule_.decision_function(self._features(X, reset=False))
 
@@ -121,11 +125,13 @@ class FairClassifier(ClassifierMixin, BaseEstimator):
 
     def _without_certificate(self, why: str) -> None:
         if self.uncertified == "raise":
-            raise InputError(why, "With uncertified='warn', it is fitted all the same.")
+            raise InputError(why, "To fit the model anyway, use uncertified='warn'.")
         warnings.warn(f"{why} Its predictions are not certified.", UncertifiedWarning, stacklevel=3)
 
     def _features(self, X: Any, *, reset: bool) -> pd.DataFrame:
-        """Under their own names, if those differ by more than case and punctuation."""
+        """Returns X as a frame. It keeps its column names if they differ by more than case and
+        punctuation.
+        """
         X = as_pandas(X) if is_arrow(X) else X
         if isinstance(X, pd.DataFrame) and X.size:
             validate_data(self, X, reset=reset, skip_check_array=True)
@@ -154,13 +160,33 @@ class FairClassifier(ClassifierMixin, BaseEstimator):
         return label
 
 
-def _apart(columns: Any, features: pd.DataFrame) -> Any:
-    """Paired by place, as scikit-learn does, and under names that no feature has."""
+def _as_frame(columns: Any) -> Any:
+    """Returns named columns as a frame without their index, since scikit-learn pairs rows by position."""
     columns = as_pandas(columns) if is_arrow(columns) else columns
-    if not isinstance(columns, pd.Series | pd.DataFrame):
+    is_named = isinstance(columns, pd.Series | pd.DataFrame)
+    return pd.DataFrame(columns).reset_index(drop=True) if is_named else columns
+
+
+def _without_groups(features: pd.DataFrame, groups: Any) -> pd.DataFrame:
+    """Drops, with a warning, the features that have a group column's name and values."""
+    if not isinstance(groups, pd.DataFrame):
+        return features
+    shared = features.columns.intersection(groups.columns)
+    same = [name for name in shared if features[name].astype(str).equals(groups[name].astype(str))]
+    if len(same) == features.shape[1]:
+        raise InputError("Every column of X is a sensitive feature.", "Give other features to train on.")
+    if same:
+        note = f"The model does not use {listed(same)} to decide, because it is in sensitive_features."
+        warnings.warn(note, stacklevel=3)
+    return features.drop(columns=same)
+
+
+def _named_apart(columns: Any, features: pd.DataFrame, role: str) -> Any:
+    """Adds the `role` to the name of any column that has the same name as a feature."""
+    if not isinstance(columns, pd.DataFrame):
         return columns
-    taken, frame = set(map(bare, features.columns)), pd.DataFrame(columns).reset_index(drop=True)
-    return frame.rename(columns=lambda name: f"{name} group" if bare(str(name)) in taken else name)
+    taken = set(map(bare, features.columns))
+    return columns.rename(columns=lambda name: f"{name} ({role})" if bare(str(name)) in taken else name)
 
 
 def _ordinary(features: pd.DataFrame, label: np.ndarray, own: Training) -> Rule:

@@ -1,4 +1,4 @@
-"""The costly step, which δ and the requirement do not touch: the split, and the ordinary models."""
+"""The slow step, which does not depend on δ or the requirement: the split and the ordinary models."""
 
 from dataclasses import dataclass, replace
 
@@ -45,7 +45,9 @@ class Fitted:
 
 def check_size(people: int, features: int, model: str) -> None:
     if people > (most := MODELS[model].most_rows):
-        problem = f"There are {people:,} people, and {MODELS[model].title} is trained on {most:,} at most."
+        problem = (
+            f"There are {people:,} people, and {MODELS[model].title} can be trained on at most {most:,}."
+        )
         raise InputError(problem, "Give a random sample of them.")
     if people * features > MAX_CELLS:
         raise InputError(
@@ -92,8 +94,8 @@ def fit_models(people: People, criteria: Criteria, own: Training, progress: Prog
     ]
     if places and len(places) < len(found.inputs):
         notes.append(
-            f"Of {len(found.inputs)} features, only the {len(places)} that say most about the group "
-            "are dropped in turn."
+            f"The alternatives drop only {len(places)} of the {len(found.inputs)} features, one at a time: "
+            "those that reveal most about the group."
         )
     return Fitted(whole, training, held_out, values, base, head, dropped, found.leaks, tuple(notes))
 
@@ -103,7 +105,7 @@ def _without(name: str, progress: Progress) -> Progress:
 
 
 def _worth_dropping(examples: Examples) -> list[int]:
-    """The features that say most about the group, in their own order."""
+    """Returns the indexes of the features that reveal most about the group."""
     pairs = zip(examples.inputs, examples.values.T, strict=True)
     telling = [-dependence(one, values, examples.group) for one, values in pairs]
     return sorted(np.argsort(telling, kind="stable")[:MAX_DROPPED].tolist())
@@ -112,19 +114,19 @@ def _worth_dropping(examples: Examples) -> list[int]:
 def _check_groups(whole: Tally, covered: tuple[Key, ...], people: int) -> None:
     if not 2 <= len(covered) <= MAX_CERTIFIED_GROUPS:
         raise InputError(
-            f"A certificate covers from 2 to {MAX_CERTIFIED_GROUPS} groups, and {listed(whole.by)} has "
+            f"A certificate covers 2 to {MAX_CERTIFIED_GROUPS} groups, and {listed(whole.by)} has "
             f"{len(covered):,} to compare.",
             "Choose other group columns, merge groups, or change the minimum size of a group.",
         )
     if people < FEWEST_PEOPLE:
         problem = f"There are {people} rows, which are too few to train on."
-        raise InputError(problem, "Give more. A certificate usually takes some thousands.")
+        raise InputError(problem, "Give more rows. A certificate usually needs a few thousand.")
 
 
 def _check_training(training: Part) -> None:
     if absent := training.absent:
         raise InputError(
-            f"Too few people are in {listed(map(group_name, absent))}: the training rows have none.",
+            f"There are too few people in {listed(map(group_name, absent))}: the training rows have none.",
             f"Merge small groups, or leave them out with {option('min_size')}.",
         )
     if training.label.min() == training.label.max():
@@ -138,7 +140,7 @@ def _check_width(found: Screened, people: int, model: str) -> None:
     width = sum(one.width for one in found.inputs)
     if not MODELS[model].takes_categories and (width > MAX_INPUTS or width * people > MAX_CELLS):
         raise InputError(
-            f"With one for each category, the features make {width:,} inputs for {people:,} people. The "
-            f"limits are {MAX_INPUTS:,} inputs, and {MAX_CELLS:,} values in all.",
+            f"With one input for each category, the features make {width:,} inputs for {people:,} people. "
+            f"The limits are {MAX_INPUTS:,} inputs and {MAX_CELLS:,} values in all.",
             f"Use fewer features or fewer people, or {option('model', 'boosting')}.",
         )

@@ -1,6 +1,6 @@
-"""The loss: a smoothed error, plus a squared hinge on each ordered pair's log ratio of smoothed rates.
+"""Minimises the loss: a smoothed error, plus a squared hinge on each pair's log ratio of smoothed rates.
 
-It sees the training rows alone, so it bears on how often the test is passed and never on the test's truth.
+It uses only the training rows, so it affects how often the test passes, but not the test's guarantee.
 """
 
 from collections.abc import Callable, Mapping
@@ -16,10 +16,10 @@ from fairness_core.audit.training.parts import Part
 from fairness_core.base.progress import Progress, silent
 
 Aims = Callable[[Tally], Mapping[str, np.ndarray]]
-"""From a rule's counts: for each metric, the least log ratio that is wanted of each ordered pair."""
+"""Takes a rule's counts. Returns, for each metric, the lowest acceptable log ratio of each ordered pair."""
 
-# The sigmoid's width, in standard deviations of the score, and the weight of the hinge. A heavy
-# first weight would lose the ordinary model's accuracy, and the later rounds would not get it back.
+# Each round's sigmoid width (in standard deviations of the score) and hinge weight. A heavy first weight
+# would lose the ordinary model's accuracy, and later rounds would not recover it.
 _ROUNDS = (
     (0.25, 0.05),
     (0.12, 0.2),
@@ -46,7 +46,7 @@ class Fit(NamedTuple):
 
     @property
     def rank(self) -> tuple[bool, float, float]:
-        """Turning a model's decisions upside down can give parity, and is never the answer."""
+        """The sort key. Inverting a model's decisions can give parity, so accuracy under 50% ranks last."""
         return self.accuracy >= 0.5, -max(self.short, 0), self.accuracy
 
 
@@ -83,7 +83,7 @@ class Head:
         for done, (width, penalty) in enumerate(_ROUNDS):
             progress(done / len(_ROUNDS), "Training with BPS in the loss")
             if done:
-                # The smoothed counts are moved onto the true ones, so that it is the decisions that comply.
+                # Shift the smoothed counts onto the real ones, so that the real decisions meet the aim.
                 score = self._score(point)
                 offset = self._sums(score > 0) - self._sums(expit(score / width))
             aimed = {
@@ -102,7 +102,7 @@ class Head:
         return self._between(best, last_miss, aims) if best.short < -_SLACK else best
 
     def _between(self, meets: Fit, misses: Fit, aims: Aims) -> Fit:
-        """A rule that overshoots the aim gives up accuracy for nothing, so look on the way back to a miss."""
+        """Bisects between a rule that overshoots the aim and one that misses it, to recover accuracy."""
         best = meets
         for _ in range(_HALVINGS):
             middle = self._judged((meets.weights + misses.weights) / 2, aims)[0]
@@ -153,7 +153,7 @@ class Head:
         return float(np.sqrt(self._share @ direction**2 + 1e-12))
 
     def _weights(self, point: np.ndarray) -> np.ndarray:
-        """The score's spread is held at the ordinary model's, or the optimiser flattens it to fake parity."""
+        """Returns the rule's weights. The score's spread is fixed, or flattening it would fake parity."""
         slopes = self._axes @ point[:-1] / self._deviation(point[:-1])
         return self._scale * np.append(slopes, point[-1] - self._centre @ slopes)
 
@@ -162,12 +162,12 @@ class Head:
         return self.columns @ weights[:-1] + weights[-1]
 
     def _sums(self, values: np.ndarray) -> np.ndarray:
-        """By group and label, with a last row for the people in no covered group."""
+        """Sums by group and label. The last row is for people outside the covered groups."""
         return np.bincount(self._slot, self._mass * values, 2 * len(self.part.covered) + 2).reshape(-1, 2)
 
 
 def _logs(metric: str, cells: np.ndarray) -> np.ndarray:
-    """A part of a person in each cell keeps every rate defined and above zero."""
+    """Returns the log rates. A fraction of a person is added to each cell, so that none is zero."""
     return np.log(JUDGED_METRICS[metric].value(cells + _PRIOR))
 
 

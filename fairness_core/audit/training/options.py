@@ -1,4 +1,4 @@
-"""How a fairer model is trained, and what is taken away from it."""
+"""The options for training a fairer model, and for the files that training writes."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
@@ -23,10 +23,10 @@ class Attempt(Part):
 
 
 class Training(Options):
-    """Without `require`, the criteria's is used. Without features, every usable column is.
+    """The options for training. The defaults are the audit's required BPS and every usable column.
 
-    The groups are those of the columns `by` together; by default, of all the group columns.
-    `attempts` are the tests that were made before. Those on other files do not count.
+    The groups are the intersection of the columns `by`, or of all group columns by default. `attempts` are
+    the earlier tests. Those made on other files do not count.
     """
 
     heading = "training"
@@ -38,16 +38,16 @@ class Training(Options):
         str,
         choice(
             "Kind of model",
-            "Logistic regression is quick and has coefficients. Boosting is often more accurate. The BPS "
-            "paper's network is slow.",
+            "Logistic regression is quick and has coefficients. Gradient boosting is often more accurate. "
+            "The neural network, from the BPS paper, is slow.",
             {name: kind.title[0].upper() + kind.title[1:] for name, kind in MODELS.items()},
         ),
     ] = "logistic"
     delta: Annotated[
         float,
         number(
-            "δ, the risk accepted",
-            "The chance of certifying a model that truly misses a requirement.",
+            "δ, the risk you accept",
+            "The highest chance of certifying a model that truly misses a required BPS.",
             0,
             1,
             strict=True,
@@ -58,8 +58,8 @@ class Training(Options):
         bool,
         switch(
             "Alternatives",
-            "Also train the models that drop one feature each, and those aimed at other levels of BPS. It is "
-            "on by default. Without them training is much quicker, and certifies the same model.",
+            "Also train comparison models: some that drop one feature each, and some aimed at other BPS "
+            "values. This is on by default. Turning it off is much quicker and certifies the same model.",
         ),
     ] = True
     attempts: tuple[Attempt, ...] = ()
@@ -71,15 +71,23 @@ class Training(Options):
 
 
 class Outputs(Options):
-    """These are in no settings file."""
+    """The files to read and write. They are never saved in a settings file."""
 
-    heading = "what to take away"
+    heading = "output files"
 
     predict: Annotated[
-        Any, file("New people", "A second file with the same features, to decide on.", "path or table")
+        Any,
+        file(
+            "New people",
+            "A second file with the same features, for the model to make decisions on.",
+            "path or table",
+        ),
     ] = None
     predictions: Annotated[
-        Any, file("Predictions", "Write the second file with the certified decisions to this .csv file.")
+        Any,
+        file(
+            "Predictions", "Write the second file, with the certified model's decisions, to this .csv file."
+        ),
     ] = None
     coefficients: Annotated[
         Any, file("Coefficients", "Write a certified logistic model's coefficients to this .csv file.")
@@ -88,7 +96,7 @@ class Outputs(Options):
         Any,
         file(
             "Record",
-            "Add every alternative that was tried to this .csv file. Give the same file each time, and the "
-            "attempts are counted.",
+            "Add every alternative that was tried to this .csv file. Give the same file each time, so that "
+            "your attempts are counted.",
         ),
     ] = None

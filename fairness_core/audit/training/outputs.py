@@ -48,13 +48,13 @@ def with_outputs(plain: Command) -> Command:
 
 
 def _checked(source: Any, given: Given) -> Training:
-    """The options, once every mistake that can be found before the wait has been looked for."""
+    """Returns the options, after checking for every mistake that can be found before training."""
     own = (TRAIN.chosen(settings_from(given.get("settings"), {})) or Training()).replaced(given)
     if ("predict" in given) != ("predictions" in given):
         cure = f"Give both {option('predict')} and {option('predictions')}."
         raise InputError("Predictions need a second file to read, and a file to write.", cure)
     if "coefficients" in given and not MODELS[own.model].is_linear:
-        problem = f"There are no coefficients in {MODELS[own.model].title}."
+        problem = f"Coefficients are not available for {MODELS[own.model].title}."
         raise InputError(problem, f"Give {option('model', 'logistic')}, or drop {option('coefficients')}.")
     inputs = [source, *map(given.get, ("predict", "join", "settings"))]
     paths = [given[name] for name in _WRITTEN if name in given]

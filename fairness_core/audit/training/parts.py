@@ -13,7 +13,7 @@ from fairness_core.learning.bases import FOLDS
 
 HELD_OUT_SHARE = 0.4
 _STREAM = 0x7A11
-"""Keeps the split apart from data that were simulated from the same seed."""
+"""Makes the split independent of any data that were simulated from the same seed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +33,12 @@ class Part:
 
     @cached_property
     def is_covered(self) -> np.ndarray:
-        """For each group in this part's tallies."""
+        """A mask over the groups in this part's tallies."""
         return np.array([key in self.covered for key in self.nobody.tallies[-1].keys], dtype=bool)
 
     @cached_property
     def group(self) -> np.ndarray:
-        """Each row's place among the covered groups. Everyone else comes after those."""
+        """Each row's index among the covered groups. Everyone else gets the next index."""
         tally, rest = self.nobody.tallies[-1], len(self.covered)
         places = [self.covered.index(key) if key in self.covered else rest for key in tally.keys]
         return np.array([*places, rest])[self.grid.group_of_rows(tally, self.grid.groupings[-1])]
@@ -59,7 +59,7 @@ class Part:
 
     @property
     def constant_accuracy(self) -> float:
-        """Of giving everyone the commoner outcome."""
+        """The accuracy of always predicting the most common label."""
         return max(self.base_rate, 1 - self.base_rate)
 
     def count(self, decisions: np.ndarray) -> Tallies:
@@ -67,7 +67,7 @@ class Part:
 
 
 def one_row_each(people: People) -> People:
-    """Rows of counts as that many rows, so that each person is held out or not by themselves."""
+    """Expands rows of counts into one row per person, so that each person is assigned separately."""
     if people.count is None:
         return people
     return replace(people.take(np.repeat(np.arange(len(people)), people.count.astype(int))), count=None)

@@ -42,7 +42,10 @@ def sheets(result: TrainedModel) -> list[Sheet]:
     found += [_alternatives_sheet(result), *[_attempts_sheet(result)] * (len(result.attempts) > 1)]
     if result.model and (coefficients := result.model.coefficients) is not None:
         headers = {"feature": "Feature", "value": "Value", "coefficient": ("Coefficient", ".5g")}
-        note = "Add up a person's terms, in the file's own units. A total above 0 is a positive decision."
+        note = (
+            "Add up the coefficients that apply to a person, multiplying by the value where it says “for "
+            "each unit”. A total above 0 is a positive decision."
+        )
         found.append(Sheet.picked("Coefficients", coefficients, headers, note).head(_MOST_COEFFICIENTS))
     return found
 
@@ -50,8 +53,9 @@ def sheets(result: TrainedModel) -> list[Sheet]:
 def _test_sheet(result: TrainedModel, candidate: Tested) -> Sheet:
     rows = requirement_rows(candidate.requirements, "Ordinary model's BPS")
     note = (
-        f"At least is a lower bound with {confidence(result.delta)} confidence for one attempt, set by the "
-        "weakest pair of groups."
+        f"“At least” is a lower bound on the BPS with {confidence(result.delta)} confidence, for one "
+        "attempt. “Weakest pair” names the two groups that set this bound. The ordinary model is trained "
+        "for accuracy alone."
     )
     return Sheet.of("The trained model's test on held-out people", rows, note)
 
@@ -68,7 +72,7 @@ def _groups_sheet(candidate: Tested) -> Sheet:
             row[f"{metric.short} before"] = (group.rates.before[name], metric.spec)
             row[metric.short] = (value, metric.spec)
         rows.append(row)
-    note = f"On held-out people. Before is under {words.baseline(candidate)}."
+    note = f"All figures are for held-out people. The “before” columns are for {words.baseline(candidate)}."
     return Sheet.of("Each group under the trained model", rows, note)
 
 
@@ -78,10 +82,10 @@ def _alternatives_sheet(result: TrainedModel) -> Sheet:
         | {f"{JUDGED_METRICS[name].short} BPS": (bps, ".1f") for name, bps in one.by_metric.items()}
         for one in result.alternatives
     ]
-    note = "On the training rows, so these figures differ from the test's. They certify nothing."
+    note = "These figures are from the training rows, so they differ from the test's and certify nothing."
     return Sheet.of("Every alternative that was tried", rows, note)
 
 
 def _attempts_sheet(result: TrainedModel) -> Sheet:
     rows = [{"Settings": one.settings, "Passed": one.certified} for one in result.attempts]
-    return Sheet.of("Attempts on these data", rows, "The last is the one shown here.")
+    return Sheet.of("Attempts on these data", rows, "The last attempt is the one shown here.")

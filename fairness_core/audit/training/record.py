@@ -18,7 +18,7 @@ _COLUMNS = [
 
 
 def record_of(results: Iterable[TrainedModel], earlier: pd.DataFrame | None = None) -> pd.DataFrame:
-    """After any `earlier` record. An attempt that is repeated adds only the rows that are new."""
+    """Returns the `earlier` record with these results added. A repeated attempt adds only its new rows."""
     rows = [] if earlier is None else earlier.to_numpy().tolist()
     for result in results:
         this = result.attempts[-1]

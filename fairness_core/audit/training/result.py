@@ -1,4 +1,4 @@
-"""What comes of training: a certified model or No Solution Found, with all that was tried on the way."""
+"""The result of training: a certified model or No Solution Found, with every model that was tried."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -17,7 +17,7 @@ Kind = Literal["in use", "ordinary", "dropped", "trained", "no margin", "passed 
 
 @dataclass(frozen=True)
 class Alternative:
-    """A model as it does on the training rows. `bps` is its lowest over the required metrics."""
+    """A model's results on the training rows. `bps` is the lowest BPS over the required metrics."""
 
     name: str
     kind: Kind
@@ -28,7 +28,7 @@ class Alternative:
 
 @dataclass(frozen=True)
 class Rates:
-    """Each metric's value on held-out people, under the model in use, the ordinary one and the candidate."""
+    """Each metric on held-out people, for the current model, the ordinary model and the candidate."""
 
     in_use: Mapping[str, float | None] | None
     ordinary: Mapping[str, float | None]
@@ -36,7 +36,7 @@ class Rates:
 
     @property
     def before(self) -> Mapping[str, float | None]:
-        """Under the model in use, or else under the ordinary one."""
+        """The current model's rates, or else the ordinary model's."""
         return self.in_use or self.ordinary
 
 
@@ -52,7 +52,7 @@ class GroupRates:
 
 @dataclass(frozen=True)
 class LevellingDown:
-    """A gap that narrows because the `losers` do worse, while the worst-off group gains next to nothing."""
+    """A gap that narrows because the `losers` do worse, while the worst-off group gains almost nothing."""
 
     metric: str
     against: Literal["in use", "ordinary"]
@@ -61,10 +61,10 @@ class LevellingDown:
 
 @dataclass(frozen=True)
 class Tested:
-    """The one candidate that met the held-out people. Each requirement's `before` is the ordinary model's.
+    """The candidate's results on held-out people. Each requirement's `before` is the ordinary model's BPS.
 
-    It is `useless` unless it is clearly more accurate than the same decision for everyone. `flags` are the
-    covered groups' impact ratios under four-fifths.
+    It is `useless` unless it is significantly more accurate than the same decision for everyone. `flags` are
+    the covered groups' impact ratios that are under four-fifths.
     """
 
     requirements: tuple[Requirement, ...]
@@ -81,9 +81,9 @@ class Tested:
 class TrainedModel(Result):
     """A certified `model`, or else None and the `reason` for No Solution Found.
 
-    `accuracy` is the certified model's on held-out people. `price_of_certainty` is the accuracy that it gives
-    up, on the training rows, against a model that is aimed at the bare requirement. `attempts` are the known
-    tests on these data, and the last is this one. `leaks` names the features that give the label away.
+    `accuracy` is the certified model's accuracy on held-out people. `price_of_certainty` is the accuracy that
+    it loses on the training rows, compared with a model aimed exactly at the requirement. `attempts` are the
+    known tests on these data, ending with this one. `leaks` names the features that reveal the true label.
     """
 
     certified: bool
@@ -115,7 +115,7 @@ class TrainedModel(Result):
         return self.tested_rule if self.certified else None
 
     def after(self, earlier: Iterable[Attempt]) -> Self:
-        """With those of the `earlier` attempts that tested other settings on the same data."""
+        """Returns the result with the `earlier` attempts that tested other settings on the same data."""
         this = self.attempts[-1]
         others = {one.settings: one for one in (*earlier, *self.attempts) if one.data == this.data}
         del others[this.settings]

@@ -1,4 +1,4 @@
-"""The one test on held-out people, and what it shows of the candidate besides."""
+"""Tests the candidate once on held-out people, and checks it for drawbacks."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
@@ -32,7 +32,9 @@ def judge(
     adverse: bool,
     is_ordinary: bool,
 ) -> Tested:
-    """`counts` are of the model in use, if there is one, then of the ordinary model and of the candidate."""
+    """Tests the candidate. `counts` are for the current model (or None), the ordinary one and the
+    candidate.
+    """
     _, ordinary, after = counts
     metrics, tally = tuple(dict.fromkeys(["accuracy", "selection_rate", *require])), after.tallies[-1]
     (overall,) = _rates([one.overall if one else None for one in counts], metrics)
@@ -52,16 +54,17 @@ def judge(
 
 
 def refusal(candidate: Tested) -> str | None:
-    """Why there is no certificate, if there is none."""
+    """Returns why the model is not certified, or None if it is."""
     covered = [group for group in candidate.groups if group.covered]
     if unmet := next((one for one in candidate.requirements if not one.met), None):
         largest = max(group.n for group in covered)
         few = [group_name(group.key) for group in covered if group.n < _VERY_FEW < largest / 5]
-        advice = f" Very few people are in {listed(few)}; a minimum group size would leave them out."
+        advice = f" Very few people are in {listed(few)}. Set a minimum group size to leave them out."
         return why_not(unmet) + advice * bool(few)
     if {group.rates.candidate["selection_rate"] for group in covered} in ({0}, {1}):
         return (
-            "The best candidate gives every held-out person in these groups the same decision: it is useless."
+            "The best candidate gives every held-out person in these groups the same decision, so it is "
+            "useless."
         )
     return None
 
@@ -82,7 +85,7 @@ def _rates(tallies: Sequence[Tally | None], metrics: Sequence[str]) -> list[Rate
 
 
 def _beats_a_constant(overall: Tally, base_rate: float) -> bool:
-    """McNemar's test, on the people who do not get the commoner outcome."""
+    """McNemar's test, on the people for whom the model does not predict the most common label."""
     right, wrong = (TN, FN) if base_rate > 0.5 else (TP, FP)
     differing, squares = right - wrong, overall.squares[0] @ (right + wrong)
     variance = squares if overall.moments is None else differing @ overall.moments[0] @ differing
@@ -92,7 +95,7 @@ def _beats_a_constant(overall: Tally, base_rate: float) -> bool:
 def _levelling_down(
     groups: Sequence[GroupRates], require: Mapping[str, float], adverse: bool
 ) -> Iterator[LevellingDown]:
-    """Against the model in use, or else against the ordinary one, for each required metric."""
+    """Yields each required metric that levels down from the current model, or else from the ordinary one."""
     baselines: dict[Literal["in use", "ordinary"], list] = {
         "in use": [group.rates.in_use for group in groups],
         "ordinary": [group.rates.ordinary for group in groups],

@@ -1,4 +1,4 @@
-"""`train`"""
+"""Declares the step `train`."""
 
 from fairness_core.audit.step import Step
 from fairness_core.audit.training.compute import train_model
@@ -19,12 +19,13 @@ TRAIN = Step(
     needs=("label",),
     ignores=("selected", "total", "tier", "stratum", "fold"),
     roles=lambda own, roles: roles.replaced({"stratum": None, "fold": None}),
-    epilog="No Solution Found is a result: its exit status is 0.",
-    doc="""An accurate model that meets each required BPS with confidence 1 - delta, or No Solution Found.
+    epilog="No Solution Found is a normal result, with exit status 0.",
+    doc="""Trains an accurate model that meets each required BPS with confidence 1 - delta, if it can.
 
-    It is trained with BPS in its loss on 60% of the people, and tested once on the rest. The group is used in
-    training and never to decide. With several group columns, the certificate is for their intersection. No
-    decisions are needed; if `prediction` or `score` is given, that model is the one to compare with.
+    The model is trained on 60% of the people, with BPS in its loss, and tested once on the rest. If it fails,
+    the result is No Solution Found. Groups are used in training, but never to make a decision. With several
+    group columns, the certificate covers their intersection. No decisions are needed; if you give
+    `prediction` or `score`, the trained model is compared with that model.
 
     Returns
     -------
