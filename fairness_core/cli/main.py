@@ -36,13 +36,25 @@ def _run(name: str, rest: Sequence[str]) -> int:
         if command is None:
             names = listed((command.name for command in commands()), most=40)
             raise InputError("There is no such command.", f"The commands are {names}.")
-        flags = vars(_parser(command).parse_args(rest))
+        parser = _parser(command)
+        _refuse_misplaced(parser.parse_known_args(rest)[1], name)
+        flags = vars(parser.parse_args(rest))
         return _call(command, dict(flags))
     except InputError as error:
         print(f"evenhand {name}: {_said(error.problem)}\n{_said(error.cure)}".strip(), file=sys.stderr)
         if command and command.guess and flags:
             _suggest(command, flags)
         return BAD_INPUT
+
+
+def _refuse_misplaced(unknown: Sequence[str], name: str) -> None:
+    """Raises an error that names the right commands, if an unknown flag belongs to others."""
+    for flag in (word.partition("=")[0] for word in unknown):
+        if owners := [one.name for one in commands() if flag in (as_flag(key, None) for key in one.keywords)]:
+            raise InputError(
+                f"This command has no option {flag}, which belongs to {listed(owners)}.",
+                f"Leave it out. `evenhand {name} --help` lists this command's options.",
+            )
 
 
 def _suggest(command: "Command", flags: dict[str, Any]) -> None:

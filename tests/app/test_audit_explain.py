@@ -7,8 +7,8 @@ def test_the_lending_sample_follows_the_attribute_in_view_into_the_report():
     app = Visitor("audit", {"choice.data": "Lending (synthetic)", "step": "Why"})
     assert "“district” accounts for" in findings(app) and "proxy for ethnicity" in findings(app)
     assert "between “Hispanic” and" in findings(app.give("Group", "Hispanic"))
-    assert "No single feature" in findings(app.give("Compare by", "sex"))
-    assert "between Female and Male" in reported(app)
+    assert "do not show that any single feature" in findings(app.give("Compare by", "sex"))
+    assert "between “Female” and “Male”" in reported(app)
     assert saved(app)["explain"]["by"] == ["sex"]
 
 

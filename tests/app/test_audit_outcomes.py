@@ -22,7 +22,8 @@ def read_back(app):
 def test_both_steps_open_on_the_loan_book():
     app = Visitor("audit", LOAN_BOOK | {"step": "Amounts"})
     (rates,) = app.findings
-    assert "0.50 higher for Black than for White, and 0.26 higher after allowing for credit_score" in rates
+    assert "0.50 higher for the group “Black” than for “White”." in rates
+    assert "It is 0.26 higher after allowing for credit_score" in rates
     by_ethnicity, grades = at_step(app, "Classes").findings
     assert by_ethnicity.startswith("By ethnicity") and grades.startswith("By sex, 3 of 5 classes are below")
 
@@ -49,7 +50,7 @@ def test_a_file_of_classes_takes_severities_and_can_become_a_decision():
     assert "the classes in <code>y_pred</code> against <code>y_true</code>" in read_back(app)
     assert "2 of 4 classes are below" in app.findings[0]
     app.give("Give each class a severity", True).give("Urgent", 10.0)
-    assert "By sex, the mean severity wrongly missed differs more" in " ".join(app.findings)
+    assert "By sex, parity of the mean severity wrongly missed is below" in " ".join(app.findings)
     assert saved(app)["classes"]["severity"] == {"Emergency": 1, "Routine": 1, "Soon": 1, "Urgent": 10}
 
     at_step(app, "Data").give("Each row gives", "prediction")

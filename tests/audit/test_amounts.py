@@ -98,7 +98,10 @@ def test_errors_are_fairlearns_and_quantiles_numpys_where_some_actual_values_are
         100 * theirs.ratio()[["mae", "rmse"]].to_numpy(float)
     )
     assert result.rows.used == 600 and "50 of 600 rows have no number in 'salary'" in result.warnings[0]
-    assert "measured against salary, quote runs" in finding(result).headline and finding(result).tone == "bad"
+    assert (
+        "when quote is compared with salary, the mean error is" in finding(result).headline
+        and finding(result).tone == "bad"
+    )
 
 
 def test_a_row_of_counts_is_that_many_rows():
@@ -134,7 +137,7 @@ def test_a_gap_that_the_controls_account_for_is_not_called_fine():
     rows = payroll().assign(salary=lambda rows: 1000.1 * rows.job_level)
     result = evenhand.audit_amounts(rows, **PAY, control="job_level")
     assert (women(result).adjusted.value, women(result).adjusted.differs) == (0, False)
-    assert "but no gap is shown after allowing for job_level" in finding(result).headline
+    assert "is not statistically significant after allowing for job_level" in finding(result).headline
     assert finding(result).tone == "unsure" and "reflects discrimination" in finding(result).detail
 
 
@@ -145,7 +148,7 @@ def test_groups_that_do_not_overlap_get_a_warning_and_no_adjusted_verdict(contro
     result = evenhand.audit_amounts(rows, **PAY, control=control)
     assert (women(result).adjusted.verdict, women(result).adjusted.low) == ("undefined", None)
     assert (women(result).adjusted.value is None) == (control == "wing")
-    assert any(f"values of '{control}' that are not found in 'Male'" in one for one in result.warnings)
+    assert any(f"values of '{control}' that do not occur in 'Male'" in one for one in result.warnings)
     assert "cannot say how much of that remains" in finding(result).headline
 
 
@@ -254,10 +257,10 @@ def test_a_comma_with_no_currency_sign_is_still_asked_about():
 
 
 def test_an_acceptable_gap_in_money_is_not_applied_to_logarithms():
-    with pytest.raises(evenhand.InputError, match="not in its units"):
+    with pytest.raises(evenhand.InputError, match="not a number of its units"):
         evenhand.audit_amounts(payroll(), **PAY, log=True, max_gap=1000)
     result = evenhand.audit_amounts(payroll(), **PAY, log=True, max_gap=0.5)
-    assert "within the acceptable 0.5 (about 64.9%)" in finding(result).headline
+    assert "within the limit of 0.5 (about 64.9%)" in finding(result).headline
 
 
 def test_a_panel_is_noticed_and_a_branch_is_not_taken_for_a_person():
@@ -277,3 +280,9 @@ def test_the_printed_result_accounts_for_a_few_blank_amounts():
     rows.loc[:1, "salary"] = np.nan
     said = step.present(evenhand.audit_amounts(rows, **PAY))[-1].text
     assert "600 rows read, 598 are used" in said and "no value in 'salary'" in said
+
+
+@pytest.mark.parametrize("flags", [["--probable", "p"], ["--probable=p"]])
+def test_another_commands_flag_is_refused_with_that_commands_name(evenhand, flags):
+    status, _, errors = evenhand("amounts", "pay.csv", "--amount", "pay", *flags)
+    assert status == 2 and "no option --probable, which belongs to 'audit'" in errors

@@ -97,7 +97,7 @@ def test_spellings_of_a_class_agree_across_columns_and_blanks_are_accounted_for(
     printed = evenhand_json("classes", file, "--group=sex", "--prediction=given", "--label=true")
     assert printed["names"] == ["1", "2", "4", "high"]
     assert printed["rows"]["left_out"] == {"no value in 'given'": 3, "no value in 'true'": 3}
-    assert any("'4' is sometimes true, but never predicted" in warning for warning in printed["warnings"])
+    assert any("'4' is among the true classes, but never" in warning for warning in printed["warnings"])
     assert all({"name", "audits"} <= one.keys() for one in printed["classes"])
 
 
@@ -106,7 +106,7 @@ def test_spellings_of_a_class_agree_across_columns_and_blanks_are_accounted_for(
     [
         ({"prediction": None}, "No column holds the classes"),
         ({"prediction": "row"}, "the limit is 50"),
-        ({"prediction": "same", "label": None}, "not two classes"),
+        ({"prediction": "same", "label": None}, "fewer than two classes"),
         ({"label": "same"}, "none in common"),
         ({"label": "y_pred"}, "more than one role"),
         ({"severity": {"Soon": 1}}, "no severity for 'Emergency', 'Routine', 'Urgent'"),
@@ -144,3 +144,9 @@ def test_the_sliders_never_go_back_to_the_rows(monkeypatch):
         monkeypatch.setattr(step, name, None)
     moved = step.CLASSES.result(case.changed(criteria=case.criteria.replaced({"alpha": 0.2, "target": 90})))
     assert first.low < by_name(moved)["Soon"].parity["tpr"].low < first.bps
+
+
+def test_a_warning_about_spellings_does_not_call_a_class_a_group():
+    rows = pd.DataFrame({"sex": ["F", "M"] * 40, "y_pred": ["low", "LOW", "very high", "very-high"] * 20})
+    said = " ".join(evenhand.audit_classes(rows, group="sex", prediction="y_pred").warnings)
+    assert "counted as one value" in said and "separate values" in said

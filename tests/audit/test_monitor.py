@@ -115,7 +115,7 @@ def test_counts_shuffled_rows_and_several_files_give_the_same_evidence(tmp_path)
     ):
         assert names(result) == names(WHOLE) and not result.warnings
         assert evidence_of(result)[0] == pytest.approx(evidence_of(WHOLE)[0])
-    assert warned(monitor([ROWS, ROWS], **DATED), "repeat one another")
+    assert warned(monitor([ROWS, ROWS], **DATED), "are copies of one another")
     assert warned(monitor([ROWS, ROWS.tail(5)], **DATED), "has rows for 1 month")
 
 
@@ -152,7 +152,7 @@ def test_periods_as_people_write_them(times, options, expected, is_complete):
     result = at(*times, **options)
     assert " ".join(names(result)) == expected
     assert result.periods[-1].complete is is_complete is (result.periods[-1].evidence is not None)
-    assert warned(result, "adds no evidence") is not is_complete
+    assert warned(result, "does not count towards an alarm") is not is_complete
 
 
 def test_late_labels_leave_selection_rates_and_every_row():
@@ -161,7 +161,7 @@ def test_late_labels_leave_selection_rates_and_every_row():
     result = monitor(rows, **DATED, label="label", lead=["selection_rate", "tpr"])
     assert result.rows.used == len(ROWS) and evidence_of(result)[0] == evidence_of(WHOLE)[0]
     assert [one is None for one in evidence_of(result)[1]] == [False] * 9 + [True] * 3
-    assert warned(result, "In 2023-10 to 2023-12,") and warned(result, "count in selection rates alone")
+    assert warned(result, "In 2023-10 to 2023-12,") and warned(result, "count only in selection rates")
     first, last = result.periods[0].audits[0], result.periods[-1].audits[0]
     assert list(last.parity) == ["selection_rate"]
     assert [first.parity[name].bps for name in ("selection_rate", "tpr")] == [
@@ -173,7 +173,7 @@ def test_late_labels_leave_selection_rates_and_every_row():
 
 
 def test_no_alarm_is_never_worded_as_a_pass():
-    assert "does not show that the target is met" in " ".join(repr(at(1, 2)).split())
+    assert "does not prove that the target is met" in " ".join(repr(at(1, 2)).split())
     assert "Nothing could be tested" in repr(at("2024-01-02", "2024-01-03"))
     waiting = monitor(ROWS.assign(label=None), **DATED, label="label", target=30)
     assert "could not be tested" in MONITOR.present(waiting)[0].headline
@@ -183,7 +183,7 @@ def test_no_alarm_is_never_worded_as_a_pass():
     short = monitor(
         rows.assign(decision=rows.decision.mask((rows.race == "B") & (MONTH > "2023-01"), 0)), **DATED
     )
-    assert short.alarm is None and "2023-02 by itself is below" in MONITOR.present(short)[0].headline
+    assert short.alarm is None and "the BPS in 2023-02 alone is below" in MONITOR.present(short)[0].headline
 
 
 def test_a_change_in_the_mix_is_found_and_raises_no_alarm():
@@ -201,8 +201,8 @@ def test_a_change_in_the_mix_is_found_and_raises_no_alarm():
         ({"period": None}, "period='date'"),
         ({"weight": "label"}, "survey weights"),
         ({"person": "sex"}, "repeats a person"),
-        ({"prediction": None, "score": "label", "threshold": "median"}, "The median moves"),
-        ({"label": "label", "require": "balanced_error_rate=80"}, "not a plain rate"),
+        ({"prediction": None, "score": "label", "threshold": "median"}, "The median changes"),
+        ({"label": "label", "require": "balanced_error_rate=80"}, "not a simple share"),
         ({"require": "tpr=80"}, "without true labels"),
         ({"start": "2020-01"}, "no period '2020-01'"),
         ({"period": "id"}, "the limit is 400"),
@@ -266,14 +266,16 @@ def test_the_column_of_dates_is_found_and_no_other():
 
 def test_a_period_below_the_target_is_said_while_nothing_can_be_tested():
     result = monitor(ROWS[MONTH.between("2023-07", "2023-10")], **DATED, every="year")
-    assert "Nothing could be tested yet, so there is no alarm, but 2023 by itself is below" in str(result)
+    assert "Nothing could be tested yet, so there is no alarm, but the BPS in 2023 alone is below" in str(
+        result
+    )
 
 
 @pytest.mark.parametrize(
     ("files", "said"),
     [
         (["loans_2023-11", "loans_2023-12", "loans_2024-02"], ["There are no rows for 2024-01"]),
-        (["Apr 2024", "Feb 2024", "March 2024"], ["not that of their months"]),
+        (["Apr 2024", "Feb 2024", "March 2024"], ["differs from the order of the months"]),
         (["202403", "202406", "202409"], []),
     ],
 )
@@ -308,3 +310,19 @@ def test_the_tab_is_offered_for_an_undated_file_that_is_named_for_a_month(tmp_pa
         return MONITOR.missing(case_of(tmp_path / name, ROLES))
 
     assert not missing("loans_2024-01.csv") and "Every step" in missing("loans.csv")
+
+
+@pytest.mark.parametrize(
+    ("start", "every", "first", "earliest"),
+    [
+        ("2023-07", "quarter", "2023-Q3", "2023-07"),
+        ("2023-08", "quarter", "2023-Q4", "2023-10"),
+        ("2023-Q2", "month", "2023-04", "2023-04"),
+        ("2023", "quarter", "2023-Q1", "2023-01"),
+    ],
+)
+def test_a_start_in_another_unit_is_converted_and_lets_in_no_earlier_row(start, every, first, earliest):
+    result = monitor(ROWS, **DATED, start=start, every=every)
+    assert names(result)[0] == first and warned(result, f"they start from {first}")
+    assert result.rows.used == MONTH.ge(earliest).sum()
+    assert not warned(monitor(ROWS, **DATED, start=first, every=every), "they start from")

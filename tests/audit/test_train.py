@@ -208,7 +208,7 @@ def test_sizes_past_a_limit_are_refused_before_any_fit(monkeypatch):
     monkeypatch.setattr(fitting, "screen", None)
     with pytest.raises(InputError, match="at most 200,000"):
         trained(PEOPLE.assign(n=100), count="n", model="network")
-    with pytest.raises(InputError, match="2,000,000 at most"):
+    with pytest.raises(InputError, match="at most 2,000,000"):
         trained(PEOPLE.assign(n=10**9), count="n")
     wide = pd.DataFrame(np.eye(40, 501)).add_prefix("x")
     with pytest.raises(InputError, match="limit is 500"):

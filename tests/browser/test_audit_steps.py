@@ -5,7 +5,7 @@ from benchmarks.driving import settle
 
 def test_from_the_curves_to_a_certificate_and_subgroups_in_the_report(visit):
     page = visit("audit?step=Scores")
-    expect(page.locator(".finding")).to_contain_text("FPR BPS runs from")
+    expect(page.locator(".finding")).to_contain_text("FPR BPS ranges from")
     chart = page.locator(".js-plotly-plot").first
     page.get_by_role("slider", name="Score threshold").press("ArrowRight")
     settle(page)

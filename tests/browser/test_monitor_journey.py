@@ -21,5 +21,9 @@ def test_from_a_dated_upload_to_an_alarm_in_the_report(visit):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the report").click()
     report = download.value.path().read_text(encoding="utf-8")
-    for words in ("parity raised an alarm in 2023-", "What is watched", "Evidence that parity fell below 80"):
+    for words in (
+        "parity raised an alarm in 2023-",
+        "What is watched",
+        "Evidence that the BPS fell below 80",
+    ):
         assert words in report

@@ -7,7 +7,7 @@ def test_from_a_finding_to_a_certified_model_and_its_report(visit):
 
     page.get_by_role("tab", name="Improve").click()
     page.get_by_role("tab", name="Train").click()
-    certified = "A trained model meets TPR BPS of 85 by ethnicity, with 95% confidence"
+    certified = "A trained model meets the required TPR BPS of 85 by ethnicity, with 95% confidence"
     expect(page.locator(".finding").last).to_contain_text(certified, timeout=120_000)
     expect(page.get_by_text("Who gains and who loses")).to_be_visible()
     with page.expect_download() as download:

@@ -1,4 +1,4 @@
-"""The gaps in an amount, between the groups of the attribute in view."""
+"""The Amounts tab: the gaps in an amount between the groups of the group column in view."""
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator

@@ -1,4 +1,4 @@
-"""Each of several classes, between the groups of the attribute in view."""
+"""The Classes tab: each class compared between the groups of the group column in view."""
 
 from typing import Any
 
@@ -23,7 +23,9 @@ from fairness_core.tables.values.spelling import fold_number
 def ask(work: Workspace) -> AuditCase | Finding:
     own = outcomes.on_the_tab(CLASSES, work)
     if not own.prediction:
-        return Finding("Choose the class column.", "Choose several where a person has a set of classes.")
+        return Finding(
+            "Choose the class column.", "Choose several columns if a person can have several classes."
+        )
     with work.more:
         severity = _ask_for_severities(work, own)
     return CLASSES.added_to(work.audited, own.replaced({"severity": severity}))
@@ -36,7 +38,7 @@ def draw(work: Workspace, result: ClassAudit, top: DeltaGenerator) -> None:
 
 def _ask_for_severities(work: Workspace, own: Classifying) -> dict[str, float]:
     case = work.case.within("classes")
-    help = "Weigh each mistake by how severe its class is, and compare the groups' means."
+    help = "Weights each mistake by the severity of its class, and compares the groups' mean severity."
     if not case.ask(st.checkbox, "severities", "Give each class a severity", bool(own.severity), help=help):
         return {}
     names = counted_classes(work.audited.changed(roles=without_decisions(work.audited.roles)), own).rows.names

@@ -1,4 +1,4 @@
-"""Parity over time, in one dated file or in a file for each period."""
+"""The Over time tab: parity in each period of one dated file, or of a file for each period."""
 
 from dataclasses import replace
 
@@ -38,7 +38,7 @@ def ask(work: Workspace) -> AuditCase | Finding:
         columns = {name: name for name in data.table.columns}
         period = pick("period", saved[0] if saved else likely_period(audited), columns, "(none)", 200)
         every = pick("every", start.every, {name: name.capitalize() for name in MONTHS_IN}, "Automatic", 150)
-        first = case.field(start, "start", default=start.start or "", placeholder="The first", width=130)
+        first = case.field(start, "start", default=start.start or "", placeholder="First period", width=130)
     with work.foot:
         dates = pick("dates", start.dates, DATE_ORDERS, "Automatic", 340)
         complete = case.field(start, "complete")
@@ -61,9 +61,9 @@ def ask(work: Workspace) -> AuditCase | Finding:
 
 
 def draw(work: Workspace, result: Monitoring, top: DeltaGenerator) -> None:
-    """The finding is about every watch, and the charts follow the grouping in view."""
+    """The finding covers every watch, and the charts show the grouping in view."""
     in_view = {watch.metric: watch for watch in result.watches if watch.by == work.audit.by}
-    metric = result.gravest.metric
+    metric = result.worst_watch.metric
     if len(in_view) > 1:
         look: dict = {
             "options": list(in_view),

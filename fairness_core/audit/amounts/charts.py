@@ -22,7 +22,8 @@ def gaps_chart(result: AmountAudit, audit: Grouping) -> Chart:
         kinds["Adjusted gap"] = [group.adjusted for group in groups if group.adjusted]
     reference = in_prose(audit.by, audit.reference)
     return Chart(
-        f"Gap in the mean {words.subject(result)} to {reference}, with {confidence(result.alpha)} intervals",
+        f"Gap in the mean {words.subject(result)} from “{reference}”, with {confidence(result.alpha)} "
+        "intervals",
         lambda: _gaps(result, groups, kinds, f"Lower or higher than {short(reference, 40)}"),
         "A dot and an interval for each group's gap. The table of gaps has the same numbers.",
         f"{_notes(result, [gap for gaps in kinds.values() for gap in gaps])}{cut}".strip(),
@@ -33,10 +34,10 @@ def errors_chart(result: AmountAudit, audit: Grouping) -> Chart:
     groups, cut = _some([one for one in audit.groups if one.key != audit.reference] or audit.groups, audit)
     gaps, reference = [one.errors.gap for one in groups if one.errors], in_prose(audit.by, audit.reference)
     return Chart(
-        f"Gap in the mean error to {reference}, with {confidence(result.alpha)} intervals",
+        f"Gap in the mean error from “{reference}”, with {confidence(result.alpha)} intervals",
         lambda: _gaps(result, groups, {"Gap": gaps}, f"Lower or higher than {short(reference, 40)}"),
         "A dot and an interval for each group's gap. The table of errors has the same numbers.",
-        f"An error is {result.amount} less {result.actual}. {_notes(result, gaps)}{cut}".strip(),
+        f"An error is {result.amount} minus {result.actual}. {_notes(result, gaps)}{cut}".strip(),
     )
 
 
@@ -63,7 +64,8 @@ def spread_chart(result: AmountAudit, audit: Grouping) -> Chart:
         f"The spread of {words.subject(result)} by {group_name(audit.by)}",
         draw,
         "A bar for each group's range of amounts. The table of quantiles has the same numbers.",
-        f"The dot is the median. The thick bar holds the middle half, and the thin line the middle 80%.{cut}",
+        "The dot is the median. The thick bar covers the middle half of the people, and the thin line "
+        f"covers the middle 80%.{cut}",
     )
 
 
@@ -103,11 +105,14 @@ def _notes(result: AmountAudit, gaps: Sequence[Gap]) -> str:
 
 
 def _some(groups: Sequence[GroupAmounts], audit: Grouping) -> tuple[Sequence[GroupAmounts], str]:
-    """All the groups, or else as many as a chart holds, with a note."""
+    """Returns as many groups as fit in a chart, with a note if some are left out."""
     if len(groups) <= MOST_GROUPS:
         return groups, ""
     named = {audit.reference, *([words.widest(audit.others).key] if audit.others else [])}
     ranked = sorted(groups, key=lambda g: (g.key not in named, not (g.adjusted or g.gap).differs, -g.n))
     keys = {group.key for group in ranked[:MOST_GROUPS]}
-    note = f" {MOST_GROUPS} of {len(groups):,} groups are drawn: those with a gap first, then the largest."
+    note = (
+        f" {MOST_GROUPS} of {len(groups):,} groups are drawn: those with a significant gap first, then the "
+        "largest."
+    )
     return [group for group in groups if group.key in keys], note

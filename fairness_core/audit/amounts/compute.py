@@ -1,4 +1,4 @@
-"""The cheap step, which follows the sliders: from fits to intervals, verdicts and warnings."""
+"""The quick step, which reruns when a slider moves: from fits to intervals, verdicts and warnings."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -24,15 +24,14 @@ from fairness_core.tables import RowAccount
 from fairness_core.tables.guessing.profiles import in_words, says
 from fairness_core.tables.join import JoinAccount
 
-GRAVITY: tuple[Verdict, ...] = ("below", "undefined", "inconclusive", "meets")
 NO_OVERLAP = "the group has almost no overlap with the reference in the controls"
 _LITTLE_OVERLAP, _NO_OVERLAP = 0.5, 0.9
-"""The shares of a group without a match in the reference that bring a warning, and withhold the verdict."""
+"""The share of a group with no match in the reference at which a warning, or no verdict, is given."""
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """All that is kept of the rows. A ratio has meaning only for amounts that are not negative, nor logs."""
+    """Everything kept from the rows. `has_ratio` is false for negative amounts and for logarithms."""
 
     fits: Sequence[Fit]
     amount: str
@@ -66,7 +65,9 @@ def judged(fitted: Fitted, criteria: Criteria, own: Measuring) -> AmountAudit:
     notes = [note for pair in zip(fitted.fits, audits, strict=True) for note in _about_overlap(*pair)]
     notes += _about_skew(audits, could_log=has_ratio)
     if criteria.reference and any(not {*map(str.casefold, a.by)} <= _named(criteria) for a in audits):
-        notes.append("Where no reference group is named for a grouping, the largest group is the reference.")
+        notes.append(
+            "Where no reference group is named for a group column, the largest group is the reference."
+        )
     return AmountAudit(
         rows=fitted.rows,
         warnings=(*fitted.warnings, *notes, *about_fractions([criteria.target])),
@@ -83,8 +84,8 @@ def judged(fitted: Fitted, criteria: Criteria, own: Measuring) -> AmountAudit:
     )
 
 
-def gravest(gaps: Iterable[Gap]) -> Verdict:
-    """One group whose verdict is withheld leaves the grouping's inconclusive, unless another's is below."""
+def worst_verdict(gaps: Iterable[Gap]) -> Verdict:
+    """Returns the worst verdict. If only some gaps lack one and none is "below", it is "inconclusive"."""
     verdicts = {gap.verdict for gap in gaps}
     if verdicts <= {"undefined"}:
         return "undefined"
@@ -130,7 +131,7 @@ def _grouping(fit: Fit, criteria: Criteria, own: Measuring, has_ratio: bool) -> 
         for row, key in enumerate(tally.keys)
     )
     leading = (one.adjusted or one.gap for row, one in enumerate(groups) if one.compared and row != reference)
-    return Grouping(tally.by, tally.unknown, tally.keys[reference], groups, gravest(leading), parities)
+    return Grouping(tally.by, tally.unknown, tally.keys[reference], groups, worst_verdict(leading), parities)
 
 
 def _gaps(
@@ -168,13 +169,13 @@ def _about_overlap(fit: Fit, audit: Grouping) -> list[str]:
         pairs = zip(audit.groups, shares, strict=True)
         if far := [group_name(one.key) for one, share in pairs if one.compared and share > _LITTLE_OVERLAP]:
             notes.append(
-                f"Most of {listed(far)} have values of {listed([control])} that are not found in "
-                f"{reference}. Groups that do not overlap in a control cannot be compared like for like."
+                f"Most people in {listed(far)} have values of {listed([control])} that do not occur in "
+                f"{reference}. Groups that do not overlap in a control cannot be compared reliably."
             )
     if lost := [group_name(one.key) for one in audit.others if one.adjusted and one.adjusted.value is None]:
         notes.append(
-            f"The controls alone tell {listed(lost)} from {reference}, so there is no adjusted gap. Leave "
-            "out any control that restates the group."
+            f"The controls alone tell {listed(lost)} apart from {reference}, so there is no adjusted gap. "
+            "Leave out any control that is the group under another name."
         )
     return notes
 
@@ -191,15 +192,15 @@ def _about_skew(audits: Sequence[Grouping], *, could_log: bool) -> list[str]:
     if not held:
         return []
     note = (
-        f"A verdict is withheld for {listed(group_name(one.key) for one in held)}, for want of a reliable "
-        f"interval. A group and its reference each need {FEWEST_UNITS} people, and more where amounts are "
-        "skewed."
+        f"No verdict is given for {listed(group_name(one.key) for one in held)}, because the interval would "
+        f"not be reliable. A group and its reference each need {FEWEST_UNITS} people, and more if the "
+        "amounts are skewed."
     )
     is_skewed = could_log and max(one.n for one in held) >= 2 * FEWEST_UNITS
     return [Message(note + f" Logarithms are often less skewed: try {option('log', True)}." * is_skewed)]
 
 
 def _decimals(fit: Fit) -> int:
-    """Enough for three digits of the usual spread."""
+    """Returns enough decimals to show the typical spread to three digits."""
     spread = float(np.ptp(fit.quantiles)) or float(np.abs(fit.raw.means.value).max()) or 1.0
     return min(max(2 - math.floor(math.log10(spread)), 0), 12)

@@ -1,4 +1,4 @@
-"""The costly step, which ignores α and the targets: from rows to each grouping's fits."""
+"""The slow step, which does not depend on α or the targets: from rows to each grouping's fits."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ class Fit:
 
 
 def fit_amounts(amounts: Amounts, criteria: Criteria, progress: Progress = silent) -> list[Fit]:
-    """Without a named reference it is the largest group: one picked by its amounts would bias the gaps."""
+    """Fits each grouping. The default reference is the largest group, as choosing by amount biases gaps."""
     fits, grid = list[Fit](), Grid(amounts.people)
     for tally, sample, known in groupings(grid):
         progress(len(fits) / len(grid.groupings), "Comparing amounts")
@@ -71,7 +71,7 @@ def _terms(controls: Sequence[Encoded], rows: np.ndarray | slice, size: int) -> 
 def _outside(
     controls: Sequence[Encoded], rows: np.ndarray | slice, sample: Sample, reference: int
 ) -> dict[str, np.ndarray]:
-    """Beyond the reference's range of a number, or in a category that it lacks."""
+    """Returns each group's share outside the reference's range or categories, for each control."""
     shares, in_reference, sizes = {}, np.flatnonzero(sample.group == reference), sample.sums(sample.count)
     for control in controls:
         values = control.values[rows]
@@ -97,7 +97,7 @@ def _errors(errors: np.ndarray, sample: Sample, reference: int) -> ErrorFit:
 
 
 def _quantiles(values: np.ndarray, sample: Sample) -> np.ndarray:
-    """NumPy's usual ones, with a row counted as often as it has people, and weights scaled to average 1."""
+    """Returns NumPy's default quantiles, with counts expanded and weights scaled to a mean of 1."""
     order = np.argsort(sample.group.astype(np.int16), kind="stable")
     shares, mass, sizes = np.array([*QUANTILES.values()]), sample.mass, sample.sums(sample.count)
     found = []

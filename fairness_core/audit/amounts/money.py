@@ -1,4 +1,4 @@
-"""Sums such as $52,000, whose digits alone do not say whether the comma separates thousands or decimals."""
+"""Reads sums such as $52,000, where the digits alone do not show what the comma means."""
 
 from copy import copy
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Which amount is audited, and what is allowed for."""
+"""Which amount is audited, and which controls are used."""
 
 from typing import Annotated
 
@@ -14,26 +14,33 @@ class Measuring(Options):
     ] = None
     actual: Annotated[
         str | None,
-        column("Actual value column", "What the amount should have been. With it, errors are audited too."),
+        column(
+            "Actual value column",
+            "What the amount should have been. If you give this column, the errors are audited too.",
+        ),
     ] = None
     control: Annotated[
         tuple[str, ...],
         columns(
             "Controls",
             "Legitimate reasons for a different amount, such as job or credit score. The adjusted gap "
-            "compares people who are alike in these.",
+            "compares people who have the same values of these.",
         ),
     ] = ()
     category: Annotated[
         tuple[str, ...],
-        values("Numbers that are categories", "Controls whose numbers are codes, as a branch's is.", "COL"),
+        values(
+            "Numbers that are categories",
+            "Controls whose numbers are codes and not amounts, such as a branch number.",
+            "COL",
+        ),
     ] = ()
     max_gap: Annotated[
         float,
         number(
             "Largest acceptable gap",
-            "In the amount's own units; with logarithms, 0.05 is about 5%. With 0, any gap that is shown to "
-            "be real is a finding.",
+            "The largest gap that you accept, in the amount's own units. With logarithms, 0.05 is about 5%. "
+            "With 0, any statistically significant gap is reported.",
             0,
         ),
     ] = 0.0

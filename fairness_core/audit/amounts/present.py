@@ -20,9 +20,9 @@ _MEASURES = {"mean": "Mean amount", "mae": "Mean absolute error", "rmse": "Root 
 
 
 def present(result: AmountAudit) -> list[Block]:
-    """The gravest grouping comes first, and needs no heading."""
+    """Returns the blocks of every grouping. The worst comes first, without a heading."""
     blocks: list[Block] = []
-    for audit in words.gravest_first(result):
+    for audit in words.worst_groupings_first(result):
         blocks += [Heading(f"{result.amount} by {group_name(audit.by)}", 3)] * bool(blocks)
         blocks += one_grouping(result, audit)
     return [*blocks, Paragraph(rows_used(result.rows))]
@@ -54,9 +54,12 @@ def _gaps_sheet(result: AmountAudit, audit: Grouping) -> Sheet:
         | {"Verdict": _verdict(result, audit, group, group.adjusted or group.gap)}
         for group in audit.groups
     ]
-    note = f"Gaps are to {in_prose(audit.by, audit.reference)}."
-    note += " The verdict is on the adjusted gap." * bool(result.controls)
-    note += " Each interval is that group's own; verdicts allow for all the comparisons." * (
+    note = f"Each gap is measured from the reference group, “{in_prose(audit.by, audit.reference)}”."
+    note += (
+        " “Raw gap” ignores the controls, and “Adjusted” allows for them. “Verdict” is about the adjusted "
+        "gap."
+    ) * bool(result.controls)
+    note += " Each interval is for that group alone. The verdicts are corrected for the number of groups." * (
         len(audit.others) > 1
     )
     title = f"Mean {words.subject(result)} and gaps by {group_name(audit.by)}"
@@ -67,10 +70,10 @@ def _verdict(result: AmountAudit, audit: Grouping, group: GroupAmounts, gap: Gap
     if group.key == audit.reference:
         return ""
     if gap.verdict == "undefined":
-        return "Withheld" if group.compared else "Under the minimum size"
+        return "Not given" if group.compared else "Under the minimum size"
     if result.max_gap:
         return {"below": "Too wide", "meets": "Acceptable"}.get(gap.verdict, "Inconclusive")
-    return "Gap shown" if gap.differs else "No gap shown"
+    return "Significant gap" if gap.differs else "No significant gap"
 
 
 def _errors_sheet(result: AmountAudit, audit: Grouping) -> Sheet:
@@ -80,7 +83,7 @@ def _errors_sheet(result: AmountAudit, audit: Grouping) -> Sheet:
             "Group": group_name(group.key),
             result.unit.capitalize(): errors.n,
             "Mean error": with_span(errors.mean, "+"),
-            "Its gap": "reference" if group.key == audit.reference else with_span(errors.gap, "+"),
+            "Gap in mean error": "reference" if group.key == audit.reference else with_span(errors.gap, "+"),
             "MAE": with_span(errors.mae),
             "RMSE": with_span(errors.rmse),
         }
@@ -88,7 +91,10 @@ def _errors_sheet(result: AmountAudit, audit: Grouping) -> Sheet:
         if (errors := group.errors)
     ]
     title = f"Errors by {group_name(audit.by)}, with {confidence(result.alpha)} intervals"
-    note = "MAE is the mean absolute error, and RMSE the root mean squared error. No control is applied."
+    note = (
+        "“MAE” is the mean absolute error, and “RMSE” is the root mean squared error. The errors are not "
+        "adjusted for controls."
+    )
     return Sheet.of(title, rows, note).head(MOST_IN_A_TABLE)
 
 
@@ -109,11 +115,10 @@ def _parity_sheet(result: AmountAudit, audit: Grouping) -> list[Sheet]:
     rows = [parity_row(_MEASURES[name], one, audit.by, result.alpha) for name, one in audit.parity.items()]
     note = (
         "The BPS is the lowest group's value as a percentage of the highest group's. The finding does not "
-        "rest "
-        "on the BPS of the mean amount, which can meet its target while the gap is costly: rates of 6.5% and "
-        "7.5% give 87."
+        "use the BPS of the mean amount, because a costly gap can still meet the target. For example, "
+        "interest rates of 6.5% and 7.5% give a BPS of 87."
         if "mean" in audit.parity
-        else "The mean has no BPS, since a ratio of negative numbers or of logarithms has no meaning."
+        else "The mean has no BPS, because a ratio of negative numbers or of logarithms has no meaning."
     )
     return [Sheet.of(f"Bias Parity Scores of {result.amount} by {group_name(audit.by)}", rows, note)] * bool(
         rows
@@ -131,7 +136,7 @@ def _columns(group: GroupAmounts) -> Iterator[tuple[str, float | None]]:
 
 @glance.register
 def _(result: AmountAudit) -> Glance:
-    audits = words.gravest_first(result)
+    audits = words.worst_groupings_first(result)
     first, *rest = (one for audit in audits for one in words.findings(result, audit))
     rows = [
         {"by": group_name(audit.by), "group": group_name(group.key), "n": group.n, **dict(_columns(group))}

@@ -1,4 +1,4 @@
-"""From a case to its amounts, actual values and controls, for the rows that have all they need."""
+"""Reads a case's amounts, actual values and controls, leaving out incomplete rows."""
 
 from dataclasses import dataclass, replace
 
@@ -22,7 +22,7 @@ _LARGEST = 1e15
 
 @dataclass(frozen=True, eq=False)
 class Amounts:
-    """`errors` is the amount less the actual value, and NaN where that is not known."""
+    """`errors` is the amount minus the actual value, or NaN where that is not known."""
 
     people: People
     name: str
@@ -33,7 +33,7 @@ class Amounts:
 
 
 def read_amounts(case: AuditCase, own: Measuring) -> Amounts:
-    """A row that lacks a control is left out of the raw gap too, so that both are of the same people."""
+    """Reads the amounts. A row without a control is left out of both gaps, so they cover the same people."""
     if not own.amount:
         raise InputError("No column holds the amounts.", f"Give {option('amount')}, such as pay or a price.")
     codes = [case.table.resolve(name, "category") for name in own.category]
@@ -91,7 +91,7 @@ def _scaled(found: Numbers, keep: np.ndarray | slice, *, log: bool) -> np.ndarra
     if log and (values <= 0).any():
         raise InputError(
             f"Column {listed([found.name])} holds {as_text(np.nanmin(values))}, which has no logarithm.",
-            f"Go without {option('log', True)}, or take those rows out of the file.",
+            f"Turn off {option('log', True)}, or remove those rows from the file.",
         )
     return np.log(values) if log else values
 
@@ -100,7 +100,7 @@ def _about_codes(found: Numbers, keep: np.ndarray | slice) -> list[str]:
     codes = listed(map(as_text, likely_codes(found.values[keep])))
     note = (
         f"In column {listed([found.name])}, {codes} may mean missing, but is counted as an amount. If it "
-        "does, make those cells blank."
+        "means missing, make those cells blank."
     )
     return [note] * bool(codes)
 
@@ -108,7 +108,10 @@ def _about_codes(found: Numbers, keep: np.ndarray | slice) -> list[str]:
 def _about_missing(name: str, truth: np.ndarray) -> list[str]:
     missing = int(np.isnan(truth).sum())
     if missing == len(truth):
-        cure = f"Choose another column for {option('actual')}, or go without."
+        cure = f"Choose another column for {option('actual')}, or leave that option out."
         raise InputError(f"Column {listed([name])} has no number in the rows used.", cure)
-    note = f"{missing:,} of {len(truth):,} rows have no number in {listed([name])}, and so no error."
+    note = (
+        f"{missing:,} of {len(truth):,} rows have no number in {listed([name])}, so they are left out of "
+        "the errors."
+    )
     return [Message(note)] * bool(missing)

@@ -12,11 +12,12 @@ from fairness_core.tables.join import JoinAccount
 
 @dataclass(frozen=True)
 class Gap(Estimate):
-    """A group less the reference. `low` and `high` are its own; `error` is its standard error.
+    """A group's value minus the reference's, with its own interval. `error` is its standard error.
 
-    The `verdict` allows for every group being compared. It is "below" where the gap is shown to be wider
-    than the largest acceptable one, "meets" where it is shown to be narrower, and "undefined" where it is
-    withheld, for the `reason` given. `differs` says that the gap is shown not to be zero.
+    The `verdict` is corrected for the number of groups compared. It is "below" if the gap is significantly
+    wider than the largest acceptable gap, and "meets" if it is significantly narrower. It is "undefined" if
+    no verdict is given, and `reason` says why. `differs` says that the gap is significantly different from
+    zero.
     """
 
     error: float | None
@@ -27,7 +28,7 @@ class Gap(Estimate):
 
 @dataclass(frozen=True)
 class Errors:
-    """Of the amount less the actual value, for the `n` who have one. `gap` is that of the mean error."""
+    """The amount minus the actual value, for the `n` people with both. `gap` is the gap in its mean."""
 
     n: int
     mean: Estimate
@@ -55,7 +56,7 @@ class GroupAmounts:
 class Grouping:
     """One group column, or their intersection. `parity` may have "mean", "mae" and "rmse".
 
-    `verdict` is the gravest among the adjusted gaps, or among the raw ones where there are no controls.
+    `verdict` is the worst among the adjusted gaps, or among the raw ones where there are no controls.
     """
 
     by: tuple[str, ...]

@@ -1,4 +1,4 @@
-"""`amounts`"""
+"""Declares the step `amounts`."""
 
 from fairness_core.audit.amounts import words
 from fairness_core.audit.amounts.compute import Fitted, judged
@@ -13,17 +13,19 @@ from fairness_core.base.errors import InputError, option
 from fairness_core.stats.means import FEWEST_UNITS, UNITS_PER_SQUARED_SKEW
 
 _METHODS = (
-    "A gap in an amount is a group's mean less the reference group's. The adjusted gap is the group's "
-    "coefficient in a least-squares fit with the controls. Standard errors are HC3, or are clustered where a "
-    "person has several rows.",
-    "Intervals for amounts are Student's, lengthened on the side of a long tail. They are approximate, and "
-    "checked by simulation. Verdicts share α among the groups that are compared with the reference.",
-    f"The verdict on an amount is withheld for a group of under {FEWEST_UNITS} people, or under "
-    f"{UNITS_PER_SQUARED_SKEW} times the squared skewness, and where the controls leave almost no overlap.",
+    "A gap in an amount is a group's mean minus the reference group's mean. The adjusted gap is the group's "
+    "coefficient in a least-squares fit with the controls. Standard errors are robust (HC3), or are "
+    "clustered by person if people have several rows.",
+    "Confidence intervals for amounts use Student's t, and are lengthened on the side of a long tail. They "
+    "are approximate, and were checked by simulation. The verdicts divide α among the groups that are "
+    "compared with the reference.",
+    f"No verdict on an amount is given for a group with fewer than {FEWEST_UNITS} people, or fewer than "
+    f"{UNITS_PER_SQUARED_SKEW} times the squared skewness. None is given if the group has almost no overlap "
+    "with the reference in the controls.",
 )
 _LIMITS = (
-    "An adjusted gap is only as good as its controls. One that reflects discrimination hides part of the "
-    "gap, one that is missing can create a gap, and each number is taken to act in a straight line.",
+    "An adjusted gap depends on its controls. A control that reflects discrimination hides part of the gap, "
+    "and a missing control can create a gap. Each numeric control is assumed to have a linear effect.",
 )
 
 
@@ -31,8 +33,8 @@ def _run(case: AuditCase, own: Measuring) -> AmountAudit:
     if own.log and own.max_gap >= 1:
         raise InputError(
             f"The largest acceptable gap is {own.max_gap:,.12g}, but a gap between logarithms is a share of "
-            "the amount, and is not in its units.",
-            f"Give {option('max_gap')} under 1, such as 0.05 for about 5%, or go without "
+            "the amount, not a number of its units.",
+            f"Give {option('max_gap')} under 1, such as 0.05 for about 5%, or turn off "
             f"{option('log', True)}.",
         )
 
@@ -64,12 +66,12 @@ AMOUNTS = Step(
         methods=_METHODS,
         limits=_LIMITS,
     ),
-    doc="""Gaps between groups in an amount: a price, pay, a limit, or the output of a regression.
+    doc="""Reports the gaps between groups in an amount: a price, pay, a limit, or a regression's output.
 
-    Each gap is to the reference group, by default the largest, in the amount's own units. With controls, the
-    adjusted gap is the group's coefficient in a least-squares fit, with HC3 errors, or errors clustered by
-    `person`. The intervals are approximate. Where a group is too small for them, they are None and the
-    verdict is withheld.
+    Each gap is measured from the reference group (by default the largest), in the amount's own units. With
+    controls, the adjusted gap is the group's coefficient in a least-squares fit, with HC3 standard errors or
+    errors clustered by `person`. The intervals are approximate. If a group is too small, its interval is None
+    and no verdict is given.
 
     Returns
     -------

@@ -38,14 +38,15 @@ def classes_chart(result: ClassAudit, place: int) -> Chart:
                     dots | hints([f"BPS {one.bps:.1f} ({one.low:.1f} to {one.high:.1f})" for one in own])
                 )
         labels = [f"<b>{short(name, 24)}</b>: {METRICS[metric].in_text}" for name, _, metric in ranked]
-        across = axis("BPS: 100 is perfect parity", range=[-2, 102], dtick=20)
+        across = axis("BPS (100 is parity)", range=[-2, 102], dtick=20)
         return figure(traces, height=100 + 24 * max(len(ranked), 3), xaxis=across, yaxis=rows_axis(labels))
 
     return Chart(
-        f"Each class's clearest gap by {group_name(result.audits[place].by)}, the worst class first",
+        f"Each class's clearest gap by {group_name(result.audits[place].by)}, with the worst class first",
         draw,
         "Each class's Bias Parity Score and interval against the target. The table has the same numbers.",
-        f"A metric's intervals hold for all the classes at once, with {confidence(result.alpha)} confidence.",
+        f"The lines are {confidence(result.alpha)} confidence intervals. For each metric, they hold for all "
+        "the classes at once.",
     )
 
 
@@ -93,8 +94,10 @@ def matrices_chart(result: ClassAudit, place: int) -> Chart:
                 divide(counts, counts.sum(axis=1, keepdims=True)), theme.colour(group.place), 1.25, pairs
             )
             traces.append(tiles | {"xaxis": f"x{n}", "yaxis": f"y{n}"})
-            layout[f"xaxis{n}"] = labelled_axis(labels, "Given", domain=wide, anchor=f"y{n}", fixedrange=True)
-            side = {"title": axis("Truly" * (not column))["title"], "showticklabels": not column}
+            layout[f"xaxis{n}"] = labelled_axis(
+                labels, "Class given", domain=wide, anchor=f"y{n}", fixedrange=True
+            )
+            side = {"title": axis("True class" * (not column))["title"], "showticklabels": not column}
             layout[f"yaxis{n}"] = rows_axis(labels, domain=high, anchor=f"x{n}", fixedrange=True) | side
             title = f"<b>{tick(group_name(group.key), 40)}</b>: {group.accuracy:.1%} right"
             titles.append(caption(title, sum(wide) / 2, high[1], font={"size": 13}, **above))
@@ -104,8 +107,9 @@ def matrices_chart(result: ClassAudit, place: int) -> Chart:
     return Chart(
         f"Confusion matrices by {group_name(result.audits[place].by)}",
         draw,
-        "For each group, where each true class ends up. The table of counts has the numbers of people.",
-        f"Each row is a true class, and adds up to 100%. The diagonal is right.{cut}",
+        "For each group, the classes given to the people of each true class. The table of counts has the "
+        "numbers of people.",
+        f"Each row is a true class, and adds up to 100%. The diagonal shows the correct predictions.{cut}",
     )
 
 
@@ -120,12 +124,12 @@ def _tiles(shares: np.ndarray, colour: str, darkest: float, names: Sequence[Sequ
 
 
 def _some(result: ClassAudit, place: int, most: int) -> tuple[Sequence[GroupClasses], str]:
-    """All the groups, or else those behind the finding and the largest, with a note."""
+    """Returns at most `most` groups, preferring those in the finding and the largest, with any note."""
     groups, (_, audit) = result.audits[place].groups, words.worst_first(result, place)[0]
     if len(groups) <= most:
         return groups, ""
     parity = audit.parity[clearest(audit)]
     ranked = sorted(groups, key=lambda group: (group.key not in (parity.lowest, parity.highest), -group.n))
     keys = {group.key for group in ranked[:most]}
-    note = f" {most} of {len(groups):,} groups are drawn: those behind the finding, and the largest."
+    note = f" {most} of {len(groups):,} groups are drawn: those in the finding, and the largest."
     return [group for group in groups if group.key in keys], note

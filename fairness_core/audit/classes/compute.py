@@ -1,4 +1,4 @@
-"""The cheap step, which follows the sliders: the kernel's verdicts for each class, the worst first."""
+"""The quick step, which reruns when a slider moves: the verdicts for each class, worst first."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -35,7 +35,7 @@ class OneClass:
 class GroupClasses:
     """`matrix` has a row for each true class and a column for each predicted one, in the order of `names`.
 
-    `severity` has the group's mean severity that is "predicted", "wrongly_predicted" and "wrongly_missed".
+    `severity` has the group's mean severity for "predicted", "wrongly_predicted" and "wrongly_missed".
     """
 
     key: Key
@@ -49,7 +49,7 @@ class GroupClasses:
 
 @dataclass(frozen=True)
 class AllClasses:
-    """One grouping over all the classes. `severity` has the BPS of each mean severity."""
+    """One grouping's results over all the classes. `severity` has the BPS of each mean severity."""
 
     by: tuple[str, ...]
     unknown: int
@@ -81,7 +81,7 @@ class ClassAudit(Result):
 
 
 def gravity(audit: Audit) -> tuple[int, float, float]:
-    """Of a class in one grouping: its verdict, then how clearly its clearest gap is below the target."""
+    """Returns a class's sort key: its verdict, then how far its clearest gap is below the target."""
     parity = words.leading(audit)[words.clearest(audit)]
     return GRAVITY.index(words.verdict(audit)), parity.high or 0, parity.bps or 0
 

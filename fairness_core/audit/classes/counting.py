@@ -1,4 +1,4 @@
-"""The costly step, which ignores α and the targets: from rows to counts for each class and group."""
+"""The slow step, which does not depend on α or the targets: from rows to counts by class and group."""
 
 from collections.abc import Mapping, Sequence
 from copy import copy
@@ -14,7 +14,7 @@ from fairness_core.base.progress import Progress, silent, watched
 from fairness_core.stats.means import Means, Sample, compare_means
 
 MAX_CELLS = 20_000
-"""Of classes by groups, in one grouping."""
+"""The most pairs of a class and a group in one grouping."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +35,9 @@ def count_classes(found: Classified, progress: Progress = silent) -> Counted:
     grid, size = Grid(found.people), len(found.names)
     each = list(groupings(grid))
     if (groups := max(len(tally.keys) for tally, *_ in each)) * size > MAX_CELLS:
-        problem = f"{size} classes in {groups:,} groups make more than the limit of {MAX_CELLS:,} pairs."
+        problem = f"{size} classes and {groups:,} groups make more pairs than the limit of {MAX_CELLS:,}."
         raise InputError(problem, "Choose fewer group columns, or merge some groups or classes.")
-    _ = grid.repeats  # sorted out once, for all the copies
+    _ = grid.repeats  # computed once here, so that all the copies share it
     classes = []
     for place in watched(range(size), progress, "Counting each class"):
         labelled = copy(grid)
@@ -49,7 +49,7 @@ def count_classes(found: Classified, progress: Progress = silent) -> Counted:
 
 
 def mean_severities(found: Classified, severity: np.ndarray) -> list[Mapping[str, Means]]:
-    """For each grouping, the mean over people of the total severity of their classes of each kind."""
+    """Returns, for each grouping and kind, each group's mean of a person's total severity."""
     totals: dict[str, np.ndarray] = {}
     for place, weight in enumerate(severity):
         given = _has(found.predicted, place)
@@ -69,7 +69,7 @@ def _has(columns: Sequence[np.ndarray], place: int) -> np.ndarray:
 
 
 def _distinct(found: Classified) -> Classified:
-    """Rows that are alike as one row with a count, so that each class costs no pass over the people."""
+    """Merges identical rows into one row with a count, so that each class is quick to count."""
     people = found.people
     if people.is_approximate:
         return found

@@ -19,16 +19,16 @@ from fairness_core.result import Glance, glance
 
 
 def present(result: ClassAudit) -> list[Block]:
-    """The gravest grouping comes first, and needs no heading."""
+    """Returns the blocks of every grouping. The worst comes first, without a heading."""
     blocks: list[Block] = []
-    for place in words.gravest_first(result):
+    for place in words.worst_groupings_first(result):
         blocks += [Heading(f"Classes by {group_name(result.audits[place].by)}", 3)] * bool(blocks)
         blocks += one_grouping(result, place)
     return [*blocks, Paragraph(rows_used(result.rows))]
 
 
 def one_grouping(result: ClassAudit, place: int) -> list[Block]:
-    """The graver finding comes first, with its evidence."""
+    """Returns one grouping's blocks. The worse finding comes first, with its charts and tables."""
     blocks: list[Block] = [
         words.about_classes(result, place),
         charts.classes_chart(result, place),
@@ -52,8 +52,11 @@ def _classes_sheet(result: ClassAudit, place: int) -> Sheet:
         for metric in [clearest(audit)]
     ]
     leading = result.classes[0].audits[place].leading
-    note = " ".join(f"{METRICS[name].short}: {words.meaning(name, 'X')}." for name in leading)
-    note = f"Each class is compared with the rest, and its row has its clearest gap. For a class X: {note}"
+    note = " ".join(f"“{METRICS[name].short}” is {words.meaning(name, 'X')}." for name in leading)
+    note = (
+        "Each class is compared with all the other classes together. Its row shows the metric with its "
+        f"clearest gap. For a class X: {note}"
+    )
     return Sheet.of(f"Bias Parity Scores of the classes by {group_name(result.audits[place].by)}", rows, note)
 
 
@@ -82,7 +85,7 @@ def _matrices_sheet(result: ClassAudit, place: int) -> Sheet:
 
 def _severity_sheets(result: ClassAudit, place: int) -> list[Sheet]:
     def with_span(found: Estimate) -> str:
-        span = "interval withheld" if found.low is None else f"{found.low:,.3g} to {found.high:,.3g}"
+        span = "interval not given" if found.low is None else f"{found.low:,.3g} to {found.high:,.3g}"
         return f"{found.value:,.3g} ({span})"
 
     audit, by = result.audits[place], group_name(result.audits[place].by)
@@ -96,7 +99,10 @@ def _severity_sheets(result: ClassAudit, place: int) -> list[Sheet]:
         for kind, one in audit.severity.items()
     ]
     weights = joined((f"{name} {weight:g}" for name, weight in result.severity.items()), len(result.names))
-    note = f"A person's severity is the sum over their classes of that kind. The severities are: {weights}."
+    note = (
+        "A person's severity is the sum over the classes that they are given, wrongly given or wrongly not "
+        f"given. The severities are: {weights}."
+    )
     title = f"Mean severity per person by {by}, with {confidence(result.alpha)} intervals"
     return [
         Sheet.of(title, means, note).head(MOST_IN_A_TABLE),
@@ -106,7 +112,7 @@ def _severity_sheets(result: ClassAudit, place: int) -> list[Sheet]:
 
 @glance.register
 def _(result: ClassAudit) -> Glance:
-    places = words.gravest_first(result)
+    places = words.worst_groupings_first(result)
     first, *rest = (one for place in places for one in words.findings(result, place))
     rows = [
         {"class": one.name, "by": group_name(audit.by), "group": group_name(group.key), "n": group.n}

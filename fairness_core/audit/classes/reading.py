@@ -1,4 +1,4 @@
-"""From a case to the classes that each person is given, and truly has."""
+"""Reads the classes that each person is given, and their true classes."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -21,7 +21,7 @@ MAX_COLUMNS = 20
 
 @dataclass(frozen=True, eq=False)
 class Classified:
-    """Each array is one column, with each row's place in `names`, or -1 where a set has no more members."""
+    """Each array is one column. It has each row's index in `names`, or -1 where a set has no more members."""
 
     people: People
     names: tuple[str, ...]
@@ -36,11 +36,11 @@ class Classified:
 
 
 def read_classes(case: AuditCase, own: Classifying) -> Classified:
-    """A blank leaves its row out, unless the columns are a set: then that set is smaller, or empty."""
+    """Reads the classes. A blank drops its row, except in a set of columns, where it shrinks the set."""
     if not own.prediction:
         raise InputError("No column holds the classes.", f"Give {option('prediction')}.")
     if max(len(own.prediction), len(own.label)) > MAX_COLUMNS:
-        raise InputError(f"A set has more than {MAX_COLUMNS} columns.", "Give fewer.")
+        raise InputError(f"A set has more than {MAX_COLUMNS} columns.", "Give fewer columns.")
     people, columns = read_columns(case, {"prediction": own.prediction, "label": own.label})
     sides = [[_classes(column) for column in side] for side in columns.values()]
     gaps = {f"no value in '{side[0].name}'": side[0].codes < 0 for side in sides if len(side) == 1}
@@ -56,10 +56,12 @@ def read_classes(case: AuditCase, own: Classifying) -> Classified:
 
 
 def severities(names: Sequence[str], given: Mapping[str, float]) -> np.ndarray:
-    """In the order of the classes."""
+    """Returns the severities in the order of the classes."""
     by_key = {fold_number(name): weight for name, weight in given.items()}
     if len(by_key) < len(given):
-        raise InputError(f"Two of the severities are for one class: {listed(given)}.", "Give each class one.")
+        raise InputError(
+            f"Two of the severities are for one class: {listed(given)}.", "Give one severity for each class."
+        )
     if lacking := [name for name in names if fold_number(name) not in by_key]:
         cure = f"Give {option('severity')} for every class, with 0 for one that is harmless."
         raise InputError(f"There is no severity for {listed(lacking)}.", cure)
@@ -75,7 +77,7 @@ def _classes(column: Column) -> Categories:
 
 
 def _aligned(columns: Sequence[Categories]) -> tuple[tuple[str, ...], dict[str, int]]:
-    """The classes that occur, under their first spelling, and each one's place by its plain spelling."""
+    """Returns the classes that occur, as first spelled, and a map from normalised spelling to index."""
     spellings = defaultdict(list)
     for column in columns:
         occurs = tally(column.codes + 1, len(column.names) + 1)[1:] > 0
@@ -87,7 +89,7 @@ def _aligned(columns: Sequence[Categories]) -> tuple[tuple[str, ...], dict[str, 
         problem = f"Together {where} have {len(names):,} classes; the limit is {MAX_CLASSES}."
         raise InputError(problem, "Merge rare classes, and check that the columns spell them alike.")
     if not names or (len(names) == 1 and all((column.codes >= 0).all() for column in columns)):
-        raise InputError(f"There are not two classes in {where}.", "Check the choice of columns.")
+        raise InputError(f"There are fewer than two classes in {where}.", "Check the choice of columns.")
     return names, {fold_number(name): place for place, name in enumerate(names)}
 
 
@@ -98,8 +100,8 @@ def _recoded(column: Categories, place: Mapping[str, int]) -> np.ndarray:
 def _about_blanks(sides: Sequence[Sequence[Categories]]) -> list[str]:
     return [
         f"{empty:,} of {len(side[0].codes):,} rows are blank in all of {listed(one.name for one in side)}. "
-        "Each "
-        "counts as having none of the classes. If they are in fact unknown, take those rows out of the file."
+        "These rows count as having none of the classes. If their classes are unknown, remove those rows "
+        "from the file."
         for side in sides
         if len(side) > 1 and (empty := int(np.all([one.codes < 0 for one in side], axis=0).sum()))
     ]
@@ -117,11 +119,15 @@ def _about_names(
         raise InputError(
             f"The predicted classes ({listed(every[is_given])}) and the true ones ({listed(every[is_true])}) "
             "have none in common.",
-            "Spell the classes alike in both, or go without the true classes.",
+            "Spell the classes the same way in both columns, or leave out the true classes.",
         )
-    lone = {"predicted, but never true": ~is_true, "true, but never predicted": ~is_given}
+    lone = {
+        "among the predicted classes, but never among the true ones": ~is_true,
+        "among the true classes, but never among the predicted ones": ~is_given,
+    }
     return [
-        f"{listed(every[which])} is sometimes {how}. Check that the columns spell the classes alike."
+        f"{listed(every[which])} {'are' if which.sum() > 1 else 'is'} {how}. Check that the columns spell "
+        "the classes the same way."
         for how, which in lone.items()
         if which.any()
     ]

@@ -1,4 +1,4 @@
-"""`classes`"""
+"""Declares the step `classes`."""
 
 from dataclasses import replace
 
@@ -16,14 +16,14 @@ from fairness_core.tables.values.groups import unmatched
 
 _METHODS = (
     *METHODS[:3],
-    "With several classes, each is audited against the rest as a yes or no, and α is shared equally among "
-    "the classes. Where a person has a set of classes, a class is positive if it is in the set.",
-    "Where classes have severities, a person's severity wrongly predicted is the sum over the classes that "
-    "they "
-    "are given but do not have. The severity wrongly missed is the sum over those that they have but are not "
-    f"given. The intervals of their means are approximate. {words.OUR_MEASURES}",
+    "With several classes, each class is audited as a yes-or-no decision against all the others, and α is "
+    "divided equally among the classes. If a person has a set of classes, a class is positive if it is in "
+    "the set.",
+    "If classes have severities, a person's “severity wrongly predicted” is the sum over the classes that "
+    "they are given but do not have. Their “severity wrongly missed” is the sum over the classes that they "
+    f"have but are not given. The intervals of the means are approximate. {words.OUR_MEASURES}",
 )
-_LIMITS = ("Classes are not taken to have an order, so a near miss counts as much as any other mistake.",)
+_LIMITS = ("Classes are treated as unordered, so a near miss counts as much as any other mistake.",)
 
 
 def counted_classes(case: AuditCase, own: Classifying) -> Counted:
@@ -65,7 +65,7 @@ CLASSES = Step(
         methods=_METHODS,
         limits=_LIMITS,
     ),
-    doc="""The audit of a model that gives each person one of several classes, or a set of them.
+    doc="""Audits a model that gives each person one of several classes, or a set of classes.
 
     Each class is audited against the rest, with `alpha` shared among the classes. Several `prediction` or
     `label` columns are a set for each person. With a `severity` for each class, each group also has its mean

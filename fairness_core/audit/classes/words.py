@@ -18,14 +18,17 @@ SEVERITIES = {
     "wrongly_predicted": "Severity wrongly predicted",
     "wrongly_missed": "Severity wrongly missed",
 }
-OUR_MEASURES = "These measures of severity are Evenhand's own: the BPS paper asks for some, and defines none."
+OUR_MEASURES = (
+    "These severity measures are Evenhand's own. The BPS paper suggests using severity, but defines no "
+    "measure."
+)
 _MEANINGS = {
-    "selection_rate": "the share who are given {}",
-    "tpr": "of those who are truly {0}, the share who are given {0}",
-    "fnr": "of those who are truly {0}, the share who are not given {0}",
-    "fpr": "of those who are not truly {0}, the share who are given {0}",
-    "tnr": "of those who are not truly {0}, the share who are not given {0}",
-    "ppv": "of those who are given {0}, the share who are truly {0}",
+    "selection_rate": "the share of people who are given {}",
+    "tpr": "the share of people in true class {0} who are given {0}",
+    "fnr": "the share of people in true class {0} who are not given {0}",
+    "fpr": "the share of people outside true class {0} who are given {0}",
+    "tnr": "the share of people outside true class {0} who are not given {0}",
+    "ppv": "the share of people given {0} whose true class is {0}",
 }
 
 
@@ -40,13 +43,13 @@ def worst_first(result: ClassAudit, place: int) -> list[tuple[str, Audit]]:
     )
 
 
-def gravest_first(result: ClassAudit) -> list[int]:
-    """The places of the groupings."""
+def worst_groupings_first(result: ClassAudit) -> list[int]:
+    """Returns the indexes of the groupings, with the worst finding first."""
     return sorted(range(len(result.audits)), key=lambda place: blocks.gravity(findings(result, place)[0]))
 
 
 def findings(result: ClassAudit, place: int) -> list[Finding]:
-    """The graver first."""
+    """Returns one grouping's findings, worst first."""
     return sorted([about_classes(result, place), *about_severity(result, place)], key=blocks.gravity)
 
 
@@ -54,8 +57,8 @@ def about_classes(result: ClassAudit, place: int) -> Finding:
     ranked, by = worst_first(result, place), f"By {group_name(result.audits[place].by)}"
     (name, audit), tally = ranked[0], Counter(words.verdict(audit) for _, audit in ranked)
     verdict, metric = words.verdict(audit), words.clearest(audit)
-    count, target, every = tally[verdict], f"the target of {result.target:g}", f"{len(ranked)} classes"
-    worst = f"class {name}, in its {METRICS[metric].name}"
+    count, target, every = tally[verdict], f"the BPS target of {result.target:g}", f"{len(ranked)} classes"
+    worst = f"class {name}, on its {METRICS[metric].name}"
     if verdict == "undefined":
         reason = audit.parity[metric].reason
         return Finding(
@@ -64,16 +67,16 @@ def about_classes(result: ClassAudit, place: int) -> Finding:
     verb, which = ("is", "It is") if count == 1 else ("are", "The worst is")
     headline = {
         "below": f"{by}, {count} of {every} {verb} below {target}. {which} {worst}.",
-        "inconclusive": f"{by}, no class is shown to be below {target}, but {count} of {every} {verb} "
-        "inconclusive.",
+        "inconclusive": f"{by}, the data cannot say whether {count} of {every} "
+        f"{'meets' if count == 1 else 'meet'} {target}. No class is significantly below it.",
         "meets": f"{by}, {'all' if count == len(ranked) else f'{count} of'} {every} meet {target}"
-        + " on the leading metrics" * bool(result.label)
+        + " on the main metrics" * bool(result.label)
         + ".",
     }[verdict]
     if left_out := sum(not group.compared for group in audit.groups):
-        headline += f" That leaves out {counted(left_out, 'group')} under the minimum size."
+        headline += f" This leaves out {counted(left_out, 'group')} under the minimum size."
     others = [other for other, its in ranked[1:] if words.verdict(its) == "below"]
-    also = f" Also below the target: {joined(others, 6)}." * bool(others)
+    also = f" The target is also missed by {joined(others, 6)}." * bool(others)
     return Finding(headline, _figures(result, name, audit, metric) + also, words.TONES[verdict])
 
 
@@ -84,7 +87,7 @@ def _figures(result: ClassAudit, name: str, audit: Audit, metric: str) -> str:
         group = audit.group(key)
         size = words.people(group.n, audit.unit)
         rate = format(group.metrics[metric].value, METRICS[metric].spec)
-        return f"{rate} for {in_prose(audit.by, group.key)} ({size})"
+        return f"{rate} for the group “{in_prose(audit.by, group.key)}” ({size})"
 
     if parity.bps is None:
         return parity_in_words(parity, result.alpha)
@@ -93,25 +96,25 @@ def _figures(result: ClassAudit, name: str, audit: Audit, metric: str) -> str:
 
 
 def about_severity(result: ClassAudit, place: int) -> list[Finding]:
-    """Of the mistakes, where the true classes are known."""
+    """Returns the finding about severity. With true classes, it is about the severity of mistakes."""
     audit = result.audits[place]
     kinds = {kind: one for kind, one in audit.severity.items() if kind != "predicted"} or audit.severity
     if not kinds:
         return []
     kind = min(kinds, key=lambda kind: (GRAVITY.index(kinds[kind].verdict), kinds[kind].high or 0))
     parity, subject = kinds[kind], f"the mean {SEVERITIES[kind].lower()}"
-    by, target = f"By {group_name(audit.by)}", f"the target of {parity.target:g}"
+    by, target = f"By {group_name(audit.by)}", f"the BPS target of {parity.target:g}"
     headline = {
-        "below": f"{by}, {subject} differs more than {target} allows.",
+        "below": f"{by}, parity of {subject} is below {target}.",
         "inconclusive": f"{by}, the data cannot say whether {subject} meets {target}.",
         "meets": f"{by}, {subject} meets {target}.",
         "undefined": f"{by}, {subject} cannot be compared.",
     }[parity.verdict]
     means = {group.key: group.severity[kind].value for group in audit.groups}
     ends = [
-        f"{means[key]:,.3g} for {in_prose(audit.by, key)}" for key in (parity.highest, parity.lowest) if key
+        f"{means[key]:,.3g} for “{in_prose(audit.by, key)}”" for key in (parity.highest, parity.lowest) if key
     ]
-    detail = f"Per person it is {joined(ends)}. " * bool(ends) + parity_in_words(parity, result.alpha)
+    detail = f"The mean per person is {joined(ends)}. " * bool(ends) + parity_in_words(parity, result.alpha)
     return [Finding(headline, f"{detail} {OUR_MEASURES}", words.TONES[parity.verdict])]
 
 
@@ -119,11 +122,10 @@ def measure(result: ClassAudit) -> str:
     """How the gaps are judged, for the report's opening."""
     leading = joined(METRICS[name].name for name in result.classes[0].audits[0].leading)
     return (
-        f"Each of the {len(result.names)} classes is compared with the rest, on its {leading}. A gap is "
-        "measured "
-        "by the Bias Parity Score (BPS): the lowest group's rate as a percentage of the highest group's, so "
-        f"100 means no gap. The target of {result.target:g} is the auditor's own choice, and is not a "
-        "legal test."
+        f"Each of the {len(result.names)} classes is compared with all the others, on its {leading}. A gap "
+        "is measured by the Bias Parity Score (BPS): the lowest group's rate as a percentage of the highest "
+        f"group's, so 100 means no gap. The target of {result.target:g} is the auditor's own choice, and is "
+        "not a legal test."
     )
 
 
@@ -134,9 +136,9 @@ def actions(result: ClassAudit) -> list[str]:
     if "bad" in tones:
         where = f" in class {joined(below, 3)}" * bool(below)
         steps.append(f"Ask the tool's owner to explain the gap{where}, and review some of those cases.")
-        steps += ["Add the true classes if they are known, to see who is classed wrongly."] * (
-            not result.label
-        )
+        steps += ["Add the true classes if they are known, to see who is misclassified."] * (not result.label)
     elif "unsure" in tones:
-        steps.append("Do not read an inconclusive class as a pass. Collect more data, or merge rare classes.")
+        steps.append(
+            "Do not treat an inconclusive class as a pass. Collect more data, or merge rare classes."
+        )
     return steps

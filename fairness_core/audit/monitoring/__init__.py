@@ -1,1 +1,1 @@
-"""Parity period by period, and an alarm that is seldom false however long it runs."""
+"""Tracks parity in each period, with an alarm that is rarely false however long it runs."""

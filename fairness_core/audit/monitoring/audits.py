@@ -19,7 +19,7 @@ def check_reference(counted: Counted, criteria: Criteria) -> None:
 
 
 def audits_of(counted: Counted, period: int, criteria: Criteria, labelled: bool) -> tuple[Audit, ...]:
-    """Selection rates are of everyone, and the other metrics of those who have a label."""
+    """Returns a period's audits. Selection rates cover everyone; other metrics cover people with a label."""
 
     def audit(tally: Tally, *, with_labels: bool) -> Audit:
         people, own = People(counted.attributes, label=np.zeros(0) if with_labels else None), criteria

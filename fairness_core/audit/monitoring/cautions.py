@@ -1,4 +1,4 @@
-"""What a reader must know about the periods: gaps, a short last one, and labels that have not arrived."""
+"""Warnings about the periods: gaps, an incomplete last period, and labels that have not arrived."""
 
 import statistics
 from collections.abc import Iterator, Sequence
@@ -14,16 +14,21 @@ from fairness_core.base.prose import joined
 def about_periods(calendar: Calendar, periods: Sequence[Period]) -> Iterator[str]:
     unit, (*earlier, last) = calendar.unit, periods
     if calendar.gaps:
-        yield f"There are no rows for {joined(calendar.gaps.values())}. The evidence carries over unchanged."
+        yield (
+            f"There are no rows for {joined(calendar.gaps.values())}. The evidence for an alarm is carried "
+            "over unchanged."
+        )
     if not last.complete:
         yield Message(
-            f"The last {unit}, {last.name}, stops on {calendar.stops_on}. It is shown, but adds no evidence "
-            f"until it is complete. If it has all its rows, give {option('complete')}."
+            f"The last {unit}, {last.name}, has no rows after {calendar.stops_on}. It is shown, but it does "
+            "not count towards an alarm until it is complete. If it already has all its rows, give "
+            f"{option('complete')}."
         )
     elif earlier and 2 * last.n < (usual := statistics.median(period.n for period in earlier)):
         yield (
-            f"The last {unit}, {last.name}, has {last.n:,} people where {usual:,.0f} is usual. It is "
-            "counted. If more of its rows are to come, leave it out until they have."
+            f"The last {unit}, {last.name}, has {last.n:,} people, and a usual {unit} has {usual:,.0f}. It "
+            "counts towards the alarm. If more of its rows are still to come, leave it out until they "
+            "arrive."
         )
 
 
@@ -44,8 +49,8 @@ def about_labels(periods: Sequence[Period], unit: str, *, is_watched: bool) -> I
         yield Message(said)
     if few := sum(period.unlabelled or 0 for period in periods if period.labelled):
         yield (
-            f"In the {unit}s that have their labels, {few:,} of the people have none. They count in "
-            "selection rates alone. If they differ from the rest, the other rates are biased."
+            f"In the {unit}s that have true labels, {few:,} people have no label. They count only in "
+            "selection rates. If they differ from the other people, the other rates are biased."
         )
 
 
@@ -53,10 +58,10 @@ def about_people(counted: Counted) -> Iterator[str]:
     everyone, selected = counted.people.sum(), counted.people[:, 1::2].sum()
     if selected in (0, everyone):
         outcome = "positive" if selected else "negative"
-        yield f"Every decision is {outcome}, so parity says nothing. Check what counts as positive."
+        yield f"Every decision is {outcome}, so parity has no meaning here. Check what counts as positive."
     for series in counted.series[: len(counted.attributes)]:
         if unknown := series.unknown.sum():
             yield (
-                f"{unknown:,.0f} of {everyone:,.0f} people are of unknown {listed(series.by)} and are in "
-                "none of its groups."
+                f"{listed(series.by)} is unknown for {unknown:,.0f} of {everyone:,.0f} people, so they are "
+                "not in any of its groups."
             )

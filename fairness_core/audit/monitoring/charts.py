@@ -15,7 +15,7 @@ _MOST_TICKS = 9
 
 
 def _places(result: Monitoring) -> list[int]:
-    """Where each period is drawn. A gap takes one place, however long it is."""
+    """Returns each period's position on the axis. A gap takes one position, however long it is."""
     places: list[int] = []
     for period in result.periods:
         places.append((places[-1] + 1 if places else 0) + bool(period.gap_before))
@@ -49,7 +49,7 @@ def parity_chart(result: Monitoring, watch: Watch) -> Chart:
         kinds: dict[tuple[str, str, str], list[tuple[int, Point]]] = {}
         for place, period, point in zip(_places(result), result.periods, watch.points, strict=True):
             look = (
-                ("Below target by itself", RED, "diamond")
+                ("Below target in that period", RED, "diamond")
                 if point.verdict == "below"
                 else ("BPS", BLUE, "circle")
             )
@@ -60,8 +60,9 @@ def parity_chart(result: Monitoring, watch: Watch) -> Chart:
         return _figure(result, [*traces, _level(result, watch.target, "Target")], axis("BPS", range=[0, 104]))
 
     note = (
-        f"Each bar is that {result.unit}'s own {confidence(result.alpha)} interval. The BPS is the lowest "
-        "group's rate as a percentage of the highest's, so chance makes it run low when groups are small."
+        f"Each bar is the {confidence(result.alpha)} confidence interval for that {result.unit} alone. The "
+        "BPS is the lowest group's rate as a percentage of the highest group's, so it tends to be low by "
+        "chance when groups are small."
     )
     title = f"BPS in each {result.unit}: {words.subject(watch)}"
     return Chart(title, draw, f"{title}, against a target of {watch.target:g}.", note)
@@ -84,9 +85,12 @@ def evidence_chart(result: Monitoring, watch: Watch) -> Chart:
         span = [math.log10(min([1.0, *y]) / 2), math.log10(2 * top)]
         return _figure(result, traces, axis("Evidence", type="log", range=span, dtick=1, tickformat=",~r"))
 
-    note = f"It adds up over the {result.unit}s, and a later one never changes an earlier point."
+    note = (
+        f"The evidence starts at 1 and builds up while the BPS is below its target. A later {result.unit} "
+        "never changes an earlier point."
+    )
     if any((point.evidence or 0) > top for point in watch.points):
         note += f" Values over {top:,.0f} are drawn at that height."
-    said = f"It raised an alarm in {watch.alarm.period}." if watch.alarm else "It has raised no alarm."
-    title = f"Evidence that parity fell below {watch.target:g}: {words.subject(watch)}"
+    said = f"An alarm was raised in {watch.alarm.period}." if watch.alarm else "No alarm has been raised."
+    title = f"Evidence that the BPS fell below {watch.target:g}: {words.subject(watch)}"
     return Chart(title, draw, f"{title}. {said}", note)

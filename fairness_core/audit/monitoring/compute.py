@@ -1,4 +1,4 @@
-"""The cheap step, which follows the sliders: from counts to intervals, evidence and the alarm."""
+"""The quick step, which reruns when a slider moves: from counts to intervals, evidence and the alarm."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -30,15 +30,15 @@ from fairness_core.stats.intervals import divide
 _WITHOUT_LABELS = ("selection_rate", GOOD_OUTCOME)
 _USUAL = ("selection_rate", "fpr", "fnr")
 _LARGEST_LOG = 690.0
-"""Evidence stops at about 1e300, so that it stays a number."""
+"""Evidence is capped at about 1e300, so that it stays finite."""
 
 
 def watched(criteria: Criteria, *, labelled: bool) -> dict[str, float]:
-    """The BPS that each metric is held to. It comes from the options alone, never from the rows."""
+    """Returns each watched metric's target. It depends only on the options, never on the rows."""
     check_measurable(named := [*criteria.require, *criteria.lead], labelled)
     if unfit := [METRICS[name].name for name in named if not METRICS[name].is_plain_share]:
         raise InputError(
-            f"The {unfit[0]} cannot be watched over time, because it is not a plain rate.",
+            f"The {unfit[0]} cannot be watched over time, because it is not a simple share of people.",
             "Watch the false positive and false negative rates instead.",
         )
     names = named or criteria.leading(labelled=labelled) or (_USUAL if labelled else _USUAL[:1])
@@ -129,7 +129,7 @@ def _watch(
 
 
 def _mean_rates(hits: np.ndarray, sizes: np.ndarray) -> list[float]:
-    """Of two groups, which weigh the periods alike, so that a change in their sizes makes no gap."""
+    """Returns two groups' mean rates, with the same period weights so that changing sizes create no gap."""
     hits, sizes = (part[sizes.all(axis=1)] for part in (hits, sizes))
     return np.average(hits / sizes, axis=0, weights=1 / (1 / sizes).sum(axis=1)).tolist()
 

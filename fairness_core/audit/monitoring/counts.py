@@ -1,4 +1,4 @@
-"""The step that goes through the rows: each group's confusion matrix in each period."""
+"""The slow step, which reads the rows: each group's confusion matrix in each period."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,12 +15,12 @@ from fairness_core.tables.values.spelling import fold_number
 
 MAX_GROUPS = 60
 _SLOTS = 6
-"""No label, a negative one or a positive one, by the two decisions."""
+"""Three states of the label (missing, negative, positive) times two decisions."""
 
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """One grouping's people, by period, group and slot. `unknown` are those of each period in no group."""
+    """One grouping's counts by period, group and slot. `unknown` counts each period's people in no group."""
 
     by: tuple[str, ...]
     keys: tuple[Key, ...]
@@ -32,14 +32,14 @@ class Series:
         return self.slots.sum(axis=-1)
 
     def cells(self, *, labelled: bool) -> np.ndarray:
-        """Confusion matrices of those who have a label, or else of everyone, as if nobody had one."""
+        """Returns confusion matrices of the people with a label, or else of everyone with labels ignored."""
         if labelled:
             return self.slots[..., 2:]
         decided = self.slots.reshape(*self.slots.shape[:2], 3, 2).sum(axis=2)
         return np.concatenate([decided, 0 * decided], axis=-1)
 
     def tally(self, period: int, cells: np.ndarray) -> Tally:
-        """Of the groups that have somebody in the period."""
+        """Returns the tally of the groups that have people in the period."""
         places = np.flatnonzero(self.slots[period].any(axis=-1))
         keys, own = tuple(self.keys[place] for place in places), cells[period, places]
         return Tally(self.by, keys, places, int(self.unknown[period]), own, own, own, weighted=False)
@@ -87,7 +87,7 @@ def _sums(grid: Grid, threshold: float | str | None) -> np.ndarray:
 
 
 def _merged(grids: Sequence[Grid], place: int) -> tuple[Categories, np.ndarray]:
-    """One attribute's groups over all the files, however each spells them, and the group of every cell."""
+    """Returns one column's groups over all the files, with spellings merged, and the group of each cell."""
     known: dict[str, tuple[int, str]] = {}
     codes = []
     for grid in grids:
@@ -104,6 +104,6 @@ def _check_groups(by: Sequence[str], groups: int) -> None:
         raise InputError(problem, "Choose another group column, or count fewer values as unknown.")
     if groups > MAX_GROUPS:
         raise InputError(
-            f"There are {groups:,} groups by {listed(by)}; over time, the limit is {MAX_GROUPS}.",
+            f"There are {groups:,} groups by {listed(by)}, and the limit is {MAX_GROUPS}.",
             f"Choose fewer group columns, or merge their values with {option('rename')}.",
         )

@@ -22,16 +22,16 @@ import numpy as np
 BETS = np.array([0.5, 1.0, 2.0, 4.0])
 """The shortfalls that are bet on, in standard errors of one period."""
 _BET_SHARES = np.array([0.3, 0.4, 0.2, 0.1])
-"""A large shortfall shows soon even on a small stake."""
+"""The share of the stake on each bet. A large shortfall is found quickly even with a small stake."""
 _EVENLY = 0.25
 """The part of each stake that all pairs share equally."""
 _MOST_LOST = 0.75
 """The most of the evidence that one person's outcome can take away."""
 _MEMORY = 0.5
-"""How much a period counts in the guess, against the one after it."""
+"""The weight of a period in the guess, relative to the next period."""
 _FIRST_GUESSES = np.array([0.005, 0.03, 0.15, 0.5, 0.85])
 _HORIZON = 12
-"""Half of all that is staked goes on this many first periods."""
+"""Half of the total stake goes on this many initial periods."""
 
 
 class Pairs(NamedTuple):
@@ -44,10 +44,10 @@ class Pairs(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    """`logs` is the logarithm of the evidence after each period, and `tested` says where a bet was made.
+    """`logs` is the log of the evidence after each period. `tested` marks the periods with a bet.
 
-    `lowest` and `highest` are the groups whose pair then holds most of it, and `since` is the period in which
-    that pair's shortfall most likely began.
+    `lowest` and `highest` are the pair of groups with the most evidence at each period, and `since` is the
+    period in which that pair's shortfall most likely began.
     """
 
     logs: np.ndarray
@@ -63,7 +63,7 @@ class Evidence(NamedTuple):
 
 
 def weigh(hits: np.ndarray, sizes: np.ndarray, ratio: float) -> Evidence:
-    """`hits` among `sizes` people, by period and group. A size of zero leaves a group out of that period."""
+    """Returns the evidence from `hits` among `sizes` people, by period and group. Size 0 skips a group."""
     periods, groups = sizes.shape
     low, high = np.nonzero(~np.eye(groups, dtype=bool))
     is_pair = (sizes[:, low] > 0) & (sizes[:, high] > 0) & (ratio > 0)
@@ -91,7 +91,7 @@ def weigh(hits: np.ndarray, sizes: np.ndarray, ratio: float) -> Evidence:
 
 
 def _likeliest_starts(gains: np.ndarray, is_pair: np.ndarray) -> np.ndarray:
-    """For each end, the start from which one bet gained most. `gains` is by period, end and bet."""
+    """Returns, for each end period, the start that gave the best gain. `gains` is by period, end and bet."""
     has_begun = is_pair & np.tri(len(gains), dtype=bool).T
     onwards = np.cumsum((gains * has_begun[..., None])[::-1], axis=0)[::-1]
     return np.where(has_begun, onwards.max(axis=2), -np.inf).argmax(axis=0)
@@ -104,12 +104,12 @@ def _of_pairs(
 
 
 def _guess(past: Pairs, ratio: float) -> np.ndarray:
-    """The high group's rate, if the pair has been just at the required ratio."""
+    """Estimates the high group's rate, assuming that the pair is exactly at the required ratio."""
     return np.minimum((past.hits_low + past.hits_high + 0.5) / (ratio * past.n_low + past.n_high + 1), 0.99)
 
 
 def _shares(past: Pairs, ratio: float, period: np.ndarray) -> np.ndarray:
-    """Each pair's part of its period's stake. Most goes to those that have lately come nearest to failing."""
+    """Returns each pair's share of its period's stake. Most goes to pairs recently nearest to failing."""
     n_low, n_high = past.n_low + 1, past.n_high + 1
     shortfall = ratio * (past.hits_high + 0.5) / n_high - (past.hits_low + 0.5) / n_low
     suspicion = np.exp(np.clip(shortfall / _error(_guess(past, ratio), n_low, n_high, ratio), -30, 30))
@@ -132,7 +132,7 @@ def _gains(now: Pairs, past: Pairs, ratio: float) -> np.ndarray:
 
 
 def log_e_values(now: Pairs, ratio: float, guess: np.ndarray) -> np.ndarray:
-    """By pair and bet. `guess` is of the high group's rate."""
+    """Returns the log e-value of each pair and bet. `guess` estimates the high group's rate."""
     hits_low, n_low, hits_high, n_high = (part[..., None] for part in now)
     r_high = guess[..., None]
     r_low = ratio * r_high
@@ -146,7 +146,7 @@ def log_e_values(now: Pairs, ratio: float, guess: np.ndarray) -> np.ndarray:
 
 
 def _remembered(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Each group's sum over earlier periods, in which older ones count less. An absence fades nothing."""
+    """Returns each group's discounted sum over earlier periods. A period without the group is skipped."""
     past = np.zeros(counts.shape)
     for period in range(1, len(counts)):
         past[period] = past[period - 1] * np.where(sizes[period - 1] > 0, _MEMORY, 1) + counts[period - 1]

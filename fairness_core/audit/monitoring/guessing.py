@@ -30,6 +30,8 @@ def _may_be_when(profile: Profile) -> bool:
 
 
 def _names_periods(profile: Profile) -> bool:
-    """Such as a column called "wave", or a "tax year" of 2024, but not "hours per week"."""
+    """Returns whether the column names periods, as "wave" or "tax year" does and "hours per week" does
+    not.
+    """
     is_year = profile.is_called(_WHEN) and profile.is_whole and profile.finite.min() > 1900
     return bool(is_year or re.fullmatch(_WHEN, profile.words)) and profile.has_few(MAX_PERIODS)

@@ -13,8 +13,8 @@ from fairness_core.audit.parity import Key
 class Shift:
     """The group whose share differs most clearly `before` and `after` the start of `period`.
 
-    It has `changed` if that is beyond chance, allowing for every group and period that was tried. This is one
-    test of the data so far, and is no part of the alarm.
+    `changed` says that the difference is statistically significant, corrected for every group and period
+    tried. This is a single test of the data so far, and it is separate from the alarm.
     """
 
     by: tuple[str, ...]
@@ -36,11 +36,11 @@ def clearest_shift(
     after, early = totals - before, before.sum(axis=1, keepdims=True) / totals.sum()
     variance = np.maximum(totals * (1 - totals / totals.sum()), 1) * early * (1 - early)
     surprise = (after - totals * (1 - early)) / np.sqrt(variance)
-    # With two groups each change is the other's, and the one that grew is named.
+    # With two groups, one grows as the other shrinks. Name the one that grew.
     split, group = np.unravel_index((np.abs(surprise) + 1e-9 * surprise).argmax(), surprise.shape)
     grew = surprise[split, group] > 0
     more, chance = (after, 1 - early) if grew else (before, early)
-    # A binomial tail, which is above the hypergeometric one that the fixed totals give.
+    # The binomial tail is conservative: it is larger than the exact hypergeometric tail.
     tail = betainc(more[split, group], totals[group] - more[split, group] + 1, chance[split, 0])
     shares = (float(side[split, group] / side[split].sum()) for side in (before, after))
     return Shift(by, bool(2 * before.size * tail <= alpha), keys[group], periods[used[split + 1]], *shares)

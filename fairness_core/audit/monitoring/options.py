@@ -22,7 +22,8 @@ class Watching(Options):
         str | None,
         choice(
             "Length of a period",
-            "How dates are grouped. Without it, by month, unless the dates are quarters or years.",
+            "How dates are grouped into periods. The default is months, unless the dates are quarters or "
+            "years.",
             {name: name.capitalize() for name in MONTHS_IN},
         ),
     ] = None
@@ -31,19 +32,25 @@ class Watching(Options):
     ] = None
     start: Annotated[
         str | None,
-        text("Start from", "The first period to use, such as 2024-07, after a model is replaced.", "PERIOD"),
+        text(
+            "Start from",
+            "The first period to use, such as 2024-07. Use it to start again after you replace a model.",
+            "PERIOD",
+        ),
     ] = None
     complete: Annotated[
         bool,
         switch(
-            "The last period is complete", "Count the last period although its dates stop before its end."
+            "The last period is complete",
+            "Count the last period even though its dates stop before the period ends.",
         ),
     ] = False
     unlabelled: Annotated[
         float,
         number(
             "Share that may lack a label",
-            "A period in which a larger share of people have no true label gives selection rates alone.",
+            "If a larger share of a period's people have no true label, only selection rates are given for "
+            "that period.",
             0,
             1,
         ),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -27,9 +28,9 @@ _SERIALS, _SERIAL_OF_1970 = (30_000, 60_000), 25_569
 
 @dataclass(frozen=True)
 class Moments:
-    """When the rows of one file were. Row `i` is at `values[codes[i]]`, or at no known time at -1.
+    """The times of one file's rows. Row `i` has the time `values[codes[i]]`; a code of -1 is unknown.
 
-    `values` are days from 1970 for dates, and else numbers or names.
+    `values` are days since 1970 for dates, and otherwise numbers or names.
     """
 
     kind: str
@@ -40,9 +41,9 @@ class Moments:
 
 @dataclass(frozen=True)
 class Calendar:
-    """The periods that have rows, in order. `gaps` names what is missing before a period, by its place.
+    """The periods that have rows, in order. `gaps` maps a period's index to the missing periods before it.
 
-    `stops_on` is the last date, where that is before the end of the last period.
+    `stops_on` is the last date, if that is before the end of the last period.
     """
 
     names: tuple[str, ...]
@@ -83,7 +84,7 @@ def moments_in(column: Column, order: str | None) -> Moments:
 
 
 def _each_once(column: Column) -> Column:
-    """A row for each value, which still counts for all the rows that have it."""
+    """Returns a column with one row for each distinct value, which keeps the original counts."""
     once = Column(column.name, np.arange(len(column.distinct)), column.distinct)
     once.counts, once.marks = column.counts, column.marks
     return once
@@ -112,16 +113,8 @@ def _by_date(days: np.ndarray, every: str | None) -> tuple[Calendar, np.ndarray]
     months = distinct.astype("datetime64[M]").astype(np.int64)
     stands_for = _months_a_date_stands_for(distinct, months)
     unit = every or {3: "quarter", 12: "year"}.get(stands_for, "month")
-    length = MONTHS_IN[unit]
+    length, name = MONTHS_IN[unit], partial(_period_name, unit)
     numbers, places = np.unique(days.astype("datetime64[M]").astype(np.int64) // length, return_inverse=True)
-
-    def name(number: int) -> str:
-        year, month = divmod(number * length, 12)
-        return (
-            f"{1970 + year}"
-            + {"month": f"-{month + 1:02}", "quarter": f"-Q{month // 3 + 1}", "year": ""}[unit]
-        )
-
     next_month = int(numbers[-1] + 1) * length
     if stands_for:
         is_whole = months[-1] + stands_for >= next_month
@@ -131,12 +124,34 @@ def _by_date(days: np.ndarray, every: str | None) -> tuple[Calendar, np.ndarray]
     stops_on = None if is_whole else str(distinct[-1])
     empty = np.setdiff1d(np.arange(months[0], months[-1], stands_for or 1), months)
     within = [_month_name(month) for month in empty.tolist() if month // length in numbers]
-    notes = (f"There are no rows for {joined(within, 6)}, so not every {unit} is whole.",) * bool(within)
+    notes = (f"There are no rows for {joined(within, 6)}, so not every {unit} is complete.",) * bool(within)
     return Calendar(tuple(map(name, numbers.tolist())), unit, gaps, stops_on, notes), places
 
 
+def _period_name(unit: str, number: int) -> str:
+    """Returns the name of a month, quarter or year, counted from the start of 1970."""
+    year, month = divmod(number * MONTHS_IN[unit], 12)
+    return (
+        f"{1970 + year}" + {"month": f"-{month + 1:02}", "quarter": f"-Q{month // 3 + 1}", "year": ""}[unit]
+    )
+
+
+def first_period_from(start: str, unit: str) -> str:
+    """Returns the first period of this `unit` that begins at or after the month, quarter or year `start`.
+
+    It never rounds down, since the rows before `start` may come from a model that was replaced. Any other
+    text is returned unchanged.
+    """
+    found = re.fullmatch(rf"{_YEAR}(?:-(0[1-9]|1[0-2])|-?q([1-4]))?", fold(start))
+    if not found or unit not in MONTHS_IN:
+        return start
+    year, month, quarter = found.groups()
+    months = (int(year) - 1970) * 12 + (int(month) - 1 if month else 3 * (int(quarter or 1) - 1))
+    return _period_name(unit, -(-months // MONTHS_IN[unit]))
+
+
 def _months_a_date_stands_for(days: np.ndarray, months: np.ndarray) -> int:
-    """Where no month has two dates, as with "2024-03" or "2024Q1". It is 0 where a date is a day."""
+    """Returns how many months each date covers, as for "2024-03" or "2024Q1". It is 0 if dates are days."""
     is_first = bool((days == days.astype("datetime64[M]")).all())
     if len(np.unique(months)) < len(days) or not (is_first or len(days) > 2):
         return 0
@@ -144,7 +159,7 @@ def _months_a_date_stands_for(days: np.ndarray, months: np.ndarray) -> int:
 
 
 def _reaches(days: np.ndarray, next_month: np.datetime64) -> bool:
-    """Whether all the days left are ones on which the file never has rows, such as Sundays or the 31st."""
+    """Returns whether the period's remaining days are all days without rows, such as Sundays or the 31st."""
     left = np.arange(days[-1] + 1, next_month.astype("datetime64[D]"))
     if len(np.unique(days.astype("datetime64[M]"))) > 2:
         in_month = [each - each.astype("datetime64[M]") for each in (left, days)]
@@ -162,7 +177,7 @@ def _by_number(values: Sequence[float]) -> tuple[Calendar, np.ndarray]:
 
 
 def _by_name(values: Sequence[str]) -> tuple[Calendar, np.ndarray]:
-    """Names that differ only in one number go in its order, and others as they first appear."""
+    """Sorts names that differ only in a number by that number, and other names by first appearance."""
     spelling: dict[str, str] = {}
     for value in values:
         spelling.setdefault(fold(value), value)
@@ -187,12 +202,13 @@ def _gaps(numbers: Sequence[int], step: int, name: Callable[[int], str]) -> dict
 
 
 def _by_file(names: Sequence[str]) -> tuple[Calendar, np.ndarray]:
-    """Files are taken in the order given, which is checked where their names hold months."""
+    """Keeps the files in the order given, and warns if months in their names contradict that order."""
     calendar, months = Calendar(tuple(names), "period", {}), [month_in(name) for name in names]
     if len(known := [month for month in months if month is not None]) == len(names) > 1:
         if (np.diff(known) < 0).any():
             note = (
-                f"The files are taken in the order given, which is not that of their months: {listed(names)}."
+                "The files are used in the order given, which differs from the order of the months in their "
+                f"names: {listed(names)}."
             )
             calendar = replace(calendar, notes=(note,))
         elif (np.diff(known) > 0).all():

@@ -1,4 +1,4 @@
-"""One metric's BPS, interval and verdict in every period at once. They equal those of each period's audit."""
+"""Computes one metric's BPS, interval and verdict for all periods at once, as each period's audit would."""
 
 from collections.abc import Iterator, Sequence
 

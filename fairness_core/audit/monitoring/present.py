@@ -1,4 +1,4 @@
-"""The finding, the charts and the tables of a watch over time."""
+"""The finding, charts and tables of the Over time step."""
 
 import pandas as pd
 
@@ -16,7 +16,7 @@ _NUMBERS = ("bps", "low", "high", "evidence")
 
 
 def present(result: Monitoring) -> list[Block]:
-    watch = result.gravest
+    watch = result.worst_watch
     return [words.finding(result), *charts(result, watch), *details(result, watch)]
 
 
@@ -45,8 +45,9 @@ def _watches(result: Monitoring) -> Sheet:
         for watch in result.watches
     )
     note = (
-        f"An alarm is raised when the evidence reaches {result.alarm_level:,.4g}. That is the number of "
-        f"things watched, {len(result.watches)}, divided by α, {result.alpha:g}."
+        f"An alarm is raised when the evidence reaches {result.alarm_level:,.4g}. That level is the number "
+        f"of rows in this table ({len(result.watches)}) divided by the significance level α "
+        f"({result.alpha:g})."
     )
     return Sheet.of("What is watched", rows, note)
 
@@ -57,9 +58,9 @@ def _periods(result: Monitoring, watch: Watch) -> Sheet:
             result.unit.capitalize(): period.name,
             "People": period.n,
             "BPS": (point.bps, ".1f"),
-            "From": (point.low, ".1f"),
-            "To": (point.high, ".1f"),
-            "By itself": VERDICTS[point.verdict],
+            "Low": (point.low, ".1f"),
+            "High": (point.high, ".1f"),
+            "Verdict": VERDICTS[point.verdict],
             "Lowest": group_name(point.lowest) if point.lowest else "",
             "Highest": group_name(point.highest) if point.highest else "",
             "Evidence": "Not counted"
@@ -68,7 +69,10 @@ def _periods(result: Monitoring, watch: Watch) -> Sheet:
         }
         for period, point in zip(result.periods, watch.points, strict=True)
     )
-    note = f"From and To are a {confidence(result.alpha)} interval. {rows_used(result.rows)}"
+    note = (
+        f"“Low” and “High” give a {confidence(result.alpha)} confidence interval. “Verdict” is for that "
+        f"{result.unit} alone, and does not raise an alarm. {rows_used(result.rows)}"
+    )
     return Sheet.of(f"Each {result.unit}: {words.subject(watch)}", rows, note)
 
 
@@ -81,5 +85,5 @@ def _(result: Monitoring) -> Glance:
         for watch in result.watches
         for period, point in zip(result.periods, watch.points, strict=True)
     ).astype(dict.fromkeys(_NUMBERS, float))
-    chart = next(iter(charts(result, result.gravest)), None)
+    chart = next(iter(charts(result, result.worst_watch)), None)
     return Glance([words.finding(result), *words.mix(result)], _watches(result), chart, frame)

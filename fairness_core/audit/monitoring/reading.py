@@ -12,7 +12,13 @@ from fairness_core.audit.case import AuditCase
 from fairness_core.audit.counts import Grid
 from fairness_core.audit.monitoring.guessing import guess_period
 from fairness_core.audit.monitoring.options import Watching
-from fairness_core.audit.monitoring.periods import Calendar, Moments, calendar_of, moments_in
+from fairness_core.audit.monitoring.periods import (
+    Calendar,
+    Moments,
+    calendar_of,
+    first_period_from,
+    moments_in,
+)
 from fairness_core.audit.reading import ORDER, check_roles, people_in, with_tier
 from fairness_core.audit.roles import Roles
 from fairness_core.audit.same_people import about_same_people
@@ -27,8 +33,8 @@ from fairness_core.tables.options import column
 from fairness_core.tables.values.spelling import fold
 
 _NEEDS_INDEPENDENCE = (
-    "If a person's decisions depend on one another, a false alarm is more likely than is stated. Keep one "
-    "row for each person, such as their first."
+    "If a person's decisions depend on one another, a false alarm is more likely than stated. Keep one row "
+    "for each person, such as their first."
 )
 
 
@@ -41,7 +47,7 @@ class _OverTime(Roles):
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """A grid for each file, whose strata are the `calendar`'s periods. A label of -1 has not arrived."""
+    """A grid for each file, with the `calendar`'s periods as strata. A label of -1 has not arrived yet."""
 
     grids: tuple[Grid, ...]
     calendar: Calendar
@@ -50,7 +56,7 @@ class Timeline:
 
 
 def series_of(tables: Sequence[Table], names: Iterable[object] = ()) -> dict[str, Table]:
-    """Under these names, or else the files' own. Those that have the same name are numbered."""
+    """Returns the tables by the given names, or else by file name. Duplicate names are numbered."""
     given = list(map(str, names)) or [PurePath(table.name.removesuffix(".gz")).stem for table in tables]
     apart = [f"{name} {place}" if given.count(name) > 1 else name for place, name in enumerate(given, 1)]
     return dict(zip(apart, tables, strict=True))
@@ -70,6 +76,11 @@ def read_timeline(case: AuditCase, own: Watching) -> Timeline:
     calendar, places = _calendar([moments for *_, moments in read.values()], own)
     first = _first(calendar, own.start)
     calendar, grids, notes = calendar.starting_at(first), [], list(case.notes)
+    if own.start and fold(own.start) != fold(calendar.names[0]):
+        notes.append(
+            f"The periods are {calendar.unit}s, so they start from {calendar.names[0]}, the first "
+            f"{calendar.unit} with no dates before {listed([own.start])}."
+        )
     for (name, (its_roles, data, moments)), place in zip(read.items(), places, strict=True):
         period = look_up(np.maximum(place - first, -1).astype(np.int16), moments.codes)
         data.ledger.leave_out(period < 0, f"a period before {calendar.names[0]}")
@@ -129,7 +140,7 @@ def _read(
 
 
 def _in_use(moments: Moments, keep: np.ndarray) -> Moments:
-    """Without the times that only rows left out have."""
+    """Drops the times that occur only in rows that are left out."""
     if keep.all():
         return moments
     is_used = np.bincount(moments.codes[keep], minlength=len(moments.values)) > 0
@@ -139,7 +150,7 @@ def _in_use(moments: Moments, keep: np.ndarray) -> Moments:
 
 
 def _calendar(each: Sequence[Moments], own: Watching) -> tuple[Calendar, list[np.ndarray]]:
-    """With the period of each file's moments."""
+    """Returns the calendar and, for each file, the period of each of its times."""
     if len(kinds := {moments.kind for moments in each}) > 1:
         problem = (
             f"Column {listed([own.period])} holds {' in one file and '.join(sorted(kinds)[:2])} in another."
@@ -150,13 +161,15 @@ def _calendar(each: Sequence[Moments], own: Watching) -> tuple[Calendar, list[np
 
 
 def _first(calendar: Calendar, start: str | None) -> int:
-    names = list(map(fold, calendar.names))
-    if start and fold(start) not in names:
+    if not start:
+        return 0
+    names, first = list(map(fold, calendar.names)), fold(first_period_from(start, calendar.unit))
+    if first not in names:
         raise InputError(
             f"There is no period {listed([start])} to start from.",
             f"The periods run from {listed(calendar.names[:1])} to {listed(calendar.names[-1:])}.",
         )
-    return names.index(fold(start)) if start else 0
+    return names.index(first)
 
 
 def _check_nobody_repeats(each: Sequence[Dataset], person: str) -> None:
@@ -165,11 +178,14 @@ def _check_nobody_repeats(each: Sequence[Dataset], person: str) -> None:
         f"depend on the person's others, leave out {option('person')}."
     )
     if len(each) > 1:
-        raise InputError("People cannot be matched between files, and the alarm needs each only once.", cure)
+        raise InputError(
+            "People cannot be matched between files, and the alarm needs each person to appear only once.",
+            cure,
+        )
     people = each[0].one("person")[each[0].ledger.keep]
     if repeats := len(people) - len(np.unique(people)):
         problem = f"Column {listed([person])} repeats a person in {counted(repeats)}"
-        raise InputError(f"{problem}, and the alarm's guarantee needs each person only once.", cure)
+        raise InputError(f"{problem}, and the alarm's guarantee needs each person to appear only once.", cure)
 
 
 def _about_files(
@@ -182,7 +198,7 @@ def _about_files(
         yield f"More than one file has rows for {counted(shared, calendar.unit)}. They are added up. {twice}"
     copies = Counter(table.digest for table in files.values())
     if same := [name for name, table in files.items() if copies[table.digest] > 1]:
-        yield f"The files {listed(same)} repeat one another. {twice}"
+        yield f"The files {listed(same)} are copies of one another. {twice}"
 
 
 def _idle(own: Watching, kind: str) -> list[str]:

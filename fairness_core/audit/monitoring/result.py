@@ -14,10 +14,10 @@ from fairness_core.tables import RowAccount
 
 @dataclass(frozen=True)
 class Period:
-    """A period that is not `complete` adds no evidence. One that is not `labelled` has selection rates alone.
+    """One period. It adds no evidence unless `complete`, and has only selection rates unless `labelled`.
 
-    `unlabelled` counts the people without a true label, where there is a column of them. `evidence` is the
-    most that any watch has at the period's end. `gap_before` names any periods that are missing before it.
+    `unlabelled` counts the people without a true label, if there is a label column. `evidence` is the highest
+    evidence of any watch at the end of the period. `gap_before` names any missing periods just before it.
     """
 
     name: str
@@ -31,7 +31,7 @@ class Period:
 
     @cached_property
     def audits(self) -> tuple[Audit, ...]:
-        """Every metric, for each grouping. It costs more than the watch, so it waits until it is wanted."""
+        """Every metric for each grouping. This is slower than the watch, so it is computed on first use."""
         return self.audit_all()
 
     def to_dict(self) -> dict[str, Any]:
@@ -40,7 +40,7 @@ class Period:
 
 @dataclass(frozen=True)
 class Point:
-    """One period by itself. `evidence` is from all the periods up to it, and None if it added none."""
+    """One period's own result. `evidence` covers all periods up to this one; None if this one added none."""
 
     period: str
     verdict: Verdict = "undefined"
@@ -54,9 +54,9 @@ class Point:
 
 @dataclass(frozen=True)
 class Alarm:
-    """The evidence reached the alarm level in `period`. Most of it is about `lowest` against `highest`.
+    """The evidence reached the alarm level in `period`, mostly for the groups `lowest` and `highest`.
 
-    `since` is an estimate of when the shortfall began, and the two rates are averages from then to `period`.
+    `since` estimates when the shortfall began. The two rates are averages from then to `period`.
     """
 
     period: str
@@ -87,16 +87,16 @@ class Watch:
 
     @property
     def evidence(self) -> float:
-        """As it now stands. It starts at 1."""
+        """The latest evidence. It starts at 1."""
         return next((point.evidence for point in reversed(self.points) if point.evidence is not None), 1.0)
 
 
 @dataclass(frozen=True)
 class Monitoring(Result):
-    """`alarm` is the first that any of the `watches` raised, when its evidence reached `alarm_level`.
+    """`alarm` is the first alarm that any of the `watches` raised, when its evidence reached `alarm_level`.
 
-    That level is the number of watches over `alpha`. `mix` has the clearest change in each group column.
-    `unit` is what a period is called.
+    That level is the number of watches divided by `alpha`. `mix` has the clearest change in the groups'
+    shares for each group column. `unit` is the word for a period, such as "month".
     """
 
     rows: RowAccount
@@ -110,7 +110,7 @@ class Monitoring(Result):
     periods: tuple[Period, ...]
 
     @property
-    def gravest(self) -> Watch:
+    def worst_watch(self) -> Watch:
         """The watch that raised the alarm, or else the one with most evidence."""
         if self.alarm:
             return next(watch for watch in self.watches if watch.alarm is self.alarm)

@@ -1,4 +1,4 @@
-"""`monitor`"""
+"""Declares the step `monitor`."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -22,7 +22,7 @@ def _run(case: AuditCase, own: Watching) -> Monitoring:
     watched(criteria, labelled=labelled)  # any refusal comes before the rows are read
     if criteria.threshold == "median" and case.roles.score:
         raise InputError(
-            "The median moves as periods are added, which would change the earlier evidence.",
+            "The median changes as periods are added, which would change the earlier evidence.",
             f"Give a number for {option('threshold')}.",
         )
     key = (own.period, own.every, own.dates, own.start)
@@ -38,7 +38,7 @@ def likely_period(case: AuditCase) -> str | None:
 
 
 def _missing(case: AuditCase) -> str:
-    """A file that is named for a month is likely to be one of a series."""
+    """Returns what the file lacks, unless its name has a month and so suggests a series of files."""
     if likely_period(case) or month_in(case.table.name) is not None:
         return ""
     return "a column of dates, or “Every step” ticked to add a file for each period"
@@ -49,7 +49,7 @@ def _idle(case: AuditCase, own: Watching, given: Mapping[str, Any]) -> list[str]
     if not case.roles.label:
         reasons["unlabelled"] = "there are no true labels"
     if criteria.require and {*criteria.lead} <= {*criteria.require} and "report" not in given:
-        reasons["target"] = "the alarm is about the required metrics alone"
+        reasons["target"] = "the alarm watches only the required metrics"
     return [no_effect(name, why) for name, why in reasons.items() if name in given]
 
 
@@ -71,12 +71,12 @@ MONITOR = Step(
     missing=_missing,
     status=lambda result: int(result.alarm is not None),
     epilog="The exit status is 1 if there is an alarm.",
-    doc="""The Bias Parity Score (BPS) in each period, and an alarm if it falls below its target.
+    doc="""Reports the Bias Parity Score (BPS) in each period, with an alarm if it falls below its target.
 
     Give one file with a `period` column, or a list or dict of files in order, one for each period. If the
-    target is met in every period, the chance of ever getting an alarm is at most `alpha`, however long this
-    runs. The metrics watched are those in `require` and `lead`, or else the purpose's. The limits are 400
-    periods and 60 groups.
+    target is met in every period, the chance of ever getting an alarm is at most `alpha`, however long the
+    monitoring runs. It watches the metrics in `require` and `lead`, or else the purpose's main metrics. The
+    limits are 400 periods and 60 groups.
 
     Returns
     -------

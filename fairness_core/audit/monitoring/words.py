@@ -1,4 +1,4 @@
-"""What is said of an alarm, of its absence, and of the mix of people."""
+"""The findings about an alarm and about changes in the mix of people."""
 
 from collections.abc import Iterator
 
@@ -11,11 +11,12 @@ from fairness_core.render.blocks import Finding
 from fairness_core.render.labels import against, confidence
 
 METHOD = (
-    "The evidence is a test martingale. It starts at 1, and tends to grow only while some group's rate is "
-    "under the target share of another's. Its guarantee holds however the rates drift and however often you "
-    "look, provided that people's outcomes are independent, and that the groups, metrics, targets, periods "
-    "and α were chosen before seeing the results. Each period's interval is for that period alone: among "
-    "many, some will miss by chance."
+    "The evidence is a running measure of how strongly the data contradict the target (a test martingale). "
+    "It starts at 1, and tends to grow only while the BPS is below the target. The limit on false alarms "
+    "holds however the rates drift and however often you look. It requires that people's outcomes are "
+    "independent, and that you chose the groups, metrics, targets, periods and α before you saw the "
+    "results. Each confidence interval is for one period alone, so among many periods some will be wrong by "
+    "chance."
 )
 
 
@@ -32,7 +33,7 @@ def amount(evidence: float, level: float) -> str:
 def finding(result: Monitoring) -> Finding:
     if result.alarm:
         return _alarm(result, result.alarm)
-    watch, unit = result.gravest, result.unit
+    watch, unit = result.worst_watch, result.unit
     if not watch.counted:
         low = list(_latest_below(result))
         return Finding(
@@ -45,9 +46,10 @@ def finding(result: Monitoring) -> Finding:
     doubts = list(_doubts(result))
     headline = f"There is no alarm in {counted(len(tested), unit)}, up to {tested[-1]}"
     detail = (
-        f"The evidence that parity fell below its target is greatest for {subject(watch)}. It stands at "
-        f"{amount(watch.evidence, result.alarm_level)}, and the alarm is at {result.alarm_level:,.4g}. "
-        f"{_latest(result, watch)}The absence of an alarm does not show that the target is met."
+        f"The evidence that the BPS fell below its target is strongest for {subject(watch)}. It is now "
+        f"{amount(watch.evidence, result.alarm_level)}, and an alarm is raised at "
+        f"{result.alarm_level:,.4g}. {_latest(result, watch)}Having no alarm does not prove that the target "
+        "is met."
     )
     return Finding(
         f"{headline}{f', but {doubts[0]}' if doubts else ''}.", detail, "unsure" if doubts else "neutral"
@@ -58,14 +60,14 @@ def _doubts(result: Monitoring) -> Iterator[str]:
     if untested := [subject(watch) for watch in result.watches if not watch.counted]:
         yield f"{joined(untested, 2)} could not be tested"
     yield from _latest_below(result)
-    if (watch := result.gravest).evidence ** 2 >= result.alarm_level:
-        yield f"evidence is building up against parity of {subject(watch)}"
+    if (watch := result.worst_watch).evidence ** 2 >= result.alarm_level:
+        yield f"the evidence for an alarm is building up for {subject(watch)}"
 
 
 def _latest_below(result: Monitoring) -> Iterator[str]:
     for watch in result.watches:
         if (point := _last(watch)) and point.verdict == "below":
-            yield f"{point.period} by itself is below the target for {subject(watch)}"
+            yield f"the BPS in {point.period} alone is below the target for {subject(watch)}"
 
 
 def _alarm(result: Monitoring, alarm: Alarm) -> Finding:
@@ -78,15 +80,14 @@ def _alarm(result: Monitoring, alarm: Alarm) -> Finding:
         if watch.alarm and watch.alarm is not alarm
     ]
     detail = (
-        f"{when} the {metric.name} was {alarm.lowest_rate:.1%} for {low} and {alarm.highest_rate:.1%} for "
-        f"{high}. {_latest(result, result.gravest)}If the target had been met in every {unit}, the chance of "
-        f"ever getting an alarm would be at most {100 * result.alpha:.10g}%."
-        + f" There is also an alarm for {joined(others, 3)}."
-        * bool(others)
+        f"{when} the {metric.name} was {alarm.lowest_rate:.1%} for the group “{low}” and "
+        f"{alarm.highest_rate:.1%} for “{high}”. {_latest(result, result.worst_watch)}If the target had been "
+        f"met in every {unit}, the chance of ever getting an alarm would be at most "
+        f"{100 * result.alpha:.10g}%." + f" There is also an alarm for {joined(others, 3)}." * bool(others)
     )
     headline = (
-        f"An alarm was raised in {alarm.period}: by {group_name(alarm.by)}, parity of the {metric.name} has "
-        f"been below the target of {alarm.target:g}."
+        f"An alarm was raised in {alarm.period}: by {group_name(alarm.by)}, the BPS of the {metric.name} "
+        f"has been below the target of {alarm.target:g}."
     )
     return Finding(headline, detail, "bad")
 
@@ -100,25 +101,27 @@ def _latest(result: Monitoring, watch: Watch) -> str:
         return ""
     bps, low, high = (against(value or 0, watch.target) for value in (point.bps, point.low, point.high))
     return (
-        f"The latest Bias Parity Score (BPS), for {point.period}, is {bps}, between {low} and {high} with "
-        f"{confidence(result.alpha)} confidence. "
+        f"The latest Bias Parity Score (BPS), for {point.period}, is {bps} ({low} to {high} with "
+        f"{confidence(result.alpha)} confidence). "
     )
 
 
 def mix(result: Monitoring) -> list[Finding]:
     if changed := [shift for shift in result.mix if shift.changed]:
         columns = joined(group_name(shift.by) for shift in changed)
-        caveat = "A change in the groups' sizes cannot by itself raise an alarm."
+        caveat = "A change in group sizes alone cannot raise an alarm."
         return [
             Finding(f"The mix of people by {columns} changed.", " ".join([*map(_shift, changed), caveat]))
         ]
     columns = joined((group_name(shift.by) for shift in result.mix), word="or")
     detail = "Only the groups' shares are tested. The people within a group may still have changed."
-    return [Finding(f"No change is found in the mix of people by {columns}.", detail)] * bool(result.mix)
+    return [Finding(f"The data do not show a change in the mix of people by {columns}.", detail)] * bool(
+        result.mix
+    )
 
 
 def _shift(shift: Shift) -> str:
     return (
-        f"The group {in_prose(shift.by, shift.group)} was {shift.before:.1%} of people before "
+        f"The group “{in_prose(shift.by, shift.group)}” was {shift.before:.1%} of people before "
         f"{shift.period}, and {shift.after:.1%} from then on."
     )

@@ -83,7 +83,8 @@ def categories(
     doubtful |= set(filter(PERHAPS_REFUSAL.search, name_of)) if describes_people else set()
     new_names = _new_names(rename or {}, name_of)
     said = declared_known | new_names.keys()
-    notes = _notes(column, {key: spellings[key] for key in name_of}, name_of, doubtful - said)
+    noun = "group" if describes_people else "value"
+    notes = _notes(column, {key: spellings[key] for key in name_of}, name_of, doubtful - said, noun)
     notes += _not_renamed(column.name, rename or {}, list(name_of.values()), unknown_rows)
     codes = likely_unknown(list(name_of.values())) if describes_people else []
     notes += about_codes(column.name, [code for code in codes if fold(code) not in said], "kept as a group")
@@ -229,7 +230,11 @@ def _usual_spelling(column: Column, codes: Sequence[int]) -> str:
 
 
 def _notes(
-    column: Column, spellings: Mapping[str, list[int]], name_of: Mapping[str, str], doubts: Iterable[str]
+    column: Column,
+    spellings: Mapping[str, list[int]],
+    name_of: Mapping[str, str],
+    doubts: Iterable[str],
+    noun: str,
 ) -> list[str]:
     where, notes = f"In column {listed([column.name])},", []
     if merged := [key for key, codes in spellings.items() if len(codes) > 1]:
@@ -237,17 +242,17 @@ def _notes(
         others = (
             f" So are the spellings of {listed(name_of[key] for key in merged[1:])}." if merged[1:] else ""
         )
-        notes.append(f"{where} {first} are counted as one group, {listed([name_of[merged[0]]])}.{others}")
+        notes.append(f"{where} {first} are counted as one {noun}, {listed([name_of[merged[0]]])}.{others}")
     if doubtful := sorted(name_of[key] for key in doubts):
         notes.append(
             f"{where} {listed(doubtful)} may mean missing, but {'each' if doubtful[1:] else 'it'} is kept as "
-            "a group. Mark it as unknown if it does."
+            f"a {noun}. Mark it as unknown if it does."
         )
     lookalikes = defaultdict(list)
     for name in name_of.values():
         lookalikes[re.sub(r"(?<=[a-z])[ _./-]+(?=[a-z])", "", fold_number(name))].append(name)
     if alike := next((sorted(names) for names in lookalikes.values() if len(names) > 1), None):
-        notes.append(f"{where} {listed(alike)} are spelled differently, so they are separate groups.")
+        notes.append(f"{where} {listed(alike)} are spelled differently, so they are separate {noun}s.")
     return notes
 
 
