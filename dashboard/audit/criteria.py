@@ -11,7 +11,7 @@ from dashboard.shared.case import Case
 from dashboard.shared.text import literal
 from fairness_core.audit.case import AuditCase
 from fairness_core.audit.certificate.step import CERTIFY
-from fairness_core.audit.findings.words import gravest_first
+from fairness_core.audit.findings.verdicts import worst_first
 from fairness_core.audit.guessing.starts import Scale, score_scale
 from fairness_core.audit.labels import group_name
 from fairness_core.audit.metrics import METRICS, available
@@ -47,7 +47,7 @@ def _gravest_column(data: Data, audited: AuditCase) -> str | None:
         score = audited.model().score
         cut = None if score is None else audited.criteria.threshold or score_scale(score).start
         result = data.audit(audited.changed(criteria=audited.criteria.replaced({"threshold": cut})))
-        return next(audit.by[0] for audit in gravest_first(result) if len(audit.by) == 1)
+        return next(audit.by[0] for audit in worst_first(result) if len(audit.by) == 1)
     return None
 
 

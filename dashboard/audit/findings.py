@@ -12,6 +12,7 @@ from dashboard.shared.blocks import show
 from dashboard.shared.text import bulleted, literal
 from dashboard.shared.visit import as_control
 from fairness_core.audit.findings import charts, methods, sheets, words
+from fairness_core.audit.findings.gate import gate
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.rates import Audit
 from fairness_core.base.errors import spelled
@@ -32,11 +33,11 @@ def draw(work: Workspace) -> None:
         view = work.case.ask(st.segmented_control, "view", "View", next(iter(VIEWS)), **look)
         metric = _ask_for_metric(work) if VIEWS[view] is _rates else words.clearest(audit)
     with top:
-        gate = words.gate(result) if result.required else None
+        required = gate(result) if result.required else None
         found, worse = words.finding(audit, result.alpha, metric), words.elsewhere(result, audit)
         if worse and found.tone == "good":
             found = replace(found, tone="neutral")
-        show(*filter(None, [found, words.reversal(result, audit), worse, gate]))
+        show(*filter(None, [found, words.reversal(result, audit), worse, required]))
         is_brief = work.case.private and len(result.warnings) <= _MOST_NOTES_ABOVE
         if is_brief:  # a visitor's own notes matter more than the picture, if they leave room for it
             _notes(work)

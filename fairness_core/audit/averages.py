@@ -1,4 +1,4 @@
-"""Groups' means as results hold them, and their Bias Parity Score."""
+"""The means of groups as results hold them, and the Bias Parity Score of those means."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,13 +31,13 @@ def estimates(limits: Limits) -> list[Estimate]:
 
 
 def sizes_of(means: Means, tail: float, growth: float = 1, *, root: bool = False) -> Limits:
-    """The limits of means that cannot be negative, or of their square roots."""
+    """Returns the intervals of means that cannot be negative, or of their square roots."""
     limits = np.maximum(means.limits(tail, growth), 0)
     return Limits(*(np.sqrt(limits) if root else limits))
 
 
 def parity_of_means(means: Means, tally: Tally, criteria: Criteria, *, root: bool = False) -> Parity:
-    """A group without a reliable interval counts as missing, and so no target is met while there is one."""
+    """Returns the parity of the means. No target is met while a group lacks a reliable interval."""
 
     def limits(groups: np.ndarray, tail: float, growth: float) -> tuple[Limits, np.ndarray]:
         return sizes_of(means, tail, growth, root=root).pick(groups), means.units[groups] * growth
@@ -48,7 +48,7 @@ def parity_of_means(means: Means, tally: Tally, criteria: Criteria, *, root: boo
 
 
 def parity_row(name: str, found: Parity, by: Sequence[str], alpha: float) -> dict[str, str]:
-    """For a table of scores."""
+    """Returns one row of a table of BPS values."""
     bps, low, high = (
         "undefined" if value is None else against(value, found.target)
         for value in (found.bps, found.low, found.high)
@@ -64,14 +64,14 @@ def parity_row(name: str, found: Parity, by: Sequence[str], alpha: float) -> dic
 
 
 def parity_in_words(found: Parity, alpha: float) -> str:
-    """A sentence that follows the two groups' values."""
+    """Returns the sentence about the BPS, which follows the two groups' values."""
     if found.bps is None or found.low is None or found.high is None:
         return f"The BPS is undefined, because {found.reason}."
     bps, low, high = (against(value, found.target) for value in (found.bps, found.low, found.high))
     standing = {"below": "is below", "meets": "meets"}.get(found.verdict, "is inconclusive against")
     return (
-        f"The Bias Parity Score (BPS) is {bps}, between {low} and {high} with {confidence(alpha)} "
-        f"confidence, which {standing} the target of {found.target:g}."
-        + f" It leaves out {len(found.missing):,} of the groups, which have no reliable interval."
+        f"The Bias Parity Score (BPS) is {bps} ({confidence(alpha)} confidence interval {low} to {high}), "
+        f"which {standing} the target of {found.target:g}."
+        + f" This BPS leaves out {len(found.missing):,} of the groups, which have no reliable interval."
         * bool(found.missing)
     )

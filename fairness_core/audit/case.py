@@ -18,11 +18,14 @@ from fairness_core.tables import Table
 
 T = TypeVar("T")
 Memory = Callable[[str, Sequence[Table], Hashable, Callable[[], Any]], Any]
-"""Gives what it holds for this kind of thing, these files and this key, or else computes and keeps it."""
+"""Returns the stored value for a kind of thing, some files and a key.
+
+If there is none, computes and stores it.
+"""
 
 
 def _for_one_call() -> Memory:
-    """It tells files apart by identity, which costs no digest."""
+    """Returns a memory that tells files apart by identity, so that no digest has to be computed."""
     held: dict[Hashable, Any] = {}
 
     def memory(kind: str, files: Sequence[Table], key: Hashable, compute: Callable[[], Any]) -> Any:
@@ -35,12 +38,13 @@ def _for_one_call() -> Memory:
 
 @dataclass(frozen=True, eq=False)
 class AuditCase:
-    """`second` is joined to `table` by ID, and `others` hold more models, under `names` if any are given.
+    """The files and settings of one audit.
 
-    `series` has, by name, `table` and the files of other periods, if there are any.
-    `notes` join the warnings about the people, and so reach every result. `carried` names the details
-    that were saved for another file, and that nobody has confirmed. A page gives its own `memory`, and
-    sets `sweeping`, which sorts scores once for a threshold that will move.
+    `second` is joined to `table` by ID. `others` hold more models, and `names` may name those models.
+    `series` holds the file of each period by name, including `table`, if there are several periods.
+    `notes` are added to the warnings of every result. `carried` names the report details that were saved for
+    another file and are not yet confirmed. A page gives its own `memory`. It also sets `sweeping`, which
+    sorts the scores once so that the threshold can move quickly.
     """
 
     table: Table
@@ -69,30 +73,33 @@ class AuditCase:
 
     @property
     def implies_selection(self) -> bool:
-        """Adverse impact comes unasked where selection rates lead, or where a setting is about it."""
+        """Says whether adverse impact is audited by default, as it is for selection rates, strata or tiers."""
         leading = self.criteria.leading(labelled=bool(self.roles.label))
         is_wanted = "selection_rate" in leading if leading else self.criteria.adverse or not self.roles.label
         return bool(is_wanted or self.roles.stratum or self.roles.tier)
 
     def to_save(self) -> SharedSettings:
-        """Statements that are carried over stay marked as about the earlier file."""
+        """Returns the settings to save.
+
+        Unconfirmed statements stay marked as being about the earlier file.
+        """
         return self.settings if self.carried else self.changed(stated_for=self.table.digest).settings
 
     def changed(self, **parts: Any) -> Self:
-        """With these parts of the settings in place of its own."""
+        """Returns a copy with these parts of the settings replaced."""
         return replace(self, settings=self.settings.model_copy(update=parts))
 
     def remember(self, kind: str, key: Hashable, compute: Callable[[], T]) -> T:
-        """`key` need not name the files or the roles."""
+        """Computes a value once for each `key`. The files and the roles are added to the key here."""
         names = (*self.names, *self.series)
         return self.memory(kind, self.files, (self.roles.key, self.notes, names, key), compute)
 
     def grid(self, table: Table | None = None) -> Grid:
-        """The people of `table`, by default the audited one, read once."""
+        """Returns the grid of people in `table`, by default the audited table. Each table is read once."""
         source = table or self.table
 
         def reading(done: float, task: str) -> None:
-            """After the last row is read, its values have still to be interpreted."""
+            """Reports progress. After the last row is read, the values still have to be checked."""
             self.progress(*((done, task) if done < 1 else (0, "Checking the values")))
 
         def read() -> Grid:
@@ -103,7 +110,7 @@ class AuditCase:
         return self.memory("people", files, (self.roles.key, self.notes), read)
 
     def grids(self) -> dict[str, Grid]:
-        """Of the audited file and the others, under short names that differ."""
+        """Returns the grids of the audited file and the other files, each under a short, unique name."""
         tables = [self.table, *self.others]
         stems = [PurePath(table.name.removesuffix(".gz")).stem for table in tables]
         names = [f"{stem} {place}" if stems.count(stem) > 1 else stem for place, stem in enumerate(stems, 1)]
@@ -117,12 +124,15 @@ class AuditCase:
         return self.remember("model", None, first)
 
     def probable(self) -> Probable:
-        """In place of `model`, where groups are known only by probability."""
+        """Replaces `model` when groups are known only by probability."""
         more: dict[str, Any] = {"join": self.second, "notes": self.notes, "progress": self.progress}
         return self.remember("probable", None, lambda: read_probable(self.table, self.roles, **more))
 
     def audit(self, *, selection: bool | None = None) -> AuditResult:
-        """`selection` says whether to audit adverse impact, in place of the settings."""
+        """Returns the audit.
+
+        If `selection` is given, it overrides the settings on whether to audit adverse impact.
+        """
         if selection is None:
             selection = self.criteria.selection or self.implies_selection
         criteria = self.criteria.replaced({"selection": selection})

@@ -1,4 +1,4 @@
-"""The expensive step, done once: from people to a confusion matrix for each group."""
+"""Counts people into a confusion matrix for each group. This is the slow step, so it is done once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -35,9 +35,10 @@ class WeightedSums(NamedTuple):
 class Tally:
     """The confusion matrix of each group of one attribute, or of an intersection.
 
-    `places` ranks each group among all that the file has, so that it keeps its colour when others are
-    dropped. `moments` sums, over individuals, the outer product of each one's weights in the four cells;
-    it is None where each person has one row. `stratified` splits the groups by stratum.
+    `places` is each group's position among all the file's groups, so that a group keeps its colour when
+    others
+    are dropped. `moments` is the sum, over individuals, of the outer product of their weights in the four
+    cells. It is None if each person has one row. `stratified` splits the groups by stratum.
     """
 
     by: tuple[str, ...]
@@ -64,7 +65,7 @@ class Tally:
         return self.stratified.spread(self.stratified.pairs.people) if self.stratified else None
 
     def sizes(self, metric: Metric, tail: float) -> np.ndarray:
-        """By share and group, the effective sample size for limits that miss with chance `tail`."""
+        """Returns the effective sample sizes by share and group, for limits that miss with chance `tail`."""
         if (sizes := self._sizes.get((metric, tail))) is None:
             if len(self._sizes) > _MOST_SIZES_KEPT:
                 self._sizes.clear()
@@ -105,9 +106,9 @@ def row_size(share: Share, sums: WeightedSums, tail: float) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Tallies:
-    """A tally for each attribute, then for their intersection; `overall` takes in unknown groups too.
+    """A tally for each group column, then for their intersection. `overall` includes people of unknown group.
 
-    `sums` are the grid's own, from which any other grouping can be tallied.
+    `sums` are the grid's sums, from which any other combination of columns can be tallied.
     """
 
     tallies: tuple[Tally, ...]
@@ -117,7 +118,10 @@ class Tallies:
 
 
 def combine(columns: Sequence[np.ndarray], sizes: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-    """Numbers the combinations of codes (each from -1): every row's number, and every number's codes."""
+    """Numbers the combinations of codes, which start at -1.
+
+    Returns each row's number and each number's codes.
+    """
     cell: np.ndarray = np.zeros(len(columns[0]), dtype=np.uint16)
     keys = np.zeros((1, 0), dtype=np.int64)
     for codes, size in zip(columns, sizes, strict=True):
@@ -136,7 +140,10 @@ def combine(columns: Sequence[np.ndarray], sizes: Sequence[int]) -> tuple[np.nda
 
 
 class Grid:
-    """Places each row in a `cell`: one combination of its groups and stratum, as its `codes` say."""
+    """Puts each row in a `cell`, which is one combination of groups and stratum.
+
+    `codes` describes each cell.
+    """
 
     def __init__(self, people: People) -> None:
         self.people = people
@@ -162,7 +169,10 @@ class Grid:
         return slots
 
     def amounts(self) -> list[np.ndarray | None]:
-        """What each row adds to the three `WeightedSums`: one array where they are all the same."""
+        """Returns what each row adds to the three `WeightedSums`.
+
+        Without weights, one array serves for all three.
+        """
         count, weight, mass = self.people.count, self.people.weight, self.people.mass
         return [count] if weight is None or mass is None else [count, mass, mass * weight]
 
@@ -172,7 +182,7 @@ class Grid:
         return decision.astype(np.int8) + (0 if label is None else 2 * label.astype(np.int8))
 
     def sums(self, decision: np.ndarray) -> list[np.ndarray]:
-        """For each of `amounts`, a flat array of cells by outcomes."""
+        """Returns a flat array of cells by outcomes for each of the `amounts`."""
         slots = self.slots()
         slots *= 2
         np.add(slots, decision, out=slots, casting="unsafe")
@@ -189,15 +199,15 @@ class Grid:
         return replace(counts, tallies=tuple(tallies[:-1]), overall=tallies[-1])
 
     def counts(self, sums: Sequence[np.ndarray]) -> Tallies:
-        """The `tallies` of the audit's own groupings."""
+        """Returns the tallies for each group column and for their intersection."""
         *tallies, overall = self.tallies(sums, [*self.groupings, ()])
         return Tallies(tuple(tallies), overall, self.people, sums)
 
     def tallies(self, sums: Sequence[np.ndarray], groupings: Sequence[tuple[int, ...]]) -> list[Tally]:
-        """From an array of cells by outcomes for each of `amounts`.
+        """Returns a tally for each grouping, from an array of cells by outcomes for each of the `amounts`.
 
-        Sums do not tell whose rows they are, so these have no `moments`. Where people repeat, take
-        intervals from the tallies of `count`.
+        Sums do not say which person a row belongs to, so these tallies have no `moments`. If people have
+        several rows, use `count` for intervals.
         """
         cells, codes = [np.reshape(part, (-1, 4)).astype(float, copy=False) for part in sums], self.codes
         heads = cells[0] @ np.ones(4)
@@ -209,14 +219,17 @@ class Grid:
         return self.group_of_cells(tally, by)[self.cell]
 
     def group_of_cells(self, tally: Tally, by: tuple[int, ...]) -> np.ndarray:
-        """Each cell's place in `tally`, which is of the attributes `by`; -1 where its group is unknown."""
+        """Returns each cell's position in `tally`, which is grouped `by` those columns.
+
+        An unknown group gives -1.
+        """
         names = [self.people.attributes[place].names for place in by]
         place_of = {key: place for place, key in enumerate(tally.keys)}
         group, codes = self._groups(by, self.codes)
         return np.array([*(place_of.get(_key(names, row), -1) for row in codes.tolist()), -1])[group]
 
     def _groups(self, by: tuple[int, ...], cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """From some cells' codes: each cell's group, or -1 where it is unknown, and each group's codes."""
+        """Returns each cell's group (-1 if unknown) and each group's codes, from the codes of some cells."""
         columns = [cells[:, place] for place in by] or [np.zeros(len(cells), int)]
         number, possible = combine(columns, [len(self.people.attributes[place].names) for place in by] or [1])
         present = (np.bincount(number, minlength=len(possible)) > 0) & (possible >= 0).all(axis=1)
@@ -229,9 +242,9 @@ class Grid:
         group, codes = self._groups(by, cells)
         if len(codes) > MAX_INTERSECTIONS:
             raise InputError(
-                f"Together {listed(a.name for a in attributes)} make {len(codes):,} groups; the limit is "
-                f"{MAX_INTERSECTIONS:,}.",
-                "Choose fewer group columns, or merge their values or cut them into bands.",
+                f"The intersection of {listed(a.name for a in attributes)} has {len(codes):,} groups. The "
+                f"limit is {MAX_INTERSECTIONS:,}.",
+                "Choose fewer group columns, merge some of their values, or split numbers into bands.",
             )
         names, stratum = [attribute.names for attribute in attributes], self.people.stratum
         totals = WeightedSums(
@@ -258,7 +271,7 @@ def _key(names: Sequence[Sequence[str]], codes: Sequence[int]) -> tuple[str, ...
 
 
 def _add_up(slots: np.ndarray, amount: np.ndarray | None, size: int) -> np.ndarray:
-    """`bincount` in pieces, since it widens its whole input to 64 bits."""
+    """Runs `bincount` in pieces to save memory, because it converts its whole input to 64 bits."""
     step = max(1 << 18, size)
     pieces = (slice(start, start + step) for start in range(0, len(slots), step))
     return sum(

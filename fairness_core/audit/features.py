@@ -12,7 +12,7 @@ Features = Annotated[
 
 
 class WithFeatures(Roles):
-    """People who are read under these roles have `features`, and need have no decisions."""
+    """Roles that also read `features`. With these roles, a file needs no decisions."""
 
     feature: Features = ()
 

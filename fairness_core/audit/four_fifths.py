@@ -1,4 +1,4 @@
-"""The four-fifths rule of 29 CFR 1607.4(D): each group's rate of the good outcome over the highest."""
+"""The four-fifths rule of 29 CFR 1607.4(D): each group's favourable-outcome rate over the highest."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -14,7 +14,10 @@ from fairness_core.stats.intervals import divide
 
 
 class Ratios(NamedTuple):
-    """For each row. `ratio` is NaN where there is no comparison; `highest` is the row that it is to."""
+    """One entry for each row.
+
+    `ratio` is NaN if there is no comparison. `highest` is the row it is compared with.
+    """
 
     rate: np.ndarray
     ratio: np.ndarray
@@ -23,26 +26,29 @@ class Ratios(NamedTuple):
 
 
 def good_and_bad(counts: np.ndarray, adverse: bool) -> np.ndarray:
-    """From the four cells to those who got the good outcome and those who did not."""
+    """Adds up the four cells into people with the favourable outcome and people with the adverse outcome."""
     selected, others = counts[..., 1] + counts[..., 3], counts[..., 0] + counts[..., 2]
     return np.stack([others, selected] if adverse else [selected, others], axis=-1)
 
 
 def under_four_fifths(group: np.ndarray, highest: np.ndarray) -> bool:
-    """In exact arithmetic: in floating point, (2/3) / (5/6) is under 0.8."""
+    """Uses exact arithmetic, because in floating point (2/3) / (5/6) is under 0.8."""
     good, bad, highest_good, highest_bad = map(Fraction, (*group.tolist(), *highest.tolist()))
     return 5 * good * (highest_good + highest_bad) < 4 * highest_good * (good + bad)
 
 
 def ratios(outcomes: np.ndarray, compared: np.ndarray, stratum: np.ndarray | None = None) -> Ratios:
-    """From `outcomes[row, good or bad]`, among the rows that are `compared` in each `stratum`."""
+    """Returns the impact ratios among the `compared` rows of each `stratum`.
+
+    `outcomes` is from `good_and_bad`.
+    """
     stratum = np.zeros(len(outcomes), dtype=int) if stratum is None else stratum
     rate = divide(outcomes[:, 0], outcomes[:, 0] + outcomes[:, 1])
     own = np.where(compared, rate, np.nan)
     highest = _first_highest(np.nan_to_num(own, nan=-1), stratum)
     ratio = divide(own, own[highest])
     flagged = ratio < 0.8 - 1e-12
-    # Sums of weights carry rounding of their own, so only whole numbers can be judged more finely.
+    # Sums of weights have rounding errors, so only whole numbers can be checked exactly.
     close = np.flatnonzero(np.abs(ratio - 0.8) <= 1e-12)
     pairs = np.stack([outcomes[close], outcomes[highest[close]]], axis=1)
     distinct, place = np.unique(pairs, axis=0, return_inverse=True)
@@ -61,14 +67,14 @@ def _first_highest(values: np.ndarray, stratum: np.ndarray) -> np.ndarray:
 
 
 def pooled(tally: Tally, compared: np.ndarray, adverse: bool) -> ImpactRatios:
-    """The flags among everyone."""
+    """Returns the flags with all strata pooled."""
     groups = np.arange(len(tally.keys))
     everyone = Pairs(np.full(len(groups), -1), groups, tally.people.sum(axis=1), tally.weights)
     return _listed(tally, everyone, compared, adverse, only_flagged=True)
 
 
 def hidden_by_weights(tally: Tally, compared: np.ndarray, adverse: bool) -> ImpactRatios:
-    """The flags among individuals, whom the Local Law 144 tables count, that the weighted rates lack."""
+    """Returns the flags that appear only without the weights. The Local Law 144 tables do not use weights."""
     if not tally.weighted:
         return ImpactRatios(None, tally.keys, tally.strata_names)
     seen = pooled(tally, compared, adverse)
@@ -79,7 +85,7 @@ def hidden_by_weights(tally: Tally, compared: np.ndarray, adverse: bool) -> Impa
 
 
 def too_small(tally: Tally, compared: np.ndarray, min_size: int) -> tuple[str, ...]:
-    """The strata in which a group that is compared overall has no ratio, for want of people."""
+    """Returns the strata in which a compared group has too few people for a ratio."""
     if tally.stratified is None:
         return ()
     stratum, group, people, _ = tally.stratified.pairs
@@ -89,7 +95,10 @@ def too_small(tally: Tally, compared: np.ndarray, min_size: int) -> tuple[str, .
 def within_strata(
     tally: Tally, compared: np.ndarray, adverse: bool, min_size: int, *, only_flagged: bool
 ) -> ImpactRatios:
-    """In each stratum that has two groups to compare. The minimum size applies within a stratum too."""
+    """Returns the ratios in each stratum that has two groups to compare.
+
+    The minimum size applies in each stratum.
+    """
     if tally.stratified is None:
         return ImpactRatios(None, tally.keys, tally.strata_names)
     pairs = tally.stratified.pairs

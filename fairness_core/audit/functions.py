@@ -1,4 +1,7 @@
-"""The audit's public functions and commands: from a source and flat options to a case and a result."""
+"""The audit's public functions and commands.
+
+Each turns a source and keyword options into a case and a result.
+"""
 
 import os
 from collections.abc import Callable, Mapping
@@ -66,18 +69,27 @@ def _case(sources: list[Any], settings: SharedSettings, given: Given, progress: 
     return case
 
 
-def _series_case(source: Any, settings: SharedSettings, given: Given, progress: Progress) -> AuditCase:
+def _is_several(source: Any) -> bool:
+    return isinstance(source, Mapping | list | tuple)
+
+
+def _unpacked(source: Any) -> tuple[list[Any], Mapping[Any, Any]]:
+    """Returns the sources as a list, and also by name if they were given with names."""
     named = source if isinstance(source, Mapping) else {}
-    sources = list(named.values() or source) if isinstance(source, Mapping | list | tuple) else [source]
+    return list(named.values() or source) if _is_several(source) else [source], named
+
+
+def _series_case(source: Any, settings: SharedSettings, given: Given, progress: Progress) -> AuditCase:
+    sources, named = _unpacked(source)
     _check_destinations(sources, given)
     case = _case(sources or [None], settings, given, progress)
-    is_series = isinstance(source, Mapping | list | tuple)
-    return replace(case, others=(), series=series_of([case.table, *case.others], named) if is_series else {})
+    series = series_of([case.table, *case.others], named) if _is_several(source) else {}
+    return replace(case, others=(), series=series)
 
 
 def _written(result: R, case: AuditCase, given: Given, report: Callable[[AuditCase], Report]) -> R:
     """Writes the files that are asked for, and warns of what they still lack."""
-    summary = summary_of(case) if "summary" in given else None  # it may be refused, so it comes first
+    summary = summary_of(case) if "summary" in given else None  # first, because it can raise InputError
     if "report" in given:
         report(for_the_report(case)).save(given["report"])
     if summary:
@@ -90,10 +102,13 @@ def _written(result: R, case: AuditCase, given: Given, report: Callable[[AuditCa
 
 def _check_one_model(roles: Roles, given: Given) -> None:
     if len(roles.models) > 1:
-        problem = f"This is about one model, and {listed(roles.models)} are {len(roles.models)}."
-        raise InputError(problem, "Use compare, or give one.")
+        problem = f"This step audits one model, but {len(roles.models)} are given: {listed(roles.models)}."
+        raise InputError(problem, "Give one model, or use compare.")
     if "threshold" in given and not roles.score:
-        raise InputError("A threshold is given, but no score.", f"Give {option('score')}, or drop it.")
+        raise InputError(
+            "A threshold is given, but no score column.",
+            f"Give {option('score')}, or leave out the threshold.",
+        )
 
 
 def _audit(source: Any, given: Given, progress: Progress) -> AuditResult:
@@ -104,7 +119,7 @@ def _audit(source: Any, given: Given, progress: Progress) -> AuditResult:
         raise InputError("These settings are for an audit that has no yes-or-no decision.", cure)
     _check_one_model(settings.roles, given)
     if "summary" in given and settings.roles.probable:
-        cure = f"Its tables count people by the groups that they report. Give {option('report')} instead."
+        cure = f"The summary's tables count people by their reported groups. Give {option('report')} instead."
         raise needs_known_groups("The Local Law 144 summary", cure)
     _check_destinations([source], given)
     ranks = saved is not None or (report is not None and COMPARE.chosen(settings) is not None)
@@ -128,8 +143,7 @@ def _compare(source: Any, given: Given, progress: Progress) -> Comparison:
     settings = COMPARE.choose(
         settings, rivals.replaced({**given, "prediction": (), "score": (), "fold": None})
     )
-    named = source if isinstance(source, Mapping) else {}
-    sources = list(named.values() or source) if isinstance(source, Mapping | list | tuple) else [source]
+    sources, named = _unpacked(source)
     if not sources:
         raise InputError("No file is given.", "Give one file with several models' columns, or several files.")
     _check_destinations(sources, given)
@@ -152,7 +166,7 @@ def _keywords(step: Step) -> dict[str, Keyword]:
 
 
 def _outcome_command(step: Step) -> Command:
-    """It needs no decision, and writes a report of its own."""
+    """Returns the command of a step that needs no decision and writes its own report."""
 
     def run(source: Any, given: Given, progress: Progress) -> Result:
         shared = {name: value for name, value in given.items() if name not in step.options.keywords()}
@@ -222,19 +236,20 @@ AUDIT = Command(
     ),
     guess=guess_outcome,
     status=lambda result: 1 if result.requirements_met is False else 0,
-    epilog="The exit status is 1 if a required BPS is not shown to be met.",
+    epilog="The exit status is 1 unless the data show that every required BPS is met.",
     doc="""Per-group metrics and the Bias Parity Score (BPS) of one model, with intervals and verdicts.
 
-    A metric's BPS is 100 times its lowest value over the groups, divided by its highest. Give a file or a
+    A metric's BPS is the lowest group's value as a percentage of the highest group's. Give a file or a
+    table and name its columns. Or give no source, and pass the columns themselves as arrays.
     table and name its columns, or give no source and pass the columns themselves as arrays.
 
     Returns
     -------
     AuditResult
         `audits` has an entry for each group column and then one for their intersection. Each has `groups`,
-        and `parity` by metric. `requirements_met` says whether every required BPS is shown to be met.
-        With `probable`, each rate and each parity also has its two estimates, `weighting` and `regression`,
-        and its `low` and `high` span both.
+        and `parity` by metric. `requirements_met` says whether the data show that every required BPS is met.
+        With `probable`, each rate and each parity also has two estimates, `weighting` and `regression`.
+        Its `low` and `high` then cover both estimates.
 
     Examples
     --------

@@ -1,4 +1,4 @@
-"""Two independent halves of the people: one to choose on, one to check the choice."""
+"""Splits the people into two independent halves: one to make a choice, and one to check that choice."""
 
 from dataclasses import replace
 
@@ -14,9 +14,10 @@ from fairness_core.tables import Categories
 
 
 def halves(people: People, seed: int) -> tuple[People, People]:
-    """A fair coin for each person, whose rows stay together. `people` hold one model.
+    """Puts each person in one half at random, with all of that person's rows. `people` must hold one model.
 
-    Without weights or persons, the halves depend neither on the rows' order nor on whether they are counts.
+    Without weights or person IDs, the halves do not depend on the order of rows or on whether rows are
+    counts.
     """
     random = np.random.default_rng(seed)
     if people.person is not None:
@@ -32,7 +33,7 @@ def halves(people: People, seed: int) -> tuple[People, People]:
 
 
 def attributes_named(people: People, names: tuple[str, ...]) -> tuple[Categories, ...]:
-    """Those of the group columns that are named; all of them if none is."""
+    """Returns the named group columns, or all group columns if none is named."""
     known = {attribute.name.casefold(): attribute for attribute in people.attributes}
     if strange := [name for name in names if name.strip().casefold() not in known]:
         cure = f"Use {listed(attribute.name for attribute in people.attributes)}."
@@ -45,10 +46,10 @@ def headcount(people: People) -> int:
 
 
 def approximations(people: People, what: str) -> list[str]:
-    """Warnings that `what`, such as "the guarantee", rests on effective sample sizes."""
+    """Returns warnings that `what`, such as "the guarantee", uses effective sample sizes."""
     causes = {"survey weights": people.weight, "several rows about one person": people.person}
     return [
-        f"With {cause}, {what} rests on effective sample sizes and is approximate."
+        f"With {cause}, {what} uses effective sample sizes and is approximate."
         for cause, column in causes.items()
         if column is not None
     ]
@@ -62,7 +63,7 @@ def pair_bounds(metric: Metric, counts: np.ndarray, sizes: np.ndarray, delta: fl
             clopper_pearson(share.value(counts), size, tails)  # type: ignore[arg-type]
             for share, size in zip(metric.shares, sizes, strict=True)
         ]
-        # Every metric rises with its shares, so its limits are its values at theirs.
+        # Every metric increases with its shares, so its limits come from the limits of the shares.
         return Limits(
             *(metric.combine(*(Limits(v, v, v) for v in ends)).value for ends in zip(*parts, strict=True))
         )

@@ -1,4 +1,4 @@
-"""Impact ratios, one at a time and by the hundred thousand."""
+"""One impact ratio, and a compact sequence that can hold a million of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
@@ -13,7 +13,7 @@ from fairness_core.audit.parity import Key
 
 @dataclass(frozen=True)
 class ImpactRatio:
-    """A group against the `highest`, within one `stratum` or else among everyone."""
+    """A group's rate compared with the `highest` group's rate, in one `stratum` or with all strata pooled."""
 
     key: Key
     stratum: str | None
@@ -27,14 +27,14 @@ class ImpactRatio:
 
 _NAMES = [field.name for field in fields(ImpactRatio)]
 ROW = np.dtype(list(zip(_NAMES, ["i4", "i4", "i8", "f8", "f8", "?", "i4", "?"], strict=True)))
-"""An `ImpactRatio` as numbers: a group or a stratum is given by its place, and no stratum by -1."""
+"""An `ImpactRatio` as numbers. Groups and strata are given by position, and -1 means no stratum."""
 
 
 class ImpactRatios(Sequence[ImpactRatio]):
-    """Reads like a tuple, but makes each `ImpactRatio` only when it is asked for.
+    """Behaves like a tuple, but builds each `ImpactRatio` only when it is needed.
 
-    Many groups in many strata have a million ratios, of which a page shows a few. To find those, look
-    at the columns of `rows` and `take` what is wanted: a loop over all of them takes seconds.
+    Many groups in many strata can give a million ratios, and a loop over them takes seconds. To pick a few,
+    look at the columns of `rows` and call `take`.
     """
 
     def __init__(
@@ -44,36 +44,36 @@ class ImpactRatios(Sequence[ImpactRatio]):
         self._groups, self._strata = groups, strata
 
     def take(self, index: np.ndarray | slice) -> "ImpactRatios":
-        """Those at `index`: positions, a mask or a slice."""
+        """Returns the ratios at `index`, which may be positions, a mask or a slice."""
         return ImpactRatios(self.rows[index], self._groups, self._strata)
 
     def flagged(self) -> "ImpactRatios":
         return self.take(self.rows["under_four_fifths"])
 
     def of(self, keys: Iterable[Key]) -> "ImpactRatios":
-        """Those of these groups."""
+        """Returns the ratios of these groups."""
         wanted = set(keys)
         return self.take(np.array([key in wanted for key in self._groups], dtype=bool)[self.rows["key"]])
 
     def stratum_names(self) -> list[str]:
-        """Of the strata that have any of these ratios."""
+        """Returns the names of the strata that have any of these ratios."""
         return [self._strata[place] for place in np.unique(self.rows["stratum"]) if place >= 0]
 
     def lowest_first(self) -> "ImpactRatios":
         return self.take(np.argsort(self.rows["impact_ratio"], kind="stable"))
 
     def clearest_first(self) -> "ImpactRatios":
-        """Those among everyone, and then those in strata. A gap counts for more on more people."""
+        """Sorts pooled ratios before ratios within strata. Large gaps among many people come first."""
         rows = self.rows
         return self.take(np.lexsort([(rows["impact_ratio"] - 1) * np.sqrt(rows["n"]), rows["stratum"] >= 0]))
 
     def followed_by(self, *others: "ImpactRatios") -> "ImpactRatios":
-        """`others` are of the same groups and strata."""
+        """Appends `others`, which must have the same groups and strata."""
         rows = np.concatenate([self.rows, *(other.rows for other in others)])
         return ImpactRatios(rows, self._groups, self._strata)
 
     def to_dict(self) -> list[dict[str, Any]]:
-        """As in a result's JSON."""
+        """Returns the ratios as they appear in a result's JSON."""
         named = (dict(zip(_NAMES, values, strict=True)) for values in self._values())
         return [own | {"key": list(own["key"]), "highest": list(own["highest"])} for own in named]
 

@@ -1,7 +1,8 @@
-"""How groups, verdicts and ratios are written, in charts and prose alike."""
+"""How groups, verdicts and ratios are written in charts and in sentences."""
 
 from collections.abc import Sequence
 
+from fairness_core.base.prose import joined
 from fairness_core.render.labels import against
 
 VERDICTS = {
@@ -13,14 +14,14 @@ VERDICTS = {
 
 
 def group_name(key: Sequence[str]) -> str:
-    """Parts are quoted where that tells ("a & b", "c") from ("a", "b & c")."""
+    """Joins the parts with "&". Parts that contain "&" are quoted, so that the name has only one reading."""
     if len(key) > 1 and any("&" in part for part in key):
         return " & ".join(f"“{part}”" for part in key)
     return " & ".join(key) or "Everyone"
 
 
 def in_prose(by: Sequence[str], key: Sequence[str]) -> str:
-    """A bare code such as 5 takes its column's name, so that it can stand in a sentence."""
+    """Returns a group's name for use in a sentence. A numeric code such as 5 gets its column's name first."""
     return group_name(
         [
             f"{column} {part}" if part.lstrip("-").isdigit() else part
@@ -29,6 +30,24 @@ def in_prose(by: Sequence[str], key: Sequence[str]) -> str:
     )
 
 
+def quoted_group(by: Sequence[str], key: Sequence[str]) -> str:
+    name = in_prose(by, key)
+    return name if name.startswith("“") else f"“{name}”"
+
+
+def the_group(by: Sequence[str], key: Sequence[str]) -> str:
+    return f"the group {quoted_group(by, key)}"
+
+
+def the_groups(by: Sequence[str], keys: Sequence[Sequence[str]]) -> str:
+    """Returns a phrase such as: the groups “Asian” and “Black”. Returns "" if there are no groups."""
+    names = joined(quoted_group(by, key) for key in keys)
+    return names and f"the group{'s' * (len(keys) > 1)} {names}"
+
+
 def impact_ratio(ratio: float) -> str:
-    """Exactly four-fifths can come out a hair under 0.8 in floating point, and is not under it."""
+    """Formats an impact ratio.
+
+    In floating point, exactly four-fifths can be just under 0.8, so allow for that.
+    """
     return against(ratio, 0.8 - 1e-12, 3)

@@ -1,4 +1,4 @@
-"""The metrics: each is one entry in `METRICS`, over the four cells of a confusion matrix."""
+"""The metrics. Each is an entry in `METRICS`, defined on the four cells of a confusion matrix."""
 
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping
@@ -12,7 +12,10 @@ from fairness_core.base.errors import InputError, listed, option
 from fairness_core.stats.intervals import Limits, clopper_pearson, divide, mean_of_two, odds
 
 CELLS = ("tn", "fp", "fn", "tp")
-"""The order of the last axis of every array of counts: 2 * label + decision. No labels reads as label 0."""
+"""The order of the last axis of every array of counts: 2 * label + decision.
+
+Without labels, the label is 0.
+"""
 TN, FP, FN, TP = np.eye(4)
 EVERYONE = TN + FP + FN + TP
 T = TypeVar("T")
@@ -35,9 +38,10 @@ def _as_it_is(share: Limits) -> Limits:
 
 @dataclass(frozen=True, eq=False)
 class Metric:
-    """`worse` is the direction that harms a group. Left out, it is the way that errors move the metric.
+    """One metric. `worse` is the direction that harms a group.
 
-    A metric that errors leave alone follows the outcome: it is worse with fewer good outcomes.
+    By default, that is the direction in which more errors move the metric. If errors do not move the metric,
+    it is the direction in which fewer favourable outcomes move it.
     """
 
     name: str
@@ -51,7 +55,7 @@ class Metric:
     worse: Literal["higher", "lower"] | None = None
 
     def higher_is_worse(self, adverse: bool) -> bool:
-        """`adverse` says that a positive decision is the bad outcome."""
+        """`adverse` says that a positive decision is the adverse outcome."""
         if self.worse:
             return self.worse == "higher"
         more_errors, more_selected, more_positives = FP + FN - TP - TN, FP + TP - FN - TN, FN + TP - FP - TN
@@ -63,7 +67,7 @@ class Metric:
 
     @property
     def is_plain_share(self) -> bool:
-        """Whether it is one share as it stands, and so a mean over the people in its denominator."""
+        """Says whether the metric is a single share, and so a mean over the people in its denominator."""
         return len(self.shares) == 1 and self.combine is _as_it_is
 
     @property
@@ -77,12 +81,15 @@ class Metric:
         return self.short if self.short.isupper() else self.name
 
     def value(self, counts: np.ndarray) -> np.ndarray:
-        """For counts of any shape that ends in the four cells."""
+        """Returns the metric for an array of counts whose last axis is the four cells."""
         values = (share.value(counts) for share in self.shares)
         return self.combine(*(Limits(value, value, value) for value in values)).value
 
     def limits(self, counts: np.ndarray, tail: float, sizes: np.ndarray | None = None) -> Limits:
-        """`sizes` holds each share's effective sample size, where the counts are not independent people."""
+        """Returns the interval.
+
+        If the counts are not of independent people, give each share's effective `sizes`.
+        """
         if sizes is None:
             sizes = np.array([counts @ share.among for share in self.shares])
         parts = zip(self.shares, sizes, strict=True)
@@ -100,7 +107,7 @@ METRICS = {
         "accuracy",
         "Accuracy",
         (Share(TP + TN, EVERYONE),),
-        "the share of decisions that are right",
+        "the share of decisions that are correct",
         "both kinds of error cost about the same, as in speech or face recognition",
     ),
     "selection_rate": Metric(
@@ -108,85 +115,87 @@ METRICS = {
         "Selection rate",
         (Share(TP + FP, EVERYONE),),
         "the share who get a positive decision",
-        "access is the issue, as in hiring, or the true labels are missing or themselves biased",
+        "access matters most, as in hiring, or the true labels are missing or biased",
     ),
     "base_rate": Metric(
         "base rate",
         "Base rate",
         (Share(TP + FN, EVERYONE),),
         "the share who are truly positive",
-        "you want context: it describes the data, and no model can change it",
+        "you want context, since it describes the data and no model can change it",
     ),
     "tpr": Metric(
         "true positive rate",
         "TPR",
         (Share(TP, TP + FN),),
-        "of those truly positive, the share found",
-        "a positive decision is a benefit that the deserving should get alike (equal opportunity)",
+        "the share who get a positive decision, among people who are truly positive",
+        "a positive decision is a benefit, and qualified people should have an equal chance of it (equal "
+        "opportunity)",
         _NO_POSITIVES,
     ),
     "tnr": Metric(
         "true negative rate",
         "TNR",
         (Share(TN, TN + FP),),
-        "of those truly negative, the share cleared",
-        "being cleared is the benefit; it counts the same errors as FPR, and its ratio looks milder",
+        "the share who get a negative decision, among people who are truly negative",
+        "a negative decision is a benefit. It counts the same errors as the FPR, but its BPS usually looks "
+        "better",
         _NO_NEGATIVES,
     ),
     "fpr": Metric(
         "false positive rate",
         "FPR",
         (_FPR,),
-        "of those truly negative, the share wrongly predicted positive",
-        "a positive decision punishes, as in bail or fraud checks",
+        "the share who wrongly get a positive decision, among people who are truly negative",
+        "a positive decision harms the person, as in bail decisions or fraud checks",
         _NO_NEGATIVES,
     ),
     "fnr": Metric(
         "false negative rate",
         "FNR",
         (_FNR,),
-        "of those truly positive, the share missed",
-        "a miss withholds help, as in screening for illness or granting a loan",
+        "the share who wrongly get a negative decision, among people who are truly positive",
+        "a wrong negative decision denies someone help, as in medical screening or lending",
         _NO_POSITIVES,
     ),
     "ppv": Metric(
         "positive predictive value",
         "PPV",
         (Share(TP, TP + FP),),
-        "of positive decisions, the share that are right",
-        "a positive decision should mean the same whoever gets it (predictive parity)",
+        "the share of positive decisions that are correct",
+        "a positive decision should mean the same in every group (predictive parity)",
         _NONE_SELECTED,
     ),
     "npv": Metric(
         "negative predictive value",
         "NPV",
         (Share(TN, TN + FN),),
-        "of negative decisions, the share that are right",
-        "an all-clear should mean the same whoever gets it",
+        "the share of negative decisions that are correct",
+        "a negative decision should mean the same in every group",
         _ALL_SELECTED,
     ),
     "fdr": Metric(
         "false discovery rate",
         "FDR",
         (Share(FP, TP + FP),),
-        "of positive decisions, the share that are wrong",
-        "few are picked for something unwelcome, such as an inspection",
+        "the share of positive decisions that are wrong",
+        "a few people are chosen for something unwelcome, such as an inspection",
         _NONE_SELECTED,
     ),
     "for": Metric(
         "false omission rate",
         "FOR",
         (Share(FN, TN + FN),),
-        "of negative decisions, the share that are wrong",
-        "help is scarce, and those passed over should be no needier in one group",
+        "the share of negative decisions that are wrong",
+        "help is scarce, and the people who do not get it should be equally in need in every group",
         _ALL_SELECTED,
     ),
     "treatment_equality": Metric(
         "treatment equality",
         "FN/FP",
         (Share(FN, FN + FP),),
-        "false negatives for each false positive",
-        "errors should lean the same way in every group",
+        "the number of false negatives for each false positive",
+        "the balance between the two kinds of error should be the same in every group",
         "the group has no false positives",
         odds,
         ".3f",
@@ -196,29 +205,30 @@ METRICS = {
         "BER",
         (_FPR, _FNR),
         "the mean of the false positive and false negative rates",
-        "one outcome is rare, so that accuracy flatters",
-        "the group lacks either true positives or true negatives",
+        "one outcome is rare, so that accuracy looks better than it is",
+        "the group has nobody who is truly positive, or nobody who is truly negative",
         mean_of_two,
     ),
 }
 
 GOOD_OUTCOME = "good_outcome_rate"
 _GOOD_OUTCOME_RATE = Metric(
-    "good-outcome rate",
-    "Good-outcome rate",
+    "favourable-outcome rate",
+    "Favourable-outcome rate",
     (Share(TN + FN, EVERYONE),),
     "the share who avoid the adverse decision",
-    "a positive decision is the bad outcome",
+    "a positive decision is the adverse outcome",
     worse="lower",
 )
 JUDGED_METRICS: Mapping[str, Metric] = ChainMap({GOOD_OUTCOME: _GOOD_OUTCOME_RATE}, METRICS)
-"""Every metric that can have a verdict: those that a user can name, and the good-outcome rate."""
+"""Every metric that can have a verdict: the metrics that a user can name, and the favourable-outcome rate."""
 
 
 def with_good_outcome(by_metric: Mapping[str, T], adverse: bool) -> dict[str, T]:
-    """Where being selected is bad, what is asked of the selection rate is asked of the good outcome too.
+    """Gives the favourable-outcome rate the selection rate's value, if a positive decision is adverse.
 
-    70% against 82% rejected is a ratio of 0.85, but 18% against 30% accepted is one of 0.60.
+    Both must be checked. Rejection rates of 70% and 82% have a ratio of 0.85, but the matching acceptance
+    rates of 30% and 18% have a ratio of 0.60.
     """
     both: dict[str, T] = {}
     for name, value in by_metric.items():

@@ -1,4 +1,4 @@
-"""A model's decisions or scores. It keeps what is costly, so that each new set of criteria is quick."""
+"""A model's decisions or scores. Slow results are stored, so that a change of criteria is quick."""
 
 from collections.abc import Callable, Hashable
 from functools import cached_property
@@ -13,7 +13,10 @@ T = TypeVar("T")
 
 
 class Model:
-    """A column of decisions or of scores. `sweeping` sorts scores once, for a threshold that will move."""
+    """A column of decisions or scores.
+
+    `sweeping` sorts the scores once, so that the threshold can move quickly.
+    """
 
     def __init__(self, grid: Grid, name: str, *, sweeping: bool = False) -> None:
         self.grid, self.people, self.name, self.sweeping = grid, grid.people, name, sweeping
@@ -22,7 +25,7 @@ class Model:
         self._kept: dict[Hashable, Any] = {}
 
     def kept(self, compute: Callable[..., T], *arguments: Hashable) -> T:
-        """`compute(model, *arguments)`, worked out once."""
+        """Returns `compute(model, *arguments)`, which is computed only once."""
         if (key := (compute, arguments)) not in self._kept:
             self._kept[key] = compute(self, *arguments)
         return self._kept[key]
@@ -43,7 +46,7 @@ class Model:
         return self.people.decisions[self.name] if self.score is None else self.score >= self.cut(threshold)
 
     def sums(self, threshold: float | str | None) -> list[np.ndarray]:
-        """For each of the grid's amounts, its cells by the four outcomes."""
+        """Returns an array of cells by the four outcomes for each of the grid's amounts."""
         cut = self.cut(threshold)
         if cut is not None and self.sweeping:
             return self.sorted_scores.sums(cut)
@@ -54,7 +57,7 @@ class Model:
         if latest is None or latest[0] != cut:
             if self.people.person is None:
                 self._latest = latest = (cut, self.grid.counts(self.sums(cut)))
-            else:  # how each person's rows agree cannot be read from sums
+            else:  # sums do not show how far a person's rows agree with each other
                 self._latest = latest = (cut, self.grid.count(self.decisions(cut)))
         return latest[1]
 

@@ -1,4 +1,4 @@
-"""The options that the audit's steps share. A step's own are in its folder."""
+"""The options that the audit's steps share. Each step's own options are in its folder."""
 
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -59,20 +59,24 @@ def metrics(label: str, help: str) -> Option:
 Required = Annotated[
     dict[str, float],
     pairs(
-        "Metrics with a required BPS", "A BPS that must be shown to be met: fpr=80.", _required, "METRIC=BPS"
+        "Metrics with a required BPS",
+        "A Bias Parity Score (BPS) that the data must show to be met, such as fpr=80.",
+        _required,
+        "METRIC=BPS",
     ),
 ]
 Seed = Annotated[
     int,
     whole(
         "Seed of the split",
-        "It decides who is held out. Fix it beforehand: trying seeds until one suits voids the guarantee.",
+        "The seed decides which rows are held out for the test. Choose it in advance: the guarantee does "
+        "not hold if you try seeds until one passes.",
     ),
 ]
 
 
 class Criteria(Options):
-    """How the counts are judged. These follow the sliders."""
+    """How the counts are judged. Changing these options does not read the rows again."""
 
     heading = "criteria"
 
@@ -80,20 +84,23 @@ class Criteria(Options):
         str | None,
         choice(
             "What is the decision for?",
-            "It sets which outcome is good, the metrics that lead, the words used and what the report "
-            "holds. Other options override it.",
+            "The purpose sets which outcome is favourable, the main metrics, the wording and the report's "
+            "contents. Other options override it.",
             {name: purpose.label for name, purpose in PURPOSES.items()},
         ),
     ] = None
     lead: Annotated[
         tuple[str, ...],
-        metrics("Leading metrics", "The metrics that the finding is about, in place of the purpose's."),
+        metrics(
+            "Main metrics", "The metrics that the finding is about. They replace the purpose's main metrics."
+        ),
     ] = ()
     threshold: Annotated[
         float | Literal["median"] | None,
         Option(
             "Score threshold",
-            "The lowest score that is a positive decision, or 'median' for the scores above the median.",
+            "The lowest score that counts as a positive decision. With 'median', scores above the median "
+            "are positive.",
             _threshold,
             "float or 'median'",
             "CUT",
@@ -103,7 +110,8 @@ class Criteria(Options):
         float,
         number(
             "α, the significance level",
-            "The accepted chance that an interval misses the truth. 0.05 gives 95% confidence.",
+            "The chance you accept that a confidence interval misses the true value. 0.05 gives 95% "
+            "confidence.",
             0,
             1,
             strict=True,
@@ -113,7 +121,8 @@ class Criteria(Options):
         float,
         number(
             "BPS target",
-            "The parity that you ask for. 80 echoes the four-fifths rule; 100 is no gap at all.",
+            "The Bias Parity Score (BPS) that you ask for. The BPS is the lowest group's rate as a "
+            "percentage of the highest, so 100 means no gap. 80 matches the four-fifths rule.",
             0,
             100,
         ),
@@ -122,14 +131,18 @@ class Criteria(Options):
     reference: Annotated[
         dict[str, str],
         pairs(
-            "Reference group", "The group to measure from, in place of the highest.", _reference, "COL=VALUE"
+            "Reference group",
+            "The group that the others are compared with. By default it is the highest group.",
+            _reference,
+            "COL=VALUE",
         ),
     ] = {}
     min_share: Annotated[
         float,
         number(
             "Minimum share",
-            "Groups with a smaller share of the people are left out of ratios. Local Law 144 allows 0.02.",
+            "Groups with a smaller share of the people are left out of the ratios. Local Law 144 allows "
+            "0.02.",
             0,
             0.5,
         ),
@@ -142,36 +155,46 @@ class Criteria(Options):
     ] = 0
     adverse: Annotated[
         bool,
-        switch("Being selected is", "A positive decision is the bad outcome, as being rated high-risk is."),
+        switch(
+            "Being selected is", "A positive decision is the adverse outcome, such as being rated high-risk."
+        ),
     ] = False
     selection: Annotated[
-        bool, switch("Selection", "Add the audit of adverse impact, even though there are true labels.")
+        bool,
+        switch(
+            "Selection", "Also audit adverse impact (gaps in selection rates) when there are true labels."
+        ),
     ] = False
 
     law_tables: Annotated[
         bool,
         switch(
             "Local Law 144 tables",
-            "Give New York City's hiring tables with adverse impact. A purpose other than hiring omits them.",
+            "Add New York City's hiring tables to the audit of adverse impact. They are off by default if "
+            "the purpose is not hiring.",
         ),
     ] = True
     rates: Annotated[
         str | None,
         choice(
             "Kind of rate",
-            "The one kind of rate in the Local Law 144 tables. 'scoring' says that the decisions or counts "
-            "are of people above the median score. 'selection' cuts scores at the threshold.",
+            "Limits the Local Law 144 tables to one kind of rate. With 'scoring', decisions or counts are "
+            "read as people above the median score. With 'selection', scores become decisions at the "
+            "threshold.",
             {"scoring": "Scoring rates: people above the median", "selection": "Selection rates"},
         ),
     ] = None
 
     @property
     def framing(self) -> Purpose | None:
-        """The purpose, as it reads for the outcome that is good."""
+        """Returns the purpose, worded for whichever outcome is favourable."""
         return PURPOSES[self.purpose].under(self.adverse) if self.purpose else None
 
     def leading(self, *, labelled: bool) -> tuple[str, ...]:
-        """The metrics that the finding is about, with any that are required. None means all alike."""
+        """Returns the main metrics, including any with a required BPS.
+
+        An empty tuple means that all metrics count.
+        """
         if not (chosen := self.lead or (self.framing and self.framing.leading)):
             return ()
         measurable = [name for name in (*chosen, *self.require) if name in available(labelled)]
@@ -184,7 +207,7 @@ class Criteria(Options):
 class Ranking(Options):
     """How the least biased of several models is chosen.
 
-    `thresholds` has, by model or by column, the scores that are not cut at the criteria's threshold.
+    `thresholds` holds any threshold that differs from the criteria's, by model or by column.
     """
 
     heading = "ranking"
@@ -193,17 +216,18 @@ class Ranking(Options):
         tuple[str, ...],
         metrics(
             "Rank on",
-            "The model whose lowest BPS over these metrics is highest wins. Without any, they are the "
-            "required metrics, or else the leading ones, or else the BPS paper's six.",
+            "The best model is the one whose lowest BPS on these metrics is highest. The default is the "
+            "required metrics, or else the main metrics, or else the six metrics of the BPS paper.",
         ),
     ] = ()
     tolerance: Annotated[
-        float, number("Accuracy tolerance", "How much less accurate than the best a model may be.", 0, 1)
+        float,
+        number("Accuracy tolerance", "How much lower a model's accuracy may be than the best model's.", 0, 1),
     ] = 0.02
     thresholds: Annotated[dict[str, float | Literal["median"]], BeforeValidator(_thresholds)] = {}
 
     def threshold_for(self, model: str, column: str, usual: float | str | None = None) -> float | str | None:
-        """The model's own, or else its column's, or else the `usual` one."""
+        """Returns the model's own threshold, or else its column's threshold, or else the `usual` one."""
         loosely = {bare(name): cut for name, cut in self.thresholds.items()}
         return self.thresholds.get(model, self.thresholds.get(column, loosely.get(bare(column), usual)))
 
@@ -222,8 +246,8 @@ class Details(Options):
     organisation: Annotated[str, text("Organisation", "Who uses the tool.")] = ""
     tool: Annotated[str, text("Tool audited", "The tool's name and version.")] = ""
     auditor: Annotated[str, text("Auditor", "Who signs the report.")] = ""
-    audit_date: Annotated[str, text("Date of the audit", "When the audit was made.")] = ""
-    first_use: Annotated[str, text("Date of the tool's first use", "When the tool came into use.")] = ""
+    audit_date: Annotated[str, text("Date of the audit", "When the audit was done.")] = ""
+    first_use: Annotated[str, text("Date of the tool's first use", "When the tool was first used.")] = ""
     data_source: Annotated[str, text("Source of the data", "Where the rows came from.")] = ""
     exclusion_reason: Annotated[
         str, text("Reason for any groups left out", "Why any rows or groups are left out.")
@@ -249,13 +273,13 @@ class Details(Options):
 
 
 class Files(Options):
-    """What a call reads and writes, besides its source. These are in no settings file."""
+    """The files that a call reads and writes, besides its source. A settings file does not store these."""
 
     heading = "files"
 
     join: Annotated[Any, file("Second file", "A second file that holds the groups.", "path or table")] = None
     settings: Annotated[
-        Any, file("Saved settings", "Saved settings, which the other options override.", "path or dict")
+        Any, file("Saved settings", "A file of saved settings. Other options override them.", "path or dict")
     ] = None
     report: Annotated[Any, file("Report", "Write a report to this .html or .xlsx file.")] = None
     summary: Annotated[
@@ -267,11 +291,11 @@ class Files(Options):
 
 
 class SharedSettings(Stored):
-    """Everything that defines an audit apart from its data. `Settings` adds a part for each further step.
+    """Everything that defines an audit, apart from its data. `Settings` adds a part for each further step.
 
-    Without `adverse_impact`, the report has that section only if the criteria ask for it by name.
-    `stated_for` is the SHA-256 of the file that the details were written about. Where no column holds
-    decisions, `stands_in` names the step whose findings take the place of the audit's.
+    If `adverse_impact` is false, the report has that section only when the criteria ask for it.
+    `stated_for` is the SHA-256 of the file that the details describe. If no column holds decisions,
+    `stands_in` names the step whose findings replace the audit's findings.
     """
 
     roles: Roles = Roles()
@@ -284,20 +308,22 @@ class SharedSettings(Stored):
     stands_in: str = ""
 
     def carried_to(self, details: Details, digest: str) -> tuple[str, ...]:
-        """The statements about one audit's data that `details` repeats from these, about another file."""
+        """Returns the statements in `details` that are unchanged from settings saved for another file."""
         names, saved = () if digest == self.stated_for else Details.about_one_audit, dict(self.details)
         return tuple(name for name in names if saved[name] and saved[name] == getattr(details, name))
 
     def overridden(self, options: Mapping[str, Any]) -> Self:
-        """With each flat option, as a function takes it, put in the shared part that it belongs to.
+        """Returns a copy with these keyword options applied, each in the part that it belongs to.
 
-        A new purpose brings what it sets, under the options that are given with it.
+        A new purpose also applies its defaults, but the options that are given with it have priority.
         """
         given = {name: value for name, value in options.items() if value is not None}
         purpose = self.criteria.replaced({"purpose": given.get("purpose", self.criteria.purpose)}).purpose
         if purpose and purpose != self.criteria.purpose:
             given = PURPOSES[purpose].sets | given
-        if given.get("group") or given.get("probable"):  # either takes the place of the other, if saved
+        if given.get("group") or given.get(
+            "probable"
+        ):  # giving one of these clears a saved value of the other
             given = {"group": (), "probable": {}} | given
         shared = {name: getattr(self, name) for name in SharedSettings.model_fields}
         return self.model_copy(
@@ -306,9 +332,9 @@ class SharedSettings(Stored):
 
 
 def about_fractions(targets: Iterable[float]) -> list[str]:
-    """A warning for each BPS that may have been meant as a ratio."""
+    """Returns a warning for each BPS that may have been meant as a ratio."""
     return [
-        f"A BPS runs from 0 to 100, so {bps:g} asks almost nothing. If that is a ratio, give {100 * bps:g}."
+        f"A BPS runs from 0 to 100, so {bps:g} asks almost nothing. If you meant a ratio, give {100 * bps:g}."
         for bps in sorted(set(targets))
         if 0 < bps < 1
     ]

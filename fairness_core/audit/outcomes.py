@@ -1,4 +1,4 @@
-"""The people of a step whose outcome is no yes-or-no decision. They come from the audit's own reader."""
+"""Reads the people for a step whose outcome is an amount or a class, and not a yes-or-no decision."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -8,7 +8,8 @@ import numpy as np
 from fairness_core.audit.case import AuditCase
 from fairness_core.audit.counts import Grid, Tally
 from fairness_core.audit.features import with_features
-from fairness_core.audit.people import People
+from fairness_core.audit.findings.compute import check_has_groups
+from fairness_core.audit.people import REPEATED_PEOPLE, People
 from fairness_core.audit.reading import needs_known_groups
 from fairness_core.audit.roles import Roles
 from fairness_core.audit.same_people import about_unnamed_person
@@ -37,7 +38,8 @@ def without_decisions(roles: Roles) -> Roles:
         raise needs_known_groups("This step", f"Give {option('group')}.")
     if roles.total:
         raise InputError(
-            "Each row gives how many were selected of a total, so it has no one amount or class.",
+            "Each row gives how many people were selected out of a total, so a row has no single amount or "
+            "class.",
             "Give a row for each person, or use a count column.",
         )
     return Roles().replaced({name: getattr(roles, name) for name in ABOUT_PEOPLE})
@@ -46,7 +48,7 @@ def without_decisions(roles: Roles) -> Roles:
 def read_columns(
     case: AuditCase, named: Mapping[str, Sequence[str]]
 ) -> tuple[People, dict[str, list[Column]]]:
-    """The people, and the columns that each option names, as they stand in the file."""
+    """Returns the people, and the unconverted columns that each option names."""
     table, roles = case.table, case.roles
     found = {role: [table.resolve(name, role) for name in names] for role, names in named.items()}
     every = [name for names in found.values() for name in names]
@@ -61,7 +63,10 @@ def read_columns(
 
 
 def leaving_out(people: People, gaps: Mapping[str, np.ndarray]) -> tuple[People, np.ndarray | slice]:
-    """Without the rows of each mask, which join the account under its reason. Also the rows that are kept."""
+    """Leaves out the rows of each mask, and records its reason.
+
+    Returns the people and the rows that are kept.
+    """
     account = people.rows or RowAccount(len(people), len(people), {})
     keep, left_out, notes = np.ones(len(people), dtype=bool), dict(account.left_out), []
     for reason, mask in gaps.items():
@@ -83,22 +88,20 @@ def leaving_out(people: People, gaps: Mapping[str, np.ndarray]) -> tuple[People,
 
 
 def rows_used(account: RowAccount) -> str:
-    return f"Of the {counted(account.read)} read, {account.used:,} are used.{account.reasons}"
+    return f"The audit uses {account.used:,} of {counted(account.read)}.{account.reasons}"
 
 
 def rows_left_out(account: RowAccount | None) -> str:
-    """To follow another sentence. It is empty if every row is used."""
+    """Returns text to follow another sentence. It is empty if every row is used."""
     return f" {rows_used(account)}" if account and account.left_out else ""
 
 
 def groupings(grid: Grid) -> Iterator[tuple[Tally, Sample, np.ndarray | slice]]:
-    """Each grouping's sizes, then its rows whose group is known: as a sample, and as a mask of all rows."""
+    """Yields each grouping's tally, then its rows of known group: once as a sample, and once as a mask."""
     people = grid.people
     tallies = grid.counts(grid.sums(np.zeros(len(people), np.int8))).tallies
     for by, tally in zip(grid.groupings, tallies, strict=True):
-        if not tally.keys:
-            problem = f"Everyone's {listed(tally.by)} is unknown."
-            raise InputError(problem, "Choose another group column, or count fewer values as unknown.")
+        check_has_groups(tally)
         group = grid.group_of_rows(tally, by)
         known = group >= 0 if tally.unknown else slice(None)
         sample = Sample(group, len(tally.keys), people.count, people.weight, people.person)
@@ -106,13 +109,12 @@ def groupings(grid: Grid) -> Iterator[tuple[Tally, Sample, np.ndarray | slice]]:
 
 
 def about_people(people: People, tallies: Sequence[Tally]) -> list[str]:
-    """What a reader should know of the groups and the sample."""
+    """Returns the warnings about unknown groups, weights and repeated people."""
     notes = [
         f"{tally.unknown:,} of {tally.unknown + int(tally.people.sum()):,} {people.unit} are of unknown "
-        f"{listed(tally.by)} and are in none of its groups."
+        f"{listed(tally.by)}, so they are in none of that column's groups."
         for tally in tallies[: len(people.attributes)]
         if tally.unknown
     ]
     notes += ["Figures are weighted, and their intervals are approximate."] * (people.weight is not None)
-    repeated = "Counts are of records, several to a person. Intervals allow for that, and are approximate."
-    return notes + [repeated] * (people.person is not None)
+    return notes + [REPEATED_PEOPLE] * (people.person is not None)

@@ -1,6 +1,6 @@
-"""The Bias Parity Score of one quantity: its interval, its verdict, and the rows that would settle it.
+"""The Bias Parity Score of one quantity: its interval, its verdict, and how many more rows would decide it.
 
-It takes each group's estimate and limits, and knows nothing of confusion matrices.
+This module takes each group's estimate and interval. It does not know about confusion matrices.
 """
 
 import math
@@ -16,14 +16,14 @@ from fairness_core.stats.intervals import Limits, pair_tail, parity_interval, to
 Verdict = Literal["below", "meets", "inconclusive", "undefined"]
 Key = tuple[str, ...]
 _MOST_GROWTH = 1e5
-SAME_DECISION = "every group compared gets one and the same decision"
+SAME_DECISION = "everyone in the groups compared gets the same decision"
 
 
 class Estimates(NamedTuple):
     """One quantity in each group; `values` is NaN where it is undefined.
 
-    `limits(groups, tail, growth)` gives, for a mask of the groups, limits that each miss with chance `tail`
-    on `growth` times the data, and the sample size behind each.
+    `limits(groups, tail, growth)` takes a mask of the groups. It returns limits that each miss with chance
+    `tail` on `growth` times as much data, and the sample size of each group.
     """
 
     keys: Sequence[Key]
@@ -35,7 +35,7 @@ class Estimates(NamedTuple):
 
 @dataclass(frozen=True)
 class WithoutSmall:
-    """The BPS of the other groups, once this many very small `groups` are left out."""
+    """The BPS without the very small groups. `groups` is how many were left out."""
 
     groups: int
     bps: float
@@ -62,11 +62,11 @@ class _OnDemand:
 
 @dataclass(frozen=True)
 class Parity:
-    """`differs` says that the groups differ at all; `verdict`, how the whole interval stands to `target`.
+    """The BPS of one metric. `verdict` compares the whole interval with `target`.
 
-    `missing` lists the groups for which the metric is undefined. While there are any, nothing `meets`.
-    `without_small` is given where a very small group is the lowest or the highest. The search for
-    `more_rows` costs more than all the rest, and a page shows few of them, so it waits until it is wanted.
+    `differs` says whether the data show any difference between the groups. `missing` lists the groups for
+    which the metric is undefined; if there are any, the target cannot be met. `without_small` is set if a
+    very small group is the lowest or the highest. `more_rows` is slow to find, so it is computed when read.
     """
 
     verdict: Verdict
@@ -88,7 +88,7 @@ class Parity:
 
 
 def bps_of(values: np.ndarray) -> np.ndarray:
-    """100 x lowest / highest along the last axis, over those that are defined; NaN without two of them."""
+    """Returns 100 * lowest / highest along the last axis, ignoring NaN. It is NaN with under two values."""
     lowest = np.fmin.reduce(values, axis=-1, initial=np.inf)
     highest = np.fmax.reduce(values, axis=-1, initial=0)
     defined = (np.isfinite(values).sum(axis=-1) >= 2) & (highest > 0)
@@ -98,7 +98,7 @@ def bps_of(values: np.ndarray) -> np.ndarray:
 def bps_interval(
     estimates: Estimates, groups: np.ndarray, alpha: float, growth: float = 1
 ) -> tuple[float, float]:
-    """For those of a mask of `groups` that have a value, of which there are two or more."""
+    """Returns the BPS interval for the masked `groups` that have a value. There must be at least two."""
     groups = groups & ~np.isnan(estimates.values)
     limits, sizes = estimates.limits(groups, pair_tail(alpha, int(groups.sum())), growth)
     low, high = parity_interval(limits, too_few_for_mover(sizes, alpha))
@@ -110,7 +110,7 @@ def verdict_of(low: float, high: float, target: float) -> Verdict:
 
 
 def very_small(people: np.ndarray) -> np.ndarray:
-    """Groups of under 30 people, or under both 100 and 2%, beside one that is five times as large."""
+    """Marks groups under 30 people, or under both 100 and 2%, if another group is five times as large."""
     is_few = (people < 30) | ((people < 100) & (50 * people < people.sum()))
     return is_few & (5 * people <= people.max(initial=0))
 
@@ -118,7 +118,10 @@ def very_small(people: np.ndarray) -> np.ndarray:
 def parity(
     estimates: Estimates, compared: np.ndarray, *, alpha: float, target: float, constant: bool = False
 ) -> Parity:
-    """Among the groups that are `compared`. A `constant` model, with one decision for all, meets nothing."""
+    """Returns the parity among the `compared` groups.
+
+    A `constant` model (one decision for all) meets no target.
+    """
     keys = [key for key, is_compared in zip(estimates.keys, compared, strict=True) if is_compared]
     values = estimates.values[compared]
     missing = tuple(key for key, lacks_value in zip(keys, np.isnan(values), strict=True) if lacks_value)
@@ -172,11 +175,11 @@ def _without(
 
 
 def _why_unsettled(more_rows: Callable[[], int | None]) -> str | None:
-    return "the score is too near the target for more rows to settle it" if more_rows() is None else None
+    return "the BPS is too near the target for more data to decide it" if more_rows() is None else None
 
 
 def _rows_needed(estimates: Estimates, compared: np.ndarray, alpha: float, target: float) -> int | None:
-    """How many more people, at the same rates and mix of groups, would give a verdict."""
+    """Returns how many more people, at the same rates and mix of groups, would give a verdict."""
 
     def settles(growth: float) -> bool:
         return verdict_of(*bps_interval(estimates, compared, alpha, growth), target) != "inconclusive"

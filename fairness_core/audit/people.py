@@ -9,14 +9,19 @@ import numpy as np
 from fairness_core.tables import Categories, Column, RowAccount
 from fairness_core.tables.join import JoinAccount
 
+REPEATED_PEOPLE = (
+    "The counts are of records, and a person can have several records. The intervals allow for this, and "
+    "are approximate."
+)
+
 
 @dataclass(frozen=True, eq=False)
 class People:
     """The rows that are used. A row stands for `count` people, each of the survey weight `weight`.
 
     A group's code is -1 where it is unknown. `person` marks rows that are about the same individual.
-    Weights are held in units of `weight_unit`, so that their squares neither vanish nor overflow.
-    Where groups are known only by probability, `chances` has a column for each.
+    Weights are held in units of `weight_unit`, so that their squares do not underflow or overflow.
+    If groups are known only by probability, `chances` has a column for each group.
     """
 
     attributes: tuple[Categories, ...]
@@ -42,17 +47,17 @@ class People:
 
     @property
     def unit(self) -> str:
-        """What a count is of."""
+        """The noun for what is counted."""
         return "people" if self.person is None else "records"
 
     @property
     def is_approximate(self) -> bool:
-        """Whether intervals rest on effective sample sizes."""
+        """Whether the intervals use effective sample sizes."""
         return self.weight is not None or self.person is not None
 
     @property
     def mass(self) -> np.ndarray | None:
-        """Each row's total weight; None where every row is one."""
+        """Each row's total weight, or None if every row has weight 1."""
         if self.count is None or self.weight is None:
             return self.weight if self.count is None else self.count
         return self.count * self.weight

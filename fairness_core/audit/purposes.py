@@ -1,4 +1,7 @@
-"""What a decision can be for. That sets which outcome is good, the metrics that lead, and the words used."""
+"""The purposes of a decision.
+
+A purpose sets which outcome is favourable, the main metrics and the wording.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -14,11 +17,11 @@ _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
 
 @dataclass(frozen=True, eq=False)
 class Purpose:
-    """`decided` and `truly` follow "people who", for the positive class and then the negative one.
+    """One purpose. `decided` and `truly` complete "people who", for the positive and negative class.
 
-    `leading` has the metrics that matter most, each with the reason. `advice` is the usual next step after
-    a gap is found. Where it `can_reverse`, calling the other outcome good says that the file's positive class
-    is the other one, as when a lender's model predicts default.
+    `leading` holds the main metrics, each with the reason it matters. `advice` is the usual next step after
+    a gap is found. If the purpose `can_reverse`, then swapping the favourable outcome also swaps the meaning
+    of the positive class. For example, a lender's model may predict default in place of approval.
     """
 
     label: str
@@ -37,7 +40,7 @@ class Purpose:
         return {"adverse": self.adverse, "law_tables": self.law_tables}
 
     def under(self, adverse: bool) -> Self:
-        """As it reads when a positive decision is, or is not, the bad outcome."""
+        """Returns the purpose, reworded for a positive decision that is or is not `adverse`."""
         if adverse == self.adverse or not self.can_reverse:
             return replace(self, adverse=adverse)
         leading = {_OPPOSITES.get(metric, metric): why for metric, why in self.leading.items()}
@@ -45,7 +48,7 @@ class Purpose:
         return replace(self, adverse=adverse, leading=leading, **sides)
 
     def meaning(self, name: str) -> str:
-        """A metric in this purpose's words: "of applicants who repay, the share who are approved"."""
+        """Words a metric for this purpose: "the share who are approved, among applicants who repay"."""
         metric = JUDGED_METRICS[name]
         share, *others = metric.shares
         sides = zip((TP + FP, TN + FN, TP + FN, TN + FP), (*self.decided, *self.truly), strict=True)
@@ -56,7 +59,7 @@ class Purpose:
             return metric.meaning
         if among is None:
             return f"the share of {self.people} who {of}"
-        return f"of {self.people} who {among}, the share who {of}"
+        return f"the share who {of}, among {self.people} who {among}"
 
 
 PURPOSES = {
@@ -68,10 +71,12 @@ PURPOSES = {
         {
             "selection_rate": "The four-fifths rule and Local Law 144 compare selection rates.",
             "tpr": "Qualified applicants should have the same chance in every group.",
-            "ppv": "If those selected from one group do better, that group may face a higher bar.",
+            "ppv": (
+                "If the people selected from one group do better, that group may face a stricter standard."
+            ),
         },
-        "Check that the tool is valid for the job, and look for an equally valid one with less adverse "
-        "impact. In the United States, an employer may not use a different cut-off for each race or sex.",
+        "Check that the tool is valid for the job, and look for an equally valid tool with less adverse "
+        "impact. In the United States, an employer may not use a different threshold for each race or sex.",
         law_tables=True,
     ),
     "lending": Purpose(
@@ -83,10 +88,10 @@ PURPOSES = {
             "selection_rate": "A fair lending review starts from approval rates.",
             "tpr": "Applicants who would repay should have the same chance of a loan in every group.",
             "fpr": "A loan that cannot be repaid harms the borrower too.",
-            "ppv": "If one group's borrowers repay more often, that group may face a higher bar.",
+            "ppv": "If one group's borrowers repay more often, that group may face a stricter standard.",
         },
         "Look for a less discriminatory model that serves the same business need, and keep a record of the "
-        "search. Repayment is usually known only for those who got a loan, so check the labels.",
+        "search. Check the true labels, because repayment is usually known only for people who got a loan.",
     ),
     "risk": Purpose(
         "A risk assessment",
@@ -95,11 +100,12 @@ PURPOSES = {
         ("turn out to be a risk", "turn out not to be a risk"),
         {
             "fpr": "A wrong high-risk rating punishes someone who would have done no harm.",
-            "fnr": "A missed risk is lenient to one person, and may harm others.",
+            "fnr": "A wrong low-risk rating favours one person, and may harm others.",
             "ppv": "A high-risk rating should mean the same in every group.",
         },
-        "Decide which error matters most, since a score cannot equalise them all when base rates differ. "
-        "Check whether the true label, such as a new arrest, is recorded alike in every group.",
+        "Decide which error matters most, because a score cannot make them all equal when base rates "
+        "differ. Check that the true label, such as a new arrest, is recorded in the same way for every "
+        "group.",
         adverse=True,
     ),
     "medical": Purpose(
@@ -108,12 +114,13 @@ PURPOSES = {
         ("screen positive", "screen negative"),
         ("have the condition", "do not have the condition"),
         {
-            "fnr": "A missed case delays treatment. This is one minus the sensitivity.",
-            "fpr": "A false alarm brings needless tests and worry. This is one minus the specificity.",
+            "fnr": "A missed case delays treatment. This rate is one minus the sensitivity.",
+            "fpr": "A false alarm causes needless tests and worry. This rate is one minus the specificity.",
             "ppv": "A positive result should mean the same in every group.",
         },
-        "Have a clinician review the missed cases in the group that is served worst. Where the condition is "
-        "more common in one group, its positive results will be right more often, even with a fair test.",
+        "Ask a clinician to review the missed cases in the group with the worst results. If the condition "
+        "is more common in one group, that group's positive results will be correct more often, even with a "
+        "fair test.",
         can_reverse=False,
     ),
     "other": Purpose(
@@ -123,8 +130,8 @@ PURPOSES = {
         ("are truly positive", "are truly negative"),
         {
             "selection_rate": "It shows who gets the outcome, whatever the true labels say.",
-            "fpr": "It matters most where a positive decision is a burden.",
-            "fnr": "It matters most where a positive decision is a benefit.",
+            "fpr": "It matters most when a positive decision harms the person.",
+            "fnr": "It matters most when a positive decision helps the person.",
             "accuracy": "It shows whether the model works as well for every group.",
         },
         "Decide which error does more harm, then look for a threshold or a model that narrows that gap.",

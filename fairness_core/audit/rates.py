@@ -1,4 +1,4 @@
-"""The cheap step, which follows the sliders: from counts to metrics, intervals and verdicts."""
+"""Turns counts into metrics, intervals and verdicts. This step is quick, so it can follow the sliders."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -30,7 +30,7 @@ from fairness_core.stats.intervals import divide
 
 @dataclass(frozen=True)
 class Rate:
-    """One metric in one group. `ratio` and `difference` are to the reference group."""
+    """One metric in one group. `ratio` and `difference` compare it with the reference group."""
 
     value: float | None
     low: float | None
@@ -42,7 +42,10 @@ class Rate:
 
 @dataclass(frozen=True)
 class Group:
-    """`n` counts people; `counts` are weighted. A group under the minimum size is not `compared`."""
+    """One group. `n` counts people, and `counts` are weighted. `people` has the four cells without weights.
+
+    A group under the minimum size is not `compared`.
+    """
 
     key: Key
     n: int
@@ -51,16 +54,18 @@ class Group:
     compared: bool
     very_small: bool
     place: int = field(repr=False)
+    people: tuple[float, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)
 class Audit:
-    """`reference` is None where each metric's highest group serves. The gaps are highest less lowest.
+    """The audit by one group column or by an intersection. The gaps are the highest value minus the lowest.
 
-    `good_outcome` is the parity of not being selected, where being selected is the bad outcome. `flags` are
-    the impact ratios under four-fifths, among everyone or within a `stratum`, lowest first. A `constant`
-    model gives every group compared one decision. The finding is about the `leading` metrics, or about
-    all where there are none.
+    `reference` is None if each metric uses its highest group. If a positive decision is adverse,
+    `good_outcome` is the parity of the favourable-outcome rate. `flags` are the impact ratios under
+    four-fifths, pooled or within a `stratum`, lowest first. A `constant` model gives everyone in the compared
+    groups the same decision. `leading` names the main metrics; if it is empty, the finding counts all
+    metrics.
     """
 
     by: tuple[str, ...]
@@ -83,14 +88,14 @@ class Audit:
 
     @property
     def judged(self) -> Mapping[str, Parity]:
-        """`parity`, with the good outcome's after the selection rate's. Its keys are `JUDGED_METRICS`'."""
+        """Returns `parity`, with the favourable-outcome rate added after the selection rate if it applies."""
         good = self.good_outcome
         names = with_good_outcome(dict.fromkeys(self.parity), good is not None)
         return Deferred(names, lambda name: good if good and name == GOOD_OUTCOME else self.parity[name])
 
     @property
     def led(self) -> dict[str, Parity]:
-        """Those of `judged` that lead, in their order."""
+        """Returns the main metrics in `judged`, in order."""
         names = with_good_outcome(dict.fromkeys(self.leading), self.good_outcome is not None)
         judged = self.judged
         return {name: judged[name] for name in names or judged}
@@ -102,7 +107,10 @@ class Audit:
 def assess(
     tally: Tally, people: People, criteria: Criteria, progress: Progress = silent, *, defer: bool = False
 ) -> Audit:
-    """With `defer`, each metric is worked out when it is first read. That suits many small audits."""
+    """Returns one tally's audit.
+
+    With `defer`, a metric is computed when first read, which suits many small audits.
+    """
     metrics = available(people.label is not None)
     check_measurable([*criteria.require, *criteria.lead], people.label is not None)
     compared = large_enough(tally, criteria)
@@ -158,13 +166,16 @@ def everyone(counts: Tallies, alpha: float, *, defer: bool = False) -> Group:
 
 
 def large_enough(tally: Tally, criteria: Criteria) -> np.ndarray:
-    """The share is of the people whose group is known."""
+    """Marks the groups that reach the minimum size, and the minimum share of the people of known group."""
     sizes = tally.people.sum(axis=1)
     return (sizes >= criteria.min_size) & (divide(sizes, sizes.sum()) >= criteria.min_share)
 
 
 def reference_of(tally: Tally, people: People, criteria: Criteria) -> int | None:
-    """The named reference group's place in the tally; an intersection has one if each attribute has."""
+    """Returns the reference group's position in the tally.
+
+    An intersection has one only if every column has one.
+    """
     if not criteria.reference:
         return None
     attributes = {attribute.name.casefold(): attribute for attribute in people.attributes}
@@ -222,6 +233,7 @@ def _groups(
             bool(compared[row]),
             bool(small[row]),
             int(tally.places[row]),
+            tuple(tally.people[row].tolist()),
         )
         for row, key in enumerate(tally.keys)
     )

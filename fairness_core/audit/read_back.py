@@ -1,4 +1,4 @@
-"""One sentence that says what is being audited, so that a wrong choice of columns is seen at once."""
+"""One sentence that says what is being audited, so that the user can spot a wrong choice of columns."""
 
 from collections.abc import Callable
 
@@ -14,9 +14,9 @@ def read_back(
     quote: Callable[[str], str] = "`{}`".format,
     subject: str = "",
 ) -> str:
-    """Such as "Auditing `y_pred` at 0.5 or more against `y_test`, by `sex`." `quote` marks names.
+    """Returns a sentence such as "Auditing `y_pred` at 0.5 or more against `y_test`, by `sex`."
 
-    `subject` says what is audited, where that is no decision.
+    `quote` marks the names. `subject` says what is audited, if that is not a decision.
     """
     decision = subject or joined(map(quote, roles.models or filter(None, [roles.tier])))
     if roles.selected and roles.total:
@@ -47,7 +47,7 @@ def read_back(
 
 
 def what_positive_means(criteria: Criteria) -> str:
-    side, framing = "bad" if criteria.adverse else "good", criteria.framing
+    side, framing = "adverse" if criteria.adverse else "favourable", criteria.framing
     if framing is None or criteria.purpose == "other":
         return f"A positive decision is the {side} outcome."
     return f"A positive decision means that {framing.people} {framing.decided[0]}: the {side} outcome."

@@ -1,4 +1,4 @@
-"""From a table and the roles of its columns to the people that an audit is about."""
+"""Reads the people of an audit from a table, given the roles of its columns."""
 
 import math
 from dataclasses import replace
@@ -31,7 +31,7 @@ def read_people(
 
 
 def people_in(data: Dataset, roles: Roles, **groups: Any) -> People:
-    """`groups` are the fields of `People` that say who belongs where."""
+    """Builds the people from a dataset. `groups` are the fields of `People` that give each person's group."""
     classes = {**data.columns["label"], **data.columns["prediction"]}
     people = People(
         **groups,
@@ -69,7 +69,10 @@ def people_in(data: Dataset, roles: Roles, **groups: Any) -> People:
 
 
 def with_tier(roles: Roles) -> Roles:
-    """Tiers alone are also the decisions, with `positive` naming those that count as selected."""
+    """If only tiers are given, they are also the decisions.
+
+    `positive` names the tiers that count as selected.
+    """
     is_alone = roles.tier and not (roles.prediction or roles.score or roles.total)
     return roles.replaced({"prediction": roles.tier}) if is_alone else roles
 
@@ -80,7 +83,7 @@ def needs_known_groups(subject: str, cure: str) -> InputError:
 
 def check_roles(roles: Roles) -> None:
     if roles.probable:
-        cure = f"Give {option('group')} in place of {option('probable')}, which is for the audit itself."
+        cure = f"Give {option('group')} in place of {option('probable')}, which only the main audit can use."
         raise needs_known_groups("This step", cure)
     if not roles.group:
         raise InputError(
@@ -101,8 +104,10 @@ def check_outcomes(roles: Roles) -> None:
         )
     if roles.total and (roles.prediction or roles.score or roles.count or roles.label):
         raise InputError(
-            "Selected and total already give the decisions and the counts, and cannot be split by label.",
-            "Leave out prediction, score, count and label, or give a count column instead.",
+            "The selected and total columns already give the decisions and the counts. They cannot be used "
+            "with a decision, score, count or true label column.",
+            "Leave out those other columns, or give a decision and a count column in place of selected and "
+            "total.",
         )
     if not (roles.prediction or roles.score or roles.total or isinstance(roles, WithFeatures)):
         raise InputError(
@@ -111,16 +116,18 @@ def check_outcomes(roles: Roles) -> None:
             f"{option('selected')} with {option('total')}.",
         )
     if clash := {*roles.prediction, *roles.score, roles.label} & set(roles.group):
-        raise InputError(f"{listed(clash)} is both a group and an outcome.", "Give each column one role.")
+        raise InputError(
+            f"{listed(clash)} is both a group column and an outcome.", "Give each column one role."
+        )
     if roles.label in (*roles.prediction, *roles.score):
         raise InputError(
             f"{listed([roles.label])} is both the decision and the true label.",
-            "Choose another column for one of them, or go without true labels.",
+            "Choose another column for one of them, or audit without true labels.",
         )
 
 
 def _split_totals(people: People, selected: np.ndarray) -> People:
-    """Each row of selected and total as two rows of counts."""
+    """Splits each row of selected and total into two rows of counts."""
     assert people.count is not None
     if (over := np.flatnonzero(selected > people.count)).size:
         raise InputError(
@@ -136,11 +143,14 @@ def _split_totals(people: People, selected: np.ndarray) -> People:
 
 
 def _about_gaps(data: Dataset, are_counts: bool) -> list[str]:
-    """A few rows of people are of little matter, but one row of counts may be most of a group."""
+    """Warns of rows that are left out.
+
+    A few people matter little, but one row of counts may be most of a group.
+    """
     account = data.ledger.account()
     return [
         f"{count:,} of {account.read:,} rows are left out for {reason}. "
-        + "Each is a row of counts, and may stand for many people. " * are_counts
+        + "Each of these rows is a count, so it may stand for many people. " * are_counts
         + "If those people differ from the rest, every rate is biased."
         for reason, count in account.left_out.items()
         if reason in data.gaps and (are_counts or count > 0.05 * account.read)

@@ -1,4 +1,4 @@
-"""Several rows about one person: the sums that tell how much they vary together."""
+"""Sums that measure how far the rows of one person vary together."""
 
 from itertools import combinations_with_replacement
 
@@ -8,7 +8,7 @@ from fairness_core.tables.columns import renumber, tally
 
 
 class Repeats:
-    """Sorts out once who has several rows. Each set of decisions then costs one pass for each grouping.
+    """Finds once which people have several rows. Each set of decisions then needs one pass for each grouping.
 
     A person whose rows are in two groups is a separate individual in each of them.
     """
@@ -24,7 +24,7 @@ class Repeats:
     def moments(self, outcome: np.ndarray, by: tuple[int, ...], group: np.ndarray, groups: int) -> np.ndarray:
         """For each group, the sum over its individuals of the outer product of their weights by outcome.
 
-        `outcome` is each row's, from 0 to 3. `group` is each cell's in the grouping `by`, or -1 for none.
+        `outcome` is each row's outcome, from 0 to 3. `group` is each cell's group under `by`, or -1 for none.
         """
         place, size = group + 1, groups + 1
         moments = np.zeros((size, 4, 4))

@@ -18,7 +18,7 @@ from fairness_core.tables.options import (
 
 
 class Roles(Options):
-    """Changing any of these means going back to the rows."""
+    """The roles of the columns. Changing any of them reads the rows again."""
 
     heading = "columns"
 
@@ -26,7 +26,8 @@ class Roles(Options):
         tuple[str, ...],
         columns(
             "Group columns",
-            "Attributes such as sex or race. With two or more, their intersection is audited too.",
+            "The columns whose groups are compared, such as sex or race. With two or more columns, their "
+            "intersection (each combination of groups) is audited too.",
             "groups",
         ),
     ] = ()
@@ -34,8 +35,9 @@ class Roles(Options):
         dict[str, str],
         keyed_columns(
             "Probability columns",
-            "In place of group columns: for each group, the column with each person's probability of being "
-            "in it, as BISG gives. The audit then shows two estimates, and judges by their span.",
+            "Use these if groups are not known. For each group, name the column with each person's "
+            "probability of being in that group, such as a BISG estimate from surname and address. The "
+            "audit then gives two estimates, and bases its verdict on the range that covers both.",
             "probability",
             "GROUP=COLUMN",
         ),
@@ -45,13 +47,17 @@ class Roles(Options):
     ] = ()
     score: Annotated[
         tuple[str, ...],
-        columns("Score column", "The model's scores, in which higher is more positive.", "number"),
+        columns(
+            "Score column",
+            "The model's scores. A higher score is more likely to be a positive decision.",
+            "number",
+        ),
     ] = ()
     label: Annotated[
         str | None,
         column(
             "True label column",
-            "What really happened. Without it, the audit is of selection rates alone.",
+            "What really happened. Without true labels, the audit compares only selection rates.",
             "classes",
         ),
     ] = None
@@ -69,16 +75,18 @@ class Roles(Options):
         ),
     ] = None
     selected: Annotated[
-        str | None, column("Selected column", "How many were selected, where each row gives totals.", "part")
+        str | None,
+        column("Selected column", "How many people were selected, if each row gives totals.", "part"),
     ] = None
     total: Annotated[
-        str | None, column("Total column", "How many were considered, where each row gives totals.", "count")
+        str | None,
+        column("Total column", "How many people were considered, if each row gives totals.", "count"),
     ] = None
     tier: Annotated[
         str | None,
         column(
             "Tier column",
-            "Tiers that the tool sorts people into. Each gets its own Local Law 144 tables.",
+            "The tiers that the tool sorts people into. Each tier gets its own Local Law 144 tables.",
             "categories",
         ),
     ] = None
@@ -86,25 +94,31 @@ class Roles(Options):
         str | None,
         column(
             "Compare within",
-            "A column such as job or site. Groups are compared within each value too.",
+            "A column such as job or site. Groups are also compared within each of its values (each "
+            "stratum).",
             "categories",
         ),
     ] = None
     fold: Annotated[
         str | None,
-        column("Fold column", "Folds, over which a comparison of models shows the spread.", "categories"),
+        column(
+            "Fold column",
+            "Cross-validation folds. A comparison of models shows how results vary across them.",
+            "categories",
+        ),
     ] = None
     person: Annotated[
         str | None,
         column(
             "Person ID column",
-            "An ID, where several rows are about one person and so are not independent.",
+            "Each person's ID. Give it if a person can have several rows, because those rows are not "
+            "independent.",
             "identifiers",
         ),
     ] = None
-    join_on: Annotated[str | None, column("The ID in both files", "The ID that the joined file shares.")] = (
-        None
-    )
+    join_on: Annotated[
+        str | None, column("The ID in both files", "The ID column that matches rows in the two files.")
+    ] = None
     unknown: Unknown = ()
     known: Known = ()
     keep: Keep = {}

@@ -1,4 +1,4 @@
-"""Notices a file that has several rows for each person, where nobody has said so."""
+"""Warns of a file that seems to have several rows for each person, when no person ID is given."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ _FEWEST_PEOPLE = 20
 _FEWEST_ROWS_EACH = 1.2
 _MOST_IN_TWO_GROUPS = 0.05
 _MOST_READ_WHOLE = 200_000
-"""With more rows, reading the IDs costs more than the audit does, so the first rows are judged alone."""
+"""With more rows, reading the IDs takes longer than the audit, so only the first rows are checked."""
 
 
 def is_called_an_id(name: str) -> bool:
@@ -19,7 +19,10 @@ def is_called_an_id(name: str) -> bool:
 
 
 def marks_people(ids: Column, group: Column) -> bool:
-    """Whether the IDs repeat, and each stays in one group, as a person's does and a branch's does not."""
+    """Says whether the IDs repeat and each stays in one group.
+
+    A person's ID does so, but a branch's ID does not.
+    """
     is_given = ids.spread(np.array([bool(value.strip()) for value in ids.values], dtype=bool))
     codes, groups = ids.codes[is_given].astype(np.int64), len(group.distinct)
     rows = np.bincount(codes)
@@ -44,16 +47,17 @@ def about_same_people(case: AuditCase, rows: int, consequence: str) -> list[str]
 
     return [
         Message(
-            f"Column {listed([name])} repeats, as if people have several rows each, but every row is counted "
-            f"as a different person. {marked(consequence)}"
+            f"The IDs in the column {listed([name])} repeat, so people may have several rows each. But "
+            f"every row is counted as a different person. {marked(consequence)}"
         )
         for name in case.remember("repeated people", tuple(groups), find)[:1]
     ]
 
 
 def about_unnamed_person(case: AuditCase, rows: int) -> list[str]:
-    """For a step that can allow for a person's several rows."""
+    """Returns that warning for a step that can allow for several rows for one person."""
     cure = (
-        f"Intervals are then too narrow, and can show a gap that is not there. Give it as {option('person')}."
+        "The intervals are then too narrow, and can show a gap that is not there. Give the column as "
+        f"{option('person')}."
     )
     return about_same_people(case, rows, Message(cure))

@@ -21,7 +21,7 @@ from fairness_core.tables.arrays import gathered
 
 _ROLES = {"y_true": "label", "y_pred": "prediction", "sensitive_features": "group", "sample_weight": "weight"}
 _ROUTING = (
-    "In cross-validation each fold needs its own part of sensitive_features: turn on "
+    "In cross-validation, each fold needs its own part of sensitive_features. Turn on "
     "sklearn.set_config(enable_metadata_routing=True), call .set_score_request(sensitive_features=True) on "
     "the scorer, and pass sensitive_features to fit."
 )
@@ -37,11 +37,11 @@ def bias_parity_score(
     sample_weight: Any = None,
     min_size: int = 0,
 ) -> float:
-    """100 times a metric's lowest value over the groups, divided by its highest. Higher is fairer.
+    """Returns the lowest group's value of a metric as a percentage of the highest group's. Higher is fairer.
 
-    It is an estimate with no interval, and runs low where groups are small: use `audit` for a verdict. A
-    model that gives everyone one decision can score 100, so weigh it beside accuracy. Doubts about the
-    data come as Python warnings.
+    The result has no confidence interval, and tends to be too low if groups are small. Use `audit` for a
+    verdict. A model that gives everyone the same decision can score 100, so check its accuracy too. Problems
+    in the data raise Python warnings.
 
     Parameters
     ----------
@@ -63,7 +63,7 @@ def bias_parity_score(
     Returns
     -------
     float
-        From 0 to 100. NaN where the metric is undefined for a group that is compared, or is zero in all.
+        From 0 to 100. It is NaN if the metric is undefined for a compared group, or is zero in every group.
 
     Examples
     --------
@@ -99,7 +99,9 @@ def bias_parity_score(
     table, names = gathered(None, {name: one for name, one in arrays.items() if one is not None}, keywords)
     check_measurable([key], labelled=y_true is not None)
     if (decisions := np.asarray(y_pred)).dtype.kind == "f" and np.nansum(decisions % 1):
-        raise InputError("y_pred holds scores, not decisions.", "Cut them at a threshold: y_pred >= 0.5.")
+        raise InputError(
+            "y_pred holds scores, not decisions.", "Apply a threshold first, such as y_pred >= 0.5."
+        )
     named = [_as_whole(value) for value in as_list(positive)]
     roles = Roles().replaced({_ROLES[name]: column for name, column in names.items()} | {"positive": named})
     people = read_people(open_table(table), roles)
@@ -115,7 +117,7 @@ def bias_parity_score(
 
 
 def _as_whole(classes: Any) -> Any:
-    """False and True as 0 and 1, which they equal in Python, so that `positive` means one thing."""
+    """Converts False and True to 0 and 1, so that `positive` means the same for both forms."""
     if np.asarray(classes).dtype != bool:
         return classes
     return classes.astype(int) if hasattr(classes, "astype") else np.asarray(classes, dtype=int).tolist()

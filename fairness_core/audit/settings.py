@@ -27,5 +27,5 @@ else:
 
 
 def settings_from(stored: Any, options: Mapping[str, Any]) -> Settings:
-    """A saved file, a dict or None, with flat options over it."""
+    """Loads settings from a saved file, a dict or None, and applies the keyword options to them."""
     return (Settings() if stored is None else Settings.load(stored, "settings file")).overridden(options)

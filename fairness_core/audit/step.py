@@ -1,4 +1,4 @@
-"""What a further step of the audit declares."""
+"""The declaration of a further step of the audit."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -21,12 +21,12 @@ S = TypeVar("S", bound=SharedSettings)
 
 @dataclass(frozen=True, eq=False)
 class Outcome(Generic[R]):
-    """What a step adds that audits an outcome of its own, and so can stand in for the audit's findings.
+    """The extra declarations of a step that audits its own outcome, and so can replace the audit's findings.
 
-    `columns` are its options that name the outcome and its true value, and `subject` words the first of
-    them. `label` and `lacking` are for the page: what each row gives, and what the step needs. The rest are
-    for the report. The result has `rows`, `join`, `warnings`, and `audits` whose `groups` are
-    `compared` or not.
+    `columns` are the options that name the outcome and its true value. `subject` describes the outcome.
+    On the page, `label` says what each row gives and `lacking` says what the step needs. The other fields
+    are for the report. The step's result must have `rows`, `join`, `warnings` and `audits`. Each audit has
+    `groups`, and each group has `compared`.
     """
 
     label: str
@@ -42,26 +42,27 @@ class Outcome(Generic[R]):
         return [name for role in self.columns for name in as_list(getattr(own, role, None))]
 
     def read_back(self, own: Options | None, quote: Callable[[str], str] = "`{}`".format) -> str:
-        """Such as "the amount `quote` against `cost`"."""
+        """Returns a phrase such as "the amount `quote` against `cost`"."""
         outcome, truth = (joined(map(quote, as_list(getattr(own, role, None)))) for role in self.columns)
         return self.subject.format(outcome) + f" against {truth}" * bool(truth)
 
 
 @dataclass(frozen=True, eq=False)
 class Step(Generic[Own, R]):
-    """A question about a case. Its function, command, settings, cache key, tab and section come from this.
+    """A further step. Its function, command, settings, cache key, tab and report section all come from this.
 
-    `name` is its command and its part of the settings file; `tab` and `heading` name it on the page and in
-    the report, and `stage` is its place on the page's path. `run` sees its own `options`, the roles, and only
-    those of the criteria and the ranking that it `heeds`, so that nothing outside its cache key reaches it.
+    `name` is its command and its part of the settings file. `tab` and `heading` name it on the page and in
+    the report, and `stage` is where the page puts it. `run` sees only its own `options`, the roles, and the
+    criteria and ranking options listed in `heeds`. So everything that affects it is in its cache key.
 
-    `missing` names anything but a role that it needs and the file lacks. `status` gives its exit status. One
-    that `takes_series` may be given a file for each period, and its command can write the report.
+    `needs` lists the roles that it requires, and `ignores` lists the roles that its help leaves out.
+    `missing` names anything else that it needs and the file lacks. `roles` returns the roles to read the
+    people with, if its options change them. `idle` returns warnings about options that had no effect.
+    `status` returns its exit status.
 
-    `needs` are the roles that it cannot do without, and `ignores` those that its help leaves out. `roles`
-    gives the roles to read the people under, if its options change them. `idle` words any option that was
-    given to no effect. A step that is `by_default` is in every report whose data have what it needs.
-    One with an `outcome` needs no yes-or-no decision.
+    A step that `takes_series` accepts a file for each period, and its command can write the report. A step
+    that is `by_default` is in every report whose data allow it. A step with an `outcome` needs no yes-or-no
+    decision.
     """
 
     name: str
@@ -87,12 +88,12 @@ class Step(Generic[Own, R]):
     outcome: Outcome[R] | None = None
 
     def chosen(self, settings: SharedSettings) -> Own | None:
-        """Its options in these settings, or None if they leave it out."""
+        """Returns the step's options in these settings, or None if the settings leave the step out."""
         stored = getattr(settings, self.name)
         return self.options() if stored is True else stored or None
 
     def choose(self, settings: S, own: Own | None) -> S:
-        """The settings with these options for it, or without it."""
+        """Returns the settings with these options for the step. None leaves the step out."""
         is_plain = self.by_default and own in (None, self.options())
         return settings.model_copy(update={self.name: own is not None if is_plain else own})
 

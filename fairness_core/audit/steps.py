@@ -27,7 +27,7 @@ OUTCOMES = {step: step.outcome for step in STEPS if step.outcome}
 
 
 def standing_in(settings: SharedSettings) -> Step | None:
-    """The step whose findings take the place of the audit's, where no column holds decisions."""
+    """Returns the step whose findings replace the audit's findings, if no column holds decisions."""
     roles = settings.roles
     if roles.models or roles.total or roles.tier:
         return None

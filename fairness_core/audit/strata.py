@@ -1,4 +1,4 @@
-"""Counts by group and stratum. Most pairs are empty when both are many, so only the others are held."""
+"""Counts by group and stratum. With many of both, most pairs are empty, so empty pairs are not stored."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +10,7 @@ from fairness_core.tables.columns import renumber, sum_rows
 
 
 class Pairs(NamedTuple):
-    """Each pair of a stratum and a group that has anybody, in that order. `weights` are by outcome."""
+    """The pairs of a stratum and a group that are not empty, in sorted order. `weights` are by outcome."""
 
     stratum: np.ndarray
     group: np.ndarray
@@ -20,7 +20,10 @@ class Pairs(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Strata:
-    """A grid's `cells`, in which a pair may repeat and -1 is unknown. They are added up on first use."""
+    """A grid's `cells`, which are added up into pairs on first use.
+
+    A pair may repeat, and -1 means unknown.
+    """
 
     groups: int
     strata: int
@@ -38,7 +41,7 @@ class Strata:
         )
 
     def spread(self, values: np.ndarray) -> np.ndarray:
-        """A value for each of the `pairs`, laid out by group and stratum with zeros between."""
+        """Arranges a value for each of the `pairs` in a table of groups by strata. Empty pairs are zero."""
         table = np.zeros((self.groups, self.strata, *values.shape[1:]))
         table[self.pairs.group, self.pairs.stratum] = values
         return table

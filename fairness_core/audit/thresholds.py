@@ -9,12 +9,12 @@ _WIDEST_RUNNING_WEIGHTS = 1e4
 
 
 def median(score: np.ndarray, mass: np.ndarray | None) -> float:
-    """Of everyone, unknown groups included. Each row counts as its `mass`."""
+    """Returns the median score, including people of unknown group. Each row is weighted by its `mass`."""
     if mass is None:
         return float(np.median(score))
     order = np.argsort(score)
     running = np.cumsum(mass[order])
-    # An exact half must stay one at any scale of the weights, though their sums are rounded.
+    # The sums are rounded, so allow a tiny margin to recognise an exact half at any scale of the weights.
     middle = np.searchsorted(running, running[-1] / 2 * np.array([1 - 5e-14, 1 + 5e-14]))
     return float(score[order[middle]].mean())
 
@@ -27,9 +27,9 @@ def median_cut(score: np.ndarray, middle: float) -> float:
 
 def no_threshold(score: np.ndarray) -> InputError:
     return InputError(
-        f"Scores need a threshold; these run from {score.min():g} to {score.max():g}.",
-        f"Give {option('threshold')}: the lowest score that is positive, or 'median' for those above the "
-        "median.",
+        f"The scores need a threshold. They run from {score.min():g} to {score.max():g}.",
+        f"Give {option('threshold')}: the lowest score that counts as positive, or 'median' for the scores "
+        "above the median.",
     )
 
 
@@ -60,7 +60,7 @@ class SortedScores:
         ]
 
     def sums(self, threshold: float) -> list[np.ndarray]:
-        """For each of the grid's amounts, its cells by the four outcomes."""
+        """Returns an array of cells by the four outcomes for each of the grid's amounts."""
         if self._is_lopsided:  # a difference of running sums would lose the lightest rows
             return self.grid.sums(self._score >= threshold)
         cuts = np.searchsorted(self._marks, np.searchsorted(self.scores, threshold) + self._origins[:-1])
@@ -68,6 +68,6 @@ class SortedScores:
         return [np.diff(edges if sums is None else sums[edges]).reshape(-1, 4) for sums in self._running]
 
     def count(self, threshold: float) -> Tallies:
-        if self.persons is not None:  # how each person's rows agree cannot be read from running sums
+        if self.persons is not None:  # running sums do not show how far a person's rows agree
             return self.grid.count(self._score >= threshold)
         return self.grid.counts(self.sums(threshold))

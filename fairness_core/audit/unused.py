@@ -1,4 +1,4 @@
-"""Options that were given, and that have no bearing on the step that was asked for."""
+"""Warnings about options that were given, but have no effect on the chosen step."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -24,7 +24,7 @@ def unused_options(step: str, options: Mapping[str, Any], roles: Roles) -> list[
         name: f"only {other} uses it" for other in _ONLY_FOR if other != step for name in _ONLY_FOR[other]
     }
     if step == "compare":
-        del reasons["stratum"]  # each model's four-fifths flags are also sought within it
+        del reasons["stratum"]  # a comparison also looks for four-fifths flags within strata
     if summary or not (roles.prediction or roles.score or roles.total):
         reasons.pop("tier", None)  # the tiers have tables of their own, or are the decisions
     if step == "compare" and not roles.label:

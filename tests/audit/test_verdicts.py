@@ -14,6 +14,7 @@ from fairness_core.audit.comparison import present as comparison
 from fairness_core.audit.counts import Grid
 from fairness_core.audit.findings import words
 from fairness_core.audit.findings.compute import audit_model
+from fairness_core.audit.findings.gate import gate as gate_of
 from fairness_core.audit.findings.present import present
 from fairness_core.audit.impact import present as selection
 from fairness_core.audit.impact.sheets import impact_sheets, law_sheet
@@ -129,7 +130,7 @@ def test_a_flag_reaches_every_finding_that_would_otherwise_reassure(risk_scores)
     result = audit(risk_scores, **options, threshold=1, target=10)
     for found in (
         words.finding(result.audits[0], 0.05),
-        words.gate(result),
+        gate_of(result),
         certificate.finding(certify(risk_scores, **options)),
     ):
         assert "four-fifths rule flags Black" in found.headline
@@ -401,7 +402,7 @@ def test_no_headline_contradicts_the_figures_below_it(seed):
     second = selection.finding(impact, result.selection, 0.05)
     assert ("flags no group" in second.headline and "It flags" not in second.headline) == (not is_flagged)
     if result.required:
-        gate = words.gate(result)
+        gate = gate_of(result)
         assert (gate.tone == "bad") == (not result.requirements_met) == (" not " in gate.headline)
         assert gate.tone != "good" or ("below" not in verdicts and not is_flagged)
 
@@ -423,5 +424,5 @@ def test_a_job_that_the_minimum_size_leaves_out_is_named():
 
 def test_a_gate_says_when_nearly_everyone_gets_one_decision():
     frame = pd.DataFrame({"g": list("aab"), "y": 0, "p": [1, 0, 0], "n": [1, 3_000, 3_000]})
-    gate = words.gate(audit(frame, group="g", label="y", prediction="p", count="n", require="tnr=80"))
+    gate = gate_of(audit(frame, group="g", label="y", prediction="p", count="n", require="tnr=80"))
     assert "nearly everyone gets the same decision" in gate.headline

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from fairness_core.audit.findings import words
+from fairness_core.audit.findings.verdicts import worst_first
 from tests.audit.reporting import BERKELEY, case_of, first_page, report_of, said
 
 # Women's flag is within chance; the gap for Black applicants is not.
@@ -16,7 +17,7 @@ HIRING = {"group": ["sex", "race"], "selected": "hired", "total": "n", "purpose"
 def test_a_significant_flag_comes_before_one_that_may_be_chance():
     result = case_of(COUNTS, HIRING).audit()
     assert all(map(words.flagged, result.audits))
-    assert [audit.by for audit in words.gravest_first(result)][:2] == [("race",), ("sex",)]
+    assert [audit.by for audit in worst_first(result)][:2] == [("race",), ("sex",)]
     summary = said(first_page(report_of(COUNTS, HIRING))[""])
     assert "flags Black, and that gap is statistically significant" in summary
 

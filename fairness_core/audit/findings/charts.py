@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from fairness_core.audit.findings import words, worst
+from fairness_core.audit.findings import verdicts, words, worst
 from fairness_core.audit.labels import VERDICTS, group_name
 from fairness_core.audit.metrics import GOOD_OUTCOME, JUDGED_METRICS, METRICS, Metric
 from fairness_core.audit.parity import Parity
@@ -41,13 +41,13 @@ LOOKS = {
 
 
 def main_chart(audit: Audit, alpha: float) -> Chart:
-    """The picture behind the finding. One BPS would be one point, so then it is each group's rate."""
-    name, *others = words.leading(audit)
+    """Returns a chart of each main metric's BPS, or of each group's rate if there is only one metric."""
+    name, *others = verdicts.leading(audit)
     return parity_chart(audit, alpha) if others else rates_chart(audit, name, alpha)
 
 
 def parity_chart(audit: Audit, alpha: float, *, every: bool = False) -> Chart:
-    """Of the leading metrics, or of `every` one."""
+    """Returns a chart of the BPS of the main metrics, or of `every` metric."""
     shown = audit.judged if every else audit.led
 
     def draw() -> Figure:
@@ -73,15 +73,15 @@ def parity_chart(audit: Audit, alpha: float, *, every: bool = False) -> Chart:
         )
 
     return Chart(
-        f"BPS by {group_name(audit.by)}: the lowest group's rate as a share of the highest, with "
+        f"BPS by {group_name(audit.by)}: the lowest group's rate as a percentage of the highest, with "
         f"{confidence(alpha)} intervals",
         draw,
         "Each metric's Bias Parity Score and interval against the target. "
         f"{words.finding(audit, alpha).headline}",
-        "The base rate describes the data, not the model, and is not counted in the finding."
+        "The base rate describes the data, not the model, so the finding does not count it."
         * ("base_rate" in shown and "base_rate" not in audit.leading)
-        + " The selection rate and the good-outcome rate count as one metric, by the worse verdict."
-        * (GOOD_OUTCOME in shown),
+        + " The selection rate and the favourable-outcome rate count as one metric, with the worse "
+        "verdict of the two." * (GOOD_OUTCOME in shown),
     )
 
 
@@ -92,14 +92,17 @@ def _hint(parity: Parity) -> str:
 
 
 def _shortening(metric: Metric) -> str:
-    """The dashboard's style sheet hides what is marked `--wide` on a narrow screen."""
+    """Returns the metric's title.
+
+    On a narrow screen, the style sheet hides the parts that are marked `--wide`.
+    """
     wide = '<span style="--wide:1">{}</span>'.format
     before, kept, after = metric.title.rpartition(metric.short)
-    return f"{wide(before)}{kept}{wide(after)}" if before else kept
+    return f"{wide(before)}{kept}{wide(after)}" if before else kept.replace("-outcome", wide("-outcome"))
 
 
 def rates_chart(audit: Audit, name: str, alpha: float) -> Chart:
-    """One metric in each group, with its own interval."""
+    """Returns a chart of one metric in each group, with each group's interval."""
     metric, spec = METRICS[name], METRICS[name].spec
     groups = worst.of_audit(audit, [name], MOST_GROUPS)
 
@@ -113,11 +116,13 @@ def rates_chart(audit: Audit, name: str, alpha: float) -> Chart:
 
 
 def leading_chart(audit: Audit, alpha: float) -> list[Chart]:
-    """The leading metrics side by side, without the numbers that a table gives. One point makes no chart."""
-    wanted = dict.fromkeys([words.clearest(audit), *worst.main_metrics(audit)])
-    chosen = [name for name in wanted if name in METRICS and audit.parity[name].bps is not None][
-        :_MOST_PANELS
-    ]
+    """Returns a chart of the main metrics side by side, for a report.
+
+    Returns no chart if no BPS is defined.
+    """
+    wanted = dict.fromkeys([verdicts.clearest(audit), *worst.main_metrics(audit)])
+    chosen = [name for name in wanted if name in METRICS and audit.parity[name].bps is not None]
+    chosen = chosen[:_MOST_PANELS]
     if not (names := [name for name in audit.led if name in chosen]):
         return []
     groups = worst.of_audit(audit, most=MOST_GROUPS)
@@ -158,18 +163,18 @@ def _rate_axis(name: str, title: str) -> dict[str, Any]:
 
 
 def _about_dots(audit: Audit, groups: Sequence[Group], alpha: float) -> str:
-    note = f"Each bar is that group's own {confidence(alpha)} interval."
+    note = f"Each bar shows the {confidence(alpha)} confidence interval of that group's rate."
     if not all(group.compared for group in groups):
-        note += " An open circle is under the minimum size."
+        note += " An open circle marks a group under the minimum size."
     return note + worst.chart_note(len(groups), len(audit.groups))
 
 
 def by_group(
     traces: list[Trace], groups: Sequence[Any], values: list[str], across: dict[str, Any], **layout: Any
 ) -> Figure:
-    """A row for each group, with its name on the left and its value on the right.
+    """Returns a figure with a row for each group: its name on the left, and its value on the right.
 
-    Without `values` the chart stands beside a table on paper, and is set closer.
+    Without `values`, the figure is more compact, because a report prints it beside a table.
     """
     labels = [tick(group_name(group.key), 20 if values else 46) for group in groups]
     widest = max((len(part) for label in labels for part in label.split("<br>")), default=0)
@@ -196,7 +201,10 @@ def by_group(
 
 
 def _fixed_frame(across: dict[str, Any], labels: list[str], values: list[str], left: int) -> dict[str, Any]:
-    """Rows with a label and a value. Margins that fit themselves would redraw the chart several times."""
+    """Lays out rows with a label and a value.
+
+    The margins are fixed, because automatic margins cause redraws.
+    """
     return {
         "margin": {"l": left, "r": 72, "t": 40, "b": 58, "autoexpand": False},
         "xaxis": across | {"automargin": False},
@@ -232,8 +240,8 @@ def matrices_chart(audit: Audit) -> Chart:
         f"Confusion matrices by {group_name(audit.by)}",
         draw,
         "Each group's true and false positives and negatives. The table of counts has the same numbers.",
-        "T is true, F false, P positive and N negative. Darker is a larger share of its row."
-        + worst.chart_note(len(groups), len(audit.groups)),
+        "TP and FP are true and false positives. TN and FN are true and false negatives. A darker cell "
+        "holds a larger share of its row." + worst.chart_note(len(groups), len(audit.groups)),
     )
 
 

@@ -1,33 +1,35 @@
-"""One model's audit: the kernel's verdicts for each grouping, with what casts doubt on them."""
+"""Audits one model: the verdicts for each group column and the intersection, and warnings about the data."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from fairness_core.audit.counts import Tally
 from fairness_core.audit.guessing.quantities import looks_like_a_price
 from fairness_core.audit.guessing.sides import positive_is_good
 from fairness_core.audit.impact.compute import Selection, audit_selection
 from fairness_core.audit.metrics import with_good_outcome
 from fairness_core.audit.model import Model
 from fairness_core.audit.options import Criteria, about_fractions
+from fairness_core.audit.people import REPEATED_PEOPLE
 from fairness_core.audit.rates import Audit, Group, assess, everyone
-from fairness_core.audit.summary.categories import synonyms
+from fairness_core.audit.summary.categories import MOST_SPELLINGS, synonyms
 from fairness_core.base.errors import InputError, Message, listed, option
 from fairness_core.base.progress import Progress, portions, silent
 from fairness_core.result import Result
 from fairness_core.tables import RowAccount
 from fairness_core.tables.join import JoinAccount
 
-_MOST_SPELLINGS = 40
 _MOST_GROUPS_DEFERRED = 200
 """A page computes only the metrics that it shows. With more groups that is slow, and needs a progress bar."""
 
 
 @dataclass(frozen=True)
 class AuditResult(Result):
-    """One model's audit: `audits` has one for each group column, and then for their intersection.
+    """One model's audit. `audits` has an entry for each group column, and then one for their intersection.
 
-    `positive` gives the values that were read as positive; a score is positive at or above `threshold`.
-    `median` is given where the threshold was set to select the scores above it.
+    `positive` gives the values that were read as positive. A score is positive at or above `threshold`.
+    `median` is set if the threshold was chosen to select the scores above the median.
     """
 
     rows: RowAccount
@@ -56,9 +58,7 @@ def audit_model(model: Model, criteria: Criteria, progress: Progress = silent) -
     counting(0, "Counting")
     people, counts = model.people, model.counts(criteria.threshold)
     for tally in counts.tallies[: len(people.attributes)]:
-        if not tally.keys:
-            problem = f"Everyone's {listed(tally.by)} is unknown."
-            raise InputError(problem, "Choose another group column, or count fewer values as unknown.")
+        check_has_groups(tally)
     each = zip(
         counts.tallies, portions(comparing, [len(tally.keys) for tally in counts.tallies]), strict=True
     )
@@ -66,33 +66,46 @@ def audit_model(model: Model, criteria: Criteria, progress: Progress = silent) -
     audits = tuple(assess(tally, people, criteria, share, defer=defer) for tally, share in each)
     overall = everyone(counts, criteria.alpha, defer=defer)
     selection = audit_selection(model, criteria, testing) if criteria.selection else None
-    required = with_good_outcome(criteria.require, criteria.adverse)
+    warnings = (*_doubts(model, overall, audits, criteria), *_reversals(selection))
+    return AuditResult(**result_fields(model, criteria, audits, overall, warnings), selection=selection)
+
+
+def result_fields(
+    model: Model, criteria: Criteria, audits: tuple[Audit, ...], overall: Group, warnings: Sequence[str]
+) -> dict[str, Any]:
+    """Returns the fields of an `AuditResult` that are the same for known groups and probable groups."""
+    people, required = model.people, with_good_outcome(criteria.require, criteria.adverse)
     verdicts = [audit.judged[metric].verdict for audit in audits for metric in required]
-    return AuditResult(
-        rows=people.rows or RowAccount(len(people), len(people), {}),
-        warnings=(*people.warnings, *_doubts(model, overall, audits, criteria), *_reversals(selection)),
-        audits=audits,
-        overall=overall,
-        model=model.name,
-        positive=people.positives,
-        threshold=model.cut(criteria.threshold),
-        alpha=criteria.alpha,
-        approximate=people.is_approximate,
-        required=criteria.require,
-        requirements_met=all(verdict == "meets" for verdict in verdicts) if verdicts else None,
-        join=people.join,
-        selection=selection,
-        median=model.median if model.score is not None and criteria.threshold == "median" else None,
-        purpose=criteria.purpose,
-    )
+    return {
+        "rows": people.rows or RowAccount(len(people), len(people), {}),
+        "warnings": (*people.warnings, *warnings),
+        "audits": audits,
+        "overall": overall,
+        "model": model.name,
+        "positive": people.positives,
+        "threshold": model.cut(criteria.threshold),
+        "alpha": criteria.alpha,
+        "approximate": people.is_approximate or people.chances is not None,
+        "required": criteria.require,
+        "requirements_met": all(verdict == "meets" for verdict in verdicts) if verdicts else None,
+        "join": people.join,
+        "median": model.median if model.score is not None and criteria.threshold == "median" else None,
+        "purpose": criteria.purpose,
+    }
+
+
+def check_has_groups(tally: Tally) -> None:
+    if not tally.keys:
+        problem = f"Everyone's {listed(tally.by)} is unknown."
+        raise InputError(problem, "Choose another group column, or count fewer values as unknown.")
 
 
 def doubts_about_model(model: Model, overall: Group, criteria: Criteria) -> list[str]:
-    """Those that hold however people are grouped."""
+    """Returns the warnings that apply whichever group column is used."""
     doubts, name, rates = [], listed([model.name]), overall.metrics
     if rates["selection_rate"].value in (0, 1):
         outcome = "positive" if rates["selection_rate"].value else "negative"
-        check = "the positive value"
+        check = "which value counts as positive"
         if model.score is not None:
             check = f"the threshold: the scores run from {model.score.min():g} to {model.score.max():g}"
         doubts.append(f"Every decision in {name} is {outcome}, so parity says nothing. Check {check}.")
@@ -100,21 +113,23 @@ def doubts_about_model(model: Model, overall: Group, criteria: Criteria) -> list
         accuracy, errors = rates["accuracy"].value or 0, rates["balanced_error_rate"].value or 0
         if errors > 0.5 and (accuracy < 0.4 or (rates["balanced_error_rate"].low or 0) > 0.55):
             doubts.append(
-                f"{name} is right for {accuracy:.0%} of people, worse than chance: the prediction may be "
-                "inverted. Check that positive means the same in the decision and in the true label."
+                f"{name} is right for only {accuracy:.0%} of people, which is worse than chance, so the "
+                "decisions may be inverted. Check that positive means the same in the decision and in the "
+                "true label."
             )
     doubts += _about_names(model, criteria)
     if model.score is not None and looks_like_a_price(model.name):
         doubts.append(
-            f"{name} looks like an amount, and cutting it in two can hide a costly gap. Audit the amount "
-            "itself: use Amounts on the page, the command `amounts`, or `audit_amounts` in Python."
+            f"{name} looks like an amount. Turning an amount into a yes-or-no decision can hide a large "
+            "gap. To audit the amount itself, use Amounts on the page, the command `amounts`, or "
+            "`audit_amounts` in Python."
         )
     if model.people.weight is not None:
-        doubts.append("With weights, intervals use each rate's effective sample size and are approximate.")
-    if model.people.person is not None:
         doubts.append(
-            "Counts are of records, several to a person. Intervals allow for that, and are approximate."
+            "With survey weights, the intervals use each rate's effective sample size and are approximate."
         )
+    if model.people.person is not None:
+        doubts.append(REPEATED_PEOPLE)
     return doubts
 
 
@@ -123,40 +138,43 @@ def _doubts(model: Model, overall: Group, audits: tuple[Audit, ...], criteria: C
     for audit in audits[: len(model.people.attributes)]:
         if audit.unknown:
             doubts.append(
-                f"{audit.unknown:,} of {overall.n:,} {audit.unit} are of unknown {listed(audit.by)} "
-                f"and are in none of its groups{_spellings(model, audit.by[0])}."
+                f"{audit.unknown:,} of {overall.n:,} {audit.unit} are of unknown "
+                f"{listed(audit.by)}{_spellings(model, audit.by[0])}, so they are in none of that column's "
+                "groups."
             )
         if small := _small_groups_that_set_scores(audit):
             doubts.append(
-                f"In {listed(audit.by)}, a group with very few {audit.unit} sets a score: "
-                f"{listed(small)}. The finding also gives the score without such groups."
+                f"In {listed(audit.by)}, a BPS depends on a group with very few {audit.unit}: "
+                f"{listed(small)}. The finding also gives the BPS without very small groups."
             )
     doubts += _idle_references(audits, criteria) + about_fractions(
         [criteria.target, *criteria.require.values()]
     )
     stratum = model.people.stratum
     if stratum and stratum.unknown:
-        doubts.append(f"People of unknown {listed([stratum.name])} are in no stratum.")
+        doubts.append(
+            f"People of unknown {listed([stratum.name])} are left out of the comparisons within that column."
+        )
     return doubts
 
 
 def _about_names(model: Model, criteria: Criteria) -> list[str]:
-    """Names that say the opposite of the purpose's reading, and several names for one group."""
+    """Warns of names that contradict the purpose's direction, and of several names for one group."""
     people, purpose, doubts = model.people, criteria.framing, list[str]()
     told = positive_is_good({model.name: (), **people.positives})
     if purpose and purpose.can_reverse and told and told[1] == criteria.adverse:
-        good, read = ("good", "bad") if told[1] else ("bad", "good")
+        good, read = ("favourable", "adverse") if told[1] else ("adverse", "favourable")
         doubts.append(
             Message(
                 f"The finding may be inverted. {listed([told[0]])} suggests that a positive decision is the "
-                f"{good} outcome, but it is read as the {read} one: {purpose.people} {purpose.decided[0]}. "
-                f"Check {option('adverse')} and {option('positive')}."
+                f"{good} outcome, but the audit reads it as the {read} outcome: {purpose.people} "
+                f"{purpose.decided[0]}. Check {option('adverse')} and {option('positive')}."
             )
         )
-    for attribute in (one for one in people.attributes if len(one.names) <= _MOST_SPELLINGS):
+    for attribute in (one for one in people.attributes if len(one.names) <= MOST_SPELLINGS):
         doubts += [
             Message(
-                f"In {listed([attribute.name])}, {listed(alike)} are counted apart, but seem to be one "
+                f"In {listed([attribute.name])}, {listed(alike)} are counted separately, but seem to be one "
                 f"group. To merge them, give {option('rename')}."
             )
             for alike in synonyms(attribute.names)
@@ -180,17 +198,16 @@ def _idle_references(audits: tuple[Audit, ...], criteria: Criteria) -> list[str]
     if not criteria.reference or len(audits) == 1 or audits[-1].reference:
         return []
     return [
-        "The intersection is measured against its highest group. It has a reference only if one is named for "
-        "each group column, and somebody is in all of them."
+        "In the intersection, groups are compared with the highest group. The intersection has a reference "
+        "group only if you name one for each group column, and somebody is in all of those groups."
     ]
 
 
 def _reversals(selection: Selection | None) -> list[str]:
     return [
-        f"Pooling reverses the finding for {listed([' & '.join(group.key)])}: its ratio to the reference is "
-        f"{group.reference_ratio:.3f} overall, but {group.stratified.ratio:.3f} within "
-        f"{listed([selection.stratum])} (Simpson's paradox)."
-        for impact in (selection.impacts if selection else ())
-        for group in impact.groups
-        if selection and group.reference_ratio is not None and group.stratified and group.stratified.reversed
+        f"Pooling reverses the finding for the group {listed([' & '.join(group.key)])} (Simpson's paradox). "
+        f"Its rate is {group.reference_ratio:.3f} times the reference group's overall, but "
+        f"{group.stratified.ratio:.3f} times within each {listed([selection.stratum])}, on average."
+        for _, group in (selection.reversals if selection else ())
+        if selection and group.stratified
     ]

@@ -1,4 +1,4 @@
-"""The tables behind one grouping's finding, leading metrics first, with each rate in one table only."""
+"""The tables that support one finding. The main metrics come first, and each rate is in only one table."""
 
 from dataclasses import replace
 
@@ -22,7 +22,7 @@ def is_labelled(audit: Audit) -> bool:
 
 
 def leading_sheets(audit: Audit, alpha: float, selection: Selection | None) -> list[Sheet]:
-    """Parity and each group's rates, less what the table of adverse impact gives."""
+    """Returns the tables of parity and of each group's rates, without what the adverse impact table gives."""
     parity, groups = sheets.parity_sheet(audit, alpha, audit.led), sheets.groups_sheet(audit, alpha)
     if impact_of(audit, selection) is None:
         return [parity, groups]
@@ -33,7 +33,10 @@ def leading_sheets(audit: Audit, alpha: float, selection: Selection | None) -> l
 
 
 def ratios_sheet(audit: Audit, impact: AdverseImpact, selection: Selection, alpha: float) -> Sheet:
-    """It stands in for the law's table and for the table of parity, where they would repeat it."""
+    """Returns the adverse impact table.
+
+    It replaces the Local Law 144 or parity table if that would repeat it.
+    """
     law = impact_sheets.twin(impact, selection)
     sheet = impact_sheets.ratios_sheet(impact, selection, law)
     notes = (
@@ -45,15 +48,15 @@ def ratios_sheet(audit: Audit, impact: AdverseImpact, selection: Selection, alph
         parity = audit.parity["selection_rate"]
         low, high = (against(limit or 0, parity.target) for limit in (parity.low, parity.high))
         notes.append(
-            f"The BPS is 100 times the lowest impact ratio. With {confidence(alpha)} confidence it is "
-            f"between {low} and {high}, against a target of {parity.target:g}. The verdict is "
+            f"The BPS is 100 times the lowest impact ratio. Its {confidence(alpha)} confidence interval is "
+            f"{low} to {high}, and the target is {parity.target:g}. The verdict is "
             f"“{VERDICTS[parity.verdict]}”."
         )
     return replace(sheet, note=" ".join([sheet.note, *notes]))
 
 
 def other_law_sheets(selection: Selection | None) -> list[Sheet]:
-    """The Local Law 144 tables that no table of adverse impact stands in for."""
+    """Returns the Local Law 144 tables that no adverse impact table replaces."""
     if selection is None:
         return []
     twins = [impact_sheets.twin(impact, selection) for impact in selection.impacts if impact.groups]
@@ -65,5 +68,5 @@ def other_law_sheets(selection: Selection | None) -> list[Sheet]:
 
 
 def _is_impact_ratio(audit: Audit) -> bool:
-    """Whether the audit's one BPS is the lowest impact ratio under another name."""
+    """Says whether the audit has only one BPS, which is then 100 times the lowest impact ratio."""
     return len(audit.judged) == 1 and audit.parity["selection_rate"].bps is not None

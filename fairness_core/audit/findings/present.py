@@ -1,12 +1,13 @@
-"""A whole audit, for a terminal and at a glance."""
+"""Presents a whole audit in a terminal or a notebook."""
 
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from fairness_core.audit.findings import charts, evidence, sheets, words, worst
+from fairness_core.audit.findings import charts, evidence, sheets, verdicts, words, worst
 from fairness_core.audit.findings.compute import AuditResult
+from fairness_core.audit.findings.gate import gate
 from fairness_core.audit.impact import present as selection
 from fairness_core.audit.impact.sheets import strata_sheets
 from fairness_core.audit.labels import group_name
@@ -17,7 +18,7 @@ from fairness_core.result import Glance, glance
 
 
 def present(result: AuditResult) -> list[Block]:
-    """For a terminal. It is brief where some metrics lead, or where there are too many groups to list."""
+    """Returns the terminal's output. It is shorter if there are main metrics, or too many groups to list."""
     blocks: list[Block] = [Paragraph(words.reading(result)), *_gate(result)]
     if result.rows.left_out or result.join:
         blocks += sheets.account_sheets(result)
@@ -43,7 +44,7 @@ def _in_brief(result: AuditResult) -> list[Block]:
             ]
             blocks += strata_sheets(impact, chosen, alpha)
     law = evidence.other_law_sheets(chosen)
-    rest = f"For every metric, group, interval and test, give {option('report', 'FILE.xlsx')} or --json."
+    rest = f"To see every metric, group, interval and test, give {option('report', 'FILE.xlsx')} or --json."
     return [*blocks, *[Heading("Local Law 144")] * bool(law), *law, Paragraph(Message(rest))]
 
 
@@ -52,7 +53,7 @@ def findings(result: AuditResult) -> list[Finding]:
 
 
 def _gate(result: AuditResult) -> list[Finding]:
-    return [words.gate(result)] if result.required else []
+    return [gate(result)] if result.required else []
 
 
 @glance.register
@@ -64,8 +65,8 @@ def _(result: AuditResult) -> Glance:
         for audit in result.audits
         for group in audit.groups
     )
-    first, *_ = audits = words.gravest_first(result)
-    usual = ["selection_rate", "accuracy", "fpr", "fnr", words.clearest(first), *result.required]
+    first, *_ = audits = verdicts.worst_first(result)
+    usual = ["selection_rate", "accuracy", "fpr", "fnr", verdicts.clearest(first), *result.required]
     metrics = {name: (METRICS[name].short, METRICS[name].spec) for name in usual if name in first.parity}
     headers = {"by": "By", "group": "Group", "n": first.unit.capitalize(), **metrics}
     sheet = Sheet.picked("Each group", frame, headers, words.reading(result))

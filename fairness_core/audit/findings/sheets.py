@@ -7,8 +7,7 @@ from typing import Any
 import pandas as pd
 
 from fairness_core.audit.findings import worst
-from fairness_core.audit.findings.words import group_names
-from fairness_core.audit.labels import VERDICTS, group_name
+from fairness_core.audit.labels import VERDICTS, group_name, the_group, the_groups
 from fairness_core.audit.metrics import GOOD_OUTCOME, JUDGED_METRICS, METRICS
 from fairness_core.audit.parity import Parity
 from fairness_core.audit.rates import Audit, Group, Rate
@@ -24,7 +23,10 @@ _METRICS_IN_A_TABLE = 4
 
 
 def parity_sheet(audit: Audit, alpha: float, metrics: Iterable[str] = ()) -> Sheet:
-    """Of these `metrics`, which are keys of `audit.judged`, or else of all."""
+    """Returns the parity table for `metrics`, which are keys of `audit.judged`.
+
+    By default it has all metrics.
+    """
     judged = audit.judged
     parities = {name: judged[name] for name in metrics} or judged
     rows = [
@@ -33,7 +35,7 @@ def parity_sheet(audit: Audit, alpha: float, metrics: Iterable[str] = ()) -> She
             **bps_cells(parity),
             "Target": (parity.target, "g"),
             "Verdict": VERDICTS[parity.verdict],
-            "To settle": (parity.more_rows or "", ","),
+            "More needed": (parity.more_rows or "", ","),
             "Lowest": group_name(parity.lowest) if parity.lowest else UNDEFINED,
             "Highest": group_name(parity.highest) if parity.highest else UNDEFINED,
             "Gap": (parity.difference, ".3f"),
@@ -42,30 +44,38 @@ def parity_sheet(audit: Audit, alpha: float, metrics: Iterable[str] = ()) -> She
         for name, parity in parities.items()
     ]
     notes = [
-        f"Low and High hold with {confidence(alpha)} confidence over all pairs of groups. Gap is highest "
-        "less lowest. Differ says whether the groups are shown to differ at all."
+        f"“Low” and “High” give the {confidence(alpha)} confidence interval of the BPS, allowing for all "
+        "pairs of groups. “Gap” is the highest value minus the lowest. “Differ” says whether the data show "
+        "any difference between the groups."
     ]
     if is_unsettled := any(parity.more_rows for parity in parities.values()):
-        notes += [f"To settle is about how many more {audit.unit}, at the same rates, would give a verdict."]
+        notes += [
+            f"“More needed” is roughly how many more {audit.unit}, at the same rates, would give a verdict."
+        ]
     if "fpr" in parities:
-        gaps = (shown(gap) for gap in (audit.equalised_odds_gap, audit.dfpr, audit.dfnr))
-        notes.append("Equalised-odds gap {}; DFPR {}; DFNR {}.".format(*gaps))
+        odds, dfpr, dfnr = (shown(gap) for gap in (audit.equalised_odds_gap, audit.dfpr, audit.dfnr))
+        notes.append(
+            f"The FPR gap (DFPR) is {dfpr} and the FNR gap (DFNR) is {dfnr}. The equalised-odds gap is the "
+            f"larger of the two: {odds}."
+        )
     if GOOD_OUTCOME in parities:
-        notes.append("The selection rate and the good-outcome rate count as one metric.")
+        notes.append("The selection rate and the favourable-outcome rate count as one metric.")
     notes += ["No target counts as met, because everyone gets the same decision."] * audit.constant
     for name, parity in parities.items():
         metric = JUDGED_METRICS[name]
         if parity.verdict == "undefined":
             notes.append(f"{metric.short} BPS is undefined: {parity.reason}.")
         elif parity.missing:
-            notes.append(f"{metric.short} is undefined for {group_names(audit.by, parity.missing)}.")
+            notes.append(f"{metric.short} is undefined for {the_groups(audit.by, parity.missing)}.")
         elif parity.reason and not audit.constant:
             notes.append(f"For {metric.in_text}, {parity.reason}.")
     rest = {JUDGED_METRICS[name].short: p.without_small for name, p in parities.items()}
     if scores := ", ".join(f"{metric} {score.bps:.1f}" for metric, score in rest.items() if score):
-        notes.append(f"A very small group sets some scores. Without such groups they are: {scores}.")
+        notes.append(
+            f"Some BPS values depend on a very small group. Without very small groups, they are: {scores}."
+        )
     sheet = Sheet.of(f"Parity by {group_name(audit.by)}", rows, " ".join(notes))
-    return sheet if is_unsettled else sheet.without("To settle")
+    return sheet if is_unsettled else sheet.without("More needed")
 
 
 def bps_cells(parity: Parity) -> dict[str, tuple[float | None, str]]:
@@ -89,7 +99,7 @@ def _counts(audit: Audit, groups: Sequence[Group]) -> Sheet:
 
 
 def groups_sheet(audit: Audit, alpha: float) -> Sheet:
-    """A row for each group: its people, its counts and its rates on the leading metrics."""
+    """Returns a table with a row for each group: its size, its counts and its main metrics."""
     names = worst.main_metrics(audit)
 
     def build(groups: Sequence[Group]) -> Sheet:
@@ -104,7 +114,7 @@ def groups_sheet(audit: Audit, alpha: float) -> Sheet:
 
 
 def other_rates_sheet(audit: Audit) -> Sheet:
-    """A row for each group, with the metrics that `groups_sheet` leaves out."""
+    """Returns a table with a row for each group, and the metrics that `groups_sheet` leaves out."""
     names = [name for name in audit.parity if name not in worst.main_metrics(audit)]
 
     def build(groups: Sequence[Group]) -> Sheet:
@@ -120,11 +130,16 @@ def other_rates_sheet(audit: Audit) -> Sheet:
 
 
 def rates_sheet(audit: Audit, alpha: float, metrics: Sequence[str] = ()) -> Sheet:
-    """A row for each group and metric, in numbers."""
+    """Returns a table with a row for each group and metric."""
     names = metrics or list(audit.parity)
     columns = ["Metric", "Group", audit.unit.capitalize(), "Value", "Low", "High", "Ratio", "Difference"]
-    reference = group_name(audit.reference) if audit.reference else "the highest group on each metric"
-    notes = [f"{confidence(alpha)} intervals, each taken by itself. Ratio and difference are to {reference}."]
+    reference = (
+        the_group(audit.by, audit.reference) if audit.reference else "the highest group on each metric"
+    )
+    notes = [
+        f"“Low” and “High” give each value's own {confidence(alpha)} confidence interval. “Ratio” and "
+        f"“Difference” compare the value with {reference}."
+    ]
     title = f"{METRICS[names[0]].title if len(names) == 1 else 'Every metric'} by {group_name(audit.by)}"
 
     def build(groups: Sequence[Group]) -> Sheet:
@@ -142,7 +157,7 @@ def rates_sheet(audit: Audit, alpha: float, metrics: Sequence[str] = ()) -> Shee
 
 
 def printed_rates_sheets(audit: Audit, alpha: float) -> list[Sheet]:
-    """A row for each group, in tables narrow enough for paper."""
+    """Returns every group's rates, split into tables that are narrow enough to print."""
 
     def build(some: Sequence[str], groups: Sequence[Group]) -> Sheet:
         headers = [METRICS[name].short for name in some]
@@ -158,30 +173,30 @@ def printed_rates_sheets(audit: Audit, alpha: float) -> list[Sheet]:
 
 
 def account_sheets(result: Any) -> list[Sheet]:
-    """Of a result that has `rows` and `join`."""
+    """Returns the row summary, and the join summary if any, for a result that has `rows` and `join`."""
     return [rows_sheet(result.rows), *([_join_sheet(result.join)] if result.join else [])]
 
 
 def rows_sheet(rows: RowAccount) -> Sheet:
     lines = [("Read", rows.read), ("Used", rows.used)]
     lines += [(f"Left out: {reason}", count) for reason, count in rows.left_out.items()]
-    return Sheet("The account of rows", pd.DataFrame(lines, columns=["Rows", "Number"]))
+    return Sheet("Row summary", pd.DataFrame(lines, columns=["Rows", "Number"]))
 
 
 def _join_sheet(join: JoinAccount) -> Sheet:
     lines = [
         ("Rows matched in the second file", join.matched),
         ("Rows with no match, counted as unknown", join.unmatched),
-        ("Rows whose ID has conflicting answers, counted as unknown where they conflict", join.conflicting),
+        ("Rows whose ID has conflicting values (those values are counted as unknown)", join.conflicting),
         ("IDs repeated in the main file", join.repeated_in_main),
         ("IDs repeated in the second file", join.repeated_in_second),
-        ("IDs in the second file alone", join.unused_in_second),
+        ("IDs that are only in the second file", join.unused_in_second),
     ]
-    return Sheet("The account of the join", pd.DataFrame(lines, columns=["What", "Number"]))
+    return Sheet("Join summary", pd.DataFrame(lines, columns=["What", "Number"]))
 
 
 def value_of(group: Group, name: str) -> float | None:
-    """A group's value of any metric that is judged."""
+    """Returns a group's value of any metric in `JUDGED_METRICS`."""
     if name == GOOD_OUTCOME:
         return 1 - (group.metrics["selection_rate"].value or 0)
     return group.metrics[name].value
@@ -193,7 +208,9 @@ def _label(group: Group) -> str:
 
 def _small(groups: Sequence[Group]) -> list[str]:
     is_any = not all(group.compared for group in groups)
-    return ["† Under the minimum size: shown, but left out of ratios and the BPS."] if is_any else []
+    return (
+        ["† This group is under the minimum size, so the ratios and the BPS leave it out."] if is_any else []
+    )
 
 
 def _why_undefined(groups: Sequence[Group], names: Sequence[str]) -> list[str]:

@@ -1,11 +1,11 @@
-"""Which groups a table or a chart shows, where there are too many to show them all."""
+"""Chooses the groups that a table or a chart shows, when there are too many to show them all."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
-from fairness_core.audit.findings import words
+from fairness_core.audit.findings import verdicts
 from fairness_core.audit.metrics import GOOD_OUTCOME, METRICS
 from fairness_core.audit.parity import Key
 from fairness_core.audit.rates import Audit, Group
@@ -19,20 +19,23 @@ MOST_IN_A_TABLE = 60
 """A table of up to this many groups is shown whole."""
 WORST_SHOWN = 10
 TAIL = 0.025
-RULE = "those behind a score or a finding, the largest, and those most clearly worse off, allowing for size"
+RULE = (
+    "the groups that set a BPS or a finding, the largest group, and the groups that are most clearly worse "
+    "off for their size"
+)
 _USUAL_METRICS = ("selection_rate", "fpr", "fnr", "ppv", "accuracy")
 
 
 def main_metrics(audit: Audit) -> list[str]:
-    """The leading metrics, or where all lead alike, the usual few."""
+    """Returns the main metrics, or a few usual metrics if none are chosen."""
     return list(audit.led) if audit.leading else [name for name in _USUAL_METRICS if name in audit.parity]
 
 
 def clearness(people: np.ndarray, value: np.ndarray, limit: np.ndarray) -> np.ndarray:
-    """How far each value lies from the other groups' mean, in lengths of its own interval.
+    """Returns how far each value is from the other groups' mean, in lengths of the value's own interval.
 
-    `limit` is the interval's end on the favourable side. One person's interval is so long that such a group
-    never scores much over 1, however extreme its rate. A large group with a real gap scores far more.
+    `limit` is the interval's end on the favourable side. A group of one person has a very long interval, so
+    its result is never much over 1. A large group with a real gap has a much higher result.
     """
     mass = np.where(np.isfinite(value), people, 0)
     own = mass * np.nan_to_num(value, posinf=0)
@@ -43,7 +46,7 @@ def clearness(people: np.ndarray, value: np.ndarray, limit: np.ndarray) -> np.nd
 
 
 def ranked(groups: Sequence[G], harm: np.ndarray, first: Iterable[Key | None]) -> list[G]:
-    """The groups named `first`, the largest, and then those with the most `harm`."""
+    """Returns the groups named in `first`, then the largest group, then the groups with the most `harm`."""
     by_key = {group.key: group for group in groups}
     named = [key for key in (*first, max(groups, key=lambda group: group.n).key) if key in by_key]
     rest = (groups[row].key for row in np.argsort(-harm, kind="stable")[: len(named) + WORST_SHOWN])
@@ -56,7 +59,7 @@ def in_order(groups: Sequence[G], some: Iterable[G]) -> list[G]:
 
 
 def harm(audit: Audit, name: str) -> np.ndarray:
-    """Each group's `clearness` on one metric. A group that is not compared has none."""
+    """Returns each group's `clearness` on one metric. A group that is not compared gets minus infinity."""
     name = "selection_rate" if name == GOOD_OUTCOME else name
     is_high_bad = METRICS[name].higher_is_worse(adverse=audit.good_outcome is not None)
     rows = [
@@ -70,14 +73,15 @@ def harm(audit: Audit, name: str) -> np.ndarray:
 def of_audit(
     audit: Audit, metrics: Sequence[str] = (), most: int = MOST_IN_A_TABLE, *, strict: bool = False
 ) -> Sequence[Group]:
-    """All of `most` groups or fewer; else both ends of each leading score and of `metrics`, and the worst.
+    """Returns the groups to show: all of them, if there are no more than `most`.
 
-    With `strict` there are never more than `most`, and the clearest finding's ends come first.
+    Otherwise it returns the lowest and highest group on each main metric and on `metrics`, and the groups
+    that are worst off. With `strict` it never returns more than `most`, and the clearest gap has priority.
     """
     if len(audit.groups) <= most:
         return audit.groups
     judged = audit.judged
-    scores = [words.clearest(audit), *audit.leading] if strict else [*audit.led, *metrics]
+    scores = [verdicts.clearest(audit), *audit.leading] if strict else [*audit.led, *metrics]
     ends = [key for name in scores for key in (judged[name].lowest, judged[name].highest)]
     worse = np.max([harm(audit, name) for name in {*main_metrics(audit), *metrics[:1]}], axis=0)
     some = ranked(audit.groups, worse, [*ends, audit.reference])
@@ -87,7 +91,10 @@ def of_audit(
 def by_rate(
     groups: Sequence[G], first: Iterable[Key | None] = (), most: int = MOST_IN_A_TABLE
 ) -> Sequence[G]:
-    """The same for groups that have one `rate`, of the good outcome. `first` has the ends of their ratios."""
+    """Like `of_audit`, for groups that have one favourable-outcome `rate`.
+
+    Groups in `first` are always shown.
+    """
     if len(groups) <= most:
         return groups
     people, rate = np.array([(group.n, group.rate) for group in groups], dtype=float).T

@@ -5,6 +5,7 @@ from typing import Any
 from fairness_core.audit.guessing.decisions import PREDICTED
 from fairness_core.audit.guessing.sides import HMDA_ACTION, meaning_of, positive_is_good, side_of
 from fairness_core.audit.purposes import PURPOSES, Purpose
+from fairness_core.audit.summary.categories import MOST_SPELLINGS
 from fairness_core.base.errors import listed
 from fairness_core.tables.guessing import Choice, Chooser, Profile, Question
 
@@ -32,7 +33,7 @@ def settle(chooser: Chooser, model: Profile) -> None:
 
 def _positive_in(column: Profile, options: dict[str, Any]) -> list[str]:
     given = (str(value).removeprefix(f"{column.name}=") for value in options.get("positive", ()))
-    return [value for value in given if column.has_few(40) and value in column.values]
+    return [value for value in given if column.has_few(MOST_SPELLINGS) and value in column.values]
 
 
 def _is_usual(model: Profile, options: dict[str, Any]) -> bool:

@@ -9,7 +9,7 @@ from fairness_core.audit.options import Criteria
 from fairness_core.audit.probable import guessing as probable
 from fairness_core.audit.read_back import read_back
 from fairness_core.audit.roles import Roles
-from fairness_core.audit.summary.categories import synonyms
+from fairness_core.audit.summary.categories import MOST_SPELLINGS, synonyms
 from fairness_core.base.checks import as_list
 from fairness_core.base.errors import Message, listed, option
 from fairness_core.tables import Table
@@ -19,7 +19,6 @@ from fairness_core.tables.guessing.choosing import clear_best
 from fairness_core.tables.options import columns_named
 
 _MOST_RIVALS = 5
-_MOST_SPELLINGS = 40
 
 
 def guess_audit(table: Table, answers: Mapping[str, Any], without: Collection[str] = ()) -> Guess:
@@ -77,7 +76,7 @@ def _groups(chooser: Chooser) -> None:
 
 def _ask_about_synonyms(chooser: Chooser) -> None:
     groups = as_list(chooser.options.get("group"))
-    for column in (one for one in chooser.columns if one.name in groups and one.has_few(_MOST_SPELLINGS)):
+    for column in (one for one in chooser.columns if one.name in groups and one.has_few(MOST_SPELLINGS)):
         if column.name in chooser.options.get("rename", ()) or not (sets := synonyms(list(column.values))):
             continue
         merged = {name: max(alike, key=len) for alike in sets for name in alike}

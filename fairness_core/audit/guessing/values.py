@@ -5,18 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 from fairness_core.audit.guessing.sides import meaning_of, positive_values, side_of
+from fairness_core.audit.summary.categories import MOST_SPELLINGS
 from fairness_core.base.errors import listed
 from fairness_core.base.prose import counted
 from fairness_core.tables import binary
 from fairness_core.tables.guessing import Choice, Chooser, Profile, Question
 from fairness_core.tables.values.classes import BlankUnclear, with_blanks
 
-_MOST_VALUES = 40
-
 
 def settle(chooser: Chooser, column: Profile, *, is_decision: bool) -> None:
     """`column` is the whole column. One of many values is left for the reader to refuse."""
-    if not column.has_few(_MOST_VALUES):
+    if not column.has_few(MOST_SPELLINGS):
         return
     positive = [value for value in chooser.options.get("positive", ()) if value in column.values]
     if not (positive or column.is_yes_or_no):

@@ -1,4 +1,7 @@
-"""Adverse impact, which needs no true labels: each group's selection rate against the reference's."""
+"""Adverse impact: each group's selection rate compared with the reference group's.
+
+It needs no true labels.
+"""
 
 import math
 from collections.abc import Mapping
@@ -28,9 +31,9 @@ _TESTING = "Testing for adverse impact"
 
 @dataclass(frozen=True)
 class Adjusted:
-    """The ratio to the reference that the strata have on average. `reversed`: pooling points the other way.
+    """The average ratio to the reference group within strata. If `reversed`, pooling flips the gap.
 
-    A small `homogeneity_p` says that the ratio differs between strata, so that the average misleads.
+    A small `homogeneity_p` means that the ratio differs between strata, so the average can mislead.
     """
 
     ratio: float | None
@@ -46,9 +49,10 @@ class Adjusted:
 
 @dataclass(frozen=True)
 class Impact:
-    """A group's rate of the good outcome. `impact_ratio` and its flag are to the highest rate.
+    """A group's favourable-outcome rate. `impact_ratio` and its flag compare the rate with the highest rate.
 
-    `reference_ratio` and the tests are to the reference, and `shortfall` is to the two groups' pooled rate.
+    `reference_ratio` and the tests compare it with the reference group. `shortfall` compares it with the
+    pooled rate of this group and the reference group.
     """
 
     key: Key
@@ -85,7 +89,7 @@ class AdverseImpact:
 
 @dataclass(frozen=True)
 class Selection:
-    """Adverse impact for each grouping. `adverse` says that being selected is the bad outcome."""
+    """Adverse impact for each grouping. `adverse` says that being selected is the adverse outcome."""
 
     adverse: bool
     stratum: str | None
@@ -93,6 +97,17 @@ class Selection:
     local_law_144: tuple[LawTable, ...]
     unit: str = field(default="people", repr=False)
     weighted: bool = field(default=False, repr=False)
+
+    @property
+    def reversals(self) -> list[tuple[AdverseImpact, Impact]]:
+        """The gaps that point the other way within strata (Simpson's paradox), largest group first."""
+        pairs = [
+            (impact, group)
+            for impact in self.impacts
+            for group in impact.groups
+            if group.reference_ratio is not None and group.stratified and group.stratified.reversed
+        ]
+        return sorted(pairs, key=lambda pair: -pair[1].n)
 
 
 Spread = Mapping[Key, tuple[float, float, float]]
@@ -157,7 +172,7 @@ def adverse_impact(
     highest = int(np.argmax(np.where(compared, rate, -1)))
     reference = highest if named is None else named
     others = np.array([row for row in np.flatnonzero(compared) if row != reference], dtype=int)
-    # The highest group is picked after looking, so every pair was in the running.
+    # The highest group is chosen after seeing the data, so the correction must count every pair.
     family = len(others) if named is not None else len(others) * (len(others) + 1) // 2
     ratios = four_fifths.ratios(outcomes, compared)
     for row in np.flatnonzero(np.isfinite(ratios.ratio)):
@@ -186,7 +201,7 @@ def adverse_impact(
     for name, column in columns.items():
         for row, value in zip(others, optional(column), strict=True):
             fields[row][name] = value
-    # By itself the z test cries wolf on few people or rare outcomes, so exact limits must agree with it.
+    # The z test gives false alarms on few people or rare outcomes, so the exact interval must agree.
     by_z = (columns["z_p_adjusted"] < criteria.alpha) & _apart(rate, size, others, reference, level)
     significant = np.where(np.isnan(exact), by_z, columns["fisher_p_adjusted"] < criteria.alpha).tolist()
     second(0, _TESTING + " within strata" * bool(tally.stratified))
@@ -235,8 +250,8 @@ def _within_strata(
     tables = good_and_bad(
         np.stack([weights[shared], of_reference[stratum[shared]]], axis=1), criteria.adverse
     )
-    # With weights or repeated people, both groups shrink to the smaller share of effective people, which
-    # widens the interval and leaves the ratio alone.
+    # With weights or repeated people, scale both groups by the smaller share of effective people. This
+    # widens the interval and does not change the ratio.
     shrink = size / tally.weights.sum(axis=1)
     tables *= np.minimum(shrink, shrink[reference])[group[shared], None, None]
     found = mantel_haenszel_each(tables, np.searchsorted(others, group[shared]), len(others), criteria.alpha)

@@ -1,4 +1,4 @@
-"""The tables of New York City's Local Law 144 (6 RCNY 5-301). The rule sets no pass mark."""
+"""The tables of New York City's Local Law 144 (6 RCNY 5-301). The rule sets no minimum impact ratio."""
 
 import re
 from collections.abc import Sequence
@@ -27,10 +27,11 @@ Basis = Literal["selection", "scoring", "tier"]
 
 @dataclass(frozen=True)
 class Category:
-    """Individuals are counted, whatever their weights. `selected` are those with the good outcome.
+    """One row of a table. It counts individuals without weights. `selected` counts the favourable outcomes.
 
-    A category that the auditor has `excluded`, by a minimum size or share, has no `ratio` and sets none.
-    `small` is under 2% of the people of known category; `ratio_without_small` leaves those out instead.
+    A category that is `excluded` by a minimum size or share has no `ratio`, and cannot be the highest.
+    A `small` category is under 2% of the people of known category. `ratio_without_small` is the ratio when
+    the small categories are the ones left out.
     """
 
     key: Key
@@ -45,9 +46,9 @@ class Category:
 
 @dataclass(frozen=True)
 class LawTable:
-    """With `adverse`, the good outcome is not being selected, or scoring under the median.
+    """One table. With `adverse`, the favourable outcome is not being selected, or scoring under the median.
 
-    Scoring rates have no `median` where the data give only who is above it.
+    Scoring rates have no `median` if the data say only who is above it.
     """
 
     basis: Basis
@@ -62,7 +63,10 @@ class LawTable:
 
 
 class Counted(NamedTuple):
-    """The tallies of one set of tables, before the auditor's exclusions. Selected is the good outcome."""
+    """The tallies of one set of tables, before the auditor's exclusions.
+
+    Selected means the favourable outcome.
+    """
 
     basis: Basis
     tallies: Sequence[Tally]
@@ -71,7 +75,10 @@ class Counted(NamedTuple):
 
 
 def groupings(grid: Grid) -> list[tuple[int, ...]]:
-    """The audit's own, and sex by race too. Where the columns' names do not tell which pair, every pair."""
+    """Returns the audit's groupings, plus sex by race.
+
+    If the names do not show that pair, it adds every pair.
+    """
     names = [attribute.name for attribute in grid.people.attributes]
     if len(names) < 3:
         return grid.groupings
@@ -85,13 +92,13 @@ def groupings(grid: Grid) -> list[tuple[int, ...]]:
 
 
 def by_decision(grid: Grid, sums: Sequence[np.ndarray], adverse: bool) -> Counted:
-    """From the grid's sums by the four outcomes."""
+    """Counts decisions, from the grid's sums by the four outcomes."""
     good = [np.reshape(part, (-1, 4))[:, [1, 0, 3, 2]] for part in sums] if adverse else sums
     return Counted("selection", grid.tallies(good, groupings(grid)))
 
 
 def by_score(model: Model, adverse: bool) -> Counted:
-    """Those strictly above the median of the whole sample, or strictly below it where high is bad."""
+    """Counts people strictly above the sample's median, or strictly below it if a high score is adverse."""
     grid, score = model.grid, model.score
     assert score is not None
     middle = median(score, grid.people.count)
@@ -105,7 +112,7 @@ def by_tier(model: Model) -> list[Counted]:
         return []
     if len(tiers.names) > MAX_TIERS:
         problem = f"{listed([tiers.name])} has {len(tiers.names):,} tiers; the limit is {MAX_TIERS}."
-        raise InputError(problem, "Give it as a score, or merge some tiers.")
+        raise InputError(problem, "Give the column as a score, or merge some tiers.")
     return [
         Counted("tier", grid.tallies(grid.sums(tiers.codes == code), groupings(grid)), tier=name)
         for code, name in enumerate(tiers.names)
@@ -131,7 +138,10 @@ def tables(counted: Sequence[Counted], criteria: Criteria, unit: str) -> tuple[L
 
 
 def _of_kind(counted: Sequence[Counted], rates: str | None) -> Sequence[Counted]:
-    """Without scores, asking for scoring rates says that the decisions mark those above the median."""
+    """Keeps one kind of rate.
+
+    For scoring rates without scores, the decisions mark who is above the median.
+    """
     if rates == "scoring" and all(one.basis != "scoring" for one in counted):
         return [one._replace(basis="scoring") if one.basis == "selection" else one for one in counted]
     return [one for one in counted if rates is None or one.basis in (rates, "tier")]

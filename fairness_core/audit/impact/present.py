@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from fairness_core.audit.findings.charts import MOST_GROUPS, by_group
-from fairness_core.audit.findings.words import flags, group_names, without_strata
+from fairness_core.audit.findings.words import flags, without_groups, without_strata
 from fairness_core.audit.findings.worst import MOST_IN_A_TABLE, chart_note, in_order
 from fairness_core.audit.four_fifths import ImpactRatio
 from fairness_core.audit.impact.compute import AdverseImpact, Impact, Selection
 from fairness_core.audit.impact.sheets import impact_sheets, law_sheet, shown_groups
-from fairness_core.audit.labels import group_name, impact_ratio, in_prose
-from fairness_core.base.prose import counted, joined
+from fairness_core.audit.labels import group_name, impact_ratio, quoted_group, the_group, the_groups
+from fairness_core.base.prose import joined
 from fairness_core.render import theme
 from fairness_core.render.blocks import Block, Chart, Finding, Heading, Tone
 from fairness_core.render.theme import (
@@ -37,16 +37,18 @@ def finding(impact: AdverseImpact, selection: Selection, alpha: float) -> Findin
     others = [group for group in rated if group.key != impact.highest]
     if not others or impact.highest is None or impact.reference is None:
         return Finding(
-            f"By {by}, impact ratios are undefined.", "They need two groups, and a highest rate above zero."
+            f"By {by}, impact ratios are undefined.",
+            "A ratio needs two groups, and a highest rate above zero.",
         )
     if all(group.rate == 1 for group in rated):
         return Finding(
-            f"By {by}, impact ratios say nothing, because everyone gets the good outcome.", tone="unsure"
+            f"By {by}, impact ratios say nothing, because everyone gets the favourable outcome.",
+            tone="unsure",
         )
     worst = min(others, key=lambda group: group.rate)
     highest = next(group for group in rated if group.key == impact.highest)
     named = impact.groups
-    if len(named) > MOST_IN_A_TABLE:  # only the first few get a mention
+    if len(named) > MOST_IN_A_TABLE:  # only the first few groups are named
         named = tuple(sorted(named, key=lambda group: (group.rate / highest.rate - 1) * group.n**0.5))
     flagged = dict.fromkeys(group.key for group in named if group.under_four_fifths)
     significant = [group.key for group in named if group.significant]
@@ -54,46 +56,55 @@ def finding(impact: AdverseImpact, selection: Selection, alpha: float) -> Findin
     within = bool(impact.unweighted_flags or in_strata)
     is_reversed = bool(worst.stratified and worst.stratified.reversed)
 
-    headline = f"By {by}, the four-fifths rule flags {group_names(impact.by, list(flagged)) or 'no group'}"
+    headline = f"By {by}, the four-fifths rule flags {the_groups(impact.by, list(flagged)) or 'no group'}"
     headline += " overall" * bool(impact.strata) + " on weighted rates" * selection.weighted
-    headline += f", against the highest rate ({in_prose(impact.by, highest.key)})"
-    if left_out := sum(not group.compared for group in impact.groups):
-        headline += f" and leaving out {counted(left_out, 'group')} under the minimum size"
+    headline += f", compared with the highest rate ({quoted_group(impact.by, highest.key)})."
+    headline += without_groups(sum(not group.compared for group in impact.groups))
     if is_reversed:
-        headline += f", but the gap reverses within {selection.stratum}, on average"
+        headline += f" But the gap reverses within each {selection.stratum}, on average."
     elif significant and not (flagged or within):
-        headline += ", but there is a significant gap"
+        headline += " But a gap is statistically significant."
     unflagged = [group.key for group in impact.groups if group.key not in flagged]
     if unsaid := impact.unweighted_flags.of(unflagged) + in_strata.of(unflagged):
-        headline += f". It flags {flags(impact.by, unsaid, selection.stratum)}"
+        headline += f" The rule flags {flags(impact.by, unsaid, selection.stratum)}."
 
     outcome = "avoid the adverse decision" if selection.adverse else "are selected"
-    whose = group_names(impact.by, significant)
-    tested = f"the gap is significant for {whose}" if significant else "no gap is significant"
+    whose = the_groups(impact.by, significant)
+    tested = (
+        f"the gap is statistically significant for {whose}"
+        if whose
+        else "no gap is statistically significant"
+    )
     if impact.reference != impact.highest:
-        tested += f", measured from the reference group ({in_prose(impact.by, impact.reference)})"
+        tested += f", compared with the reference group ({quoted_group(impact.by, impact.reference)})"
+    corrected = f", corrected for {impact.comparisons:,} comparisons" * (impact.comparisons > 1)
     detail = (
-        f"{worst.rate:.1%} of the group “{in_prose(impact.by, worst.key)}” {outcome}, against "
-        f"{highest.rate:.1%} of “{in_prose(impact.by, highest.key)}”: an impact ratio of "
-        f"{impact_ratio(worst.impact_ratio or 0)}. At α = {alpha:g}"
-        f"{f', corrected for {impact.comparisons:,} comparisons' if impact.comparisons > 1 else ''}, "
+        f"{worst.rate:.1%} of {the_group(impact.by, worst.key)} {outcome}, compared with {highest.rate:.1%} "
+        f"of {quoted_group(impact.by, highest.key)}. The impact ratio (the first rate divided by the "
+        f"second) is {impact_ratio(worst.impact_ratio or 0)}. At α = {alpha:g}{corrected}, "
         f"{tested}.{_by_stratum(impact, worst, selection.stratum, alpha)}"
     )
     is_clear = set(flagged) & set(significant) and not is_reversed
     tone: Tone = "bad" if is_clear else "unsure" if flagged or significant or within else "neutral"
-    return Finding(f"{headline}.{without_strata(selection.stratum, impact.small_strata)}", detail, tone)
+    return Finding(headline + without_strata(selection.stratum, impact.small_strata), detail, tone)
 
 
 def _by_stratum(impact: AdverseImpact, group: Impact, stratum: str | None, alpha: float) -> str:
     each = sorted(impact.strata.of([group.key]), key=lambda own: round(own.impact_ratio, 9))
     if not each:
-        return f" No {stratum} has enough people of this group and another to compare." * bool(stratum)
+        return f" No {stratum} has enough people to compare this group with another." * bool(stratum)
     ratios = [f"{impact_ratio(own.impact_ratio)} in {own.stratum}" for own in each]
-    text = f" By {stratum}, this group's impact ratio is {joined(ratios, _MOST_STRATA_NAMED)}."
+    text = (
+        f" By {stratum}, the impact ratio of {quoted_group(impact.by, group.key)} is "
+        f"{joined(ratios, _MOST_STRATA_NAMED)}."
+    )
     if (average := group.stratified) and average.ratio is not None and impact.reference:
         p = "" if average.p_adjusted is None else f" (p = {average.p_adjusted:.3g})"
-        reference = in_prose(impact.by, impact.reference)
-        text += f" On average within {stratum}, its rate is {average.ratio:.3f} of that of {reference}{p}."
+        reference = quoted_group(impact.by, impact.reference)
+        text += (
+            f" Within each {stratum}, on average, its rate is {average.ratio:.3f} times the rate of "
+            f"{reference}{p}."
+        )
         if average.homogeneity_p is not None and average.homogeneity_p < alpha:
             text += f" The ratio differs by {stratum} (p = {average.homogeneity_p:.2g}), "
             text += "so do not rely on that average."
@@ -101,7 +112,7 @@ def _by_stratum(impact: AdverseImpact, group: Impact, stratum: str | None, alpha
 
 
 def chart(impact: AdverseImpact, *, numbered: bool = True) -> list[Chart]:
-    """Beside a table that has the ratios, it need not be `numbered`."""
+    """Returns the chart of impact ratios. Beside a table that has the ratios, `numbered` can be false."""
     rated = [group for group in impact.groups if group.impact_ratio is not None]
     if impact.highest is None or not rated:
         return []
@@ -122,10 +133,10 @@ def chart(impact: AdverseImpact, *, numbered: bool = True) -> list[Chart]:
         values = [f"<b>{impact_ratio(group.impact_ratio or 0)}</b>" for group in groups if numbered]
         across = axis("Impact ratio", rangemode="tozero", hoverformat=".3f")
         if any(group.stratified and (group.stratified.high or 0) > _WIDEST_RATIO for group in groups):
-            across["range"] = [0, _WIDEST_RATIO]  # one long interval would squeeze the bars out of sight
+            across["range"] = [0, _WIDEST_RATIO]  # one long interval would make the bars too small to see
         return by_group(traces, groups, values, across, showlegend=True, barmode="overlay")
 
-    title = f"Impact ratios by {group_name(impact.by)}, against {group_name(impact.highest)}"
+    title = f"Impact ratios by {group_name(impact.by)}, compared with {group_name(impact.highest)}"
     note = chart_note(len(groups), len(rated))
     note += " There are too many ratios within strata to mark." * (len(each) > _MOST_MARKS)
     return [Chart(title, draw, f"{title}: a bar for each group, and a line at four-fifths.", note.strip())]
@@ -134,7 +145,7 @@ def chart(impact: AdverseImpact, *, numbered: bool = True) -> list[Chart]:
 def _strata_marks(
     impact: AdverseImpact, groups: Sequence[Impact], each: Sequence[ImpactRatio]
 ) -> Iterator[Trace]:
-    """Each group's average ratio within strata, and its ratio in each."""
+    """Yields marks for each group's average ratio within strata, and for its ratio in each stratum."""
     averages = {row: s for row, group in enumerate(groups) if (s := group.stratified) and s.low is not None}
     if averages and impact.reference == impact.highest:
         dots = points([s.ratio for s in averages.values()], list(averages), theme.ORANGE, 12, "diamond")

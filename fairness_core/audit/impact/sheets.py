@@ -27,7 +27,10 @@ def impact_sheets(impact: AdverseImpact, selection: Selection, alpha: float) -> 
 
 
 def shown_groups(impact: AdverseImpact, most: int = worst.MOST_IN_A_TABLE) -> Sequence[Impact]:
-    """All of `most` or fewer. Else the ends of the lowest ratio, the largest that reverses, and the worst."""
+    """Returns the groups to show.
+
+    With more than `most`, these are the groups in the finding and the worst off.
+    """
     lowest = min((g for g in impact.groups if g.compared), key=lambda group: group.rate, default=None)
     reversing = (group for group in impact.groups if group.stratified and group.stratified.reversed)
     named = [group.key for group in (lowest, max(reversing, key=lambda g: g.n, default=None)) if group]
@@ -35,7 +38,7 @@ def shown_groups(impact: AdverseImpact, most: int = worst.MOST_IN_A_TABLE) -> Se
 
 
 def ratios_sheet(impact: AdverseImpact, selection: Selection, law: LawTable | None = None) -> Sheet:
-    """Given a `law` table that has the same rates, it takes its counts and notes and serves as both."""
+    """Returns the adverse impact table. Given a `law` table with the same rates, one table serves as both."""
     has_scores = any(group.standardised_difference is not None for group in _tested(impact))
     is_named = impact.reference != impact.highest
     to_reference = f"Ratio to {group_name(impact.reference or ())}"
@@ -58,9 +61,18 @@ def ratios_sheet(impact: AdverseImpact, selection: Selection, law: LawTable | No
             **({"Score gap, d": (untested or group.standardised_difference, ".2f")} if has_scores else {}),
         }
 
-    note = "The impact ratio is to the highest rate. " + "Rates are weighted. " * selection.weighted
-    note += "Shortfall is how many more would get the good outcome if pooled with the reference."
-    note += " d is the standardised mean difference in scores from the reference." if has_scores else ""
+    note = (
+        "“Impact ratio” is the group's rate divided by the highest rate. "
+        + "Rates are weighted. " * selection.weighted
+    )
+    note += (
+        "“Shortfall” is how many more people would get the favourable outcome at the pooled rate of this "
+        "group and the reference group."
+    )
+    note += (
+        " “Score gap, d” is the difference in mean score from the reference group, in standard deviations."
+        * has_scores
+    )
     if law:
         note = " ".join([note, "This is also the Local Law 144 table.", *_law_notes(law)])
     title = f"Adverse impact by {group_name(impact.by)}"
@@ -70,7 +82,7 @@ def ratios_sheet(impact: AdverseImpact, selection: Selection, law: LawTable | No
 
 
 def twin(impact: AdverseImpact, selection: Selection) -> LawTable | None:
-    """The Local Law 144 table that has the same groups, rates and ratios, if there is one."""
+    """Returns the Local Law 144 table that has the same groups, rates and ratios, if there is one."""
     own = [(group.key, group.n, round(group.rate, 12), group.compared) for group in impact.groups]
     for table in () if selection.weighted else selection.local_law_144:
         is_alike = table.by == impact.by and table.basis != "tier"
@@ -84,13 +96,13 @@ def tests_sheets(impact: AdverseImpact, alpha: float) -> list[Sheet]:
 
 
 def strata_sheets(impact: AdverseImpact, selection: Selection, alpha: float) -> list[Sheet]:
-    """The ratios in each stratum, and their averages."""
+    """Returns the tables of the ratios in each stratum, and of their averages."""
     sheets = []
     if each := impact.strata:
-        rule = "the lowest, allowing for the number of people behind each"
+        rule = "the lowest ratios, allowing for the number of people in each"
         some = each if len(each) <= _MOST_RATIOS else each.clearest_first()[: worst.WORST_SHOWN]
         sheets.append(Sheet.abridged(partial(_each_stratum, impact, selection), each, some, rule, "ratios"))
-    title = f"On average within {selection.stratum}, by {group_name(impact.by)}"
+    title = f"On average within each {selection.stratum}, by {group_name(impact.by)}"
     return sheets + (
         _of_tested(impact, lambda some: _strata(some, title, alpha)) if selection.stratum else []
     )
@@ -106,7 +118,7 @@ def _of_tested(impact: AdverseImpact, build: Callable[[Sequence[Impact]], Sheet]
 
 
 def _rate_header(selection: Selection) -> str:
-    return "Good outcome" if selection.adverse else "Selected"
+    return "Favourable outcome" if selection.adverse else "Selected"
 
 
 def _tests(groups: Sequence[Impact], impact: AdverseImpact, alpha: float) -> Sheet:
@@ -124,14 +136,14 @@ def _tests(groups: Sequence[Impact], impact: AdverseImpact, alpha: float) -> She
         for group in groups
     ]
     corrected = f", with Holm's correction for {impact.comparisons:,} comparisons" * (impact.comparisons > 1)
-    note = f"Two-sided, against the reference{corrected}. "
+    note = f"Each test is two-sided and compares the group with the reference group{corrected}. "
     if any(group.fisher_p is not None for group in groups):
         return Sheet.of(
-            title, rows, f"{note}Significant means that the corrected Fisher p is under {alpha:g}."
+            title, rows, f"{note}“Significant” means that the corrected Fisher p is under {alpha:g}."
         )
     note += (
-        "Fisher's test is not run on weighted or repeated rows, or on hundreds of groups. Significant "
-        f"means that the corrected p is under {alpha:g}, and that exact limits agree."
+        "Fisher's test is not run on weighted or repeated rows, or on hundreds of groups. “Significant” "
+        f"means that the corrected p is under {alpha:g}, and that the exact interval of the ratio excludes 1."
     )
     return Sheet.of(title, rows, note).without("Fisher p", "Fisher p, corrected")
 
@@ -149,9 +161,9 @@ def _each_stratum(impact: AdverseImpact, selection: Selection, ratios: Sequence[
         for own in ratios
     ]
     note = (
-        "Each ratio is to the highest rate in its own stratum. A stratum is shown if it has two groups of "
-        "the minimum size, and somebody in them gets the good outcome. Small strata are often flagged by "
-        "chance."
+        f"“Stratum” is the {selection.stratum}. Each ratio compares a group with the highest rate in the "
+        "same stratum. A stratum is shown if two of its groups reach the minimum size, and somebody in "
+        "them gets the favourable outcome. Small strata are often flagged by chance."
     )
     return Sheet.of(f"Impact ratios in each {selection.stratum}, by {group_name(impact.by)}", rows, note)
 
@@ -173,9 +185,10 @@ def _strata(groups: Sequence[Impact], title: str, alpha: float) -> Sheet:
         if (within := group.stratified)
     ]
     note = (
-        f"The Mantel-Haenszel ratio to the reference, with its {confidence(alpha)} interval. Cochran's Q "
-        "tests whether the ratio differs between strata. A stratum that stands in for the group can hide a "
-        "real gap."
+        "“Ratio within” is the average (Mantel-Haenszel) ratio to the reference group. “Low” and “High” "
+        f"give its {confidence(alpha)} confidence interval. “p, ratios differ” tests whether the ratio "
+        "differs between strata (Cochran's Q). If the strata are closely tied to the groups, comparing "
+        "within them can hide a real gap."
     )
     return Sheet.of(title, rows, note)
 
@@ -205,33 +218,36 @@ def law_sheet(table: LawTable) -> Sheet:
 
 def _law_headers(table: LawTable) -> tuple[str, str]:
     return {
-        "selection": ("Good outcome" if table.adverse else "Selected", "Selection rate"),
+        "selection": ("Favourable outcome" if table.adverse else "Selected", "Selection rate"),
         "scoring": ("Below median" if table.adverse else "Above median", "Scoring rate"),
         "tier": ("In tier", "Rate"),
     }[table.basis]
 
 
 def _law_notes(table: LawTable) -> list[str]:
-    notes = [f"{table.unit.capitalize()} of unknown category, who are in no row: {table.unknown:,}."]
+    notes = [f"{table.unit.capitalize()} of unknown category, not in this table: {table.unknown:,}."]
     if table.median is not None:
         notes.append(f"The whole sample's median score is {exactly(table.median)}.")
     if table.adverse:
-        who = "scored below the median" if table.basis == "scoring" else "avoided it"
-        notes.append(f"A positive decision is the bad outcome, so the table counts those who {who}.")
+        who = "scored below the median" if table.basis == "scoring" else "avoided that outcome"
+        notes.append(f"A positive decision is the adverse outcome, so the table counts the people who {who}.")
     if table.weighted:
         notes.append("The rule counts individuals, so survey weights are not used here.")
     if table.unit != "people":
         notes.append("The rule counts individuals, but here each of a person's records is counted.")
     excluded = [category for category in table.categories if category.excluded]
     if excluded:
-        notes.append("Ratios are to the highest rate among the categories that the auditor has not left out.")
+        notes.append(
+            "The ratios use the highest rate among the categories that the auditor has not left out."
+        )
     elif any(category.small for category in table.categories):
         notes.append(
-            f"Ratios are to the highest rate of all. The rule allows categories under {SMALL_PER_CENT}% "
-            "to be left out, and none is."
+            f"The rule allows categories under {SMALL_PER_CENT}% to be left out. None is left out here, so "
+            "the ratios use the highest rate of all."
         )
     if too_large := [group_name(category.key) for category in excluded if not category.small]:
         notes.append(
-            f"The rule does not allow leaving out {joined(too_large)}: only those under {SMALL_PER_CENT}%."
+            f"The rule does not allow leaving out {joined(too_large)}. Only categories under "
+            f"{SMALL_PER_CENT}% may be left out."
         )
     return notes

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 from fairness_core.audit.case import AuditCase
 from fairness_core.audit.findings import words
 from fairness_core.audit.findings.compute import AuditResult
+from fairness_core.audit.findings.gate import gate
+from fairness_core.audit.findings.verdicts import worst_first
 from fairness_core.audit.impact.compute import AdverseImpact, Impact, Selection
 from fairness_core.audit.labels import group_name
 from fairness_core.audit.monitoring.result import Monitoring
@@ -76,13 +78,13 @@ class Facts:
     @cached_property
     def findings(self) -> list[tuple[Audit, Finding]]:
         """Each grouping with its finding, gravest first."""
-        audits = words.gravest_first(self.result) if self.result else self.audits
+        audits = worst_first(self.result) if self.result else self.audits
         pairs = [(audit, words.finding(audit, self.alpha)) for audit in audits]
         return sorted(pairs, key=lambda pair: (gravity(pair[1]), not words.flagged(pair[0])))
 
     @cached_property
     def gate(self) -> Finding | None:
-        return words.gate(self.result) if self.result and self.result.required else None
+        return gate(self.result) if self.result and self.result.required else None
 
     @property
     def fails(self) -> bool:

@@ -10,6 +10,8 @@ from fairness_core.audit.impact.local_law_144 import RACE_COLUMN, SEX_COLUMN
 from fairness_core.tables import Categories
 from fairness_core.tables.values.spelling import fold
 
+MOST_SPELLINGS = 40
+"""A column with more values than this is not searched for several spellings of one thing."""
 HISPANIC = "Hispanic or Latino"
 HISPANIC_COLUMN = re.compile(r"hisp|latin[oaxe]", re.IGNORECASE)
 _LATINO = r"latin(?:[oaxe]|o a|a o|o latina)"
