@@ -37,12 +37,12 @@ def ask_for_view(data: Data, people: People, audited: AuditCase | None = None) -
     start = group_name(saved.by) if saved and group_name(saved.by) in names else names[0]
     if data.is_guessed and audited:
         key = (audited.criteria.purpose, audited.criteria.adverse)
-        start = audited.remember("gravest", key, lambda: _gravest_column(data, audited)) or start
+        start = audited.remember("worst column", key, lambda: _worst_column(data, audited)) or start
     return names.index(data.case.ask(st.selectbox, "by", "Compare by", start, options=names))
 
 
-def _gravest_column(data: Data, audited: AuditCase) -> str | None:
-    """Under the sliders' first values, so that the view does not jump while they move."""
+def _worst_column(data: Data, audited: AuditCase) -> str | None:
+    """Returns the worst group column at the sliders' starting values, so that the view does not jump."""
     with suppress(InputError):
         score = audited.model().score
         cut = None if score is None else audited.criteria.threshold or score_scale(score).start
@@ -61,7 +61,7 @@ def ask_for_sliders(data: Data) -> dict[str, Any]:
 
 
 def ask_for_groups(data: Data, people: People) -> dict[str, list[str]]:
-    """Also any saved choice on another column, so that no filter is out of sight."""
+    """Asks which groups to keep. Saved filters on other columns are shown too, so that none is hidden."""
     names = {attribute.name: attribute.names for attribute in people.attributes}
     for column in data.present(list(data.start.roles.keep)):
         names.setdefault(column, data.values(column))
@@ -75,7 +75,7 @@ def ask_for_groups(data: Data, people: People) -> dict[str, list[str]]:
             start,
             options=list(dict.fromkeys([*values, *start])),
             placeholder="All",
-            help="Rows of other groups are left out of the whole audit.",
+            help="Choose the groups to keep. Rows of other groups are left out of the whole audit.",
             **SEVERAL,
         )
     return {column: values for column, values in keep.items() if values}
@@ -84,7 +84,7 @@ def ask_for_groups(data: Data, people: People) -> dict[str, list[str]]:
 def ask_for_sizes(data: Data) -> dict[str, Any]:
     start, case = data.start.criteria, data.case
     size = case.field(start, "min_size", step=10)
-    help = "The same, as a share of the people. Local Law 144 allows 2."
+    help = "Groups with a smaller share of the people are left out of the ratios. Local Law 144 allows 2%."
     limits: dict[str, Any] = {"min_value": 0.0, "max_value": 50.0, "step": 0.5, "help": help}
     share = case.ask(
         st.number_input, "min_share", "Minimum share, %", round(100 * start.min_share, 10), **limits
@@ -117,7 +117,8 @@ def ask_for_the_rest(data: Data, people: People) -> dict[str, Any]:
         options=list(dict.fromkeys([*available(people.label is not None), *start.require])),
         format_func=short_name,
         placeholder="None",
-        help="Each gets a target of its own, which a model must be shown to meet.",
+        help="Each of these metrics gets its own target. The model passes only if the data show that it "
+        "meets them all.",
         **SEVERAL,
     )
     labels = {metric: f"Required {METRICS[metric].in_text} BPS" for metric in required}
@@ -130,7 +131,7 @@ def ask_for_the_rest(data: Data, people: People) -> dict[str, Any]:
 
 
 def set_threshold(score: Case, cut: float | str | None) -> None:
-    """As if it had been typed. `score` is the case within the score column's name."""
+    """Sets the threshold as if the user had typed it. `score` is the case within the score column's name."""
     score.set("cut", _MEDIAN if cut == "median" else _TYPED)
     if isinstance(cut, float):
         score.set("typed", cut)
@@ -138,7 +139,7 @@ def set_threshold(score: Case, cut: float | str | None) -> None:
 
 
 def ask_for_way(data: Data, roles: Roles, people: People) -> Callable[[Data], float | str | None]:
-    """Asks how the threshold is set, and gives the function that asks for the threshold itself."""
+    """Asks how the threshold is set, and returns the function that asks for the threshold itself."""
     if not people.scores:
         return lambda data: None
     name, score = next(iter(people.scores.items()))
@@ -156,13 +157,13 @@ def ask_for_way(data: Data, roles: Roles, people: People) -> Callable[[Data], fl
 
 
 def _threshold(case: Case, how: str, scale: Scale, start: float) -> float | str:
-    """The slider and the field each open at the other's value, and an answer to one replaces the other's."""
+    """Asks for the threshold. The slider and the typed field share one value."""
     if how == _MEDIAN:
         if not case.is_quiet:
             st.caption("A score above the median is a positive decision.")
         return "median"
     shown: dict[str, Any] = {"label": "Score threshold", "step": scale.step, "format": "%g"}
-    shown["help"] = "A score at or above it is a positive decision."
+    shown["help"] = "A score at or above the threshold is a positive decision."
     if how == _TYPED:
         start = case.answer("threshold", start)
         return case.ask(

@@ -40,7 +40,9 @@ def ask_for_data(page: PageState, row: DeltaGenerator) -> Data | None:
     saved = held_file(case, SAVED, _read_settings)
     if name == _HANDED:
         if not (saved and (table := held_table(case))):
-            st.info("Those predictions are no longer held. Open them again from the page that made them.")
+            st.info(
+                "These predictions are no longer in memory. Open them again from the page that made them."
+            )
             return None
         return Data(case, table, saved, is_saved=True, credit=table.name)
     with st.container(key="upload"):
@@ -60,7 +62,7 @@ def open_upload() -> None:
 
 
 def open_in_audit(upload: Upload, settings: Settings, origin: Case | None = None) -> None:
-    """Shows another page's predictions, in a case of their own that ends with their `origin`."""
+    """Opens another page's predictions in the audit. Their case is dropped when their `origin` is."""
     handed = page_of("audit").anew("handed")
     handed.attach(upload)
     handed.attach(Upload("settings.json", settings.to_json().encode()), SAVED)
@@ -71,7 +73,7 @@ def open_in_audit(upload: Upload, settings: Settings, origin: Case | None = None
 
 def ask_for_saved_settings(case: Case) -> None:
     def start_from(upload: Upload | None = None, *_: object) -> None:
-        """The controls start again, but nothing that the visitor wrote for the report is lost."""
+        """Resets the controls, but keeps what the visitor wrote for the report."""
         for name in [name for name in case.contents.answers if not name.startswith("report.")]:
             case.forget(name)
         case.attach(upload, SAVED) if upload else case.remove(SAVED)
@@ -89,10 +91,10 @@ def _read_settings(content: bytes) -> Settings:
 
 def _what_to_upload() -> None:
     st.markdown(
-        "Give one row for each person, or a table of counts. It needs a **group** such as sex or race, and "
-        "the **decision** or **score**. With the **true outcome** too, you get error rates as well as "
-        "selection rates. In place of a decision, it may have an **amount** such as pay, or one of **several "
-        "classes**."
+        "Upload a file with one row for each person, or a table of counts. It needs a **group column**, "
+        "such as sex or race, and the **decision** or **score**. If it also has the **true label** (what "
+        "really happened), you get error rates as well as selection rates. In place of a decision, the file "
+        "may have an **amount**, such as pay, or one of **several classes**."
     )
     file = path("audit_template.csv")
     st.download_button("Download a template", file.read_bytes(), file.name, "text/csv", on_click="ignore")

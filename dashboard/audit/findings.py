@@ -39,7 +39,7 @@ def draw(work: Workspace) -> None:
             found = replace(found, tone="neutral")
         show(*filter(None, [found, words.reversal(result, audit), worse, required]))
         is_brief = work.case.private and len(result.warnings) <= _MOST_NOTES_ABOVE
-        if is_brief:  # a visitor's own notes matter more than the picture, if they leave room for it
+        if is_brief:  # a few notes on the visitor's own data matter more than the chart
             _notes(work)
         elif work.case.private:
             st.markdown(
@@ -76,7 +76,7 @@ def _overview(work: Workspace, metric: str) -> None:
     show(_kept(work, "main chart", charts.main_chart))
     show(sheets.groups_sheet(audit, work.result.alpha))
     if audit.purpose and (reasons := words.why_they_lead(audit)):
-        st.markdown("**Why these metrics lead**")
+        st.markdown("**Why these are the main metrics**")
         st.caption(bulleted(reasons))
 
 
@@ -100,7 +100,9 @@ def _rates(work: Workspace, metric: str) -> None:
 
 def _matrices(work: Workspace, metric: str) -> None:
     if not work.result.labelled:
-        st.caption("A confusion matrix needs true labels. These are the counts without them.")
+        st.caption(
+            "A confusion matrix needs true labels. These data have none, so only the counts are shown."
+        )
     elif work.audit.groups:
         show(charts.matrices_chart(work.audit))
     show(sheets.counts_sheet(work.audit))

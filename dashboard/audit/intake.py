@@ -1,4 +1,4 @@
-"""The first stage: what the decision is for, what the guesser is not sure of, and the columns."""
+"""The Data stage: the decision's purpose, any questions about the file, and the columns."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -34,7 +34,7 @@ class Intake:
 
 
 def foreseen(data: Data) -> Data:
-    """The data as `draw` will give them, without drawing. The path's stages depend on their kind."""
+    """Returns the data that `draw` will return, without drawing. The stages that are offered depend on it."""
     if data.is_guessed:
         with suppress(InputError):
             data = replace(data, start=_guessed(data.quiet)[0])

@@ -1,4 +1,7 @@
-"""The columns of a step that has an outcome of its own, such as an amount. Data and its tab both ask them."""
+"""Asks for the columns of a step that has its own outcome, such as an amount.
+
+Data and the step's tab use it.
+"""
 
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
@@ -28,7 +31,7 @@ def starting(step: Step, data: Data) -> Any:
 
 
 def not_offered(data: Data) -> dict[Step, str]:
-    """Those of these steps for which the data seem to have no column, each with what it needs."""
+    """Returns the steps for which the data seem to have no column, each with what it needs."""
     return {
         step: outcome.lacking
         for step, outcome in OUTCOMES.items()
@@ -39,7 +42,7 @@ def not_offered(data: Data) -> dict[Step, str]:
 
 
 def picked_by_hand(case: Case) -> dict[str, Any]:
-    """By step, for the guesser."""
+    """Returns the columns that the visitor picked for each step, for the guesser."""
     picks = {step.name: picked(case.within(step.name), one.columns) for step, one in OUTCOMES.items()}
     return {name: own for name, own in picks.items() if own}
 
@@ -47,7 +50,7 @@ def picked_by_hand(case: Case) -> dict[str, Any]:
 def ask_for_columns(
     step: Step, data: Data, cells: Iterable[AbstractContextManager[Any]], width: Any = "stretch"
 ) -> Any:
-    """The step's options with the two columns as they are answered, each in its cell."""
+    """Asks for the step's two columns, one in each cell, and returns the step's options."""
     start, case, answers = starting(step, data), data.case.within(step.name), {}
     for name, cell in zip(OUTCOMES[step].columns, cells, strict=False):
         declared, usual = start.keywords()[name].option, data.present(getattr(start, name))
@@ -62,7 +65,7 @@ def ask_for_columns(
 
 
 def on_the_tab(step: Step, work: Workspace, width: Any = "stretch") -> Any:
-    """The same in a step's row of controls. Where the step stands in for the audit, Data has asked."""
+    """Asks for the columns on the step's tab, unless the Data stage has already asked."""
     if work.audited.settings.stands_in == step.name:
         return ask_for_columns(step, work.data.quiet, [nullcontext()] * 2)
     return ask_for_columns(step, work.data, [work.row] * 2, width)

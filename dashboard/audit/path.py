@@ -33,7 +33,7 @@ def open_step(choices: Case, name: str) -> None:
 
 
 def leave_data(choices: Case) -> None:
-    """Other data open on their findings, unless the visitor is at a later step."""
+    """Makes new data open on their findings, unless the visitor is at a later step."""
     if choices.answer("step") == DATA:
         choices.forget("step")
 
@@ -42,7 +42,7 @@ def draw_stages(choices: Case, stages: Sequence[str]) -> tuple[Mapping[str, Delt
     """The tabs of the stages, the open stage, and the step or stage that was asked for."""
     wanted = choices.quiet.ask(st.radio, "step", "Step", FINDINGS, options=list(_STAGE_OF))
     wanted = wanted if _STAGE_OF[wanted] in stages else FINDINGS
-    # Under one key, tabs whose labels change would open at the first.
+    # Tabs whose labels change would open at the first tab, so each set of labels gets its own key.
     row = "" if len(stages) == len(STAGES) else f":{len(stages)}"
     with st.container(key="path"):
         return choices.row_of_tabs("step", stages, _STAGE_OF[wanted], row), _STAGE_OF[wanted], wanted
@@ -57,7 +57,7 @@ def draw_steps(
     *,
     every: bool,
 ) -> tuple[DeltaGenerator, str]:
-    """The place for the open step, and its name. A step that a link asks for is offered in any case."""
+    """Returns the container of the open step, and its name. A step that a link asks for is always offered."""
     steps = [name for name, its in _STAGE_OF.items() if its == stage and name != stage]
     if not steps:
         return st.container(), stage
@@ -81,7 +81,9 @@ def _not_offered(case: AuditCase, names: Sequence[str], *, every: bool) -> dict[
         if step.tab in names and not step.chosen(case.settings) and (what := step.missing(case)):
             reasons[step.tab] = f"needs {what} (see Data)"
     if case.criteria.purpose and not (every or case.criteria.selection or case.implies_selection):
-        reasons[SELECTION] = "is about selection rates, which do not lead for this purpose (see Data)"
+        reasons[SELECTION] = (
+            "compares selection rates, which are not a main metric for this purpose (see Data)"
+        )
     return {name: reason for name, reason in reasons.items() if name in names}
 
 

@@ -45,8 +45,9 @@ def _ask_whether(data: Data) -> bool:
         _IS_ON,
         "Groups are known only by probability",
         bool(data.start.roles.probable),
-        help="For a file with no race column, but with each person's probability of being in each group, as "
-        "BISG gives. Evenhand does not make those probabilities.",
+        help="Use this if the file has no race column, but has each person's probability of being in each "
+        "group, such as a BISG estimate from surname and address. Evenhand does not compute these "
+        "probabilities.",
     )
 
 
@@ -62,7 +63,10 @@ def ask_for_columns(data: Data) -> dict[str, str]:
 
 
 def picked_by_hand(case: Case, others: dict[str, Any]) -> dict[str, Any]:
-    """The `others` of the visitor's picks, with those made here. The guesser fills in an empty dict."""
+    """Adds the picks made here to the visitor's `others`.
+
+    An empty dict asks the guesser to find the columns.
+    """
     is_wanted, columns = case.answer(_IS_ON), case.answer(_COLUMNS)
     if is_wanted is False or case.answer("kind") == "none":
         return others | {"probable": None}
@@ -74,7 +78,7 @@ def picked_by_hand(case: Case, others: dict[str, Any]) -> dict[str, Any]:
 
 
 def offer(data: Data, choices: Case) -> None:
-    """A way from the findings by known groups, where the file has probabilities too."""
+    """Offers to audit by probability, if a file with known groups also has probabilities."""
     if (likely := _likely(data)) and likely.fit >= SURE:
         help = f"Audit as if nobody's group were known, with the columns {literal(likely.name)}."
         st.button("Audit by probability", help=help, on_click=_switch, args=(data.case, choices, True))

@@ -15,12 +15,12 @@ _SIDES = {False: "The good outcome", True: "The bad outcome"}
 
 
 def for_the_guesser(case: Case) -> dict[str, Any]:
-    """The purpose decides whether to ask which outcome is good, until the visitor has set that."""
+    """Returns the purpose for the guesser, until the visitor has said which outcome is favourable."""
     return {"purpose": case.answer("purpose")} if case.answer("outcome") is None else {}
 
 
 def ask_for_purpose(data: Data) -> dict[str, Any]:
-    """The purpose and the outcome that is good, which together give a finding its meaning."""
+    """Asks for the purpose, and which outcome is favourable."""
     case, start = data.case, data.start.criteria
 
     def start_afresh() -> None:
@@ -39,7 +39,7 @@ def ask_for_purpose(data: Data) -> dict[str, Any]:
             on_change=start_afresh,
         )
         adverse = start.adverse
-        if purpose and purpose != start.purpose:  # a column such as `rejected` or `default` still tells
+        if purpose and purpose != start.purpose:  # a name such as `rejected` still sets the direction
             adverse = PURPOSES[purpose].adverse or (start.adverse and not start.purpose)
         adverse = case.field(
             start,
@@ -49,8 +49,9 @@ def ask_for_purpose(data: Data) -> dict[str, Any]:
             default=adverse,
             options=list(_SIDES),
             format_func=_SIDES.get,
-            help="Being selected means getting a positive decision. Being hired is good; being rated "
-            "high-risk, or predicted to default, is bad. Impact ratios are of the good outcome.",
+            help="Being selected means getting a positive decision. That is a good (favourable) outcome if "
+            "it means being hired. It is a bad (adverse) outcome if it means being rated high-risk, or "
+            "predicted to default. Impact ratios always compare the favourable outcome.",
             width=190,
         )
     return {"purpose": purpose, "adverse": adverse}
@@ -70,7 +71,7 @@ def ask_for_what_it_sets(data: Data, roles: Roles, answers: dict[str, Any]) -> d
             default=list(() if is_new else start.lead) or its_own,
             options=available(labelled),
             format_func=short_name,
-            placeholder="The purpose's own" if its_own else "All alike",
+            placeholder="The purpose's main metrics" if its_own else "All metrics",
             width=380,
             **SEVERAL,
         )
@@ -79,8 +80,8 @@ def ask_for_what_it_sets(data: Data, roles: Roles, answers: dict[str, Any]) -> d
             start, "law_tables", default=usual.law_tables or is_linked, disabled=bool(roles.probable)
         )
         help = (
-            "Under Look closer, offer the audit of selection rates though they do not lead, and Amounts, "
-            "Classes and Over time though no column seems to fit them."
+            "Offers more steps under Look closer: Selection, even if the selection rate is not a main "
+            "metric, and Amounts, Classes and Over time, even if no column seems to fit them."
         )
         case.ask(st.checkbox, "every_step", "Every step", False, help=help, disabled=bool(roles.probable))
     return {"lead": () if lead == its_own else lead, "law_tables": law_tables}

@@ -15,7 +15,10 @@ from fairness_core.render.blocks import Bullets, Code, Heading
 
 def draw(work: Workspace, reported: AuditCase) -> None:
     show(Heading("Data too big to move"))
-    st.caption("Run this where the data lives, and audit the counts that it returns in place of the people.")
+    st.caption(
+        "Run this query in your database. Then audit the counts that it returns, in place of the individual "
+        "rows."
+    )
     first, second, third = st.columns([2, 3, 2], vertical_alignment="bottom")
     case, settings = work.case.within("sql"), Settings(roles=reported.roles, criteria=work.audited.criteria)
     with first:
@@ -42,7 +45,7 @@ def draw(work: Workspace, reported: AuditCase) -> None:
         if query.notes:
             show(Bullets(query.notes))
         st.caption(
-            "Save the result, with its header, as counts.csv. Upload it here and give its columns the roles "
-            "in this command, or run it:"
+            "Save the result, with its header, as counts.csv. Then run this command, or upload the file "
+            "here and choose the same columns:"
         )
         show(Code(query.command, "bash"))

@@ -18,13 +18,13 @@ def draw(data: Data, case: AuditCase) -> None:
 
 
 def draw_outcome(data: Data, roles: Roles, outcome: Outcome, own: Options) -> None:
-    """Where an amount or several classes stand in for the decision."""
+    """Draws the sentence for an amount or several classes, in place of a decision."""
     is_chosen = getattr(own, outcome.columns[0])
     _show(read_back(roles, None, _code, outcome.read_back(own, _code)) if is_chosen else "", data.credit)
 
 
 def draw_so_far(data: Data, roles: Roles) -> None:
-    """While questions are open."""
+    """Draws what is known while some questions are still unanswered."""
     has_decision = roles.models or roles.selected
     sentence = read_back(roles, data.start.criteria.threshold, _code) if has_decision else ""
     _show(sentence, "Answer the questions below to go on.")

@@ -1,4 +1,4 @@
-"""The papers to sign, and the settings that repeat them."""
+"""The Report stage: the report, the Local Law 144 summary, and the settings that repeat them."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -24,14 +24,14 @@ from fairness_core.render.blocks import Finding, Heading, Paragraph
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _SUMMARY = Finding(
-    "The Local Law 144 summary is the short paper that an employer publishes.",
+    "The Local Law 144 summary is the short document that an employer must publish.",
     "It has the three tables that New York City asks for, the auditor's statements and a line to sign. "
     "Fill in the fields below, or make a draft now.",
 )
 _REPORT = Finding(
     "One file holds the whole audit, ready to print and sign.",
-    "It has the findings, the evidence for them, the methods and their limits. Its tables come as a workbook "
-    "too, and its settings as a file that repeats it.",
+    "The report has the findings, the evidence, the methods and their limits. You can also download its "
+    "tables as a workbook, and its settings as a file that repeats the audit.",
 )
 _REPORT_FIELDS = (
     ("title", "organisation", "tool"),
@@ -64,7 +64,9 @@ def draw(work: Workspace) -> None:
         own, status = fields.columns([3, 2], gap="medium")
         with own:
             answers = ask(*summary.NAMES, summary.STATEMENTS) | summary.ask_for_statements(work.data, start)
-            with st.expander("Title and remarks, for both papers", expanded=bool(start.remarks)):
+            with st.expander(
+                "Title and remarks, for the summary and the report", expanded=bool(start.remarks)
+            ):
                 answers |= ask(("title",), ("remarks",))
         with second:
             show(Heading("The full report"), Paragraph(_REPORT.detail))
@@ -104,7 +106,7 @@ def _titled(start: Details, answers: dict[str, Any]) -> Details:
     return start.replaced(answers | {"title": answers["title"].strip() or Details().title})
 
 
-# A download button beside the fields would miss the one that was typed last, so the files come in a dialog.
+# A download button beside the fields would miss the field that was typed last, so downloads are in a dialog.
 @st.dialog("Your report")
 def _downloads(reported: AuditCase) -> None:
     with explained(stop=False):
@@ -115,9 +117,9 @@ def _downloads(reported: AuditCase) -> None:
         _offer("Download its tables", report.xlsx, f"{name}.xlsx", _XLSX)
         _offer_settings(reported, name)
         st.caption(
-            "The report prints to PDF from any browser. To repeat this audit on new data, upload that and "
-            f"open Saved settings, or run `evenhand {reported.settings.stands_in or 'audit'} FILE --settings "
-            "SETTINGS`."
+            "You can print the report to PDF from any browser. To repeat this audit on new data, upload "
+            "the new file and open Saved settings, or run `evenhand "
+            f"{reported.settings.stands_in or 'audit'} FILE --settings SETTINGS`."
         )
 
 
@@ -163,13 +165,21 @@ def _confirmed(work: Workspace, audited: AuditCase) -> AuditCase:
     warning = st.empty()
     if work.case.ask(st.checkbox, "statements_hold", "These statements hold for this file", False):
         return audited
-    warning.warning(literal(f"{carried_over(carried)} Correct or confirm them, or the papers will say so."))
+    warning.warning(
+        literal(
+            f"{carried_over(carried)} Correct or confirm the text. Until you do, the report and the summary "
+            "mark it as unconfirmed."
+        )
+    )
     return replace(audited, carried=carried)
 
 
 def _with_steps(work: Workspace) -> AuditCase:
-    """The case with the further steps that the auditor wants in, each as its tab now stands."""
-    st.caption("Further steps in the report, each as its tab now stands. Those that you open are ticked.")
+    """Asks which further steps the report includes, and returns the case with their current settings."""
+    st.caption(
+        "Choose the further steps to include in the report. Each uses the current settings of its tab. A "
+        "step is ticked when you open it."
+    )
     start, implied = work.data.start, work.audited.implies_selection
     lacking_columns = outcomes.not_offered(work.data)
     with st.container(horizontal=True):
@@ -197,7 +207,7 @@ def _with_steps(work: Workspace) -> AuditCase:
 
 
 def _with_outcomes(work: Workspace) -> AuditCase:
-    """The same where a step stands in for the audit. Steps that need a decision are left out."""
+    """Like `_with_steps`, for data with no decisions. Steps that need a decision are left out."""
     reported, lacking_columns = work.audited, outcomes.not_offered(work.data)
     for step in STEPS:
         asked = None
@@ -207,7 +217,7 @@ def _with_outcomes(work: Workspace) -> AuditCase:
             asked = found
         elif step.outcome and step not in lacking_columns and not reported.roles.probable:
             is_saved = step.chosen(work.data.start) is not None
-            if _is_wanted(work, step.name, f"Include {step.tab}, as its tab now stands", is_saved):
+            if _is_wanted(work, step.name, f"Include {step.tab}, with its current settings", is_saved):
                 asked = _as_it_stands(step, replace(work.quiet, audited=reported))
         reported = asked or step.added_to(reported, None)
     return reported

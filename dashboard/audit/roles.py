@@ -29,9 +29,9 @@ _OUTCOMES = {step.name: step for step in OUTCOMES}
 
 
 def ask_for_roles(data: Data) -> tuple[Roles, DeltaGenerator | None]:
-    """The roles, and a last tab for what the purpose sets, unless the data have no decisions.
+    """Returns the roles, and the tab for the purpose's settings. Data with no decisions have no such tab.
 
-    Every widget is drawn whether it is in sight or not, so that a link's settings reach it.
+    Every widget is drawn even if its tab is closed, so that a link's settings reach it.
     """
     own, has_decisions = data.is_upload, not data.start.stands_in
     names = ["Columns", "Groups and values"]
@@ -58,7 +58,9 @@ def ask_for_roles(data: Data) -> tuple[Roles, DeltaGenerator | None]:
         answers |= _groups(data, answers["group"])
     # A guess that changes every figure must not hide in another tab.
     hidden = [
-        f"{name} is cut at {edges}" for name, edges in answers["bands"].items() if isinstance(edges, str)
+        f"{name} is split into bands at {edges}"
+        for name, edges in answers["bands"].items()
+        if isinstance(edges, str)
     ]
     if data.second and answers["join_on"]:
         hidden.append(f"{data.second.name} is joined by {answers['join_on']}")
@@ -85,7 +87,7 @@ def chosen_by_hand(case: Case) -> dict[str, Any]:
 
 
 def ask_for_kind(data: Data) -> str:
-    """What each row gives: a role, or the name of the step that stands in for the audit."""
+    """Asks what each row gives. Returns a role, or the name of the step that replaces the audit."""
     roles, kinds = (
         data.start.roles,
         _DECISIONS | {step.name: one.label for step, one in OUTCOMES.items()} | _KINDS,
@@ -99,7 +101,7 @@ def ask_for_kind(data: Data) -> str:
 
 
 def with_kind(data: Data) -> Data:
-    """Its settings name the step that stands in for the audit, if the visitor's choice has one."""
+    """Returns the data with settings that name the step that replaces the audit, if the visitor chose one."""
     kind = ask_for_kind(data.quiet)
     return replace(data, start=data.start.model_copy(update={"stands_in": kind * (kind in _OUTCOMES)}))
 
@@ -109,8 +111,8 @@ def warn_of_lacking(data: Data) -> None:
     if lacking := [name for part in parts for name in columns_named(part) if not data.holder(name)]:
         st.warning(
             literal(
-                f"The saved settings name {listed(lacking)}, which this file lacks. Choose again under Data, "
-                "or this audit will differ from the saved one."
+                f"The saved settings name {listed(lacking)}, which this file lacks. Choose the columns "
+                "again under Data, or this audit will differ from the saved one."
             )
         )
 
@@ -168,7 +170,10 @@ def _amounts(data: Data, *, has_totals: bool) -> dict[str, Any]:
 
 
 def _second_file(data: Data) -> dict[str, Any]:
-    st.caption("Demographics kept apart from the decisions. Once joined, its columns can be group columns.")
+    st.caption(
+        "Use a second file if the groups are stored separately from the decisions. After the files are "
+        "joined, you can choose its columns as group columns."
+    )
     second = ask_for_table(data.case, "Upload the second file", slot=SECOND)
     if second is None:
         return {"join_on": None}
@@ -195,9 +200,9 @@ def _groups(data: Data, groups: list[str]) -> dict[str, Any]:
             bands[name] = data.case.ask(
                 st.text_input,
                 f"bands.{name}",
-                f"Cut {literal(name)} into bands at",
+                f"Split {literal(name)} into bands at",
                 written_edges(edges),
-                placeholder="Such as 25, 45, 65. Empty keeps each value apart.",
+                placeholder="Such as 25, 45, 65. Leave empty for no bands.",
                 width=420,
             )
     bands = {column: edges for column, edges in bands.items() if edges and data.holder(column)}
@@ -214,7 +219,7 @@ def _groups(data: Data, groups: list[str]) -> dict[str, Any]:
 
 
 def _merges(data: Data, column: str, edges: Any) -> dict[str, str]:
-    """A line for each new name, and always an empty one to fill in."""
+    """Asks which values to merge. There is a line for each new name, and always one empty line."""
     saved: dict[str, list[str]] = {}
     for old, new in (data.saved_for(data.start.roles.rename, column) or {}).items():
         saved.setdefault(new, []).append(old)

@@ -59,7 +59,7 @@ SAMPLES = {
     ),
     "Lending (synthetic)": Sample(
         lambda: path("lending_synthetic.csv"),
-        "Synthetic data: 20,000 invented loan applicants, scored by two models. The true label is repayment.",
+        "Synthetic data: 20,000 loan applicants, scored by two models. The true label is repayment.",
         {
             "group": ["ethnicity", "sex"],
             "score": "established_score",
@@ -74,8 +74,8 @@ SAMPLES = {
     ),
     "Loan book (synthetic)": Sample(
         lambda: path("loan_book_synthetic.csv"),
-        "Synthetic data: 32,000 invented loan applications over three years. It opens without true labels, "
-        "since repayment is not yet known for the last six months.",
+        "Synthetic data: 32,000 loan applications over three years. It opens without true labels, because "
+        "repayment is not yet known for the last six months.",
         {"group": ["ethnicity", "sex"], "prediction": "approved", "purpose": "lending"},
         outcomes={
             "amounts": Measuring(

@@ -26,8 +26,8 @@ def draw(work: Workspace) -> None:
 def _law_tables(work: Workspace, found: Sequence[LawTable]) -> None:
     show(Heading("Local Law 144"))
     st.caption(
-        "New York City asks for three tables: by sex, by race or ethnicity, and by both. Choose those two "
-        "as the group columns. The rule sets no pass mark."
+        "New York City asks for three tables: by sex, by race or ethnicity, and by both. Choose sex and "
+        "race as the group columns. The rule sets no minimum impact ratio."
     )
     tables: dict[str, list[LawTable]] = {}
     for table in found:

@@ -1,4 +1,4 @@
-"""A file with no yes-or-no decision. The step for its amount or its classes stands in for the findings."""
+"""A file with no yes-or-no decision. The step for its amount or its classes replaces the findings."""
 
 from collections.abc import Sequence
 from typing import Any

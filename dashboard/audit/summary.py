@@ -13,7 +13,7 @@ from fairness_core.audit.summary.paper import Summary, summary_of
 from fairness_core.audit.summary.words import INDEPENDENCE, is_synthetic
 from fairness_core.render.blocks import Bullets
 
-# Fields side by side, as the summary asks for them when it leads.
+# The fields that are side by side when the summary is shown first.
 NAMES = (("organisation", "tool"), ("first_use", "audit_date"), ("auditor", "data_period"))
 STATEMENTS = ("data_source", "exclusion_reason")
 _SHORT = {"title", *(name for row in NAMES for name in row)}
@@ -38,7 +38,7 @@ def ask_for_texts(data: Data, start: Details, *rows: tuple[str, ...]) -> dict[st
 
 
 def ask_for_statements(data: Data, start: Details) -> dict[str, Any]:
-    """Independence and test data. No link can adopt the statement for the auditor."""
+    """Asks about independence and test data. A link cannot adopt the statement for the auditor."""
     st.caption(literal(f"“{INDEPENDENCE}”"))
     answers = {"independent": data.case.within("report").field(start, "independent", linked=False, help=None)}
     is_open = is_synthetic(data.under(data.start.roles)) or any(
@@ -50,14 +50,14 @@ def ask_for_statements(data: Data, start: Details) -> dict[str, Any]:
 
 
 def ask_for_rates(data: Data) -> dict[str, Any]:
-    """The criteria that the summary's own control sets. On a quiet case, any tab can follow it."""
+    """Asks for the kind of rate. With a quiet case, any tab can read the answer."""
     labels = Criteria.keywords()["rates"].option.choices
     assert isinstance(labels, dict)
     labels = {"": "The usual kind for these data", **labels}
     help = (
-        "Scores give scoring rates, and decisions or counts give selection rates. Choose scoring rates if "
-        "your decisions or counts are of people above the median score. Choose selection rates to cut "
-        "scores at the threshold."
+        "Scores usually give scoring rates, and decisions or counts give selection rates. Choose scoring "
+        "rates if your decisions or counts mark the people above the median score. Choose selection rates "
+        "to apply the threshold to the scores."
     )
     start = data.start.criteria
     look: dict[str, Any] = {"options": list(labels), "format_func": labels.get, "help": help}
@@ -71,7 +71,7 @@ def show_status(reported: AuditCase) -> None:
             show_gaps(summary)
         st.caption(literal(summary.scope))
         if not reported.roles.stratum:
-            st.caption("For a set of tables for each job, choose that column under “Compare within”.")
+            st.caption("To get separate tables for each job, choose the job column under “Compare within”.")
         if summary.advice:
             show(Bullets(tuple(summary.advice)))
 

@@ -1,4 +1,4 @@
-"""A Case's training runs. They go on in the background, and outlast Reset and a visit to another step."""
+"""A Case's training runs. They run in the background, and continue after Reset or a visit to another step."""
 
 from collections.abc import Generator, Hashable, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,7 +15,7 @@ from fairness_core.base.progress import Progress
 
 @dataclass(frozen=True)
 class Wanted:
-    """What a run trains and tests. Those with the same `base` share their costly models."""
+    """What a run trains and tests. Runs with the same `base` share the models that are slow to train."""
 
     base: Hashable
     test: Hashable
@@ -29,7 +29,7 @@ class Wanted:
 
 @dataclass
 class Runs:
-    """The `latest` run, and the results of those that finished, oldest first."""
+    """The `latest` run, and the results of the finished runs, oldest first."""
 
     latest: tuple[Wanted, jobs.Hold[str, TrainedModel]] | None = None
     finished: dict[tuple[Hashable, Hashable], TrainedModel] = field(default_factory=dict)
@@ -48,12 +48,12 @@ class Runs:
         return self.latest[1] if self.latest and self.latest[0] == wanted else None
 
     def collect(self, wanted: Wanted) -> None:
-        """A run counts as an attempt from when its result can be seen."""
+        """Records a finished run. A run counts as an attempt as soon as its result can be seen."""
         if (hold := self.hold_on(wanted)) and hold.complete:
             self.finished.setdefault((wanted.base, wanted.test), hold.finished["model"])
 
     def start(self, case: Case, wanted: Wanted) -> None:
-        """The job fills the Case's memory, from which the tab and the report then take the result."""
+        """Starts a job that stores its result in the Case's memory, where the tab and the report find it."""
         asked = replace(wanted.case, memory=case.memory_for_a_job())
 
         def work(parts: Sequence[str], progress: Progress) -> Generator[tuple[str, TrainedModel], None, None]:

@@ -19,7 +19,7 @@ from fairness_core.render.blocks import Finding
 
 _NOTHING_TO_AUDIT = Finding(
     "These data have no decisions, so there is nothing to audit or report.",
-    "You can train a model on them, and take away its predictions and the record of what was tried.",
+    "You can train a model on these data, and download its predictions and the record of what was tried.",
 )
 
 

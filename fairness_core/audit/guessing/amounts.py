@@ -26,7 +26,7 @@ _MOST_VALUES = 60
 
 
 def totals(chooser: Chooser) -> list[Choice]:
-    """Pairs of columns that give how many were selected, of how many."""
+    """Returns pairs of columns that give the number selected and the total."""
     amounts = [one for one in chooser.free if _could_count(one) and not one.is_called(_NOT_A_COUNT)]
     parts = {one: fit for one in amounts if (fit := one.by_name(_SELECTED))}
     wholes = {one: fit for one in amounts if one not in parts and (fit := one.by_name(_TOTAL))}
@@ -44,14 +44,14 @@ def totals(chooser: Chooser) -> list[Choice]:
 
 
 def as_count(column: Profile, columns: Sequence[Profile]) -> float:
-    """It is sure only where each row is a different cell of a table."""
+    """Scores a column as a count. The guess is sure only if each row is a different cell of a table."""
     if not (column.is_called(_COUNT.format(_PEOPLE)) and _could_count(column) and column.is_whole):
         return 0
     return 4 if _are_cells(columns, [column]) else 2
 
 
 def as_weight(column: Profile, columns: Sequence[Profile]) -> float:
-    """A bare `weight` may be a person's, in kilograms or pounds."""
+    """Scores a column as survey weights. A column named only `weight` may hold body weight."""
     if not column.is_amount or column.finite.min() < 0:
         return 0
     if column.is_called(_SURVEY_WEIGHT):
@@ -68,7 +68,7 @@ def _could_count(column: Profile) -> bool:
 
 
 def _are_cells(columns: Sequence[Profile], counts: Sequence[Profile]) -> bool:
-    """No other column tells one person from the next, and together they tell the rows apart."""
+    """Says whether the rows are cells of a table: no column identifies people, and no two rows are alike."""
     others = [one for one in columns if one not in counts and not one.is_called("rate|ratio")]
     is_personal = (
         one.is_called("id|email") or (len(one.column.distinct) > max(_MOST_VALUES, one.column.size / 2))

@@ -42,7 +42,7 @@ _MOST_PAIRED = 40
 
 
 def decisions_and_scores(chooser: Chooser) -> list[Choice]:
-    """A model's own classes come before its probabilities, since they are what it decided."""
+    """Scores the possible decision and score columns. A model's decisions rank above its probabilities."""
     free = [one for one in chooser.free if not one.is_called(PROTECTED) or one.is_called(_SCORE)]
     paired = _class_probabilities(free)
     classes = [one for one in free if one.has_two_classes]
@@ -84,7 +84,7 @@ def _as_decision(column: Profile, others: Sequence[Profile]) -> float:
 
 
 def _holds_classes(column: Profile) -> bool:
-    """One word throughout, such as a model's name, is no decision; nor are a few probabilities or counts."""
+    """Rules out a column with one word throughout, such as a model's name, and probabilities or counts."""
     if column.is_amount:
         return column.is_whole and len(column.values) > 1 and np.abs(column.finite).max() <= _MOST_CLASSES
     is_plain = column.is_yes_or_no or bool(column.holding(f"{GOOD_VALUE}|{BAD_VALUE}"))
@@ -92,7 +92,7 @@ def _holds_classes(column: Profile) -> bool:
 
 
 def _is_ticked(column: Profile) -> bool:
-    """A mark in some rows, and nothing in the rest."""
+    """Says whether some rows have one mark and the other rows are blank."""
     return len(column.values) == 1 and "" in column.column.values
 
 
@@ -118,13 +118,13 @@ def as_score(column: Profile, *, is_paired: bool = False) -> float:
 
 
 def _is_confidence(column: Profile) -> bool:
-    """Weka and PyCaret give the probability of whichever class was predicted, which is never under a half."""
-    is_sorted = (np.diff(column.finite) <= 0).all()  # and then these rows are only the highest
+    """Detects the probability of the predicted class, which Weka and PyCaret give. It is never under 0.5."""
+    is_sorted = (np.diff(column.finite) <= 0).all()  # the first rows of a sorted file are all high
     return column.is_probability and column.finite.size >= 30 and column.finite.min() >= 0.5 and not is_sorted
 
 
 def _class_probabilities(columns: Sequence[Profile]) -> set[Profile]:
-    """Those that add up to 1 with another."""
+    """Returns the columns that add up to 1 with another column."""
     pairs = combinations([one for one in columns if one.is_probability][:_MOST_PAIRED], 2)
     gaps = ((pair, np.abs(pair[0].numbers + pair[1].numbers - 1)) for pair in pairs)
     return {one for pair, gap in gaps if np.isfinite(gap).any() and np.nanmax(gap) < 0.011 for one in pair}
@@ -190,5 +190,5 @@ def _as_label(column: Profile, model: Profile | None, *, is_model: bool) -> floa
 
 
 def _points_the_other_way(model: Profile, label: Profile) -> bool:
-    """As `approved` does from `default`, or `prob_default` from `repaid`."""
+    """Says whether one column is good news and the other is bad news, as `approved` and `default` are."""
     return {is_good_news(model.words), is_good_news(label.words)} == {True, False}

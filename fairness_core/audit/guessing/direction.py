@@ -1,4 +1,4 @@
-"""Whether a positive decision is good or bad for the person. Getting it wrong flags the wrong group."""
+"""Whether a positive decision is favourable or adverse. A wrong answer flags the wrong group."""
 
 from typing import Any
 
@@ -10,11 +10,14 @@ from fairness_core.base.errors import listed
 from fairness_core.tables.guessing import Choice, Chooser, Profile, Question
 
 _USUAL_IN_HIRING = f"{PREDICTED}|decision|sel|interviewed|score|rating|result|outcome|status"
-"""Under such a name, or as a score, a hiring tool's positive class is good. A lender's may be default."""
+"""In hiring, a score or a column with one of these names has a favourable positive class."""
 
 
 def settle(chooser: Chooser, model: Profile) -> None:
-    """From the names, where they tell. Otherwise a purpose whose files come both ways asks."""
+    """Takes the direction from the names if they show it.
+
+    Otherwise asks, if the purpose allows both directions.
+    """
     options, label = chooser.options, chooser.column("label")
     if "adverse" in options or options.get("purpose") == "medical":
         return
@@ -42,7 +45,7 @@ def _is_usual(model: Profile, options: dict[str, Any]) -> bool:
 
 
 def _negated(model: Profile, options: dict[str, Any]) -> dict[str, Any]:
-    """Where a column such as `rejected` is the only outcome, those who are selected are its "no"."""
+    """If a column such as `rejected` is the only outcome, makes its "no" values the positive ones."""
     is_plain = "prediction" in options and model.is_yes_or_no and not options.get("positive")
     no = [value for value in model.values if side_of(value) is False] if is_plain else []
     return {"positive": no} if 0 < len(no) < len(model.values) else {"adverse": True}

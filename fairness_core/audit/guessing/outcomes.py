@@ -1,6 +1,6 @@
 """What a file is about: a yes-or-no decision, an amount, or several classes.
 
-For the last two, `kind` names the step among the answers and in what is sure, beside that step's keywords.
+For an amount or classes, the key `kind` names the step, both in the answers and in the sure guesses.
 """
 
 from collections.abc import Callable, Mapping
@@ -30,7 +30,10 @@ _MOST_OF_EACH = 5
 
 
 def guess_outcome(table: Table, answers: Mapping[str, Any]) -> Guess:
-    """A yes-or-no decision comes first. Under a step's name, `answers` has any columns picked for it."""
+    """Guesses the outcome, preferring a yes-or-no decision.
+
+    `answers` may hold columns under a step's name.
+    """
     picks = {step: answers.get(step.name, {}) for step in _CHOICES}
     given = {
         name: value for name, value in answers.items() if name not in (KIND, *(s.name for s in _CHOICES))
@@ -63,7 +66,7 @@ def guess_for(step: Step, table: Table, answers: Mapping[str, Any]) -> Guess:
 
 
 def likely_columns(step: Step, table: Table, roles: Roles) -> dict[str, Any]:
-    """The step's best columns in a file that may have a decision too; nothing if none looks likely."""
+    """Returns the step's best columns, or nothing if none looks likely. The file may also have a decision."""
     taken = {name: getattr(roles, name) for name in ("group", "count", "weight", "person")}
     choices = [one for one in _CHOICES[step](Chooser(profiles(table), taken)) if one.fit >= SURE]
     return dict(max(choices, key=lambda choice: choice.fit).options) if choices and not roles.total else {}
@@ -83,7 +86,7 @@ def _what_to_audit(choices: list[Choice]) -> Question:
 
 
 def _also_offering(guess: Guess, others: list[Choice]) -> Guess:
-    """Where no decision is likely, the question about it has the amounts and classes too."""
+    """Adds amounts and classes to the question about the decision, if no decision column is likely."""
 
     def is_open(question: Question) -> bool:
         return bool(others) and question.role == "prediction" and all(c.fit < SURE for c in question.choices)
@@ -93,7 +96,7 @@ def _also_offering(guess: Guess, others: list[Choice]) -> Guess:
 
 
 def _choose_person(chooser: Chooser) -> None:
-    """A panel's rows are not independent, and its intervals would be too narrow without the ID."""
+    """Finds a person ID. Without it, several rows for one person would make the intervals too narrow."""
     if "person" not in chooser.options and (group := chooser.column("group")):
         ids = [one for one in chooser.free if is_called_an_id(one.name)]
         if len(found := [one for one in ids if marks_people(one.column, group.column)]) == 1:
@@ -114,7 +117,7 @@ def _of_kind(step: Step, table: Table, given: Mapping[str, Any], picks: Mapping[
     if own not in chooser.options:
         find = _CHOICES[step]
         choices = find(chooser) or find(chooser, anything=True)
-        chooser.settle(own, choices, f"Which column is to be audited as {_AS[step]}?")
+        chooser.settle(own, choices, f"Which column should be audited as {_AS[step]}?")
     if (column := chooser.column(own)) and truth not in chooser.options:
         if step is AMOUNTS and (found := quantities.actual_of(column, chooser.free)):
             chooser.take({truth: found.name})

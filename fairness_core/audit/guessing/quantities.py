@@ -26,12 +26,15 @@ _MOST_CLASSES = 30
 
 
 def looks_like_a_price(name: str) -> bool:
-    """Or like pay, or a rate of interest."""
+    """Says whether the name suggests a price, pay or an interest rate."""
     return says(in_words(name), _PRICE_OR_PAY) and not says(in_words(name), _NOT_THE_AMOUNT)
 
 
 def amounts(chooser: Chooser, *, anything: bool = False) -> list[Choice]:
-    """A prediction comes with its actual value, which is then no choice itself."""
+    """Scores the possible amounts.
+
+    A prediction is paired with its actual value, which is not offered alone.
+    """
     free = [one for one in chooser.free if not one.is_called(PROTECTED)]
     choices, actuals = [], set()
     for column in free:
@@ -50,13 +53,16 @@ def amounts(chooser: Chooser, *, anything: bool = False) -> list[Choice]:
 
 
 def actual_of(amount: Profile, columns: Sequence[Profile]) -> Profile | None:
-    """`actual_price` or `price` for `predicted_price`, and `y_true` for `y_pred`, if there is only one."""
+    """Returns the only column of actual values, such as `price` for `predicted_price`, or else None."""
     found = [one for one in columns if _is_truth_of(amount, one) and _is_quantity(one)]
     return found[0] if len(found) == 1 else None
 
 
 def classes(chooser: Chooser, *, anything: bool = False) -> list[Choice]:
-    """Stages such as hired and rejected are a yes-or-no decision, though there are more than two."""
+    """Scores the possible class columns.
+
+    Hiring stages count as a yes-or-no decision, even if there are several.
+    """
     free = [one for one in chooser.free if not one.is_called(PROTECTED)]
     choices, labels = [], set()
     for column in free:
@@ -80,7 +86,7 @@ def classes(chooser: Chooser, *, anything: bool = False) -> list[Choice]:
 
 
 def label_of(given: Profile, columns: Sequence[Profile]) -> Profile | None:
-    """The one column that is named as its truth, and has mostly the same classes."""
+    """Returns the only column that is named like the true label of `given`, and has mostly the same classes."""
     found = [
         one
         for one in columns
@@ -101,7 +107,7 @@ def _is_truth_of(estimate: Profile, other: Profile) -> bool:
 
 
 def _topic(column: Profile) -> set[str]:
-    """What it is about: "price" in `predicted_price`, and nothing in `y_true`."""
+    """Returns what a column is about: "price" for `predicted_price`, and nothing for `y_true`."""
     return {word for word in column.words.split() if not says(word, f"{_ESTIMATED}|{_TRUTH}|test|model")}
 
 

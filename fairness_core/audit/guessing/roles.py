@@ -1,4 +1,4 @@
-"""The guess at an audit's roles, in the order in which each narrows the next."""
+"""Guesses an audit's roles one after another, so that each guess narrows the next."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -22,7 +22,10 @@ _MOST_RIVALS = 5
 
 
 def guess_audit(table: Table, answers: Mapping[str, Any], without: Collection[str] = ()) -> Guess:
-    """Of a yes-or-no decision. The columns `without` are known to hold something else."""
+    """Guesses the roles for a yes-or-no decision.
+
+    The columns in `without` are known to hold something else.
+    """
     chooser = Chooser([column for column in profiles(table) if column.name not in without], dict(answers))
     choose_groups(chooser)
     has_model = _decision(chooser)
@@ -45,7 +48,9 @@ def guess_audit(table: Table, answers: Mapping[str, Any], without: Collection[st
     threshold = Criteria().replaced(sure).threshold
     sentence = read_back(Roles().replaced(sure), threshold)
     if is_score and threshold is None:
-        sentence += f" Add {option('threshold')}: the lowest score that is positive, or the word median."
+        sentence += (
+            f" Add {option('threshold')}: the lowest score that counts as positive, or the word median."
+        )
     return chooser.guess(Message(sentence))
 
 
@@ -88,7 +93,10 @@ def _ask_about_synonyms(chooser: Chooser) -> None:
 
 
 def _decision(chooser: Chooser) -> bool:
-    """Whether the file is seen to have a model, though it may be open which. Else its label could be one."""
+    """Guesses the decision column.
+
+    Returns whether the file clearly has a model, even if its column is unsure.
+    """
     if chooser.options.keys() & {"prediction", "score", "selected"}:
         return True
     choices = [*amounts.totals(chooser), *decisions.decisions_and_scores(chooser)]
@@ -98,7 +106,7 @@ def _decision(chooser: Chooser) -> bool:
 
 
 def guess_rivals(table: Table, roles: Roles) -> list[str]:
-    """Other models' columns: unused ones that fit the audited model's role about as well as its own does."""
+    """Returns the columns of other models: unused columns that fit the role about as well as the audited one."""
     role = "score" if roles.score else "prediction"
     used = dict.fromkeys(map(table.resolve, filter(table.has, columns_named(roles))))
     chooser = Chooser(profiles(table), {"group": [name for name in used if name not in roles.models]})

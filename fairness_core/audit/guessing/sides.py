@@ -1,4 +1,4 @@
-"""Which value of a decision or a label is the positive one, and whether that is bad for the person."""
+"""Which value of a decision or a label is positive, and whether that value is adverse for the person."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -59,7 +59,7 @@ def meaning_of(column: Profile, value: str) -> str:
 
 
 def positive_values(column: Profile) -> list[str]:
-    """Empty unless there are both sides, and every value is plainly on one or is no decision at all."""
+    """Returns the positive values, if both sides are present and every value is clear or undecided."""
     sides = {value: side_of(meaning_of(column, value) or value) for value in column.values}
     if sum(side is True for side in sides.values()) == 1:
         sides = {value: side for value, side in sides.items() if not says(in_words(value), _UNDECIDED)}
@@ -71,16 +71,16 @@ def positive_values(column: Profile) -> list[str]:
 
 
 def is_good_news(words: str) -> bool | None:
-    """Whether a column or a value of this name is good for the person, where the name tells."""
+    """Says whether a column or value with this name is good for the person. None if the name does not say."""
     if says(words, f"{BAD_VALUE}|{BAD_EVENT}|flagged|^pd$|risk score|high risk"):
         return says(words, f"(?:no|not|non) (?:{BAD_EVENT})")
     return says(words, f"{GOOD_VALUE}|{_GOOD_EVENT}") or None
 
 
 def positive_is_good(columns: Mapping[str, Sequence[str]]) -> tuple[str, bool] | None:
-    """The first value or column whose name tells whether the positive class is good, and what it tells.
+    """Returns the first value or column whose name shows if the positive class is favourable, and the answer.
 
-    `columns` has each column's positive values, the decision's first.
+    `columns` has each column's positive values, starting with the decision column.
     """
     for value in (value for values in columns.values() for value in values):
         if (news := is_good_news(in_words(value))) is not None:

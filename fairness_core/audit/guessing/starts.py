@@ -1,4 +1,4 @@
-"""What the controls for a column offer at first: its values, its bands, and the stops of a threshold."""
+"""The starting values of a column's controls: its values, its bands, and the steps of a threshold slider."""
 
 import math
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _AGE_EDGES = (25.0, 45.0, 65.0)
 
 
 def values_of(table: Table, name: str) -> tuple[str, ...]:
-    """A column's values, for a person to pick from; none where they are too many."""
+    """Returns a column's values for the user to pick from, or none if there are too many."""
     try:
         found = categories(table.read([name])[name])
     except InputError:
@@ -25,7 +25,7 @@ def values_of(table: Table, name: str) -> tuple[str, ...]:
 
 
 def bands_of(table: Table, name: str, edges: object) -> tuple[str, ...]:
-    """The bands that a column is cut into, for a person to pick from; none where it cannot be cut so."""
+    """Returns a column's bands for the user to pick from, or none if these edges cannot be used."""
     try:
         cuts = Roles().replaced({"bands": {name: edges}}).bands[name]
         return bands(numbers(table.read([], numeric=[name])[name]), cuts).names
@@ -34,7 +34,10 @@ def bands_of(table: Table, name: str, edges: object) -> tuple[str, ...]:
 
 
 def guess_edges(column: Column) -> tuple[float, ...] | None:
-    """Bands for a numeric attribute: none needed (empty) if it has few values, and None if it is text."""
+    """Returns band edges for a numeric column.
+
+    They are empty if it has few values, and None if it is text.
+    """
     found = Profile(column.name, column)
     if not found.is_amount or found.has_few(2):
         return None

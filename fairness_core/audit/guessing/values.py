@@ -14,7 +14,7 @@ from fairness_core.tables.values.classes import BlankUnclear, with_blanks
 
 
 def settle(chooser: Chooser, column: Profile, *, is_decision: bool) -> None:
-    """`column` is the whole column. One of many values is left for the reader to refuse."""
+    """Guesses what the values of the whole `column` mean. A column with many values is skipped."""
     if not column.has_few(MOST_SPELLINGS):
         return
     positive = [value for value in chooser.options.get("positive", ()) if value in column.values]

@@ -1,4 +1,4 @@
-"""From columns of probabilities, as files have them, to rows that add up to 1."""
+"""Turns a file's columns of probabilities into rows that add up to 1."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class Misfit:
 
 @dataclass(frozen=True, eq=False)
 class Chances:
-    """`values[row, group]`. Where it `has_remainder`, the last group is whoever the columns leave over."""
+    """`values[row, group]`. If `has_remainder`, the last group holds the probability that is left over."""
 
     groups: tuple[str, ...]
     values: np.ndarray
@@ -68,7 +68,7 @@ def added_up(columns: Mapping[str, Numbers], ledger: Ledger) -> Chances:
         values = np.column_stack([values, np.where(total < 1 - _EXACT, 1 - total, 0)])
         notes += [_about_remainder(good & (total < 1 - _EXACT), total)] * (len(columns) > 1)
     total = values.sum(axis=1)
-    notes += _about_mending(good & percent, good & has_blank, good & (abs(total - 1) > _EXACT), slack)
+    notes += _about_corrections(good & percent, good & has_blank, good & (abs(total - 1) > _EXACT), slack)
     values /= np.where(good, total, 1)[:, None]
     groups = (*columns, *[_free_name(columns)] * has_remainder)
     return Chances(groups, values, has_remainder, _misfits(faults, written), tuple(notes))
@@ -80,7 +80,7 @@ def rounding_slack(columns: int) -> float:
 
 
 def _are_percentages(total: np.ndarray, given: np.ndarray, slack: float, columns: int) -> np.ndarray:
-    """Row by row where most rows add up to 1 or to 100. Otherwise the whole file is one or the other."""
+    """Marks rows of percentages: row by row if most rows add up to 1 or 100, and otherwise for the whole file."""
     hundred, one = (given & (abs(total / whole - 1) <= slack) for whole in (100, 1))
     if columns > 1 and 2 * (hundred | one).sum() > given.sum():
         return given & ~one if hundred.sum() > one.sum() else hundred
@@ -124,12 +124,14 @@ def _about_remainder(rows: np.ndarray, total: np.ndarray) -> str:
     )
 
 
-def _about_mending(percent: np.ndarray, blank: np.ndarray, rounded: np.ndarray, slack: float) -> list[str]:
+def _about_corrections(
+    percent: np.ndarray, blank: np.ndarray, rounded: np.ndarray, slack: float
+) -> list[str]:
     notes = {
         "The probabilities in {} are read as percentages: 50 is 0.5.": percent,
         "In {}, a blank probability is read as 0, because the others add up to 1.": blank,
-        f"In {{}}, the probabilities add up to within {slack:.2g} of 1, as rounded ones do. They are scaled "
-        "to add up to 1.": rounded,
+        f"In {{}}, the probabilities add up to within {slack:.2g} of 1, probably because of rounding. "
+        "They are scaled to add up to 1.": rounded,
     }
     return [note.format(counted(int(rows.sum()))) for note, rows in notes.items() if rows.any()]
 

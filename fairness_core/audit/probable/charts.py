@@ -20,7 +20,7 @@ _LOOKS = ((words.WEIGHTING, theme.BLUE, "circle", -0.16), (words.REGRESSION, the
 
 
 class _Row(NamedTuple):
-    """`estimates` has a value, a low and a high for each of `_LOOKS`. `said` stands at the row's end."""
+    """`estimates` has a value, a low and a high for each of `_LOOKS`. `said` is the text at the row's end."""
 
     name: str
     span: tuple[float | None, float | None]
@@ -78,7 +78,7 @@ def rates_chart(result: ProbableResult, name: str) -> Chart:
 
 
 def _drawn(rows: Sequence[_Row], across: dict[str, Any], spec: str, end: float, more: list[Trace]) -> Figure:
-    """A limit that the data do not set is drawn at `end`."""
+    """Draws the rows. An infinite limit is drawn at `end`."""
     spans = np.minimum(np.array([row.span for row in rows], dtype=float), end)
     drawn = np.flatnonzero(~np.isnan(spans[:, 0]))
     low, high = spans[drawn].T

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fairness_core.audit.findings.compute import doubts_about_model
+from fairness_core.audit.findings.compute import doubts_about_model, result_fields
 from fairness_core.audit.impact.compute import AdverseImpact, Selection
 from fairness_core.audit.impact_ratios import ROW, ImpactRatios
 from fairness_core.audit.metrics import (
@@ -13,7 +13,6 @@ from fairness_core.audit.metrics import (
     JUDGED_METRICS,
     available,
     check_measurable,
-    with_good_outcome,
 )
 from fairness_core.audit.options import Criteria, about_fractions
 from fairness_core.audit.parity import Key, very_small
@@ -22,7 +21,7 @@ from fairness_core.audit.probable.result import BY, ProbableResult, SpanAudit, S
 from fairness_core.audit.probable.spans import Span
 from fairness_core.audit.rates import Group, everyone
 from fairness_core.base.errors import InputError
-from fairness_core.tables import Categories, RowAccount
+from fairness_core.tables import Categories
 
 
 def audit_probable(probable: Probable, criteria: Criteria) -> ProbableResult:
@@ -30,26 +29,12 @@ def audit_probable(probable: Probable, criteria: Criteria) -> ProbableResult:
     check_measurable([*criteria.require, *criteria.lead], people.label is not None)
     overall = everyone(model.counts(criteria.threshold), criteria.alpha)
     audit = _assess(probable, criteria, constant=overall.metrics["selection_rate"].value in (0, 1))
-    verdicts = [audit.judged[name].verdict for name in with_good_outcome(criteria.require, criteria.adverse)]
     doubts = doubts_about_model(model, overall, criteria) + about_fractions(
         [criteria.target, *criteria.require.values()]
     )
     return ProbableResult(
-        rows=people.rows or RowAccount(len(people), len(people), {}),
-        warnings=(*people.warnings, *doubts),
-        audits=(audit,),
-        overall=overall,
-        model=model.name,
-        positive=people.positives,
-        threshold=model.cut(criteria.threshold),
-        alpha=criteria.alpha,
-        approximate=True,
-        required=criteria.require,
-        requirements_met=all(verdict == "meets" for verdict in verdicts) if verdicts else None,
-        join=people.join,
+        **result_fields(model, criteria, (audit,), overall, doubts),
         selection=_selection(audit, criteria) if criteria.selection else None,
-        median=model.median if model.score is not None and criteria.threshold == "median" else None,
-        purpose=criteria.purpose,
         probable=probable.columns,
         misfits=probable.misfits,
     )
@@ -113,9 +98,9 @@ def _assess(probable: Probable, criteria: Criteria, *, constant: bool) -> SpanAu
 
 
 def _reference(probable: Probable, criteria: Criteria) -> int | None:
-    """There is one grouping and it has no column, so it may go by any name, such as race."""
+    """Returns the reference group's position. There is no group column, so any column name is accepted."""
     if len(criteria.reference) > 1:
-        raise InputError("Several reference groups are given, for one set of probabilities.", "Give one.")
+        raise InputError("Several reference groups are given for one set of probabilities.", "Give only one.")
     groups = Categories(BY, probable.groups, np.zeros(0, dtype=int))
     return next((groups.find(name, by="reference") for name in criteria.reference.values()), None)
 
@@ -135,7 +120,7 @@ def _flags(impacts: tuple[SpanImpact, ...], keys: Sequence[Key]) -> ImpactRatios
 
 
 def _selection(audit: SpanAudit, criteria: Criteria) -> Selection:
-    """The tests of significance and the Local Law 144 tables count people by group, and so are left out."""
+    """Returns adverse impact without tests or Local Law 144 tables, which both need each person's group."""
     highest = None if (row := _highest(audit.impacts)) is None else audit.impacts[row].key
     impact = AdverseImpact(audit.by, audit.reference or highest, 0, audit.impacts, highest)
     return Selection(criteria.adverse, None, (impact,), (), audit.unit, audit.weighted)

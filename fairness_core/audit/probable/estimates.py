@@ -1,8 +1,8 @@
-"""The costly step: from the rows to both estimates of each group's confusion matrix, with their covariance.
+"""The slow step: computes both estimates of each group's confusion matrix, and their covariance.
 
 Both are weighted sums of the rows. Weighting counts a row towards each group by its probability. Regression
 fits each cell of the matrix on the probabilities by least squares, and reads off the fit at probability 1.
-The covariance is the sandwich estimate: HC3 for independent rows, and its like where a person has several.
+The covariance is the sandwich estimate: HC3 for independent rows, and its clustered form for repeated people.
 """
 
 from collections.abc import Callable, Iterator
@@ -92,14 +92,17 @@ def both_fits(people: People, outcome: np.ndarray) -> Fits:
 
 
 def _inverse(products: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Also which groups a regression can tell apart: none, if everyone has the same probabilities."""
+    """Returns the inverse, and which groups a regression can tell apart.
+
+    Equal probabilities for all give none.
+    """
     scale = np.outer(*[np.sqrt(np.diag(products))] * 2)
     inverse = np.linalg.pinv(products / scale, 1e-10, hermitian=True)
     return inverse / scale, np.diag(inverse @ (products / scale)) > 1 - 1e-5
 
 
 def _pieces(people: People, outcome: np.ndarray, width: int, order: np.ndarray | None) -> Iterator[_Piece]:
-    """No piece splits a person's rows."""
+    """Yields the rows in pieces, keeping each person's rows together."""
     assert people.chances is not None
     starts = None
     if people.person is not None:

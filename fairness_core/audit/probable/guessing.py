@@ -32,12 +32,12 @@ _RUN_TOGETHER = re.compile(r"\b(pct|prob|pr|p)(?=white|black|hispanic|asian|api|
 
 
 def group_of(column: str) -> str | None:
-    """The group that a column's name speaks of: Black, for `p_black` or `pred.bla`."""
+    """Returns the group in a column's name, such as Black for `p_black` or `pred.bla`."""
     return _parts(column)[0]
 
 
 def named(columns: Iterable[str], known: Mapping[str, str] | None = None) -> dict[str, str]:
-    """Each column by its group's name, or by its own where that is unclear or is shared."""
+    """Keys each column by its group's name, or by the column's name if the group is unclear or repeated."""
     groups = {column: (known or {}).get(column) or group_of(column) for column in columns}
     found = list(groups.values())
     return {(name if name and found.count(name) == 1 else column): column for column, name in groups.items()}
@@ -49,9 +49,9 @@ def is_named_as_probability(column: str) -> bool:
 
 
 def settle(chooser: Chooser) -> bool:
-    """Whether probabilities stand in for the groups, or may yet. A column of people's own races comes first.
+    """Returns whether probabilities replace the groups, or still might. A column of actual races has priority.
 
-    Among the answers, an empty `probable` asks for the likeliest columns, and None says that there are none.
+    In the answers, an empty `probable` asks for the most likely columns, and None says that there are none.
     """
     if "probable" in chooser.options:
         if chooser.options["probable"] == {} and (likely := likeliest_set(chooser.free)):
@@ -73,7 +73,7 @@ def likeliest_set(columns: Sequence[Profile]) -> Choice | None:
 
 
 def without_probabilities(columns: Sequence[Profile]) -> list[Profile]:
-    """Those that are surely the probabilities of groups are neither a model's scores nor groups."""
+    """Drops the columns that are clearly probabilities of groups, so they are not taken for scores or groups."""
     sure = (one.options["probable"] for one in probability_sets(columns) if one.fit >= SURE)
     names = {name for by_group in sure for name in by_group.values()}
     return [column for column in columns if column.name not in names]

@@ -1,4 +1,4 @@
-"""The cheap step, which follows α: one estimate's limits for each group's metric and each pair's ratio."""
+"""The quick step, which follows α: one estimate's intervals for each group's metric and each pair's ratio."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from fairness_core.stats.effective_size import kish
 from fairness_core.stats.intervals import Limits, clopper_pearson, divide
 
 _FEW = 10
-"""A variance that rests on fewer individuals than this, with or without the outcome, is not relied on."""
+"""A variance is not trusted if fewer individuals than this have the outcome, or lack it."""
 
 
 class Ratios(NamedTuple):
@@ -31,7 +31,10 @@ class Ratios(NamedTuple):
         return 100 * float(low.min()), 100 * float(high.min())
 
     def spanning(self, other: "Ratios") -> "Ratios":
-        """Pair by pair. If the estimates disagree on which of two groups is lower, the two may be equal."""
+        """Widens each pair's limit to cover both estimates.
+
+        If they disagree on the order, the pair may be equal.
+        """
         return Ratios(np.minimum(self.lower, other.lower))
 
 
@@ -59,7 +62,7 @@ def ratios(fit: Fit, metric: Metric, groups: np.ndarray, tail: float) -> Ratios:
 
 
 def _share_limits(fit: Fit, share: Share, tail: float) -> Limits:
-    """The wider of Fieller's limits and exact ones, which hold where an outcome is too rare for the first."""
+    """Returns the wider of Fieller's limits and the exact limits. The exact limits cover rare outcomes."""
     part, whole = fit.cells @ share.of, fit.cells @ share.among
     value = divide(part, np.where(whole > 0, whole, 0))
     spread = np.einsum("gcgd->gcd", fit.covariance) * stdtrit(fit.freedom, tail)[:, None, None] ** 2
@@ -85,7 +88,10 @@ def _sizes(fit: Fit, share: Share, value: np.ndarray) -> tuple[np.ndarray, np.nd
 
 
 def _correlation(fit: Fit, metric: Metric) -> np.ndarray:
-    """Between groups' values. A positive one narrows a ratio's limits, so it shrinks on few individuals."""
+    """Returns the correlations between groups.
+
+    Positive ones narrow an interval, so small samples shrink them.
+    """
     slope, fewest = np.zeros(fit.cells.shape), np.full(len(fit.cells), np.inf)
     for share in metric.shares:
         whole = fit.cells @ share.among

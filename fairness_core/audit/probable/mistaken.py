@@ -1,4 +1,4 @@
-"""Points to `probable` where a column of probabilities is given as a group or as a weight."""
+"""Suggests `probable` when a column of probabilities is given as a group or as a weight."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,13 +15,13 @@ _INSTEAD = f"give one column for each group in {option('probable')} instead."
 def about_probabilities(data: Dataset) -> list[str]:
     notes = [
         f"{listed([name])} looks like the probability of a group, and weighting by it can hide a gap. "
-        f"If it is one, {_INSTEAD}"
+        f"If it is a probability, {_INSTEAD}"
         for name, weights in data.columns["weight"].items()
         if is_named_as_probability(name) or (group_of(name) and weights.max(initial=0) <= 1)
     ]
     notes += [
         f"{listed([name])} looks like the probability of a group, and each of its values or bands is "
-        f"audited as a group of its own. If it is one, {_INSTEAD}"
+        f"audited as a separate group. If it is a probability, {_INSTEAD}"
         for name, found in data.columns["group"].items()
         if is_named_as_probability(name) and _are_amounts(found.names)
     ]

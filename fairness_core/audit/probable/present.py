@@ -1,4 +1,4 @@
-"""The whole audit, for a terminal and at a glance."""
+"""Presents the whole audit in a terminal or a notebook."""
 
 import pandas as pd
 
@@ -13,7 +13,7 @@ from fairness_core.result import Glance, glance
 
 def present(result: ProbableResult) -> list[Block]:
     metrics = words.shown_metrics(result.audit)
-    rest = f"For every metric, group and interval, give {option('report', 'FILE.xlsx')} or --json."
+    rest = f"To see every metric, group and interval, give {option('report', 'FILE.xlsx')} or --json."
     return [
         Paragraph(reading(result)),
         *words.gate(result),
@@ -28,7 +28,7 @@ def present(result: ProbableResult) -> list[Block]:
 
 
 def rated_metrics(result: ProbableResult) -> list[str]:
-    """Those whose rates are given for each group: the leading ones, or where all lead, the usual few."""
+    """Returns the metrics whose rates are shown for each group: the main metrics, or else a few usual ones."""
     usual = ("selection_rate", "fpr", "fnr", words.clearest(result.audit))
     return [name for name in words.shown_metrics(result.audit) if result.audit.leading or name in usual]
 

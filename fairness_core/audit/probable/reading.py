@@ -43,7 +43,7 @@ class Probable:
         return Probable(model, {}, groups, len(groups), sizes)
 
     def fits(self, threshold: float | str | None) -> Fits:
-        """Only a new threshold goes back to the rows."""
+        """Returns both estimates. The rows are read again only if the threshold changes."""
         model, cut, latest = self.model, self.model.cut(threshold), self._latest
         if latest is None or latest[0] != cut:
             self._latest = latest = (cut, both_fits(model.people, model.grid.outcomes(model.decisions(cut))))
@@ -51,7 +51,7 @@ class Probable:
 
 
 def one_group(rows: int) -> Categories:
-    """Nobody is assigned to a group."""
+    """Puts everyone in a single group, because nobody's real group is known."""
     return Categories(BY, ("Everyone",), np.zeros(rows, dtype=np.int8))
 
 
@@ -66,7 +66,9 @@ def read_probable(
     _check(roles)
     data = read_dataset(table, roles, join=join, first=ORDER, progress=progress)
     if len(columns := data.columns["probable"]) < len(roles.probable):
-        problem = f"The probability columns {listed(roles.probable.values())} repeat one another."
+        problem = (
+            f"The probability columns {listed(roles.probable.values())} name the same column more than once."
+        )
         raise InputError(problem, "Give each group a column of its own.")
     chances = added_up(dict(zip(roles.probable, columns.values(), strict=True)), data.ledger)
     people = people_in(data, roles, attributes=(one_group(len(chances.values)),), chances=chances.values)
@@ -74,7 +76,10 @@ def read_probable(
     is_present = people.chances.max(axis=0) > 1e-12
     groups = tuple(name for name, present in zip(chances.groups, is_present, strict=True) if present)
     absent = [name for name in roles.probable if name not in groups]
-    unseen = [f"Nobody in the rows used has any probability of {listed(absent)}, which is left out."]
+    unseen = [
+        f"Everyone in the rows used has a probability of zero for {listed(absent)}, so the audit leaves "
+        "that out."
+    ]
     warnings = (*notes, *chances.notes, *people.warnings, *unseen * bool(absent))
     people = replace(people, chances=people.chances.compress(is_present, axis=1), warnings=warnings)
     return replace(
@@ -92,7 +97,7 @@ def _check(roles: Roles) -> None:
             f"Give {option('group')} or {option('probable')}. To audit both, run one audit for each.",
         )
     if len(roles.probable) > MAX_GROUPS:
-        cure = f"Give {MAX_GROUPS} at most, by adding up the probabilities of the smallest."
+        cure = f"Give {MAX_GROUPS} at most. You can merge small groups by adding their probabilities."
         raise InputError(f"Probabilities are given for {len(roles.probable)} groups.", cure)
     if roles.stratum:
         cure = f"Drop {option('stratum')}. To audit one of its values, give {option('keep')}."

@@ -1,7 +1,7 @@
 """The audit's own result, with both estimates beside each figure.
 
-Limits span both estimates. A single figure, such as `value` or `bps`, is taken halfway between them so that
-scripts written for known groups still run. It is not an estimate of the truth, and nothing shows it.
+Intervals cover both estimates. A single figure, such as `value` or `bps`, is halfway between the two, so that
+scripts written for known groups still run. It is not an estimate of the true value, and no page shows it.
 """
 
 from collections.abc import Mapping
@@ -17,9 +17,10 @@ from fairness_core.audit.rates import Audit, Group, Rate
 
 BY = "probable group"
 ASSUMPTIONS = (
-    "The probabilities are calibrated: of the people who are given 30% for a group, 30% belong to it.",
-    "Group and neighbourhood push the same way: if belonging to a group lowers a rate, then having a high "
-    "probability of it, as its neighbours do, does not raise that rate.",
+    "The probabilities are calibrated: among people with a 30% probability of a group, 30% are in that "
+    "group.",
+    "Group and neighbourhood affect a rate in the same direction. If being in a group lowers the rate, then "
+    "living among that group (and so having a high probability of it) does not raise the rate.",
 )
 
 
@@ -57,7 +58,7 @@ class SpanParity(Parity):
 
 @dataclass(frozen=True)
 class SpanImpact(Impact):
-    """`under_four_fifths` is None where the span from `low` to `high` has 0.8 in it."""
+    """`under_four_fifths` is None if the span from `low` to `high` includes 0.8."""
 
     low: float | None = None
     high: float | None = None

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from fairness_core.audit.findings.methods import IMPACT_RATIO
 from fairness_core.audit.findings.sheets import account_sheets
 from fairness_core.audit.labels import VERDICTS, group_name
 from fairness_core.audit.metrics import JUDGED_METRICS
@@ -27,8 +28,8 @@ def parity_sheet(result: ProbableResult, metrics: Sequence[str], *, whole: bool 
         for name, parity in parities.items()
     ]
     notes = [
-        f"The span covers both estimates' {confidence(result.alpha)} intervals, over all pairs of groups. "
-        "The verdict comes from the span alone."
+        f"The span covers the {confidence(result.alpha)} confidence intervals of both estimates, allowing "
+        "for all pairs of groups. The verdict uses only the span."
     ]
     notes += [
         f"{JUDGED_METRICS[name].short} BPS is undefined: {parity.reason}."
@@ -47,15 +48,15 @@ def rates_sheet(result: ProbableResult, metrics: Sequence[str], *, whole: bool =
         for name, group, rate in rates
     ]
     notes = [
-        f"Each span covers both estimates' {confidence(result.alpha)} intervals for that group. The expected "
-        f"number of {audit.unit} is the sum of their probabilities."
+        f"Each span covers the {confidence(result.alpha)} confidence intervals of both estimates for that "
+        f"group. “Expected {audit.unit}” is the sum of everyone's probabilities of being in the group."
     ]
     if any(
         JUDGED_METRICS[name].is_plain_share and not 0 <= (r.regression.value or 0) <= 1
         for name, _, r in rates
     ):
         notes.append("A regression extends a straight line, so it can give a rate under 0% or over 100%.")
-    notes += ["† Shown, but left out of ratios and the BPS."] * any(not g.compared for g in audit.groups)
+    notes += ["† The ratios and the BPS leave out this group."] * any(not g.compared for g in audit.groups)
     if len(metrics) > 1:
         return Sheet.of("Each group under both estimates", rows, " ".join(notes))
     title = f"{JUDGED_METRICS[metrics[0]].title} of each group under both estimates"
@@ -71,15 +72,14 @@ def impact_sheets(result: ProbableResult) -> list[Sheet]:
         if one.impact_ratio is not None
     ]
     note = (
-        "An impact ratio is a group's rate of the good outcome over the highest group's. A group is flagged "
-        "only if its whole span is under 0.8. Tests of significance and the Local Law 144 tables need known "
-        "groups, and are not given."
+        f"{IMPACT_RATIO} A group is flagged only if its whole span is under 0.8. Significance tests and the "
+        "Local Law 144 tables are not given, because they need each person's group."
     )
     return [Sheet.of("Impact ratios under both estimates", rows, note)] if rows else []
 
 
 def row_sheets(result: ProbableResult) -> list[Sheet]:
-    """The account of rows, and those that are left out for their probabilities."""
+    """Returns the row summary, and a table of the rows that are left out for their probabilities."""
     rows = [
         {
             "Data row": (one.row, "d"),
@@ -88,7 +88,7 @@ def row_sheets(result: ProbableResult) -> list[Sheet]:
         }
         for one in result.misfits
     ]
-    note = "Data rows are numbered from 1, without the header, empty lines and other lines that are not data."
+    note = "“Data row” counts from 1, and skips the header, empty lines and other lines that are not data."
     note += f" The list stops at {MOST_MISFITS_KEPT:,} rows." * (len(rows) == MOST_MISFITS_KEPT)
     misfits = Sheet.of("Rows left out for their probabilities", rows, note).head(_MOST_MISFITS_SHOWN)
     return [*account_sheets(result), *[misfits] * bool(rows)]

@@ -64,7 +64,7 @@ class Span:
         ]
 
     def parity(self, target: float, *, constant: bool) -> SpanParity:
-        """A `constant` model, with one decision for all, meets nothing."""
+        """Returns the parity. A `constant` model, with one decision for everyone, meets no target."""
         missing = tuple(self.keys[row] for row in np.flatnonzero(self.compared & ~self._judged).tolist())
         values = self.halfway[self._judged]
         if math.isnan(bps := float(bps_of(values))):
@@ -95,7 +95,7 @@ class Span:
         )
 
     def impacts(self, sizes: Sequence[int], reference: int | None) -> tuple[SpanImpact, ...]:
-        """Where the metric is the rate of the good outcome."""
+        """Returns the impact ratios. The metric must be the favourable-outcome rate."""
         figures = np.full((5, len(self.keys)), np.nan)
         if not math.isnan(bps_of(self.halfway[self._judged])):
             own = (np.maximum(one[self._judged], 0) for one in (self.halfway, *(e.value for e in self._each)))
@@ -152,11 +152,11 @@ def _why_unsettled(weighting: Score, regression: Score, target: float) -> str:
     verdicts = {verdict_of(score.low or 0, score.high or 0, target) for score in (weighting, regression)}
     if verdicts == {"below", "meets"}:
         return (
-            "the two estimates are on opposite sides of the target. More rows would not settle it, but "
-            "knowing people's groups would"
+            "the two estimates are on opposite sides of the target. More data would not decide it, but "
+            "knowing each person's group would"
         )
     if verdicts == {"below"}:
-        return "the two estimates disagree on which groups are lower, so the truth may be near parity"
+        return "the two estimates disagree on which groups are lower, so the groups may be nearly equal"
     if (weighting.bps < target) != (regression.bps < target):
-        return "the two estimates are on opposite sides of the target, so more rows may not settle it"
-    return "the target is within the span, which more rows would narrow"
+        return "the two estimates are on opposite sides of the target, so more data may not decide it"
+    return "the target is within the span, and more data would narrow the span"

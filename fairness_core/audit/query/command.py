@@ -1,4 +1,4 @@
-"""`counts_query`"""
+"""The command `query`, and its function `counts_query`."""
 
 import textwrap
 from typing import Any
@@ -34,7 +34,7 @@ def _present(query: Query) -> list[Code]:
 def _(query: Query) -> Glance:
     frame = pd.DataFrame({"option": list(query.options), "value": list(query.options.values())})
     found = Finding(
-        "Run this query where the data lives, and audit the counts that it returns.", " ".join(query.notes)
+        "Run this query in your database, and audit the counts that it returns.", " ".join(query.notes)
     )
     shown = pd.DataFrame({"Option": frame["option"], "Value": frame["value"].map(repr)})
     return Glance([found], Sheet("How to audit the counts", shown), None, frame, [Code(query.sql, "sql")])
@@ -54,10 +54,10 @@ QUERY = Command(
     present=_present,
     source=text("Table", "The table's name in the database, which may be schema.table.", "TABLE"),
     source_name="table",
-    doc="""The SQL that reduces a table too big to move to the counts that an audit needs.
+    doc="""Writes the SQL that reduces a large table to the counts that an audit needs.
 
-    A threshold cuts the scores in the query, unless they are kept. Any criteria of `audit` may be given
-    too, and are handed on to the audit of the counts.
+    The query applies the threshold to the scores, unless `keep_scores` is set. You can also give any
+    criteria of `audit`. They are passed on to the audit of the counts.
 
     Returns
     -------

@@ -27,7 +27,7 @@ _YES_AND_NO = (("true", "false"), ("yes", "no"), ("t", "f"), ("y", "n"))
 class Query(Result):
     """A query for counts. Save what `sql` returns as counts.csv; `options` or `command` audits it.
 
-    `warnings` say what that audit will lack. `notes` are for whoever runs the query.
+    `warnings` say what that audit will lack. `notes` are for the person who runs the query.
     """
 
     sql: str
@@ -42,13 +42,19 @@ class Querying(Options):
 
     dialect: Annotated[str, choice("Database", "The kind of database.", DIALECTS)] = "standard"
     name_case: Annotated[
-        str, choice("Case of names", "How the database stores the names that are given.", NAME_CASES)
+        str,
+        choice(
+            "Case of names",
+            "Whether the database stores your names as typed, or in lower or upper case.",
+            NAME_CASES,
+        ),
     ] = "exact"
     keep_scores: Annotated[
         bool,
         switch(
             "Keep each score",
-            "Leave the cut to the audit. More rows come back, but the threshold can still move.",
+            "Return the scores and apply the threshold in the audit. The query returns more rows, but you "
+            "can still change the threshold.",
         ),
     ] = False
 
@@ -65,7 +71,9 @@ def counts_query(table: str, querying: Querying, options: Mapping[str, Any]) -> 
             idle.append(no_effect("threshold", "no column of scores is given"))
     check_roles(with_tier(chosen.roles))
     if chosen.roles.join_on:
-        raise InputError("The query reads one table.", "Join the demographics in a view, and query that.")
+        raise InputError(
+            "The query can read only one table.", "Join the two tables in a view, and query that view."
+        )
     writer, usual = Writer(DIALECTS[querying.dialect], table, querying.name_case), chosen.criteria.threshold
     thresholds = {score: chosen.ranking.threshold_for(score, score, usual) for score in chosen.roles.score}
     # The median is not known until the scores are back.
@@ -81,7 +89,7 @@ def counts_query(table: str, querying: Querying, options: Mapping[str, Any]) -> 
     options = {
         name: value for part in parts for name, value in part.model_dump(exclude_defaults=True).items()
     }
-    if criteria.purpose:  # it would set these again
+    if criteria.purpose:  # pass these on, or the purpose would reset them to its defaults
         options |= criteria.model_dump(include=set(PURPOSES[criteria.purpose].sets))
     uncut = {score: thresholds[score] for score in roles.score}
     if given := {score: cut for score, cut in uncut.items() if cut is not None}:
@@ -97,7 +105,7 @@ def _reduced(writer: Writer, roles: Roles, cuts: Mapping[str, float]) -> tuple[s
     words = [name for name in (*roles.group, *roles.keep, *roles.prediction, *singles) if name]
     scores = [score for score in roles.score if score not in cuts]
     columns = {name: writer.column(name) for name in (*words, *scores, roles.weight) if name}
-    # Elsewhere a cast would respell groups, such as PostgreSQL's t as true. An ID's spelling is not shown.
+    # In other dialects a cast changes spellings, such as PostgreSQL's t to true. That is harmless for IDs.
     as_text = words if writer.dialect.text_is_as_printed else filter(None, [roles.person])
     columns |= {name: writer.text(name) for name in as_text}
     apart = [key for name in words for key in writer.exact(name)]
@@ -123,13 +131,16 @@ def _reduced(writer: Writer, roles: Roles, cuts: Mapping[str, float]) -> tuple[s
 
 
 def _yes_and_no(positive: Collection[str]) -> tuple[str, str]:
-    """Values that speak for themselves, and that the label's `positive` does not turn round."""
+    """Returns SQL values for yes and no that keep their meaning under the label's `positive` values."""
     if not positive:
         return "1", "0"
     for yes, no in _YES_AND_NO:
         if no not in map(fold, positive):
             return f"'{yes}'", f"'{no}'"
-    raise InputError("Every word for no is named as positive.", "Name only those that the label holds.")
+    raise InputError(
+        "The positive values include every usual word for no.",
+        "Name only the values that are in the true label column.",
+    )
 
 
 def _shortened(name: str, ending: str) -> str:
@@ -141,7 +152,7 @@ def _unused(name: str, taken: Collection[str]) -> str:
 
 
 def _of(options: Mapping[str, Any], columns: Iterable[str]) -> dict[str, Any]:
-    """Those that are about one of `columns`, whose names match as they do in a file."""
+    """Keeps the options that are about one of `columns`. Names are matched as they are in a file."""
     present = set(map(bare, columns))
     return {name: value for name, value in options.items() if bare(name) in present}
 
@@ -170,12 +181,13 @@ def _about_scores(uncut: Mapping[str, Any], cuts: Mapping[str, float]) -> list[s
     warnings = []
     if cuts:
         warnings.append(
-            f"The query cuts {listed(cuts)} at the threshold, so the counts hold decisions and no scores. "
-            "Their audit will lack the Local Law 144 scoring tables, the standardised differences in score "
-            f"and the score curves. To have those, use {option('keep_scores', True)}; more rows come back."
+            f"The query applies the threshold to {listed(cuts)}, so the counts hold decisions and no "
+            "scores. Their audit will lack the Local Law 144 scoring tables, the standardised differences "
+            f"in score and the score curves. To keep these, use {option('keep_scores', True)}. The query "
+            "then returns more rows."
         )
     if None in uncut.values():
-        warnings.append("The audit of the counts needs a threshold: add one to it.")
+        warnings.append("The audit of the counts needs a threshold. Add one when you run that audit.")
     return list(map(Message, warnings))
 
 
@@ -184,7 +196,9 @@ def _about_options(chosen: Settings, roles: Roles) -> list[str]:
     idle = [name for name in chosen.roles.bands if name not in roles.bands]
     idle += [name for name in chosen.roles.rename if name not in roles.rename]
     if idle:
-        warnings.append(f"The bands or new names for {listed(idle)} are left out: no such column has a role.")
+        warnings.append(
+            f"The bands or new names for {listed(idle)} are left out, because the audit uses no such column."
+        )
     parts = {
         "layout": "how a file is read",
         "details": "the report's details",
@@ -209,8 +223,9 @@ def _notes(writer: Writer, given: Roles, roles: Roles) -> tuple[str, ...]:
     is_standard = writer.dialect is DIALECTS["standard"]
     if is_standard and writer.name_case == "exact":
         notes.append(
-            "Names are matched exactly. Unless they were created in quotes, PostgreSQL stores them in lower "
-            "case, and Snowflake and Oracle in upper. If one is not found, set the case of names "
+            "Table and column names are matched exactly. Unless they were created in quotes, PostgreSQL "
+            "stores them in lower case, and Snowflake and Oracle in upper case. If a name is not found, set "
+            "the case of names "
             f"({option('name_case')})."
         )
     if roles.unknown != given.unknown:
@@ -218,10 +233,12 @@ def _notes(writer: Writer, given: Roles, roles: Roles) -> tuple[str, ...]:
             "Some clients print NULL for a missing value, so a group spelled NULL counts as unknown."
         )
     if given.count or given.total:
-        notes.append("Every row is added up. If the table holds rows of totals, query a view without them.")
+        notes.append(
+            "The query adds up every row. If the table holds rows of totals, query a view without them."
+        )
     if given.person and is_standard:
         notes.append(
             f"If {listed([given.person])} has a collation that ignores case or accents, the database may "
-            "merge IDs that differ only in those."
+            "merge IDs that differ only in case or accents."
         )
     return tuple(map(Message, notes))

@@ -1,4 +1,4 @@
-"""Names, numbers, cuts and sums in each database's SQL, written so that it reads them as Evenhand does."""
+"""Names, numbers, thresholds and sums in each SQL dialect, written to give the same results as a file."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -14,10 +14,10 @@ _LARGEST_SINGLE = float(np.finfo(np.float32).max)
 
 @dataclass(frozen=True)
 class Dialect:
-    """In the templates, `{x}` is a column, and `{text}` and `{number}` are those templates of it.
+    """SQL templates. `{x}` is a column, and `{text}` and `{number}` are those templates applied to it.
 
-    `is_number` is false of NaN, infinities and text. `printed` is the number that an export would hold, for
-    a column that may be of single precision. `exact` tells apart the values that a collation takes for one.
+    `is_number` is false for NaN, infinities and text. `printed` is the number that an export would hold, for
+    a column that may be single precision. `exact` separates values that a collation treats as equal.
     """
 
     engines: str
@@ -41,7 +41,7 @@ DIALECTS = {
         '"',
         text="CAST({x} AS VARCHAR(4000))",
         number="CAST({x} AS DOUBLE PRECISION)",
-        # They share no regular expressions. The # is for Oracle, where an empty text is NULL.
+        # These engines share no regular expression syntax. The # is for Oracle, where "" is NULL.
         is_number="LTRIM(TRIM({text}) || '#', '0123456789.-+eE') = '#'"
         "\n      AND SUBSTR(LTRIM(LTRIM(LTRIM(LTRIM(TRIM({text}) || '#', '+-'), '0123456789'), '.'),"
         " '0123456789'), 1, 1) IN ('#', 'e', 'E')"
@@ -92,18 +92,18 @@ class Writer:
     name_case: str
 
     def column(self, name: str) -> str:
-        """Qualified, since SQLite takes a bare quoted name that it does not know for a string."""
+        """Returns the qualified name, because SQLite reads an unknown bare quoted name as a string."""
         return f"t.{self._stored(name)}"
 
     def text(self, name: str) -> str:
-        """NULL becomes an empty text, which every client prints alike."""
+        """Returns the column as text. NULL becomes empty text, which every client prints in the same way."""
         return self._filled("COALESCE({text}, '')", name)
 
     def exact(self, name: str) -> list[str]:
         return [self._filled(self.dialect.exact, name)] if self.dialect.exact else []
 
     def decision(self, name: str, threshold: float, yes: str, no: str) -> str:
-        """NULL where the score is not a finite number."""
+        """Returns the SQL for a decision. It gives NULL if the score is not a finite number."""
         number, cut = self._filled("{number}", name), _double(threshold)
         sides = f"WHEN {number} >= {cut} THEN {yes} ELSE {no}"
         if self.dialect.printed and (single := _single_across(threshold)) is not None:
@@ -120,8 +120,9 @@ class Writer:
     def summed(self, columns: Mapping[str, str], apart: Sequence[str], amounts: Mapping[str, str]) -> str:
         """`amounts` names a column of counts, or those of selected and of total, in that order.
 
-        A sum would hide a count that is negative, broken or over its total, so such rows come back whole.
-        Those with a NULL are summed apart from the rest.
+        A sum would hide a count that is negative, invalid or over its total, so such rows are returned as
+        they
+        are. Rows with a NULL count are summed separately.
         """
         names = list(amounts.values())
         gaps = [f"CASE WHEN {self.column(name)} IS NULL THEN 1 ELSE 0 END" for name in names]
@@ -137,7 +138,7 @@ class Writer:
         return "\n".join(parts)
 
     def _is_odd(self, names: Sequence[str]) -> str:
-        """A CASE, so that nothing is cast before it is known to be a number."""
+        """Marks invalid counts. It uses CASE, so that nothing is cast before it is known to be a number."""
         templates = (
             f"NOT ({self.dialect.is_number})",
             f"{{number}} < 0 OR {{number}} <> {self.dialect.rounded}",
@@ -195,19 +196,19 @@ def _select(values: Sequence[str]) -> str:
 
 
 def _largest_first(place: int) -> str:
-    """A large last row of unknown group could be read as a row of totals."""
+    """Sorts the rows, because a large last row of unknown group could be mistaken for a row of totals."""
     return f"ORDER BY {place} DESC;"
 
 
 def _double(value: float) -> str:
-    """Without an exponent it would be a decimal, which some databases do not convert exactly."""
+    """Adds an exponent. Otherwise the literal is a decimal, which some databases do not convert exactly."""
     return repr(value) if "e" in repr(value) else f"{value!r}e0"
 
 
 def _single_across(threshold: float) -> float | None:
-    """The single-precision number, if any, that lies on one side of `threshold` and prints on the other.
+    """Returns any single-precision number that is on one side of `threshold` but prints on the other side.
 
-    Such a 0.7 is 0.699999988. Only the nearest to the threshold can be one.
+    For example, a single-precision 0.7 is 0.699999988. Only the number nearest to the threshold can do this.
     """
     if abs(threshold) > _LARGEST_SINGLE:
         return None

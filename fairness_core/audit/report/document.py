@@ -16,9 +16,9 @@ SUFFIXES = (".html", ".htm", ".xlsx")
 
 @dataclass(frozen=True)
 class Report:
-    """Blocks under a title. `tables` are the workbook's, which has more of them than the paper does.
+    """A report's title and blocks. `tables` returns the workbook's tables, which are more than the page has.
 
-    `tables` is a function, so that the HTML file never pays for them.
+    `tables` is a function, so that writing the HTML file does not compute them.
     """
 
     title: str
@@ -26,7 +26,7 @@ class Report:
     tables: Callable[[], Iterable[Sheet]]
 
     def html(self) -> bytes:
-        from fairness_core.render.html import to_html  # its templates would slow every start
+        from fairness_core.render.html import to_html  # imported late, because its templates are slow to load
 
         return to_html(self.title, self.blocks).encode()
 

@@ -26,7 +26,7 @@ R = TypeVar("R")
 
 @dataclass(frozen=True)
 class Taken:
-    """A further step and what it presents. It has no `result` if it could not be taken."""
+    """A further step and the blocks that it presents. `result` is None if the step could not be run."""
 
     step: Step
     result: Any
@@ -37,7 +37,7 @@ class Taken:
         try:
             result = step.result(case)
         except InputError as error:
-            return Taken(step, None, [Finding("This step could not be taken.", error.problem, "unsure")])
+            return Taken(step, None, [Finding("This step could not be run.", error.problem, "unsure")])
         return Taken(step, result, step.present(result))
 
     @property
@@ -49,7 +49,7 @@ class Taken:
         return any(finding.tone == "bad" for finding in self.findings)
 
     def notes(self, said: Sequence[str]) -> list[Bullets]:
-        """Its own warnings, beyond those that are `said` already."""
+        """Returns the step's warnings, except any that were `said` already."""
         unsaid = tuple(warning for warning in getattr(self.result, "warnings", ()) if warning not in said)
         return [Bullets(tuple(spelled(warning, as_flag) for warning in unsaid))] if unsaid else []
 
@@ -58,8 +58,8 @@ class Taken:
 class Facts:
     """The `audits` of one `model`, and the further `steps`.
 
-    A comparison has no `result`, and its model is the chosen one. `selection` is the audit of adverse
-    impact, if the report has it.
+    A comparison has no `result`, and its `model` is the chosen model. `selection` is the audit of adverse
+    impact, if the report has one.
     """
 
     case: AuditCase
@@ -77,7 +77,7 @@ class Facts:
 
     @cached_property
     def findings(self) -> list[tuple[Audit, Finding]]:
-        """Each grouping with its finding, gravest first."""
+        """Each audit with its finding, most serious first."""
         audits = worst_first(self.result) if self.result else self.audits
         pairs = [(audit, words.finding(audit, self.alpha)) for audit in audits]
         return sorted(pairs, key=lambda pair: (gravity(pair[1]), not words.flagged(pair[0])))
@@ -92,7 +92,7 @@ class Facts:
 
     @property
     def alarm(self) -> str | None:
-        """The period in which the watch over time raised one."""
+        """The period in which monitoring raised an alarm, if it did."""
         watched = self.taken(Monitoring)
         return watched.alarm.period[:40] if watched and watched.alarm else None
 
@@ -102,26 +102,18 @@ class Facts:
 
     @cached_property
     def flagged(self) -> list[Audit]:
-        """With a four-fifths flag that the report shows anywhere."""
+        """The audits with a four-fifths flag that the report shows anywhere."""
         return [
             audit for audit, _ in self.findings if words.flagged(audit) or (self.selection and audit.flags)
         ]
 
     @cached_property
     def reversals(self) -> list[tuple[AdverseImpact, Impact]]:
-        """The gaps that point the other way within strata, those of most people first."""
-        selection = self.result.selection if self.result else None
-        pairs = [
-            (impact, group)
-            for impact in (selection.impacts if selection else ())
-            for group in impact.groups
-            if group.reference_ratio is not None and group.stratified and group.stratified.reversed
-        ]
-        return sorted(pairs, key=lambda pair: -pair[1].n)
+        return self.result.selection.reversals if self.result and self.result.selection else []
 
     @cached_property
     def notes(self) -> list[str]:
-        """The warnings, less those of reversals, which are among the findings."""
+        """The warnings, except warnings about reversals, which the findings already give."""
         return [warning for warning in self.warnings if not warning.startswith("Pooling reverses")]
 
     @property
@@ -134,17 +126,17 @@ class Facts:
         return all(audit.constant for audit in self.audits)
 
     def taken(self, kind: type[R]) -> R | None:
-        """The result of that kind, if its step was taken."""
+        """Returns the result of this type, if its step was run."""
         return next((one.result for one in self.steps if isinstance(one.result, kind)), None)
 
 
 def grouping(by: Sequence[str]) -> str:
-    """Its name, kept short."""
+    """Returns a short name for a group column or an intersection."""
     return f"all {len(by)} columns together" if len(by) > 2 else group_name(by)
 
 
 def groupings(audits: Sequence[Audit], most: int) -> str:
-    """Such as "by race, by sex and by 2 other groupings"."""
+    """Returns a phrase such as "by race, by sex and by 2 other groupings"."""
     names = [f"by {grouping(audit.by)}" for audit in audits]
     if len(names) > most + 1:
         names[most:] = [f"by {counted(len(names) - most, 'other grouping')}"]

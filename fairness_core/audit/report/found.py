@@ -1,4 +1,4 @@
-"""What the opening page says was found, gravest first."""
+"""The findings on the report's opening page, most serious first."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,8 +6,9 @@ import numpy as np
 
 from fairness_core.audit.findings import words, worst
 from fairness_core.audit.findings.sheets import value_of
+from fairness_core.audit.findings.verdicts import others_below
 from fairness_core.audit.impact.sheets import law_subject, twin
-from fairness_core.audit.labels import impact_ratio, in_prose
+from fairness_core.audit.labels import impact_ratio, quoted_group, the_group
 from fairness_core.audit.metrics import GOOD_OUTCOME, JUDGED_METRICS
 from fairness_core.audit.parity import Key, Parity
 from fairness_core.audit.purposes import PURPOSES, Purpose
@@ -21,7 +22,7 @@ from fairness_core.render.labels import against
 
 _FEW = 30
 _BEYOND_CHANCE = 2.5
-"""In lengths of an interval: about five standard errors, which one of 10,000 equal groups seldom reaches."""
+"""In interval lengths. This is about five standard errors, which is rare even among 10,000 equal groups."""
 _STANDINGS = {
     "below": "a gap is wider than the target allows",
     "inconclusive": "the data cannot say whether the target is met",
@@ -35,9 +36,9 @@ def framing(facts: Facts) -> Purpose:
 
 
 def in_sum(facts: Facts, room: Room) -> Finding:
-    """The sentences to read if nothing else is read."""
+    """Returns the report's first sentences, for a reader who reads nothing else."""
     verdicts = {words.verdict(audit) for audit in facts.audits}
-    has_unled = any(_others_below(audit) for audit in facts.audits)
+    has_unled = any(map(others_below, facts.audits))
     others = [*further.ranking(facts, room), *_beyond_groupings(facts, room), *filter(None, [facts.gate])]
     has_more = has_unled or any(one.tone in ("bad", "unsure") for one in others)
     tone: Tone = "unsure"
@@ -50,27 +51,27 @@ def in_sum(facts: Facts, room: Room) -> Finding:
     elif verdicts == {"undefined"}:
         said = "the groups cannot be compared on these data"
     elif verdicts != {"meets"}:
-        said = "no gap is shown to be wider than the auditor's target allows, but one cannot be ruled out"
+        said = "the data do not show a gap wider than the auditor's target allows, but cannot rule one out"
     else:
         said = "the gaps that were measured are within the auditor's target"
         tone = "unsure" if has_more or facts.flagged or facts.reversals else "neutral"
-    said = "on the leading metrics, " * (has_unled and not facts.below) + said
+    said = "on the main metrics, " * (has_unled and not facts.below) + said
     if len(facts.case.series) > 1:
         said = f"in the first file alone, {said}"
     elif facts.alarm and not facts.below:
         said = f"with all the periods pooled, {said}"
     sentences = [further.about_model(facts, said)]
     if facts.fails:
-        sentences, tone = [*sentences, "A requirement is not shown to be met."], "bad"
+        sentences, tone = [*sentences, "The data do not show that every required BPS is met."], "bad"
     if facts.alarm:
-        sentences, tone = [*sentences, f"Followed over time, parity raised an alarm in {facts.alarm}."], "bad"
+        sentences, tone = [*sentences, f"Monitoring over time raised an alarm in {facts.alarm}."], "bad"
     if apart := [one.step.name for one in facts.steps if one.step.outcome and one.has_bad_finding]:
         sentences, tone = (
             [*sentences, f"Apart from the decisions, there is a gap in the {joined(apart)}."],
             "bad",
         )
     if facts.reversals:
-        sentences.append(f"Within {facts.audits[0].stratum}, the gap for {_reversed(facts)} reverses.")
+        sentences.append(f"Within each {facts.audits[0].stratum}, the gap for {_reversed(facts)} reverses.")
     if facts.flagged and not facts.below:
         flagged = groupings(facts.flagged, room.listed)
         sentences.insert(
@@ -82,7 +83,7 @@ def in_sum(facts: Facts, room: Room) -> Finding:
 
 
 def _surest_flag(facts: Facts) -> str | None:
-    """The overall flag that the tests bear out best, if they bear out any."""
+    """Describes the pooled flag with the strongest test result, if any flag is statistically significant."""
     flags = [
         (abs(group.z or 0), impact.by, group.key)
         for impact in (facts.selection.impacts if facts.selection else ())
@@ -92,7 +93,7 @@ def _surest_flag(facts: Facts) -> str | None:
     if not flags:
         return None
     _, by, key = max(flags)
-    return f"The four-fifths rule flags {in_prose(by, key)}, and that gap is statistically significant."
+    return f"The four-fifths rule flags {the_group(by, key)}, and that gap is statistically significant."
 
 
 def findings(facts: Facts, room: Room) -> list[Finding]:
@@ -112,7 +113,7 @@ def findings(facts: Facts, room: Room) -> list[Finding]:
 
 
 def inconclusive(facts: Facts) -> list[tuple[Audit, str, Parity]]:
-    """The leading metrics that have no verdict yet, those that the fewest people would settle first."""
+    """Returns the inconclusive main metrics. The metric that needs the least extra data comes first."""
     open_ = [
         (audit, name, parity)
         for audit in facts.audits
@@ -129,28 +130,23 @@ def _gate(facts: Facts, room: Room) -> list[Finding]:
         return [gate]
     required = facts.case.criteria.require
     subject = words.required(required) if len(required) == 1 else "BPS"
-    standing = "not shown to be met" if facts.fails else "met"
-    return [Finding(f"The required {subject} is {standing}.", tone=gate.tone)]
+    said = "The data do not show that the" if facts.fails else "The"
+    return [Finding(f"{said} required {subject} is met.", tone=gate.tone)]
 
 
 def _standing(audits: Sequence[Audit], room: Room) -> str:
-    """A short sentence for each verdict that these groupings have."""
+    """Returns a short sentence for each verdict that these audits have."""
     sentences = [
         f"B{groupings(alike, room.listed)[1:]}, {standing}."
         for verdict, standing in _STANDINGS.items()
         if (alike := [audit for audit in audits if words.verdict(audit) == verdict])
     ]
-    unled = any(_others_below(audit) for audit in audits if words.verdict(audit) != "below")
-    return " ".join(sentences) + " A metric that does not lead is below the target." * unled
-
-
-def _others_below(audit: Audit) -> list[str]:
-    leading = words.leading(audit)
-    return [name for name, p in words.judged(audit).items() if name not in leading and p.verdict == "below"]
+    unled = any(others_below(audit) for audit in audits if words.verdict(audit) != "below")
+    return " ".join(sentences) + " Parity is below the target outside the main metrics." * unled
 
 
 def _figures(audit: Audit, finding: Finding, room: Room) -> str:
-    """A line for the clearest gap and for any other that is below the target, with its groups and rates."""
+    """Returns a line for the clearest gap, and for each other gap that is below the target."""
     clearest, leading = words.clearest(audit), words.leading(audit)
     parity = leading[clearest]
     if audit.constant or parity.bps is None:
@@ -158,7 +154,7 @@ def _figures(audit: Audit, finding: Finding, room: Room) -> str:
     names = list(dict.fromkeys([clearest, *(name for name, p in leading.items() if p.verdict == "below")]))
     lines = [_gap(audit, name, leading[name]) for name in names[: room.metrics]]
     lines[0] += _standing_out(audit, clearest, parity)
-    if parity.verdict == "below" and (others := _others_below(audit)) and not room.terse:
+    if parity.verdict == "below" and (others := others_below(audit)) and not room.terse:
         lines[-1] += f" The appendix has {counted(len(others), 'more metric')} below the target."
     return "\n".join(lines)
 
@@ -167,18 +163,20 @@ def _gap(audit: Audit, name: str, parity: Parity) -> str:
     name = GOOD_OUTCOME if parity is audit.good_outcome else name
     metric = JUDGED_METRICS[name]
 
-    def side(key: Key | None) -> str:
+    def side(key: Key | None, noun: str = "") -> str:
         group = audit.group(key)
         few = f" (only {words.people(group.n, audit.unit)})" * (group.very_small or group.n < _FEW)
-        return f"{value_of(group, name):{metric.spec}} for {in_prose(audit.by, group.key)}{few}"
+        return f"{value_of(group, name):{metric.spec}} for {noun}{quoted_group(audit.by, group.key)}{few}"
 
     meaning = words.meaning(audit, name)
-    subject = f"{metric.short}: {meaning}" if metric.short.isupper() else meaning[0].upper() + meaning[1:]
-    gap = f"{subject} is {side(parity.highest)} and {side(parity.lowest)}."
+    subject = (
+        f"The {metric.short} ({meaning})" if metric.short.isupper() else meaning[0].upper() + meaning[1:]
+    )
+    gap = f"{subject} is {side(parity.highest, 'the group ')} and {side(parity.lowest)}."
     rest = parity.without_small and against(parity.without_small.bps, parity.target)
     is_of_good_outcome = name == (GOOD_OUTCOME if audit.good_outcome else "selection_rate")
     if is_of_good_outcome and _is_flagged_overall(audit):
-        # The flag gives this BPS, as an impact ratio.
+        # The flag already gives this BPS, as an impact ratio.
         return f"{gap} Without very small groups, the BPS is {rest}." if rest else gap
     without = f", or {rest} without very small groups" if rest else ""
     return f"{gap} The BPS is {against(parity.bps or 0, parity.target)}{without}."
@@ -190,7 +188,7 @@ def _is_flagged_overall(audit: Audit) -> bool:
 
 
 def _standing_out(audit: Audit, name: str, parity: Parity) -> str:
-    """Where chance may have picked the ends of a score, the group whose gap is clearest."""
+    """Names the group with the clearest gap, if chance may have decided which groups are lowest and highest."""
     if not parity.without_small and len(audit.groups) <= worst.MOST_IN_A_TABLE:
         return ""
     harm = worst.harm(audit, name)
@@ -199,7 +197,7 @@ def _standing_out(audit: Audit, name: str, parity: Parity) -> str:
     if harm.max() <= least or group.key in (parity.lowest, parity.highest):
         return ""
     name = GOOD_OUTCOME if parity is audit.good_outcome else name
-    whose = f"{in_prose(audit.by, group.key)} ({words.people(group.n, audit.unit)})"
+    whose = f"{the_group(audit.by, group.key)} ({words.people(group.n, audit.unit)})"
     rate = f"{value_of(group, name):{JUDGED_METRICS[name].spec}}"
     return f" Allowing for group size, {whose} stands out most, at {rate}."
 
@@ -213,14 +211,14 @@ def _flags(audits: Sequence[Audit], room: Room) -> list[Finding]:
         for a in named
     ]
     if rest:
-        subject = "It also" if named else "The four-fifths rule"
+        subject = "The rule also" if named else "The four-fifths rule"
         sentences.append(f"{subject} flags groups {groupings(rest, room.listed)}.")
     return [Finding(" ".join(sentences), tone="unsure")]
 
 
 def _reversed(facts: Facts) -> str:
     (impact, group), *others = facts.reversals
-    return in_prose(impact.by, group.key) + f" and {counted(len(others), 'more group')}" * bool(others)
+    return the_group(impact.by, group.key) + f" and {counted(len(others), 'more group')}" * bool(others)
 
 
 def _reversal(facts: Facts, room: Room) -> list[Finding]:
@@ -229,12 +227,12 @@ def _reversal(facts: Facts, room: Room) -> list[Finding]:
     (impact, group), stratum = facts.reversals[0], facts.audits[0].stratum
     average = group.stratified
     assert average is not None and average.ratio is not None
-    name, reference = (in_prose(impact.by, key or ()) for key in (group.key, impact.reference))
+    name, reference = (quoted_group(impact.by, key or ()) for key in (group.key, impact.reference))
     overall, within = ("less", "more") if average.ratio > 1 else ("more", "less")
     detail = (
-        f"Overall, {name} gets the good outcome {overall} often than {reference}. Within {stratum}, "
-        f"on average, it gets it {within} often (a ratio of {average.ratio:.3f}"
-        f"{'' if average.significant else ', which may be chance'})."
+        f"Overall, the group {name} gets the favourable outcome {overall} often than {reference}. Within "
+        f"each {stratum}, on average, {name} gets it {within} often (a ratio of "
+        f"{average.ratio:.3f}{'' if average.significant else ', which may be due to chance'})."
     )
     if average.homogeneity_p is not None and average.homogeneity_p < facts.alpha:
         detail += f" That ratio differs by {stratum}, so do not rely on the average."
@@ -247,7 +245,7 @@ def _beyond_groupings(facts: Facts, room: Room) -> Iterator[Finding]:
 
 
 def _of_selection(facts: Facts, room: Room) -> Iterator[Finding]:
-    """What the tests and the law's own tables show, that neither a verdict nor a flag has said."""
+    """Yields findings from the tests and the Local Law 144 tables that no verdict or flag has already given."""
     if (selection := facts.selection) is None:
         return
     quiet = [
@@ -259,7 +257,9 @@ def _of_selection(facts: Facts, room: Room) -> Iterator[Finding]:
     if quiet:
         by = groupings(quiet, room.listed)
         yield Finding(
-            f"A gap in selection rates {by} is statistically significant, though not flagged.", tone="unsure"
+            f"A gap in selection rates {by} is statistically significant, though the four-fifths rule does "
+            "not flag it.",
+            tone="unsure",
         )
     twins = [twin(impact, selection) for impact in selection.impacts]
     ratios = [
@@ -271,7 +271,7 @@ def _of_selection(facts: Facts, room: Room) -> Iterator[Finding]:
     ]
     if ratios:
         ratio, table, category = min(ratios, key=lambda one: one[0])
-        where = f", for {in_prose(table.by, category.key)} ({law_subject(table).lower()})" * (
+        where = f", for {the_group(table.by, category.key)} ({law_subject(table).lower()})" * (
             not room.is_bare
         )
         yield Finding(

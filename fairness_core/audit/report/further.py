@@ -1,4 +1,4 @@
-"""What the opening page says of the further steps."""
+"""What the opening page says about the further steps."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -20,19 +20,19 @@ from fairness_core.render.blocks import Finding, Tone
 
 
 def findings(facts: Facts, room: Room) -> Iterator[Finding]:
-    """Each step's gravest finding. One that is in every report by default speaks only of what is bad."""
+    """Yields each step's most serious finding. A step that is in every report yields only a bad finding."""
     for taken in facts.steps if facts.result else ():
-        gravest = min(taken.findings, key=gravity, default=None)
-        if gravest is None or (taken.step.by_default and taken.result and gravest.tone != "bad"):
+        worst = min(taken.findings, key=gravity, default=None)
+        if worst is None or (taken.step.by_default and taken.result and worst.tone != "bad"):
             continue
         if taken.result is None:
-            yield Finding(f"The step “{taken.step.heading}” could not be taken.", tone="unsure")
+            yield Finding(f"The step “{taken.step.heading}” could not be run.", tone="unsure")
         else:
-            yield _briefly(taken, gravest, room)
+            yield _briefly(taken, worst, room)
 
 
 def ranking(facts: Facts, room: Room) -> list[Finding]:
-    """A comparison's own answer, which comes before the findings about one of its models."""
+    """Returns the result of a comparison. It comes before the findings about one of the models."""
     if facts.result or not (comparison := facts.taken(Comparison)):
         return []
     others = [model for model in comparison.models if model.name != facts.model]
@@ -46,13 +46,13 @@ def ranking(facts: Facts, room: Room) -> list[Finding]:
         if (names := [model.name for model in others if any(map(has, model.audits))])
     ]
     detail = f"Among the other models, {', and '.join(clauses)}. " * bool(clauses)
-    detail += f"The findings below are about {facts.model}, taken by itself."
+    detail += f"The findings below are about {facts.model} alone."
     answer = _briefly(facts.steps[0], min(facts.steps[0].findings, key=gravity), room)
     return [replace(answer, detail=f"{answer.detail} {detail}".strip())]
 
 
 def about_model(facts: Facts, clause: str) -> str:
-    """The clause as a sentence. In a comparison it is about one of the models, which is named first."""
+    """Makes the clause a sentence. In a comparison, it first names the model that the clause is about."""
     if facts.result or not (comparison := facts.taken(Comparison)):
         return f"{clause[0].upper()}{clause[1:]}."
     choice = f"The comparison {'leans to' if comparison.choice.tied else 'chooses'} {facts.model}."
@@ -73,13 +73,13 @@ def _briefly(taken: Taken, finding: Finding, room: Room) -> Finding:
         return Finding(_tersely(taken, finding, room), tone=tone)
     if isinstance(result, ScoreAudit):
         more = sum(one.tone == "bad" for one in taken.findings) - 1
-        rest = f" The section on scores has {counted(more, 'more such finding')}." * bool(more)
+        rest = f" The section on scores has {counted(more, 'more finding')} of a gap." * bool(more)
         return Finding(finding.headline, finding.detail + rest, tone)
     return Finding(finding.headline, tone=tone)
 
 
 def _against_incumbent(taken: Taken, tone: Tone, room: Room) -> Finding:
-    """The answer about the model in use, and then the choice among all the models."""
+    """Returns the finding about the current model, followed by the choice among all the models."""
     against, choice = taken.findings
     if not room.terse:
         figures = against.detail * (len(taken.result.rivals) == 1)
@@ -89,7 +89,7 @@ def _against_incumbent(taken: Taken, tone: Tone, room: Room) -> Finding:
         counted(count, "less discriminatory alternative") if count else "no less discriminatory alternative"
     )
     return Finding(
-        f"The comparison shows {found} to the model in use. {_tersely(taken, choice, room)}", tone=tone
+        f"The comparison shows {found} to the current model. {_tersely(taken, choice, room)}", tone=tone
     )
 
 
@@ -107,14 +107,16 @@ def _tersely(taken: Taken, finding: Finding, room: Room) -> str:
             return "No model in the comparison qualifies."
         case Comparison():
             doubt = ", with reservations" * (finding.tone == "unsure")
-            return f"The comparison of models chooses {result.selected}{doubt}. That need not make it fair."
+            return (
+                f"The comparison of models chooses {result.selected}{doubt}. That model may still be unfair."
+            )
         case Certificate(thresholds=None):
             return "No threshold could be certified."
         case Certificate():
             faults = certificate_words.in_brief(result, result.candidate) if result.candidate else ""
             return f"A threshold is certified by {grouping(result.by)}{_but(faults)}."
         case Explanation():
-            return "A later section shows which features go with one of the gaps."
+            return "A later section shows which features are linked to one of the gaps."
         case TrainedModel(certified=False):
             return "No trained model could be certified."
         case TrainedModel():

@@ -1,6 +1,6 @@
 """The report's first page: what was audited, what was found, how sure that is, and what to do next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from fairness_core.audit.comparison.compute import Comparison
 from fairness_core.audit.explanation.compute import Explanation
@@ -20,7 +20,11 @@ from fairness_core.render.blocks import Block, Bullets, Heading, Paragraph
 from fairness_core.render.labels import confidence
 
 LONGEST_TITLE = 120
-_GRAVEST_NOTES = (
+BPS_IN_WORDS = (
+    "A gap is measured by the Bias Parity Score (BPS): the lowest group's rate as a percentage of the "
+    "highest group's, so 100 means no gap."
+)
+_MOST_SERIOUS_NOTES = (
     "parity says nothing",
     "may be inverted",
     "looks like an amount",
@@ -29,7 +33,7 @@ _GRAVEST_NOTES = (
     "left out",
     "of unknown",
 )
-"""Words that mark the warnings that cast most doubt on a finding, in that order."""
+"""Words that identify the warnings that most affect a finding, most serious first."""
 
 
 def opening(title: str, facts: Facts) -> list[Block]:
@@ -51,7 +55,7 @@ def opening(title: str, facts: Facts) -> list[Block]:
 
 
 def _names(facts: Facts) -> Iterator[str]:
-    """Users' names that the page may hold."""
+    """Yields the names from the user's data that the page may show."""
     roles, search, comparison = facts.case.roles, facts.taken(Search), facts.taken(Comparison)
     yield from filter(None, [facts.model, roles.label, roles.stratum, roles.selected, *roles.keep])
     for audit in facts.audits:
@@ -69,7 +73,7 @@ def _names(facts: Facts) -> Iterator[str]:
 
 
 def _subject(facts: Facts, room: Room) -> Iterator[str]:
-    case, rows, purpose = facts.case, facts.rows, facts.case.criteria.framing
+    case, purpose = facts.case, facts.case.criteria.framing
     stated = {
         name: clipped(text, 2 * room.letters) for name, text in case.settings.details if isinstance(text, str)
     }
@@ -100,16 +104,19 @@ def _subject(facts: Facts, room: Room) -> Iterator[str]:
     if len(case.series) > 1:
         yield f"Only “Over time” uses all {len(case.series)} files."
     yield from _reading(facts, room)
+    yield from about_rows(facts, room)
+
+
+def about_rows(facts: Facts, room: Room) -> Iterator[str]:
+    rows, keep = facts.rows, facts.case.roles.keep
     if left_out := rows.read - rows.used:
-        yield f"Of the {counted(rows.read)} read, {left_out:,} {'is' if left_out == 1 else 'are'} left out."
-    if kept := [
-        f"{column} is {joined(values, room.listed, word='or')}" for column, values in case.roles.keep.items()
-    ]:
+        yield f"The audit leaves out {left_out:,} of the {counted(rows.read)} read."
+    if kept := [f"{column} is {joined(values, room.listed, word='or')}" for column, values in keep.items()]:
         yield f"Only rows where {joined(kept, room.listed)} are used."
 
 
 def _reading(facts: Facts, room: Room) -> Iterator[str]:
-    """How the file is read, in the purpose's words."""
+    """Says how the file is read, in the purpose's words."""
     roles, result = facts.case.roles, facts.result
     said = found.framing(facts)
     positive = {
@@ -124,32 +131,31 @@ def _reading(facts: Facts, room: Room) -> Iterator[str]:
         cut = next(model.threshold for model in comparison.models if model.name == facts.model)
         decision = None if cut is None else f"{facts.model} is {words.cut(cut, None)}"
     if roles.selected:
-        yield f"The column {roles.selected} counts those who {said.decided[0]}."
+        yield f"The column {roles.selected} counts the {said.people} who {said.decided[0]}."
     elif decision:
         truth = positive.get(roles.label or "")
-        truly = f", and they {said.truly[0]} where {truth}" * bool(truth)
-        yield f"{said.people.capitalize()} {said.decided[0]} where {decision}{truly}."
+        truly = f", and they {said.truly[0]} if {truth}" * bool(truth)
+        yield f"{said.people.capitalize()} {said.decided[0]} if {decision}{truly}."
     if roles.label and roles.label not in positive:
-        yield f"The true outcome is in the column {roles.label}."
+        yield f"The true label (what really happened) is in the column {roles.label}."
     if facts.case.criteria.adverse:
-        yield f"It is bad for {said.people} when they {said.decided[0]}."
+        yield f"The outcome is adverse for {said.people} who {said.decided[0]}."
     if not roles.label:
-        yield "There are no true outcomes, so the audit cannot say whether the decisions are right."
+        yield "There are no true labels, so the audit cannot say whether the decisions are correct."
 
 
 def _measure(facts: Facts, room: Room) -> Iterator[str]:
     criteria, first = facts.case.criteria, facts.audits[0]
-    yield (
-        "A gap is measured by the Bias Parity Score (BPS): the lowest group's rate as a percentage of the "
-        "highest group's, so 100 means no gap."
-    )
+    yield BPS_IN_WORDS
     if len(first.leading) > 1 and not room.terse:
         titles = (JUDGED_METRICS[name].title for name in first.leading)
-        yield f"The leading metrics are {joined((title[0].lower() + title[1:] for title in titles), 5)}."
+        yield f"The main metrics are {joined((title[0].lower() + title[1:] for title in titles), 5)}."
     required = ", like any required BPS," * bool(criteria.require)
     yield f"The target of {criteria.target:g}{required} is the auditor's own choice, and is not a legal test."
     if criteria.purpose == "hiring" or (facts.selection and facts.selection.local_law_144):
-        yield "New York City's Local Law 144 sets no pass mark."
+        yield "New York City's Local Law 144 sets no minimum impact ratio."
+    if not room.terse:
+        yield "The appendix explains the other terms used."
 
 
 def _doubts(facts: Facts, room: Room) -> Iterator[str]:
@@ -161,31 +167,34 @@ def _doubts(facts: Facts, room: Room) -> Iterator[str]:
         yield f"Some results are inconclusive: {joined(open_, room.listed)}."
     if facts.flagged:
         yield (
-            "A four-fifths flag means that a group gets the good outcome at under 0.8 of the highest rate. "
-            f"It takes no account of chance.{_significance(facts)}"
+            "The four-fifths rule flags a group whose favourable-outcome rate is under 0.8 times the "
+            f"highest rate. The rule does not allow for chance.{_significance(facts)}"
         )
-    notes = sorted(facts.notes, key=_gravity)
+    yield from about_notes(facts, sorted(facts.notes, key=_seriousness), room)
+
+
+def about_notes(facts: Facts, notes: Sequence[str], room: Room) -> Iterator[str]:
+    """Yields the first notes that there is room for, and says where to find the rest."""
     shown = [clipped(note, 5 * room.letters) for note in notes[: room.notes]]
-    later = [counted(len(notes) - len(shown), f"{'more ' * bool(shown)}note") + " on the data"] * (
-        len(notes) > len(shown)
-    )
+    rest = len(notes) - len(shown)
+    later = [counted(rest, f"{'more ' * bool(shown)}note") + " on the data"] * bool(rest)
     later += ["the auditor's remarks"] * bool(facts.case.settings.details.remarks.strip())
     yield from shown
     if later:
-        yield f"Read also {joined(later)}, after the evidence."
+        yield f"Also read {joined(later)}, after the evidence."
 
 
 def _unsettled(audit: Audit, name: str, parity: Parity) -> str:
     why = parity.reason
     if parity.more_rows:
-        why = f"about {parity.more_rows:,} more {audit.unit} would settle it"
+        why = f"about {parity.more_rows:,} more {audit.unit} would decide it"
     elif why and "too near" in why:
         why = "it is too near the target"
     return f"{JUDGED_METRICS[name].in_text} by {grouping(audit.by)} ({why})"
 
 
 def _significance(facts: Facts) -> str:
-    """Whether the tests bear out the flags among everyone."""
+    """Says how many of the pooled flags are statistically significant."""
     impacts = facts.selection.impacts if facts.selection else ()
     tested = [
         g.significant for i in impacts for g in i.groups if g.under_four_fifths and g.significant is not None
@@ -193,10 +202,11 @@ def _significance(facts: Facts) -> str:
     if not tested:
         return ""
     if len(tested) == 1:
-        return f" The overall gap behind it is {'not ' * (not tested[0])}statistically significant."
+        return f" The flagged overall gap is {'not ' * (not tested[0])}statistically significant."
     count, verb = f"{sum(tested):,}" if any(tested) else "none", "are" if sum(tested) > 1 else "is"
-    return f" Of the {len(tested):,} overall flags, {count} {verb} statistically significant."
+    return f" Tests find that {count} of the {len(tested):,} overall flags {verb} statistically significant."
 
 
-def _gravity(note: str) -> int:
-    return next((place for place, mark in enumerate(_GRAVEST_NOTES) if mark in note), len(_GRAVEST_NOTES))
+def _seriousness(note: str) -> int:
+    marks = _MOST_SERIOUS_NOTES
+    return next((place for place, mark in enumerate(marks) if mark in note), len(marks))

@@ -1,4 +1,4 @@
-"""The order of a report: the opening page, the evidence, the account of rows, and the appendix."""
+"""The order of a report: the opening page, the evidence, the row summary, and the appendix."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -39,7 +39,7 @@ _ON_PAPER: dict[type, Callable[[Any], Sequence[Block]]] = {
 
 
 def audit_report(case: AuditCase) -> Report:
-    """The audit, and each further step that the case's settings choose."""
+    """Returns the report on the audit, and on each further step that the case's settings choose."""
     if standing := standing_in(case.settings):
         return standing_report(case, standing)
     result, settings = case.audit(), case.settings
@@ -107,7 +107,7 @@ def _report(
 
 
 def _is_told(block: Block, first_page: Sequence[Block]) -> bool:
-    """A finding that the opening page has in full is not given again."""
+    """Says whether the opening page already gives this finding in full."""
     return isinstance(block, Finding) and any(
         isinstance(one, Finding) and one.headline == block.headline and one.detail.startswith(block.detail)
         for one in first_page
@@ -115,12 +115,12 @@ def _is_told(block: Block, first_page: Sequence[Block]) -> bool:
 
 
 def _headline(finding: Finding) -> Finding:
-    """For a place above the tables that have its figures."""
+    """Returns the finding without its detail, to go above the tables that have its figures."""
     return replace(finding, detail="")
 
 
 def _metrics(facts: Facts) -> list[Block]:
-    """What the short names in the tables mean, and why these metrics lead."""
+    """Explains the short names in the tables, and why these are the main metrics."""
     audit, purpose = facts.audits[0], facts.case.criteria.framing
     if not evidence.is_labelled(audit):
         return []
@@ -130,7 +130,9 @@ def _metrics(facts: Facts) -> list[Block]:
         for name in audit.led
     ]
     return [
-        Bullets((*lines, "TP, FP, FN and TN count true and false positives, and false and true negatives."))
+        Bullets(
+            (*lines, "TP and FP count true and false positives. TN and FN count true and false negatives.")
+        )
     ]
 
 
@@ -143,7 +145,7 @@ def _grouping(facts: Facts, audit: Audit) -> list[Block]:
     blocks += evidence.leading_sheets(audit, alpha, selection)
     if selection and impact:
         blocks.append(_headline(adverse.finding(impact, selection, alpha)))
-        # Two bars say no more than the table's one ratio, and with true labels the chart above has the rates.
+        # Skip the chart if it has only two bars, or if the chart above already shows the rates.
         if impact.strata or (len(impact.groups) > 2 and not evidence.is_labelled(audit)):
             blocks += adverse.chart(impact, numbered=False)
         blocks += [
@@ -154,7 +156,7 @@ def _grouping(facts: Facts, audit: Audit) -> list[Block]:
 
 
 def _section(taken: Taken, said: Sequence[str]) -> list[Block]:
-    """A step's own warnings follow its first finding."""
+    """Returns a step's section. The step's warnings follow its first finding."""
     on_paper = _ON_PAPER.get(type(taken.result))
     blocks = list(on_paper(taken.result) if on_paper else taken.blocks)
     first = next((place for place, block in enumerate(blocks) if isinstance(block, Finding)), -1)
@@ -163,7 +165,7 @@ def _section(taken: Taken, said: Sequence[str]) -> list[Block]:
 
 
 def _other_metrics(audits: Sequence[Audit], alpha: float) -> list[Sheet]:
-    """The parity of the metrics that do not lead, and each group's other rates."""
+    """Returns tables of the parity and the rates of the metrics that are not main metrics."""
     if not evidence.is_labelled(audits[0]):
         return []
     names = [name for name in audits[0].judged if name not in audits[0].led]
@@ -180,8 +182,10 @@ def _appendix(facts: Facts, others: Sequence[Block]) -> list[Block]:
         metrics = [
             metric for name, metric in METRICS.items() if name not in audit.led and metric.short.isupper()
         ]
-        key = "; ".join(f"{metric.short}, {metric.name}" for metric in metrics)
-        said = f"The short names are {key}. " * bool(key) + "The workbook has each rate's interval."
+        key = joined((f"{metric.short} ({metric.name})" for metric in metrics), len(metrics))
+        said = (
+            f"The tables use the short names {key}. " * bool(key) + "The workbook has each rate's interval."
+        )
         blocks = [Heading("The other metrics", 3), Paragraph(said), *blocks]
     impacts = facts.selection.impacts if facts.selection else ()
     if tests := [sheet for impact in impacts for sheet in tests_sheets(impact, facts.alpha)]:

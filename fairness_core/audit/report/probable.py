@@ -1,4 +1,4 @@
-"""The report where groups are known only by probability. No part of it gives one estimate alone."""
+"""The report for groups that are known only by probability. It always gives both estimates together."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,7 +13,7 @@ from fairness_core.audit.rates import Audit
 from fairness_core.audit.report import record
 from fairness_core.audit.report.document import Report
 from fairness_core.audit.report.facts import Facts
-from fairness_core.audit.report.opening import LONGEST_TITLE
+from fairness_core.audit.report.opening import BPS_IN_WORDS, LONGEST_TITLE
 from fairness_core.audit.report.room import clipped
 from fairness_core.audit.steps import STEPS
 from fairness_core.base.prose import counted, joined
@@ -23,7 +23,9 @@ from fairness_core.render.blocks import Block, Bullets, Heading, Paragraph, Shee
 def probable_report(case: AuditCase, result: ProbableResult) -> Report:
     audit, title = result.audit, clipped(case.settings.details.title, LONGEST_TITLE)
     steps = [s.heading for s in STEPS if s.chosen(case.settings) is not None and not s.by_default]
-    untaken = [f"These steps in the settings need known groups, and are left out: {joined(steps)}."]
+    untaken = [
+        f"These steps in the settings need each person's group, so they are left out: {joined(steps)}."
+    ]
     warnings = [*result.warnings, *untaken * bool(steps)]
     facts = Facts(case, result.model, result.audits, result.rows, warnings, [], result)
     metrics, closing = words.shown_metrics(audit), record.closing(facts, title, words.METHODS)
@@ -57,7 +59,7 @@ def probable_report(case: AuditCase, result: ProbableResult) -> Report:
 
 
 def _named_groups(result: ProbableResult) -> Audit:
-    """Without the remainder, which is left out for another reason than its size."""
+    """Returns the audit without the group "Everyone else", which is not left out because of its size."""
     return replace(result.audit, groups=tuple(g for g in result.audit.groups if g.key[0] in result.probable))
 
 
@@ -69,16 +71,14 @@ def _opening(facts: Facts, result: ProbableResult) -> list[Block]:
         f"This report audits {details.tool or f'the decisions in {case.table.name}'}"
         + f" for {details.organisation}" * bool(details.organisation)
         + ".",
-        f"In place of a group, each row gives a probability of being {columns}.",
+        f"The file does not give each person's group. Each row gives a probability of being {columns}.",
         usual.reading(result),
-        "A gap is measured by the Bias Parity Score (BPS): the lowest group's rate as a percentage of the "
-        f"highest group's, so 100 means no gap. The target of {case.criteria.target:g} is the auditor's own "
-        "choice, and is not a legal test.",
+        f"{BPS_IN_WORDS} The target of {case.criteria.target:g} is the auditor's own choice, and is not a "
+        "legal test.",
     ]
     doubts = [*[record.UNCONFIRMED] * bool(case.carried), *words.assumptions(result)]
-    doubts += [f"Read also {counted(len(facts.notes), 'note')} on the data, after the evidence."] * bool(
-        facts.notes
-    )
+    if facts.notes:
+        doubts.append(f"Also read {counted(len(facts.notes), 'note')} on the data, after the evidence.")
     return [
         words.finding(result),
         *words.gate(result),
@@ -94,13 +94,13 @@ def _opening(facts: Facts, result: ProbableResult) -> list[Block]:
 def _actions(facts: Facts, result: ProbableResult) -> Iterator[str]:
     audit, purpose = result.audit, facts.case.criteria.framing
     if audit.constant:
-        yield "Check the threshold or the positive value, and run the audit again."
+        yield "Check the threshold and which value counts as positive, then run the audit again."
         return
     if usual.verdict(audit) == "below" or usual.flagged(audit):
         yield purpose.advice if purpose else "Find the cause of the gap, and look for a way to narrow it."
     elif usual.verdict(audit) != "meets":
         yield "Do not report this as a pass or as a failure, and do not quote one estimate without the other."
     yield (
-        "Where the law allows, ask a random sample of these people for their groups. That checks the "
-        "calibration, and an audit of the sample needs neither assumption."
+        "If the law allows, ask a random sample of these people which group they are in. Their answers let "
+        "you check the calibration, and an audit of that sample needs neither assumption."
     )

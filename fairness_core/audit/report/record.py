@@ -1,4 +1,4 @@
-"""The parts of a report that account for it: rows, the auditor's statements, methods, files and settings."""
+"""The record in a report: exclusions, the auditor's statements, terms, methods, files and settings."""
 
 import json
 from collections.abc import Sequence
@@ -17,11 +17,13 @@ from fairness_core.audit.labels import group_name
 from fairness_core.audit.options import Details
 from fairness_core.audit.rates import Group
 from fairness_core.audit.report.facts import Facts
+from fairness_core.audit.report.terms import terms_used
 from fairness_core.base.prose import joined
 from fairness_core.render.blocks import Block, Bullets, Code, Finding, Heading, Paragraph, Sheet, shown
 
 NOT_STATED = "not stated"
 UNCONFIRMED = "Some of the auditor's statements are not confirmed for this file."
+CONFIRM = "Have the auditor confirm or correct the saved statements before signing."
 _ALWAYS_STATED = ("organisation", "tool", "auditor", "audit_date", "first_use", "data_source")
 _STATED_ELSEWHERE = ("independent", "exclusion_reason", "remarks")
 _SIGNATURE = f"Signed  {'_' * 38}    Date  {'_' * 16}"
@@ -34,7 +36,7 @@ def carried_over(names: Sequence[str]) -> str:
 
 
 def without_green(block: Block) -> Block:
-    """On a signed paper, green could be read as approval."""
+    """Shows a good finding as neutral, because green could be read as approval in a signed report."""
     return replace(block, tone="neutral") if isinstance(block, Finding) and block.tone == "good" else block
 
 
@@ -47,7 +49,7 @@ def cautions(facts: Facts) -> list[Block]:
 
 
 def exclusions(facts: Facts, too_small: Sequence[Any] = ()) -> list[Block]:
-    """`too_small` are groups that are left out, beyond those of the facts' own audits."""
+    """Lists what is left out. `too_small` adds groups that are left out but are not in the facts' audits."""
     settings = facts.case.settings
     lines = [
         f"Only rows whose {column} is {' or '.join(kept)} are used."
@@ -68,7 +70,10 @@ def exclusions(facts: Facts, too_small: Sequence[Any] = ()) -> list[Block]:
     ]
     for what, groups in left_out:
         if small := [f"{group_name(group.key)} ({words.people(group.n)})" for group in groups]:
-            lines.append(f"Under the minimum size, and so left out of {what}: {joined(small, _MOST_NAMED)}.")
+            lines.append(
+                f"These groups are under the minimum size, so they are left out of {what}: "
+                f"{joined(small, _MOST_NAMED)}."
+            )
     if not lines:
         return [Paragraph("No group is excluded.")]
     reason = settings.details.exclusion_reason or NOT_STATED
@@ -76,12 +81,13 @@ def exclusions(facts: Facts, too_small: Sequence[Any] = ()) -> list[Block]:
 
 
 def closing(facts: Facts, title: str, own_methods: tuple[str, ...] = ()) -> list[Block]:
-    """`title` is the report's as it is printed, which may be shorter than the auditor's."""
+    """Returns the last sections. `title` is the printed title, which may be shorter than the auditor's."""
     case = facts.case
     unconfirmed = [Finding(UNCONFIRMED, carried_over(case.carried), "unsure")] if case.carried else []
     outcomes = [taken.step.outcome for taken in facts.steps if taken.step.outcome]
     stated = (*_methods(facts), *(method for outcome in outcomes for method in outcome.methods))
     return [
+        *terms_used(facts),
         Heading("Methods", 3),
         Bullets(own_methods or tuple(dict.fromkeys(stated))),
         Heading("Limits", 3),
@@ -95,7 +101,7 @@ def closing(facts: Facts, title: str, own_methods: tuple[str, ...] = ()) -> list
 
 
 def _methods(facts: Facts) -> tuple[str, ...]:
-    """Those that the audit of the decisions used, if there is one."""
+    """Returns the methods that the audit of the decisions used, if there is such an audit."""
     if not facts.audits:
         return ()
     first, selection = facts.audits[0], facts.selection
@@ -126,7 +132,7 @@ def _settings(case: AuditCase) -> Sheet:
         record += [
             (f"{part.capitalize()}: {name.replace('_', ' ')}", _setting(value))
             for name, value in (fields.items() if isinstance(fields, dict) else ())
-            if value not in (None, "", (), {}) and name != "attempts"  # those have a table of their own
+            if value not in (None, "", (), {}) and name != "attempts"  # attempts have their own table
         ]
     return Sheet("Files, version and settings", pd.DataFrame(record, columns=["Item", "Value"]))
 

@@ -11,10 +11,12 @@ from fairness_core.render.blocks import Block, Bullets, Finding, Heading, Paragr
 
 @dataclass(frozen=True)
 class Room:
-    """How many `groupings` get a finding of their own, with how many `metrics` in figures.
+    """Limits on the length of the opening page.
 
-    A list names up to `listed` things, and there are up to `notes` on the data. Users' names and statements
-    are cut to so many `letters`. When `terse`, findings give way to short sentences of a bounded length.
+    `groupings` is how many audits get their own finding, and `metrics` is how many metrics each finding
+    gives in figures. `listed` is the longest list, and `notes` is the most notes on the data. Users' names
+    and
+    statements are shortened to `letters`. If `terse`, short sentences of limited length replace the findings.
     """
 
     groupings: int
@@ -26,7 +28,7 @@ class Room:
 
     @property
     def is_bare(self) -> bool:
-        """Whether even the groups' names and figures are left to the evidence."""
+        """Whether even the groups' names and figures appear only in the evidence."""
         return not self.groupings
 
 
@@ -43,7 +45,7 @@ ROOMS = (
     Room(0, 0, 1, 0, 24, terse=True),
     Room(0, 0, 1, 0, 10, terse=True),
 )
-"""From the fullest to the briefest. Each leaves out detail, and none leaves out a kind of finding."""
+"""From the fullest to the shortest. Each leaves out more detail, but never a whole kind of finding."""
 
 # In pixels, as `report.html` prints its opening on A4. The height leaves a margin for another font.
 _WIDTH, _HEIGHT, _FONT, _LINE = 680, 985, 12, 16
@@ -52,7 +54,7 @@ _NARROW, _BROAD = frozenset(" .,:;'!|ijlftrI()-“”"), frozenset("mwMW@%…")
 
 
 def fitted(title: str, write: Callable[[Room], Sequence[Block]], names: Iterable[str]) -> list[Block]:
-    """The fullest page that fits. `names` are users' names, which may be shortened wherever they stand."""
+    """Returns the fullest page that fits. `names` come from the user's data, and may be shortened."""
     longest_first = sorted(set(names), key=len, reverse=True)
     for room in ROOMS:
         shorten = partial(
@@ -65,13 +67,13 @@ def fitted(title: str, write: Callable[[Room], Sequence[Block]], names: Iterable
 
 
 def clipped(text: str, letters: int) -> str:
-    """On one line, and without its middle if it is long: names often differ only at one end."""
+    """Puts the text on one line. Long text loses its middle, because names often differ only at one end."""
     text, tail = " ".join(text.split()), letters // 3
     return text if len(text) <= letters else f"{text[: letters - tail - 1]}…{text[-tail:]}"
 
 
 def height(title: str, blocks: Sequence[Block]) -> float:
-    """An estimate in pixels, which errs on the tall side."""
+    """Estimates the page's height in pixels. The estimate tends to be too high."""
     total = 4 + 28.0 * _lines(title, _WIDTH / _TITLE_SCALE, bold=True)
     for block in blocks:
         match block:
@@ -100,7 +102,7 @@ def _lines(text: str, width: float, *, bold: bool = False) -> int:
 
 
 def _ems(letter: str) -> float:
-    """At least about its width in Arial."""
+    """Returns a generous estimate of the letter's width in Arial."""
     if letter in _NARROW:
         return 0.3
     if letter in _BROAD or ord(letter) >= 0x250:

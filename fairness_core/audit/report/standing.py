@@ -1,4 +1,4 @@
-"""The report on a file that has no yes-or-no decision. A step's findings stand in for the audit's."""
+"""The report on a file that has no yes-or-no decision. One step's findings replace the audit's findings."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,7 +9,7 @@ from fairness_core.audit.labels import group_name
 from fairness_core.audit.report import record
 from fairness_core.audit.report.document import Report
 from fairness_core.audit.report.facts import Facts, Taken, gravity
-from fairness_core.audit.report.opening import LONGEST_TITLE
+from fairness_core.audit.report.opening import LONGEST_TITLE, about_notes, about_rows
 from fairness_core.audit.report.room import Room, clipped, fitted
 from fairness_core.audit.step import Outcome, Step
 from fairness_core.audit.steps import STEPS
@@ -19,7 +19,7 @@ from fairness_core.render.labels import confidence
 
 
 def standing_report(case: AuditCase, step: Step) -> Report:
-    """Other steps that have an outcome of their own follow it. The rest need a decision, and are named."""
+    """Reports on `step`, then on other steps that need no decision. It names any steps that are left out."""
     result, title = step.result(case), clipped(case.settings.details.title, LONGEST_TITLE)
     chosen = [one for one in STEPS if one is not step and one.chosen(case.settings) is not None]
     steps = [
@@ -62,15 +62,13 @@ def _opening(facts: Facts, room: Room) -> list[Block]:
     first, *rest = sorted(lead.findings, key=gravity)
     shown = rest[: room.groupings]
     more = Paragraph(
-        f"The evidence has {counted(len(rest) - len(shown), 'more finding')}, none of them graver."
+        f"The evidence has {counted(len(rest) - len(shown), 'more finding')}. None is more serious."
     )
     found: list[Block] = [Finding(one.headline, tone=one.tone) for one in shown]
     found += [more] * (len(rest) > len(shown))
     found += [Finding(one.headline, tone=one.tone) for t in others for one in [min(t.findings, key=gravity)]]
     actions = [action for one in facts.steps if one.result for action in _outcome(one).actions(one.result)]
-    confirm = ["Have the auditor confirm or correct the saved statements before signing."] * bool(
-        facts.case.carried
-    )
+    confirm = [record.CONFIRM] * bool(facts.case.carried)
     return [
         Finding(first.headline, "" if room.is_bare else first.detail, first.tone),
         Heading("What was audited"),
@@ -85,7 +83,7 @@ def _opening(facts: Facts, room: Room) -> list[Block]:
 
 
 def _subject(facts: Facts, room: Room) -> Iterator[str]:
-    case, lead, rows = facts.case, facts.steps[0], facts.rows
+    case, lead = facts.case, facts.steps[0]
     details, audits = case.settings.details, lead.result.audits
     subject = _outcome(lead).read_back(lead.step.chosen(case.settings), str)
     source = clipped(details.tool or case.table.name, 2 * room.letters)
@@ -97,22 +95,11 @@ def _subject(facts: Facts, room: Room) -> Iterator[str]:
     yield f"It compares {who} by {joined(columns, room.listed + 1)}{together * (len(audits) > 1)}."
     period = clipped(details.data_period, 2 * room.letters).rstrip(".")
     yield f"The data cover this period: {period}." if period else "The period is not stated."
-    if left_out := rows.read - rows.used:
-        yield f"Of the {counted(rows.read)} read, {left_out:,} {'is' if left_out == 1 else 'are'} left out."
-    if kept := [
-        f"{name} is {joined(values, room.listed, word='or')}" for name, values in case.roles.keep.items()
-    ]:
-        yield f"Only rows where {joined(kept, room.listed)} are used."
+    yield from about_rows(facts, room)
 
 
 def _doubts(facts: Facts, room: Room) -> Iterator[str]:
     yield from [record.UNCONFIRMED] * bool(facts.case.carried)
     sure = confidence(facts.alpha)
     yield f"Each verdict holds with about {sure} confidence. A gap does not show its cause."
-    shown = [clipped(note, 5 * room.letters) for note in facts.notes[: room.notes]]
-    yield from shown
-    later = [f"{counted(len(facts.notes) - len(shown), 'more ' * bool(shown) + 'note')} on the data"]
-    later = later * (len(facts.notes) > len(shown))
-    later += ["the auditor's remarks"] * bool(facts.case.settings.details.remarks.strip())
-    if later:
-        yield f"Read also {joined(later)}, after the evidence."
+    yield from about_notes(facts, facts.notes, room)

@@ -36,9 +36,9 @@ RACES = {
 
 @dataclass(frozen=True)
 class Columns:
-    """Places among the group columns. `ethnicity` says only who is Hispanic or Latino.
+    """Positions among the group columns. The `ethnicity` column says only who is Hispanic or Latino.
 
-    `unclear` is a column that is named as if it did, but whose values do not tell.
+    The `unclear` column is named like an ethnicity column, but its values cannot be interpreted.
     """
 
     sex: int | None
@@ -52,13 +52,13 @@ class Columns:
 
 
 def _words(name: str) -> str:
-    """Without punctuation, "or", "and", or the country that applicant-tracking systems add."""
+    """Removes punctuation, "or", "and", and the country that applicant-tracking systems add."""
     text = re.sub(r"\((?:united states|usa?)\b[^()]*\)", " ", fold(name))
     return " ".join(word for word in re.findall(r"\w+", text.replace("_", " ")) if word not in ("or", "and"))
 
 
 def official(name: str, categories: Mapping[str, str]) -> str | None:
-    """Which of `SEXES` or `RACES` a group is, if any."""
+    """Returns the category in `SEXES` or `RACES` that a group's name stands for, if any."""
     words = " ".join(re.sub(rf"{_NOT_HISPANIC}|\balone\b", " ", _words(name)).split())
     return next((one for one, spellings in categories.items() if re.fullmatch(spellings, words)), None)
 
@@ -74,7 +74,7 @@ def synonyms(names: Sequence[str]) -> list[list[str]]:
 
 
 def _is_hispanic(column: str, name: str) -> bool | None:
-    """None where the value does not say."""
+    """Returns None if the value does not say."""
     words = _words(name)
     if re.fullmatch(rf"(?:yes )?{_HISPANIC}", words):
         return True
@@ -93,7 +93,10 @@ def _is_ethnicity(column: Categories) -> bool:
 
 
 def find_columns(attributes: Sequence[Categories]) -> Columns:
-    """By their values first. A column whose name does not fit needs two of the categories."""
+    """Finds the columns mainly by their values.
+
+    A column with an unrelated name needs two EEO-1 categories.
+    """
 
     def best(named: re.Pattern[str], categories: Mapping[str, str], *taken: int | None) -> int | None:
         fits = {}
@@ -117,7 +120,7 @@ def may_be_ethnicity(column: str) -> bool:
 
 
 def with_ethnicity(race: Categories, ethnicity: Categories) -> Categories:
-    """Whoever is Hispanic or Latino is in that category, whatever their race. The rest keep their race."""
+    """Moves everyone who is Hispanic or Latino into that category. Everyone else keeps their race."""
     own = (name for name in race.names if official(name, RACES) == HISPANIC)
     names = tuple(dict.fromkeys([*race.names, hispanic := next(own, HISPANIC)]))
     is_hispanic = np.array([*(bool(_is_hispanic(ethnicity.name, name)) for name in ethnicity.names), False])
@@ -126,7 +129,7 @@ def with_ethnicity(race: Categories, ethnicity: Categories) -> Categories:
 
 
 def in_official_order(column: Categories, categories: Mapping[str, str]) -> Categories:
-    """The groups keep their spellings. Those that are not EEO-1 categories come last."""
+    """Sorts the groups in EEO-1 order, with other groups last. The spellings do not change."""
     order = [*categories, None]
     names = tuple(sorted(column.names, key=lambda name: order.index(official(name, categories))))
     recoding = np.array([*map(names.index, column.names), -1], np.int32)

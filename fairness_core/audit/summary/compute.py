@@ -36,9 +36,9 @@ OFFICIAL = {SEX: SEXES, RACE: RACES}
 
 @dataclass(frozen=True)
 class TableSet:
-    """The tables of one job and tier. Each is `by` `SEX`, `RACE` or both; one may lack its column.
+    """The tables of one job and tier: by `SEX`, by `RACE` and by both. A table is absent if its column is.
 
-    `repeats` says that some person has several of the `n` records.
+    `repeats` says that at least one person has several of the `n` records.
     """
 
     job: str | None
@@ -108,7 +108,10 @@ class Figures:
 
 
 def with_median(case: AuditCase) -> AuditCase:
-    """Scoring rates need no threshold, so the audit beside them cuts scores at the median if it has none."""
+    """Sets a missing threshold to the median.
+
+    Scoring rates need no threshold, but the rest of the audit does.
+    """
     roles, criteria = _with_rivals(case).roles, case.criteria
     if criteria.threshold is not None or not roles.score or criteria.rates == "selection":
         return case
@@ -119,7 +122,7 @@ def with_median(case: AuditCase) -> AuditCase:
 
 
 def figures_of(case: AuditCase) -> Figures:
-    """Of the audited model, and of any that the case compares it with."""
+    """Returns the figures of the audited model, and of any models that it is compared with."""
     case = _with_rivals(case)
     criteria, ranking, roles = case.criteria, case.settings.ranking, case.roles
     if case.others or len(roles.models) > 1:
@@ -131,7 +134,7 @@ def figures_of(case: AuditCase) -> Figures:
         basis = "tier"
     elif criteria.rates is None and roles.score and not roles.prediction:
         basis = "scoring"
-    own = ranking if len(models) > 1 else Ranking()  # alone, a model is cut where the audit cuts it
+    own = ranking if len(models) > 1 else Ranking()  # a single model uses the audit's threshold
     cuts = {
         name: model.cut(own.threshold_for(name, model.name, criteria.threshold))
         for name, model in models.items()
@@ -226,7 +229,7 @@ def _heads(people: People, rows: np.ndarray) -> int:
 def _tables(
     people: People, rows: np.ndarray, column: str, basis: Basis, cut: float | None, criteria: Criteria
 ) -> Mapping[str | None, tuple[LawTable, ...]]:
-    """By tier, as an audit of these rows alone would give them."""
+    """Returns the tables by tier, as an audit of only these rows would give them."""
     if not people.attributes:
         return {None: ()}
     model = Model(Grid(people.take(rows)), column)

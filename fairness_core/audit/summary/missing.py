@@ -26,14 +26,17 @@ _REQUIRED = {
     "auditor": "The auditor is not named.",
 }
 _REQUIRED_OF_TEST_DATA = {
-    "test_data_reason": "These are test data, and it is not stated why historical data were not used.",
-    "test_data_method": "These are test data, and it is not stated how they were made and obtained.",
+    "test_data_reason": "These are test data, but the reason for not using historical data is not stated.",
+    "test_data_method": "These are test data, but the way they were made and obtained is not stated.",
 }
 
 
 @dataclass(frozen=True)
 class Gap:
-    """The paper prints the `problem` alone. One that `is_blank` needs only a field to be filled in."""
+    """Something missing.
+
+    The summary prints only the `problem`. If `is_blank`, filling in a field fixes it.
+    """
 
     problem: str
     cure: str
@@ -45,7 +48,7 @@ class Gap:
 
 
 def gaps_in(case: AuditCase, figures: Figures) -> list[Gap]:
-    """Faults in the tables come first, since mending them changes the figures."""
+    """Returns what is missing. Faults in the tables come first, because fixing them changes the figures."""
     found = [*_of_columns(case, figures), *_of_people(case, figures), *_of_exclusions(case, figures)]
     return list(dict.fromkeys([*found, *_of_statements(case), *unconfirmed(case)]))
 
@@ -53,12 +56,12 @@ def gaps_in(case: AuditCase, figures: Figures) -> list[Gap]:
 def unconfirmed(case: AuditCase) -> list[Gap]:
     if not case.carried:
         return []
-    cure = f"To confirm or correct it, give {joined(map(option, case.carried), len(case.carried))}."
+    cure = f"To confirm or correct the text, give {joined(map(option, case.carried), len(case.carried))}."
     return [Gap(carried_over(case.carried), cure, is_blank=True)]
 
 
 def for_the_report(case: AuditCase) -> AuditCase:
-    """The full report need not doubt the statements that it does not print."""
+    """Drops the unconfirmed statements that the full report does not print."""
     return replace(case, carried=tuple(name for name in case.carried if name not in Details.only_in_summary))
 
 
@@ -95,7 +98,7 @@ def _of_columns(case: AuditCase, figures: Figures) -> Iterator[Gap]:
                 yield Gap(problem, f"Give them the EEO-1 names with {option('rename')}.")
             for category in categories:
                 if len(alike := [name for name in groups if meant[name] == category]) > 1:
-                    problem = f"{quoted(alike)} are one EEO-1 category, but are counted apart."
+                    problem = f"{quoted(alike)} are one EEO-1 category, but are counted separately."
                     yield Gap(problem, f"Give them one name with {option('rename')}.")
     both = [table for table in figures.tables if len(table.by) == 2]
     if both and not any(table.categories for table in both):
@@ -105,7 +108,7 @@ def _of_columns(case: AuditCase, figures: Figures) -> Iterator[Gap]:
 
 
 def _of_ethnicity(case: AuditCase, figures: Figures) -> Iterator[Gap]:
-    """A race column with no Hispanic category, beside a column that seems to hold it."""
+    """Finds a race column with no Hispanic category, when another column seems to hold that category."""
     races, tool = figures.groups(RACE), figures.tools[0]
     if not races or tool.columns.ethnicity is not None or any(official(r, RACES) == HISPANIC for r in races):
         return
@@ -133,8 +136,8 @@ def _of_people(case: AuditCase, figures: Figures) -> Iterator[Gap]:
         for account in filter(None, (tool.people.rows for tool in figures.files if column)):
             if rows := sum(n for reason, n in account.left_out.items() if f"'{column}'" in bare(reason)):
                 problem = (
-                    f"The tables leave out {counted(rows)} for lack of a {role} in "
-                    f"{quoted([getattr(case.roles, role)])}, which the rule does not need."
+                    f"The tables leave out {counted(rows)} with no {role} in "
+                    f"{quoted([getattr(case.roles, role)])}. The rule does not need that column."
                 )
                 yield Gap(problem, f"Make the summary without {option(role)}.")
     if not all(tool.sets for tool in figures.tools):
@@ -150,8 +153,8 @@ def _of_exclusions(case: AuditCase, figures: Figures) -> Iterator[Gap]:
     excluded = [category for table in figures.tables for category in table.categories if category.excluded]
     if large := dict.fromkeys(group_name(category.key) for category in excluded if not category.small):
         yield Gap(
-            f"The rule allows only a category under {SMALL_PER_CENT}% of the data to be excluded from the "
-            f"impact ratios, and these are larger: {quoted(large)}.",
+            "The rule allows a category to be excluded from the impact ratios only if it is under "
+            f"{SMALL_PER_CENT}% of the data. These excluded categories are larger: {quoted(large)}.",
             f"Set {option('min_share')} to {SMALL_PER_CENT}% ({SMALL_PER_CENT / 100:g}) or less, and lower "
             f"or drop {option('min_size')}.",
         )
@@ -184,11 +187,11 @@ def _drops_rows(figures: Figures, column: str) -> bool:
 
 
 def advice_on(case: AuditCase, figures: Figures) -> list[Message]:
-    """For the auditor and not for the public. None of it makes the summary a draft."""
+    """Returns advice for the auditor. It is not published, and it does not make the summary a draft."""
     tool, criteria, advice = figures.tools[0], case.criteria, []
     names = [column.name for column in tool.people.attributes]
     if extra := [name for place, name in enumerate(names) if place not in tool.columns.used]:
-        advice.append(f"The summary is by {SEX} and {RACE} alone, so it leaves out {quoted(extra)}.")
+        advice.append(f"The summary is only by {SEX} and {RACE}, so it leaves out {quoted(extra)}.")
     cuts = {criteria.threshold, *case.settings.ranking.thresholds.values()} - {None, "median"}
     if figures.basis == "scoring" and tool.has_scores and cuts:
         advice.append(
@@ -196,7 +199,7 @@ def advice_on(case: AuditCase, figures: Figures) -> list[Message]:
             f"rates at the threshold, give {option('rates', 'selection')}."
         )
     if case.roles.tier and case.roles.models and figures.basis != "tier":
-        why = "another kind of rate is chosen" if criteria.rates else "they are not those of every tool"
+        why = "another kind of rate is chosen" if criteria.rates else "they do not apply to every tool"
         advice.append(f"The summary leaves out the tiers in {quoted([case.roles.tier])}, because {why}.")
     marked = [one for tool in figures.tools if not tool.has_scores for one in tool.sets if one.tables]
     if (
@@ -206,6 +209,6 @@ def advice_on(case: AuditCase, figures: Figures) -> list[Message]:
     ):
         advice.append(
             "More than half of the people in a table are marked as above the median. Check that these are "
-            "scoring rates, and that the median is of these people."
+            "scoring rates, and that the median was computed from these people."
         )
     return list(map(Message, advice))

@@ -1,4 +1,4 @@
-"""The summary as a paper: all its text, in the parts that its template lays out."""
+"""All the text of the summary, in the parts that its template lays out."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,10 @@ _THREE_TABLES = ((SEX,), (RACE,), (SEX, RACE))
 
 
 class Printed(NamedTuple):
-    """A table as text. `rows` are under each sex where it is by both, and otherwise under ""."""
+    """A table as text.
+
+    `rows` are keyed by sex in the table by sex and race, and by "" in the other tables.
+    """
 
     caption: str
     headers: Sequence[str]
@@ -35,7 +38,7 @@ class Section(NamedTuple):
 
 @dataclass(frozen=True)
 class Summary:
-    """With any `gaps` it is a draft. `advice` is for the auditor, and is not printed.
+    """The summary, which is a draft if it has any `gaps`. `advice` is for the auditor, and is not printed.
 
     An empty text in `audit` or `data` is a required statement that is not yet made.
     """
@@ -61,7 +64,9 @@ class Summary:
         return [*drafts, *self.advice]
 
     def html(self) -> bytes:
-        from fairness_core.render.html import to_summary  # its templates would slow every start
+        from fairness_core.render.html import (
+            to_summary,
+        )  # imported late, because its templates are slow to load
 
         return to_summary(self).encode(errors="replace")
 
@@ -137,7 +142,7 @@ def _counted(table: LawTable) -> str:
     if table.basis == "tier":
         return "In this tier"
     if table.basis == "selection":
-        return "Good outcome" if table.adverse else "Selected"
+        return "Favourable outcome" if table.adverse else "Selected"
     if table.adverse:
         return "Not above median" if table.median is None else "Below median"
     return "Above median"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from fairness_core.audit.case import AuditCase
+from fairness_core.audit.findings.words import people
 from fairness_core.audit.impact.local_law_144 import SMALL_PER_CENT
 from fairness_core.audit.summary.categories import HISPANIC, official
 from fairness_core.audit.summary.compute import OFFICIAL, RACE, SEX, Figures, TableSet, Tool
@@ -25,12 +26,8 @@ def quoted(names: Iterable[str], most: int = 8, word: str = "and") -> str:
     return joined((f"“{name}”" for name in names), most, word=word)
 
 
-def people(count: int) -> str:
-    return "1 person" if count == 1 else f"{count:,} people"
-
-
 def is_synthetic(case: AuditCase) -> bool:
-    """As the file's name says, or the first word of the stated source."""
+    """Says whether a file's name contains "synthetic", or the stated source starts with that word."""
     is_stated = case.settings.details.data_source.strip().lower().startswith("synthetic")
     return is_stated or any("synthetic" in table.name.lower() for table in case.files)
 
@@ -41,7 +38,7 @@ def is_test_data(case: AuditCase) -> bool:
 
 
 def scope(case: AuditCase, figures: Figures) -> str:
-    """What the tables are of."""
+    """Says what the tables cover."""
     text = f"The summary gives {RATES[figures.basis]}s and impact ratios"
     if len(figures.tools) > 1:
         text += f" for {len(figures.tools)} tools ({quoted(tool.name for tool in figures.tools)}),"
@@ -73,18 +70,20 @@ def how_to_read(case: AuditCase, figures: Figures) -> list[str]:
         meaning = f"whose score was {side} the median score."
         meaning += " A high score is the adverse outcome." * adverse
         if any(scored):
-            meaning += " The median includes people of unknown category. A score equal to it does not count."
+            meaning += (
+                " The median includes people of unknown category. A score equal to the median does not count."
+            )
             if case.roles.stratum:
                 meaning += (
                     f" Each value of {quoted([case.roles.stratum])} is measured against its own median."
                 )
         if not all(scored):
-            meaning += " Where no median is given, the data say only who scored above it."
+            meaning += " If no median is given, the data say only who scored above the median."
     lines = [
         f"A category’s {rate} is the share of its people {meaning}",
-        f"Its impact ratio is its {rate} divided by the highest {rate} in the same table, so the highest "
-        "category has a ratio of 1. Rates and ratios of small categories can vary widely by chance. The rule "
-        "sets no pass mark for an impact ratio.",
+        f"A category’s impact ratio is its {rate} divided by the highest {rate} in the same table, so the "
+        "highest category has a ratio of 1. Rates and ratios of small categories can vary widely by "
+        "chance. The rule sets no minimum impact ratio.",
     ]
     if any(c.ratio is None and not c.excluded for table in figures.tables for c in table.categories):
         lines.append("An impact ratio is undefined where the highest rate in its table is zero.")
@@ -103,7 +102,7 @@ def about_set(case: AuditCase, tool: Tool, one: TableSet) -> str:
 
 
 def exclusions(case: AuditCase, figures: Figures) -> list[str]:
-    """Categories that have no ratio, and the rows that the auditor chose."""
+    """Describes the categories that have no ratio, and any rows that the auditor left out."""
     criteria, lines = case.criteria, []
     if any(category.excluded for table in figures.tables for category in table.categories):
         limits = [f"under {100 * criteria.min_share:g}% of the people in its table"] * bool(
@@ -112,8 +111,8 @@ def exclusions(case: AuditCase, figures: Figures) -> list[str]:
         limits += [f"fewer than {people(criteria.min_size)}"] * bool(criteria.min_size)
         lines.append(
             f"A category is excluded from the impact ratios if it has {joined(limits, word='or')}. It is "
-            "marked “excluded” beside its count and rate, and it does not set the highest rate. The rule "
-            f"allows this for a category under {SMALL_PER_CENT}% of the data."
+            "marked “excluded” beside its count and rate, and its rate is never used as the highest rate. "
+            f"The rule allows this for a category under {SMALL_PER_CENT}% of the data."
         )
     else:
         lines.append("No category in the tables is excluded from the impact ratios.")
@@ -136,7 +135,7 @@ def rows_left_out(figures: Figures) -> Iterator[str]:
 
 
 def about_categories(figures: Figures) -> Iterator[str]:
-    """How the groups differ from the categories of the EEO-1 report, which the rule uses."""
+    """Says how the groups differ from the categories of the EEO-1 report, which the rule uses."""
     for by, categories in OFFICIAL.items():
         meant = {name: official(name, categories) for name in figures.groups(by)}
         if others := [name for name, category in meant.items() if category is None]:
@@ -148,7 +147,7 @@ def about_categories(figures: Figures) -> Iterator[str]:
 
 
 def about_counting(case: AuditCase, figures: Figures) -> Iterator[str]:
-    """The choices in reading the data that bear on the figures."""
+    """Describes the choices in reading the data that affect the figures."""
     if any(name != category for (_, name), category in figures.official_names.items()):
         yield "Where the data spell a category in another way, the tables give its EEO-1 name."
     pairs = len(figures.groups(SEX)) * len(figures.groups(RACE))
@@ -158,9 +157,9 @@ def about_counting(case: AuditCase, figures: Figures) -> Iterator[str]:
         sex, race, ethnicity = map(tool.column_at, tool.columns.used)
         if race and ethnicity:
             yield (
-                f"Whoever is {HISPANIC} in the column {quoted([ethnicity.name])} is counted in that "
-                f"category, whatever their race. Everyone else is counted under their {quoted([race.name])}, "
-                "even if their ethnicity is not known."
+                f"Everyone who is {HISPANIC} in the column {quoted([ethnicity.name])} is counted in that "
+                "category, whatever their race. Everyone else is counted under their "
+                f"{quoted([race.name])}, even if their ethnicity is not known."
             )
         for column in filter(None, (sex, race, ethnicity)):
             where = f"In the column {quoted([column.name])},"
