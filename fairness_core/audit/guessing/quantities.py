@@ -86,7 +86,7 @@ def classes(chooser: Chooser, *, anything: bool = False) -> list[Choice]:
 
 
 def label_of(given: Profile, columns: Sequence[Profile]) -> Profile | None:
-    """Returns the only column that is named like the true label of `given`, and has mostly the same classes."""
+    """Returns the only column that is named like the true label of `given` and has similar classes."""
     found = [
         one
         for one in columns

@@ -106,7 +106,7 @@ def _decision(chooser: Chooser) -> bool:
 
 
 def guess_rivals(table: Table, roles: Roles) -> list[str]:
-    """Returns the columns of other models: unused columns that fit the role about as well as the audited one."""
+    """Returns other models' columns: unused columns that fit the role about as well as the audited one."""
     role = "score" if roles.score else "prediction"
     used = dict.fromkeys(map(table.resolve, filter(table.has, columns_named(roles))))
     chooser = Chooser(profiles(table), {"group": [name for name in used if name not in roles.models]})

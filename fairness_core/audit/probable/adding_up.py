@@ -80,7 +80,7 @@ def rounding_slack(columns: int) -> float:
 
 
 def _are_percentages(total: np.ndarray, given: np.ndarray, slack: float, columns: int) -> np.ndarray:
-    """Marks rows of percentages: row by row if most rows add up to 1 or 100, and otherwise for the whole file."""
+    """Marks rows of percentages: row by row if most add up to 1 or 100, or else for the whole file."""
     hundred, one = (given & (abs(total / whole - 1) <= slack) for whole in (100, 1))
     if columns > 1 and 2 * (hundred | one).sum() > given.sum():
         return given & ~one if hundred.sum() > one.sum() else hundred

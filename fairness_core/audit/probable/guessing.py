@@ -49,7 +49,7 @@ def is_named_as_probability(column: str) -> bool:
 
 
 def settle(chooser: Chooser) -> bool:
-    """Returns whether probabilities replace the groups, or still might. A column of actual races has priority.
+    """Returns whether probabilities replace the groups, or still might. A column of races has priority.
 
     In the answers, an empty `probable` asks for the most likely columns, and None says that there are none.
     """
@@ -73,7 +73,7 @@ def likeliest_set(columns: Sequence[Profile]) -> Choice | None:
 
 
 def without_probabilities(columns: Sequence[Profile]) -> list[Profile]:
-    """Drops the columns that are clearly probabilities of groups, so they are not taken for scores or groups."""
+    """Drops the columns that are clearly group probabilities, so they are not taken for scores or groups."""
     sure = (one.options["probable"] for one in probability_sets(columns) if one.fit >= SURE)
     names = {name for by_group in sure for name in by_group.values()}
     return [column for column in columns if column.name not in names]

@@ -28,7 +28,7 @@ def present(result: ProbableResult) -> list[Block]:
 
 
 def rated_metrics(result: ProbableResult) -> list[str]:
-    """Returns the metrics whose rates are shown for each group: the main metrics, or else a few usual ones."""
+    """Returns the metrics whose rates are shown for each group: the main ones, or else a few usual ones."""
     usual = ("selection_rate", "fpr", "fnr", words.clearest(result.audit))
     return [name for name in words.shown_metrics(result.audit) if result.audit.leading or name in usual]
 

@@ -188,7 +188,7 @@ def _is_flagged_overall(audit: Audit) -> bool:
 
 
 def _standing_out(audit: Audit, name: str, parity: Parity) -> str:
-    """Names the group with the clearest gap, if chance may have decided which groups are lowest and highest."""
+    """Names the group with the clearest gap, if the lowest and highest groups may be due to chance."""
     if not parity.without_small and len(audit.groups) <= worst.MOST_IN_A_TABLE:
         return ""
     harm = worst.harm(audit, name)
@@ -245,7 +245,7 @@ def _beyond_groupings(facts: Facts, room: Room) -> Iterator[Finding]:
 
 
 def _of_selection(facts: Facts, room: Room) -> Iterator[Finding]:
-    """Yields findings from the tests and the Local Law 144 tables that no verdict or flag has already given."""
+    """Yields findings from the tests and the Local Law 144 tables that no verdict or flag has given."""
     if (selection := facts.selection) is None:
         return
     quiet = [

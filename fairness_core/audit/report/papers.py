@@ -28,6 +28,7 @@ from fairness_core.audit.report.standing import standing_report
 from fairness_core.audit.scores import present as scores
 from fairness_core.audit.scores.compute import ScoreAudit
 from fairness_core.audit.steps import STEPS, standing_in
+from fairness_core.base.prose import joined
 from fairness_core.render.blocks import Block, Bullets, Finding, Heading, Paragraph, Sheet
 
 _ON_PAPER: dict[type, Callable[[Any], Sequence[Block]]] = {
