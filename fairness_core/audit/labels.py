@@ -39,9 +39,9 @@ def the_group(by: Sequence[str], key: Sequence[str]) -> str:
     return f"the group {quoted_group(by, key)}"
 
 
-def the_groups(by: Sequence[str], keys: Sequence[Sequence[str]]) -> str:
+def the_groups(by: Sequence[str], keys: Sequence[Sequence[str]], most: int = 8) -> str:
     """Returns a phrase such as: the groups “Asian” and “Black”. Returns "" if there are no groups."""
-    names = joined(quoted_group(by, key) for key in keys)
+    names = joined((quoted_group(by, key) for key in keys), most)
     return names and f"the group{'s' * (len(keys) > 1)} {names}"
 
 

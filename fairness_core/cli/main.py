@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from fairness_core.base.errors import InputError, as_flag, listed, spelled
+from fairness_core.base.errors import InputError, as_flag, listed, marked, option, spelled
 from fairness_core.base.progress import Progress
 from fairness_core.base.prose import printable
 from fairness_core.catalogue import commands
@@ -41,10 +41,15 @@ def _run(name: str, rest: Sequence[str]) -> int:
         flags = vars(parser.parse_args(rest))
         return _call(command, dict(flags))
     except InputError as error:
-        print(f"evenhand {name}: {_said(error.problem)}\n{_said(error.cure)}".strip(), file=sys.stderr)
-        if command and command.guess and flags:
-            _suggest(command, flags)
-        return BAD_INPUT
+        suggested = _suggestion(command, flags) if command and command.guess and flags else ""
+        if command and suggested and _asks_for_a_column(error, command):
+            print(suggested, file=sys.stderr if flags["json"] else None, flush=True)
+            print(
+                f"\nevenhand {name}: Nothing was run. Check the command above, then run it.", file=sys.stderr
+            )
+        else:
+            print(f"evenhand {name}: {_said(error.problem)}\n{_said(error.cure)}".strip(), file=sys.stderr)
+        return BAD_INPUT  # also after a suggestion, so that no script passes on a guess
 
 
 def _refuse_misplaced(unknown: Sequence[str], name: str) -> None:
@@ -57,19 +62,22 @@ def _refuse_misplaced(unknown: Sequence[str], name: str) -> None:
             )
 
 
-def _suggest(command: "Command", flags: dict[str, Any]) -> None:
-    """Where no column or file is named. The status stays that of bad input, so no gate passes on a guess."""
+def _asks_for_a_column(error: InputError, command: "Command") -> bool:
+    columns = (name for name, keyword in command.keywords.items() if keyword.option.kind == "column")
+    return any(option(name) in marked(error.cure) for name in columns)
+
+
+def _suggestion(command: "Command", flags: dict[str, Any]) -> str:
+    """Returns a command with guessed columns, if the flags name no column and no other file."""
     from fairness_core.render.terminal import to_text
     from fairness_core.suggesting import suggestion
 
-    as_json, source = flags.pop("json"), flags.pop("source")
-    is_bare = not any(command.keywords[name].option.kind in ("column", "file") for name in flags)
-    if is_bare and os.path.isfile(source):  # noqa: PTH113 - never raises
+    given = {name: value for name, value in flags.items() if name not in ("json", "source")}
+    is_bare = not any(command.keywords[name].option.kind in ("column", "file") for name in given)
+    if is_bare and os.path.isfile(flags["source"]):  # noqa: PTH113 - never raises
         with suppress(InputError):
-            print(
-                f"\n{to_text(suggestion(command, source, flags), as_flag)}",
-                file=sys.stderr if as_json else None,
-            )
+            return to_text(suggestion(command, flags["source"], given), as_flag)
+    return ""
 
 
 def _call(command: "Command", flags: dict[str, Any]) -> int:

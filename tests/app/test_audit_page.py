@@ -24,10 +24,10 @@ def widget(app, kind, label):
 
 def test_it_opens_on_propublicas_finding_and_follows_the_sliders():
     app = Visitor("audit")
-    assert "44.8% for African-American" in findings(app)
-    assert "52.3, between 47.0 and 58.1" in findings(app)
+    assert "44.8% for the group “African-American”" in findings(app)
+    assert "52.3 (95% confidence interval 47.0 to 58.1)" in findings(app)
     widget(app, "slider", "BPS target").set_value(40).run()
-    assert "3 of 3 leading metrics meet the target of 40" in findings(app)
+    assert "parity meets the target of 40 on 3 of 3 main metrics" in findings(app)
     widget(app, "button", "Reset").click().run()
     assert "below the target of 80" in findings(app)
 
@@ -57,7 +57,7 @@ def test_thin_data_ends_in_findings_that_say_so(columns):
         widget(app, "number_input", "Minimum group size").set_value(size)
         for step in STEPS:
             if at_step(app, step).error:
-                assert step == "Certify" and "not two groups" in app.error[0].value
+                assert step == "Certify" and "fewer than two groups" in app.error[0].value
             else:
                 assert findings(app), step
         at_step(app, "Findings")
@@ -87,8 +87,8 @@ def test_age_is_cut_into_bands_that_can_be_changed():
     ages = np.arange(18, 80)
     app = uploaded(pd.DataFrame({"age": ages, "hired": (ages < 40).astype(int)}))
     assert "under 25" in findings(app)
-    widget(app, "text_input", "Cut age into bands at").set_value("40").run()
-    assert "100.0% for under 40 (22 people) and 0.0% for 40 and over" in findings(app)
+    widget(app, "text_input", "Split age into bands at").set_value("40").run()
+    assert "100.0% for the group “under 40” (22 people) and 0.0% for “40 and over”" in findings(app)
 
 
 def test_groups_are_joined_from_a_second_file_and_merged():
@@ -96,7 +96,7 @@ def test_groups_are_joined_from_a_second_file_and_merged():
     upload(app, "Upload the second file", pd.DataFrame({"id": range(6), "race": list("aabbcc")})).run()
     widget(app, "multiselect", "Group columns").set_value(["race"]).run()
     widget(app, "multiselect", "Merge or rename values of race").set_value(["b", "c"]).run()
-    assert "25.0% for b or c (4 people)" in findings(app)
+    assert "25.0% for “b or c” (4 people)" in findings(app)
     assert "no match" in app.warning[0].value
 
 
@@ -145,9 +145,9 @@ def test_each_score_has_a_threshold_of_its_own_which_is_saved(monkeypatch):
 
 def test_bands_are_merged_on_the_page():
     app = uploaded(pd.read_csv(CASES / "bands_rename.csv"))
-    widget(app, "text_input", "Cut age into bands at").set_value("25, 60").run()
+    widget(app, "text_input", "Split age into bands at").set_value("25, 60").run()
     widget(app, "multiselect", "Merge or rename values of age").set_value(["under 25", "60 and over"]).run()
-    assert "(BPS) of 95.3" in findings(app)
+    assert "(BPS) is 95.3" in findings(app)
 
 
 def test_a_grouping_that_is_out_of_view_cannot_hide_behind_one_that_meets():

@@ -45,8 +45,10 @@ def test_no_finding_comes_before_the_purpose_and_the_choice_is_read_back():
     assert is_held_back(app)
     assert is_held_back(app.give(PURPOSE, "lending"))
     question(app).set_value("The good outcome").run().give("Score threshold", 0.6)
-    assert "at 0.6 or more" in sentence(app) and "applicants are approved: the good outcome" in sentence(app)
-    assert "leading metric" in findings(app)
+    assert "at 0.6 or more" in sentence(
+        app
+    ) and "applicants are approved: the favourable outcome" in sentence(app)
+    assert "main metric" in findings(app)
 
 
 def test_a_doubt_about_the_decision_is_asked_with_the_columns_values():
@@ -67,20 +69,20 @@ def test_a_guess_of_the_bad_outcome_goes_with_its_column():
     rejected = np.resize([1, 0, 0], 90)
     frame = pd.DataFrame({"sex": ["F", "M"] * 45, "rejected": rejected, "x": 1 - rejected})
     app = just_dropped(frame, "other")
-    assert "is the bad outcome" in sentence(app)
-    assert "is the good outcome" in sentence(app.give("Decision column", "x"))
+    assert "is the adverse outcome" in sentence(app)
+    assert "is the favourable outcome" in sentence(app.give("Decision column", "x"))
 
 
 def test_in_hiring_those_who_are_not_rejected_are_the_selected():
     app = just_dropped(pd.DataFrame({"sex": ["F", "M"] * 45, "rejected": np.resize([1, 0, 0], 90)}))
-    assert "with `0` as positive" in sentence(app) and "66.7% for F" in findings(at_step(app, "Findings"))
+    assert "with `0` as positive" in sentence(app) and "66.7% for the group “F”" in findings(at_step(app, "Findings"))
 
 
 def test_it_asks_whether_a_blank_means_no_and_the_settings_keep_the_answer():
     app = just_dropped(CASES / "blank_means_no.csv")
     assert is_held_back(app)
     question(app).set_value("A blank means no").run()
-    assert "50.0% for Male" in findings(app) and "20.0% for Female" in findings(app)
+    assert "50.0% for the group “Male”" in findings(app) and "20.0% for “Female”" in findings(app)
     assert saved(app)["roles"]["blank"] == {"hired": "no"}
 
 
@@ -89,8 +91,10 @@ def test_it_asks_which_codes_are_positive_and_which_to_leave_out():
     app = just_dropped(pd.DataFrame({"sex": ["F"] * 100 + ["M"] * 100, "action_taken": actions}), "lending")
     assert is_held_back(app) and any("application denied" in one for one in question(app).options)
     question(app).set_value(["1", "2"]).run()
-    assert "40.0% for F" in findings(app)
-    assert "50.0% for F (80 people) and 25.0% for M" in findings(app.give("**Should any values", ["4"]))
+    assert "40.0% for the group “F”" in findings(app)
+    assert "50.0% for the group “F” (80 people) and 25.0% for “M”" in findings(
+        app.give("**Should any values", ["4"])
+    )
 
 
 def test_a_doubtful_weight_is_used_only_if_the_visitor_says_so():
@@ -124,11 +128,11 @@ def test_the_purpose_sets_the_steps_and_the_papers(purpose):
 
 
 def test_what_a_purpose_set_can_be_changed_and_another_purpose_starts_afresh():
-    app = uploaded(LOANS, purpose="lending").give("Leading metrics", ["npv"]).give("Being selected is", True)
+    app = uploaded(LOANS, purpose="lending").give("Main metrics", ["npv"]).give("Being selected is", True)
     assert "parity of the negative predictive value" in app.findings[0]
     assert saved(app)["criteria"]["lead"] == ["npv"]
     app.give(PURPOSE, "medical")
-    assert app.control("Leading metrics").value == ["fnr", "fpr", "ppv"]
+    assert app.control("Main metrics").value == ["fnr", "fpr", "ppv"]
     assert app.control("Being selected is").value is False
 
 
@@ -170,7 +174,7 @@ def test_a_lender_is_asked_what_a_high_score_means():
     (question,) = (one for one in app.radio if "What does a high" in one.label)
     assert not findings(app)
     question.set_value("The bad outcome").run()
-    assert "flags F" in findings(at_step(app, "Findings"))
+    assert "flags the group “F”" in findings(at_step(app, "Findings"))
 
 
 def test_the_first_screen_says_when_pooling_reverses_the_gap():

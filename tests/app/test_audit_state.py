@@ -87,7 +87,7 @@ def test_a_link_to_the_report_has_the_same_steps():
 
 def test_a_link_to_predictions_that_are_gone_says_so():
     app = Visitor("audit", {"choice.data": "From another page"})
-    assert "no longer held" in app.info[0].value and not app.findings
+    assert "no longer in memory" in app.info[0].value and not app.findings
 
 
 def test_the_report_certifies_what_the_tab_would_now_show():
@@ -97,7 +97,7 @@ def test_the_report_certifies_what_the_tab_would_now_show():
     assert "BPS of 90 by sex" in reported(app) and "BPS of 80 by sex" not in reported(app)
     report = reported(app.give("Group columns", ["ethnicity"]))
     assert "BPS of 90 by ethnicity" in at_step(app, "Certify").findings[0]
-    assert app.findings[0] in report and "could not be taken" not in report
+    assert app.findings[0] in report and "could not be run" not in report
 
 
 def test_a_step_that_cannot_be_taken_is_said_to_be_left_out():
@@ -217,7 +217,7 @@ def whole_report(visitor):
 
 def agrees(headlines, written):
     report, is_absent = written
-    assert "could not be taken" not in report
+    assert "could not be run" not in report
     if not is_absent and not headlines[0].startswith(("This step needs", "There is only one", "Choose")):
         has_the_findings(headlines, report)
 

@@ -233,7 +233,7 @@ def test_the_report_opens_with_the_finding_and_saved_settings_repeat_it(tmp_path
     body = files["report"].read_text(encoding="utf-8").partition("<body>")[2]
     opening, _, rest = html.unescape(body).partition("What was audited")
     assert finding(result).headline in opening and "<b>F</b>" not in body
-    assert all(part in rest for part in ("HC3", "The account of rows", "A. Jones", "Amounts: control"))
+    assert all(part in rest for part in ("HC3", "Row summary", "A. Jones", "Amounts: control"))
     assert evenhand.audit_amounts(rows, settings=files["save_settings"]).to_dict() == result.to_dict()
     case = AuditCase(open_table(rows), Settings.load(files["save_settings"], "settings"))
     assert audit_report(case).xlsx()
@@ -279,7 +279,7 @@ def test_the_printed_result_accounts_for_a_few_blank_amounts():
     rows = payroll()
     rows.loc[:1, "salary"] = np.nan
     said = step.present(evenhand.audit_amounts(rows, **PAY))[-1].text
-    assert "600 rows read, 598 are used" in said and "no value in 'salary'" in said
+    assert "uses 598 of 600 rows" in said and "no value in 'salary'" in said
 
 
 @pytest.mark.parametrize("flags", [["--probable", "p"], ["--probable=p"]])

@@ -77,8 +77,10 @@ def test_a_tiny_group_that_sets_a_score_is_named_with_the_score_without_it():
     alone = audit(frame.head(4), **options).audits[0].parity["selection_rate"]
     assert (parity.bps, alone.without_small) == (0, None)
     assert vars(parity.without_small) == {"groups": 1, "bps": alone.bps, "low": alone.low, "high": alone.high}
-    assert "Without it, the BPS is 90.0" in words.finding(result.audits[0], 0.05).detail
-    assert any("very few people sets a score: 'Ask later'" in warning for warning in result.warnings)
+    assert "Without that group, the BPS is 90.0" in words.finding(result.audits[0], 0.05).detail
+    assert any(
+        "a BPS depends on a group with very few people: 'Ask later'" in warning for warning in result.warnings
+    )
     assert (
         "Without very small groups, the BPS is 90.0"
         in comparison.finding(compare(frame, **options).choice).detail

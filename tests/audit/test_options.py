@@ -110,7 +110,12 @@ DECIDED, SCORED = {"prediction": "p"}, {"score": "s", "label": "y", "require": "
         (audit, DECIDED, {"positive": [1, "Hired"]}, "'Hired'"),
         (audit, {"score": "s", "threshold": 9}, {"positive": 0}, "'positive' names '0'"),
         (audit, DECIDED, {"sheet": "Data"}, "no use for 'sheet'"),
-        (audit, DECIDED | {"group": ["g", "job"]}, {"reference": "g=a"}, "The intersection is measured"),
+        (
+            audit,
+            DECIDED | {"group": ["g", "job"]},
+            {"reference": "g=a"},
+            "In the intersection, groups are compared with the highest",
+        ),
         (compare, DECIDED, {"threshold": 0.5}, "'threshold' has no effect"),
         (compare, DECIDED, {"tolerance": 0.5}, "without true labels"),
         (compare, DECIDED, {"tier": "job"}, "'tier' has no effect"),

@@ -167,7 +167,7 @@ def test_a_flag_and_a_gate_come_only_from_the_span(evenhand, tmp_path):
     rows_of(WORLDS["the group"], 20_000).to_csv(file := tmp_path / "rows.csv", index=False)
     status, output, _ = evenhand("audit", file, *FLAGS, "--require", "selection_rate=80", "--json")
     found = json.loads(output)["audits"][0]["parity"]["selection_rate"]
-    assert status == 1 and found["weighting"]["low"] > 80 and "would not settle it" in found["reason"]
+    assert status == 1 and found["weighting"]["low"] > 80 and "would not decide it" in found["reason"]
     assert evenhand("audit", file, *FLAGS, "--require", "selection_rate=50")[0] == 0
 
 
@@ -269,7 +269,7 @@ def test_a_missing_column_becomes_a_remainder_that_is_not_compared(scale):
         assert group.metrics["selection_rate"].low == pytest.approx(
             its.metrics["selection_rate"].low, abs=1e-4
         )
-    assert "column seems to be missing" in result.warnings[0] and "leaving out 1" in " ".join(
+    assert "column seems to be missing" in result.warnings[0] and "leaves out 1" in " ".join(
         repr(result).split()
     )
 
@@ -306,7 +306,7 @@ def test_a_reference_and_a_minimum_size_apply():
         (eh.audit, {"tier": "known"}, "tiers needs each person's group"),
         (eh.audit, {"group": "known"}, "Both group columns and probabilities"),
         (eh.audit, {"weight": "p_black"}, "has another role too"),
-        (eh.audit, {"probable": {"a": "p_black", "b": "P_Black"}}, "repeat one another"),
+        (eh.audit, {"probable": {"a": "p_black", "b": "P_Black"}}, "name the same column more than once"),
         (eh.audit, {"probable": TWO | {"c": "repaid"}}, r"not probabilities that add up to 1: data rows \d"),
         (eh.audit, {"probable": {str(n): "p_black" for n in range(21)}}, "20 at most"),
         (eh.audit, {"reference": {"race": "Asian"}}, "Choose one of 'Black', 'White'"),
@@ -363,6 +363,6 @@ def test_no_face_gives_one_figure_as_the_answer(evenhand, tmp_path):
         words = " ".join(text.split())
         assert all(f"{figure:.1f}" in words for figure in figures(result))
         assert f" {parity(result).bps:.1f} " not in words
-        assert "calibrated" in words and "push the same way" in words
+        assert "calibrated" in words and "in the same direction" in words
     assert "selection_rate" not in result.to_frame() and "selection_rate_regression" in result.to_frame()
     assert {"Span", "Weighting", "Regression", "Target"} <= {trace.name for trace in result.plot().data}

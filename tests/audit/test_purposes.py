@@ -57,13 +57,13 @@ def test_a_model_of_default_is_described_as_the_same_model_of_repayment_is():
     for one, other in zip(forward.leading[1:], backward.leading[1:], strict=True):
         assert words.meaning(forward, one) == words.meaning(backward, other)
         assert forward.parity[one].bps == pytest.approx(backward.parity[other].bps)
-    assert words.meaning(forward, "tpr") == "of applicants who repay, the share who are approved"
+    assert words.meaning(forward, "tpr") == "the share who are approved, among applicants who repay"
 
 
 def test_a_metric_that_does_not_lead_cannot_hide_behind_those_that_do():
     alike_but_for_misses = counts((40_000, 10_000, 1_000, 49_000), (40_000, 10_000, 4_000, 46_000))
     found = finding(face.audit(**alike_but_for_misses, purpose="hiring"))
-    assert "3 of 3 leading metrics meet" in found.headline and "FNR" in found.headline
+    assert "meets the target of 80 on 3 of 3 main metrics" in found.headline and "FNR" in found.headline
     assert found.tone == "unsure"
 
 
@@ -100,7 +100,7 @@ def test_the_headline_counts_the_leading_metrics_and_is_green_only_if_none_is_be
     audit, found = result.audits[0], finding(result)
     below = {name for name in METRICS if audit.parity[name].verdict == "below"} - {"base_rate"}
     if leading := below.intersection(audit.leading):
-        assert f"{len(leading)} of {len(audit.leading)} leading metrics" in found.headline
+        assert f"{len(leading)} of {len(audit.leading)} main metrics" in found.headline
     assert (found.tone == "bad") == bool(leading)
     assert not (below and found.tone == "good")
 

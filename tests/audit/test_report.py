@@ -37,7 +37,7 @@ def test_the_report_holds_its_record_and_keeps_text_as_text(awkward, tmp_path):
     assert "&lt;script&gt;alert(1)" in body
     assert "=cmd &lt;i&gt;" in body
     assert "<script>alert" not in body
-    assert all(heading in body for heading in ("Local Law 144", "The account of rows", "Methods", "Limits"))
+    assert all(heading in body for heading in ("Local Law 144", "Row summary", "Methods", "Limits"))
 
 
 def test_no_cell_of_the_workbook_is_a_formula(awkward, tmp_path):
@@ -87,7 +87,7 @@ def test_a_format_1_file_opens_whole_and_repeats_every_step(tmp_path):
         f"<h2>{step}</h2>" in body
         for step in ("Models compared", "Scores", "A certified threshold", "Hidden subgroups")
     )
-    assert "could not be taken" not in body
+    assert "could not be run" not in body
     assert [model.name for model in compare(LENDING, settings=SAVED).models] == [
         "established_score",
         "revised_score",
@@ -128,7 +128,7 @@ def test_tiers_alone_serve_the_reports_further_steps(tmp_path):
     audit(frame, group="g", tier="t", positive="top", settings={"subgroups": {}}, report=report)
     body = report.read_text(encoding="utf-8").split("<body>")[1]
     assert "<h2>Hidden subgroups</h2>" in body
-    assert "could not be taken" not in body
+    assert "could not be run" not in body
 
 
 def blocks_of(report, kind):
@@ -157,7 +157,7 @@ def test_leading_metrics_come_first_and_the_rest_are_in_the_appendix():
     evidence, appendix = to_text(report_of(*COMPAS).blocks).split("\nAppendix\n")
     assert "FPR" in evidence and "NPV" not in evidence
     assert all(part in appendix for part in ("NPV", "Methods", "Limits", "SHA-256", "Signed"))
-    assert "The account of rows" in evidence
+    assert "Row summary" in evidence
 
 
 def test_a_lenders_report_has_nothing_of_local_law_144():

@@ -53,7 +53,7 @@ def test_the_first_page_agrees_with_the_result(seed, monkeypatch):
     audits, selection = result.audits, result.selection
     verdicts, constant = {words.verdict(audit) for audit in audits}, all(audit.constant for audit in audits)
     flagged = any(words.flagged(audit) or (selection and audit.flags) for audit in audits)
-    is_searched = SUBGROUPS.chosen(case.settings) is not None and "could not be taken" not in found
+    is_searched = SUBGROUPS.chosen(case.settings) is not None and "could not be run" not in found
     confirmed = is_searched and bool(SUBGROUPS.result(case).subgroups)
 
     assert ("says nothing about fairness" in summary) == constant
@@ -61,11 +61,11 @@ def test_the_first_page_agrees_with_the_result(seed, monkeypatch):
         "below" in verdicts and not constant
     )
     assert ("within the auditor's target" in summary) == (verdicts == {"meets"})
-    assert ("requirement is not shown" in summary) == (result.requirements_met is False)
+    assert ("do not show that every required BPS is met" in summary) == (result.requirements_met is False)
     assert ("Treat the requirement as not met" in advice) == (
         result.requirements_met is False and not constant
     )
-    assert ("four-fifths rule flags" in found) == flagged == ("A four-fifths flag" in sure)
+    assert ("four-fifths rule flags" in found) == flagged == ("The four-fifths rule flags a group" in sure)
     assert (
         ("Simpson" in found) == any("Simpson" in note for note in result.warnings) == ("reverses" in summary)
     )
@@ -83,7 +83,7 @@ def test_the_first_page_agrees_with_the_result(seed, monkeypatch):
     assert set(re.findall(r"about ([\d,]+) more", sure)) <= {f"{p.more_rows or 0:,}" for p in open_}
     for bps in re.findall(r"The BPS is (\d+\.\d+)", found):
         assert any(abs(float(bps) - p.bps) <= 0.051 for _, p in leading if p.bps is not None)
-    for rate, name in re.findall(r"([\d.]+)% for (\w+_\w(?: & \w+_\w)*)", found):
+    for rate, name in re.findall(r"([\d.]+)% for (?:the group )?“(.+?)”", found):
         group = next(g for audit in audits for g in audit.groups if " & ".join(g.key) == name)
         values = [r.value for r in group.metrics.values()] + [1 - group.metrics["selection_rate"].value]
         assert rate in {f"{100 * value:.1f}" for value in values if value is not None}
@@ -99,9 +99,9 @@ def test_the_first_page_agrees_with_the_result(seed, monkeypatch):
 
 def test_a_risk_assessment_is_told_in_its_own_words():
     _, audited, found, sure, advice = texts(report_of(*COMPAS))
-    assert "People are rated high-risk where decile_score is 5 or more" in audited
-    assert "the share who are rated high-risk is 44.8% for African-American" in found
-    assert "Asian (only 32 people). The BPS is 19.4, or 32.9 without very small groups" in found
+    assert "People are rated high-risk if decile_score is 5 or more" in audited
+    assert "not to be a risk) is 44.8% for the group “African-American”" in found
+    assert "“Asian” (only 32 people). The BPS is 19.4, or 32.9 without very small groups" in found
     assert "PPV by race (about 240,000 more people" in sure
     assert PURPOSES["risk"].advice in advice
     assert "Local Law" not in audited
@@ -112,7 +112,9 @@ def test_a_hiring_report_claims_no_legal_pass():
     report = report_of(source, options | {"group": "sex", "data_period": "2022", "tool": "Sifter 2"})
     summary, audited, *_, advice = texts(report)
     assert "within the auditor's target" in summary
-    assert all(part in audited for part in ("Sifter 2", "period: 2022", "Local Law 144 sets no pass mark"))
+    assert all(
+        part in audited for part in ("Sifter 2", "period: 2022", "Local Law 144 sets no minimum impact ratio")
+    )
     assert PURPOSES["hiring"].advice not in advice
     assert b'class="finding good"' not in report.html()
     assert re.search("Bias Parity Score|BPS", said(report.blocks))[0] == "Bias Parity Score"
@@ -120,12 +122,12 @@ def test_a_hiring_report_claims_no_legal_pass():
 
 def test_a_reversal_reaches_the_summary_and_changes_the_advice():
     summary, _, found, _, advice = texts(report_of(*BERKELEY))
-    assert "Within dept, the gap for Female reverses" in summary
-    assert "1.058" in found and "Male within dept A" in found
+    assert "Within each dept, the gap for the group “Female” reverses" in summary
+    assert "1.058" in found and "“Male” within dept A" in found
     assert "within each dept" in advice and "explain the gap" not in advice
 
 
-def test_the_gravest_note_comes_first():
+def test_the_most_serious_note_comes_first():
     frame = pd.DataFrame({"g": ["a", "b", None] * 50, "y": [0, 1] * 75, "p": [1, 0] * 75})
     *_, sure, advice = texts(report_of(frame, {"group": "g", "label": "y", "prediction": "p"}))
     assert sure.index("may be inverted") < sure.index("of unknown")
@@ -137,7 +139,7 @@ def test_however_brief_the_page_has_every_kind_of_finding(only, monkeypatch, ful
     monkeypatch.setattr(room, "ROOMS", [only])
     _, _, found, sure, advice = texts(audit_report(full_case))
     for kind in (
-        "shown to be met",
+        "do not show that the required",
         "four-fifths rule flags",
         "Simpson",
         "subgroup",
@@ -172,3 +174,23 @@ def test_a_comparison_has_the_same_opening(required, opens):
     assert opens in summary
     assert "2 models" in audited and "revised_score is 0.5 or more" in audited
     assert "wider than the target allows for established_score" in found
+
+
+def test_the_next_steps_are_in_order_of_importance():
+    saved = Path(__file__).with_name("settings_format_1.json")
+    advice = texts(report_of(LENDING, {"purpose": "hiring", "require": {"fpr": 99}}, saved))[-1]
+    steps = ("Treat the requirement", "explain the gap", "confirmed subgroup", "Look for another model")
+    places = [advice.index(step) for step in (*steps, PURPOSES["hiring"].advice, "publish its summary")]
+    assert places == sorted(places)
+
+
+def test_an_inconclusive_result_is_dealt_with_before_any_general_advice():
+    frame = pd.DataFrame({"g": ["a"] * 20 + ["b"] * 20, "p": [1, 0] * 10 + [1, 0, 0, 0] * 5})
+    advice = texts(report_of(frame, {"group": "g", "prediction": "p", "purpose": "hiring"}))[-1]
+    assert advice.index("Do not read an inconclusive result") < advice.index(PURPOSES["hiring"].advice)
+
+
+def test_the_report_explains_only_the_terms_that_apply():
+    compas, berkeley = (said(report_of(*one).blocks).partition("Terms used")[2] for one in (COMPAS, BERKELEY))
+    for term, in_compas in {"True label:": True, "Intersection:": True, "Stratum (plural": False}.items():
+        assert (term in compas, term in berkeley) == (in_compas, not in_compas)

@@ -1,6 +1,7 @@
 """Verdicts and headlines that were once wrong, each with the right answer, wherever it is shown."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -64,7 +65,9 @@ def test_a_gate_on_rejections_needs_the_good_outcome_too(evenhand):
     flags = ["--group", "race", "--selected", "rejected", "--total", "n", "--require", "selection_rate=80"]
     status, output, _ = evenhand("audit", CASES / "rejections.csv", *flags, "--adverse")
     assert status == 1
-    assert "the BPS is 60.0 for the good outcome and 85.4 for the adverse one" in " ".join(output.split())
+    assert "the BPS is 60.0 for the favourable outcome and 85.4 for the adverse outcome" in " ".join(
+        output.split()
+    )
     assert evenhand("audit", CASES / "rejections.csv", *flags)[0] == 0
     result = audit(CASES / "rejections.csv", **REJECTIONS)
     assert "is below the target of 80" in headline(result)
@@ -74,7 +77,7 @@ def test_a_gate_on_rejections_needs_the_good_outcome_too(evenhand):
 def test_the_legal_table_of_rejections_counts_the_good_outcome_and_says_so():
     (table,) = audit(CASES / "rejections.csv", **REJECTIONS).selection.local_law_144
     assert [(c.selected, c.ratio) for c in table.categories] == [(1_800, pytest.approx(0.6)), (3_000, 1)]
-    assert "bad outcome" in law_sheet(table).note
+    assert "adverse outcome" in law_sheet(table).note
 
 
 def test_the_scoring_table_of_a_risk_score_is_that_of_the_score_reversed():
@@ -93,10 +96,10 @@ def test_every_step_asks_for_the_good_outcome_too(risk_scores):
     assert certify(risk_scores, **options).thresholds
     refused = certify(risk_scores, **options, adverse=True)
     assert refused.thresholds is None
-    assert "good-outcome rate BPS" in certificate.finding(refused).detail
+    assert "favourable-outcome rate BPS" in certificate.finding(refused).detail
     assert compare(risk_scores, **options, threshold=1).selected == "s"
     choice = compare(risk_scores, **options, threshold=1, adverse=True).choice
-    assert choice.standings[0].ruled_out == ("its good-outcome rate BPS is below 80",)
+    assert choice.standings[0].ruled_out == ("its favourable-outcome rate BPS is below 80",)
     assert len(comparison.charts(choice)) == 2
     results = [
         audit_scores(risk_scores, **roles, metric="selection_rate", adverse=bad) for bad in (False, True)
@@ -113,9 +116,9 @@ def test_the_report_opens_on_the_good_outcome(tmp_path, suffix):
         findings = report.read_text(encoding="utf-8").split("<h2>What was found</h2>")[1].split("<h2>")[0]
     else:
         findings = " ".join(str(row[0].value) for row in openpyxl.load_workbook(report).worksheets[0])
-    assert "are not both shown to be met" in findings
-    assert "60.0 for the good outcome" in findings
-    assert "four-fifths rule flags Black" in findings
+    assert "do not show that the required" in findings and "are both met" in findings
+    assert "60.0 for the favourable outcome" in findings
+    assert "four-fifths rule flags the group “Black”" in findings
 
 
 def test_a_flag_reaches_every_finding_that_would_otherwise_reassure(risk_scores):
@@ -133,7 +136,7 @@ def test_a_flag_reaches_every_finding_that_would_otherwise_reassure(risk_scores)
         gate_of(result),
         certificate.finding(certify(risk_scores, **options)),
     ):
-        assert "four-fifths rule flags Black" in found.headline
+        assert "four-fifths rule flags the group “Black”" in found.headline
         assert found.tone == "unsure"
     chosen = comparison.finding(compare(risk_scores, **options, threshold=1).choice)
     assert ("four-fifths rule flags the group “Black”" in chosen.detail, chosen.tone) == (True, "unsure")
@@ -147,7 +150,7 @@ def test_the_four_fifths_rule_compares_with_the_highest_whatever_the_reference()
     black = impact.groups[1]
     assert (black.impact_ratio, black.reference_ratio) == pytest.approx((0.70, 0.84))
     assert [group.under_four_fifths for group in impact.groups] == [False, True, False]
-    assert "flags Black, against the highest rate (Asian)" in text(result)
+    assert "flags the group “Black”, compared with the highest rate (“Asian”)" in text(result)
     sheet = impact_sheets(impact, result.selection, 0.05)[0].as_text()
     assert sheet[["Impact ratio", "Ratio to White"]].to_numpy()[1].tolist() == ["0.700", "0.840"]
 
@@ -159,7 +162,7 @@ def test_each_jobs_ratio_is_shown_and_one_that_fails_reaches_the_headlines():
     assert women == [("a", 0.950, False), ("b", 0.555, True)]
     assert impact.groups[0].stratified.homogeneity_p == pytest.approx(1.1e-6, abs=5e-8)
     for found in (words.finding(result.audits[0], 0.05), selection.finding(impact, result.selection, 0.05)):
-        assert "flags F within job b (0.555" in found.headline
+        assert "flags the group “F” within job b (0.555" in found.headline
     assert "0.555 in b and 0.950 in a" in text(result)
     assert "The ratio differs by job" in text(result)
 
@@ -268,7 +271,7 @@ def test_a_model_that_gives_everyone_one_decision_passes_no_gate(tmp_path, evenh
     flags = ["--group", "g", "--label", "y", "--score", "s", "--threshold", "50"]
     status, output, errors = evenhand("audit", tmp_path / "rows.csv", *flags, "--require", "tnr=80")
     assert status == 1
-    assert "passes no gate" in " ".join(output.split())
+    assert "cannot meet a required BPS" in " ".join(output.split())
     assert "the scores run from" in errors
     found = json.loads(evenhand("audit", tmp_path / "rows.csv", *flags, "--json")[1])["audits"][0]["parity"]
     assert [name for name, parity in found.items() if parity["verdict"] == "meets"] in ([], ["base_rate"])
@@ -309,7 +312,7 @@ def test_the_table_of_sex_by_race_is_there_beside_a_third_attribute(names):
 def test_the_legal_table_has_one_ratio_which_follows_the_auditors_choice():
     frame = pd.DataFrame({"g": list("abc"), "k": [450, 500, 2], "n": [1_000, 1_000, 2]})
     for share, ratios, says in (
-        (0, ["0.450", "0.500", "1.000"], "none is"),
+        (0, ["0.450", "0.500", "1.000"], "None is left out"),
         (0.02, ["0.900", "1.000", "left out"], "not left out"),
     ):
         result = audit(frame, group="g", selected="k", total="n", min_share=share)
@@ -317,7 +320,7 @@ def test_the_legal_table_has_one_ratio_which_follows_the_auditors_choice():
         assert [name for name in sheet.frame if "atio" in name] == ["Impact ratio"]
         assert sheet.as_text()["Impact ratio"].tolist() == ratios
         assert says in sheet.note
-        assert f"an impact ratio of {ratios[0]}" in text(result)
+        assert f"by the second) is {ratios[0]}" in text(result)
     result = audit(frame.assign(n=[1_000, 1_000, 90]), group="g", selected="k", total="n", min_size=100)
     assert "does not allow leaving out c" in law_sheet(result.selection.local_law_144[0]).note
 
@@ -397,10 +400,12 @@ def test_no_headline_contradicts_the_figures_below_it(seed):
     assert (first.tone == "good") == (verdicts == {"meets"} and not is_flagged)
     assert (first.tone == "bad") == ("below" in verdicts)
     assert (" meet" in first.headline) == (verdicts == {"meets"})
-    assert "target of " in first.headline
+    assert re.search(r"the target (of )?\(?\d", first.headline)
     assert ("four-fifths" in first.headline + first.detail) == is_flagged
     second = selection.finding(impact, result.selection, 0.05)
-    assert ("flags no group" in second.headline and "It flags" not in second.headline) == (not is_flagged)
+    assert ("flags no group" in second.headline and "The rule flags" not in second.headline) == (
+        not is_flagged
+    )
     if result.required:
         gate = gate_of(result)
         assert (gate.tone == "bad") == (not result.requirements_met) == (" not " in gate.headline)
@@ -411,7 +416,7 @@ def test_weights_hide_no_flag_that_the_legal_table_shows():
     result = audit(CASES / "weighted_hiring.csv", group="sex", prediction="sel", count="n", weight="w")
     second = selection.finding(result.selection.impacts[0], result.selection, 0.05)
     for said in (headline(result), second.headline):
-        assert "flags F without the weights (0.500" in said
+        assert "flags the group “F” without the weights (0.500" in said
 
 
 def test_a_job_that_the_minimum_size_leaves_out_is_named():

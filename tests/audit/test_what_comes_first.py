@@ -1,5 +1,6 @@
 """The surest finding is the one that is seen first."""
 
+import numpy as np
 import pandas as pd
 
 from fairness_core.audit.findings import words
@@ -19,7 +20,7 @@ def test_a_significant_flag_comes_before_one_that_may_be_chance():
     assert all(map(words.flagged, result.audits))
     assert [audit.by for audit in worst_first(result)][:2] == [("race",), ("sex",)]
     summary = said(first_page(report_of(COUNTS, HIRING))[""])
-    assert "flags Black, and that gap is statistically significant" in summary
+    assert "flags the group “Black”, and that gap is statistically significant" in summary
 
 
 def test_a_pooled_finding_says_that_it_reverses_within_strata():
@@ -27,3 +28,13 @@ def test_a_pooled_finding_says_that_it_reverses_within_strata():
     assert "points the other way" in words.reversal(result, result.audits[0]).detail
     pooled = case_of(BERKELEY[0], BERKELEY[1] | {"stratum": None}).audit()
     assert words.reversal(pooled, pooled.audits[0]) is None
+
+
+def test_with_weights_the_count_beside_an_error_rate_is_its_denominator():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({name: rng.integers(2, size=900) for name in "gyp"} | {"w": rng.uniform(1, 9, 900)})
+    frame["g"] = frame["g"].map({0: "a", 1: "b"})
+    (audit,) = case_of(frame, {"group": "g", "label": "y", "prediction": "p", "weight": "w"}).audit().audits
+    for metric, among in {"fpr": frame.y == 0, "fnr": frame.y == 1, "ppv": frame.p == 1}.items():
+        for group, count in frame[among].groupby("g").size().items():
+            assert f"“{group}” ({count} people)" in words.explanation(audit, metric, 0.05)

@@ -46,7 +46,7 @@ def download(page, name):
 def test_upload_correct_slide_download_leave_and_return(with_upload):
     page = with_upload(NAMES)
     finding = page.locator(".finding")
-    expect(finding).to_contain_text("(BPS) of 100.0")
+    expect(finding).to_contain_text("(BPS) is 100.0")
 
     page.get_by_role("tab", name="Data").click()
     page.get_by_role("combobox", name="Decision column").click()

@@ -22,7 +22,7 @@ def test_from_a_dated_upload_to_an_alarm_in_the_report(visit):
         page.get_by_role("button", name="Download the report").click()
     report = download.value.path().read_text(encoding="utf-8")
     for words in (
-        "parity raised an alarm in 2023-",
+        "Monitoring over time raised an alarm in 2023-",
         "What is watched",
         "Evidence that the BPS fell below 80",
     ):

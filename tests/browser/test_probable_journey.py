@@ -31,7 +31,7 @@ def test_a_file_with_no_race_column_goes_from_upload_to_report(visit):
     with page.expect_download() as started:
         page.get_by_role("button", name="Download the report").click()
     paper = Path(started.value.path()).read_text(encoding="utf-8")
-    assert span in paper and "data row 5 (total 2)" in paper and "push the same way" in paper
+    assert span in paper and "data row 5 (total 2)" in paper and "in the same direction" in paper
 
 
 def test_the_findings_stay_open_when_the_loan_book_changes_to_probabilities(visit):

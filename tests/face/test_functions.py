@@ -84,7 +84,7 @@ def test_the_printed_scores_follow_the_options_or_say_that_they_do_not():
 def test_a_required_bps_that_looks_like_a_ratio_is_warned_of(name):
     source, options = CALLS[name]
     result = COMMANDS[name].function(source, **options | {"require": {"fpr": 0.8}})
-    assert any("If that is a ratio, give 80." in warning for warning in result.warnings)
+    assert any("If you meant a ratio, give 80." in warning for warning in result.warnings)
 
 
 def test_the_frame_of_an_audit_is_fairlearns():

@@ -168,12 +168,12 @@ def test_a_slider_reaches_every_score(scores):
 
 
 def test_a_file_alone_prints_a_command_that_runs_and_passes_no_gate(evenhand):
-    status, output, _ = evenhand("audit", CASES / "guess_y_pred_probability.csv", "--purpose", "lending")
-    assert status == 2
+    status, output, errors = evenhand("audit", CASES / "guess_y_pred_probability.csv", "--purpose", "lending")
+    assert status == 2 and "Nothing was run" in errors and "No group column" not in errors
     assert "Auditing `y_pred` at 0.5 or more against `y_test`, by `sex`." in output
     line = next(line for line in output.splitlines() if line.strip().startswith("evenhand audit"))
     status, output, _ = evenhand(*shlex.split(line)[1:])
-    assert status == 0 and "42.0%" in output and "leading" in output
+    assert status == 0 and "42.0%" in output and "main metrics" in " ".join(output.split())
 
 
 def test_the_suggestion_lists_what_is_open_and_keeps_json_clean(evenhand):
@@ -183,6 +183,17 @@ def test_the_suggestion_lists_what_is_open_and_keeps_json_clean(evenhand):
     assert (status, output) == (2, "") and "--label=repaid" in errors
     assert "--action=group" in evenhand("safe", CASES / "guess_bandit_ab.csv")[1]
     assert evenhand("audit", path("lending_synthetic.csv"), "--group", "sex")[1] == ""
+
+
+def test_a_suggestion_does_not_hide_an_error_that_is_not_about_columns(evenhand):
+    status, _, errors = evenhand("audit", path("lending_synthetic.csv"), "--alpha", "7")
+    assert status == 2 and "--alpha" in errors and "Nothing was run" not in errors
+
+
+@pytest.mark.parametrize("name", ["amounts", "classes", "safe", "bandits", "history"])
+def test_every_command_that_suggests_columns_does_so_in_place_of_an_error(evenhand, name):
+    status, output, errors = evenhand(name, path("loan_book_synthetic.csv"))
+    assert status == 2 and output.startswith("From the names") and "Nothing was run" in errors
 
 
 def test_an_unknown_task_is_refused():

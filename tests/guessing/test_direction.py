@@ -78,7 +78,7 @@ def test_a_command_warns_when_a_name_says_the_opposite(column, options, warns):
 def test_two_names_for_one_group_are_asked_about_or_warned_of():
     mixed = frame(hired=1 - REFUSED).assign(sex=np.resize(["F", "M", "Female", "M"], 2000))
     apart = evenhand.audit(mixed, group="sex", prediction="hired")
-    assert any("'F', 'Female' are counted apart" in warning for warning in apart.warnings)
+    assert any("'F', 'Female' are counted separately" in warning for warning in apart.warnings)
     options, _ = answered(mixed, "hiring", {"rename": "Merge them"})
     merged = evenhand.audit(mixed, **options)
     assert [group.key for group in merged.audits[0].groups] == [("Female",), ("M",)]
@@ -88,4 +88,4 @@ def test_two_names_for_one_group_are_asked_about_or_warned_of():
 def test_the_count_beside_an_error_rate_is_its_denominator():
     result = evenhand.audit(group=SEX, prediction=REFUSED, label=DEFAULTS)
     negatives = int(((SEX == "F") & (DEFAULTS == 0)).sum())
-    assert f"for F ({negatives:,} people)" in words.explanation(result.audits[0], "fpr", 0.05)
+    assert f"“F” ({negatives:,} people)" in words.explanation(result.audits[0], "fpr", 0.05)

@@ -55,8 +55,8 @@ def parity_sheet(audit: Audit, alpha: float, metrics: Iterable[str] = ()) -> She
     if "fpr" in parities:
         odds, dfpr, dfnr = (shown(gap) for gap in (audit.equalised_odds_gap, audit.dfpr, audit.dfnr))
         notes.append(
-            f"The FPR gap (DFPR) is {dfpr} and the FNR gap (DFNR) is {dfnr}. The equalised-odds gap is the "
-            f"larger of the two: {odds}."
+            f"The FPR gap (DFPR) is {dfpr}, the FNR gap (DFNR) is {dfnr}, and the larger (the "
+            f"equalised-odds gap) is {odds}."
         )
     if GOOD_OUTCOME in parities:
         notes.append("The selection rate and the favourable-outcome rate count as one metric.")
@@ -66,7 +66,7 @@ def parity_sheet(audit: Audit, alpha: float, metrics: Iterable[str] = ()) -> She
         if parity.verdict == "undefined":
             notes.append(f"{metric.short} BPS is undefined: {parity.reason}.")
         elif parity.missing:
-            notes.append(f"{metric.short} is undefined for {the_groups(audit.by, parity.missing)}.")
+            notes.append(f"{metric.short} is undefined for {the_groups(audit.by, parity.missing, 3)}.")
         elif parity.reason and not audit.constant:
             notes.append(f"For {metric.in_text}, {parity.reason}.")
     rest = {JUDGED_METRICS[name].short: p.without_small for name, p in parities.items()}

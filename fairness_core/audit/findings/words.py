@@ -1,7 +1,7 @@
 """An audit's findings in plain words."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from fairness_core.audit.findings.compute import AuditResult
 from fairness_core.audit.findings.verdicts import (
@@ -93,8 +93,7 @@ def _verdicts(audit: Audit) -> str:
     if worst == "undefined":
         return "parity is undefined" + " for the main metrics" * (len(parities) < len(judged(audit)))
     tally = Counter(parity.verdict for parity in parities.values())
-    targets = sorted({parity.target for parity in parities.values() if parity.verdict == worst})
-    target = f"the target of {joined([f'{bps:g}' for bps in targets], word='or')}"
+    target = the_target(parity for parity in parities.values() if parity.verdict == worst)
     doubt = "the data cannot say whether " * (worst == "inconclusive")
     standing = {"below": "is below", "meets": "meets", "inconclusive": "is above or below"}[worst]
     if len(parities) == 1:
@@ -104,6 +103,15 @@ def _verdicts(audit: Audit) -> str:
     some = f"{tally[worst]} of {len(parities)} {'main ' * bool(audit.leading)}metrics"
     undefined = f", and is undefined on {tally['undefined']}" * (worst == "meets" and "undefined" in tally)
     return f"{doubt}parity {standing} {target} on {some}{undefined}"
+
+
+def the_target(parities: Iterable[Parity]) -> str:
+    targets = [f"{bps:g}" for bps in sorted({parity.target for parity in parities})]
+    return (
+        f"the target ({joined(targets, word='or')}, by metric)"
+        if targets[1:]
+        else f"the target of {targets[0]}"
+    )
 
 
 def _both_outcomes(audit: Audit) -> str:

@@ -19,10 +19,7 @@ MOST_IN_A_TABLE = 60
 """A table of up to this many groups is shown whole."""
 WORST_SHOWN = 10
 TAIL = 0.025
-RULE = (
-    "the groups that set a BPS or a finding, the largest group, and the groups that are most clearly worse "
-    "off for their size"
-)
+RULE = "the largest, any that set a BPS or a finding, and the most clearly worse off for their size"
 _USUAL_METRICS = ("selection_rate", "fpr", "fnr", "ppv", "accuracy")
 
 

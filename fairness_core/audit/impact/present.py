@@ -66,7 +66,7 @@ def finding(impact: AdverseImpact, selection: Selection, alpha: float) -> Findin
         headline += " But a gap is statistically significant."
     unflagged = [group.key for group in impact.groups if group.key not in flagged]
     if unsaid := impact.unweighted_flags.of(unflagged) + in_strata.of(unflagged):
-        headline += f" The rule flags {flags(impact.by, unsaid, selection.stratum)}."
+        headline += f" The rule {'also ' * bool(flagged)}flags {flags(impact.by, unsaid, selection.stratum)}."
 
     outcome = "avoid the adverse decision" if selection.adverse else "are selected"
     whose = the_groups(impact.by, significant)

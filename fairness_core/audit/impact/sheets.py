@@ -161,9 +161,8 @@ def _each_stratum(impact: AdverseImpact, selection: Selection, ratios: Sequence[
         for own in ratios
     ]
     note = (
-        f"“Stratum” is the {selection.stratum}. Each ratio compares a group with the highest rate in the "
-        "same stratum. A stratum is shown if two of its groups reach the minimum size, and somebody in "
-        "them gets the favourable outcome. Small strata are often flagged by chance."
+        f"Ratios use the highest rate in each stratum ({selection.stratum}). A stratum needs two groups of "
+        "the minimum size, and at least one favourable outcome. Small strata are often flagged by chance."
     )
     return Sheet.of(f"Impact ratios in each {selection.stratum}, by {group_name(impact.by)}", rows, note)
 
@@ -185,10 +184,9 @@ def _strata(groups: Sequence[Impact], title: str, alpha: float) -> Sheet:
         if (within := group.stratified)
     ]
     note = (
-        "“Ratio within” is the average (Mantel-Haenszel) ratio to the reference group. “Low” and “High” "
-        f"give its {confidence(alpha)} confidence interval. “p, ratios differ” tests whether the ratio "
-        "differs between strata (Cochran's Q). If the strata are closely tied to the groups, comparing "
-        "within them can hide a real gap."
+        "“Ratio within” is the average (Mantel-Haenszel) ratio to the reference group, with its "
+        f"{confidence(alpha)} confidence interval. “p, ratios differ” tests whether the ratio differs "
+        "between strata (Cochran's Q). Strata that are closely tied to the groups can hide a real gap."
     )
     return Sheet.of(title, rows, note)
 

@@ -90,8 +90,9 @@ def _verdicts(audit: SpanAudit) -> str:
     if worst == "undefined":
         return "parity is undefined"
     names = [name for name, parity in parities.items() if parity.verdict == worst]
-    targets = joined([f"{bps:g}" for bps in sorted({parities[name].target for name in names})], word="or")
-    standing = f"{'is below' if worst == 'below' else 'meets'} the target of {targets}"
+    standing = (
+        f"{'is below' if worst == 'below' else 'meets'} {words.the_target(parities[name] for name in names)}"
+    )
     subject = "selection rates" if names == ["selection_rate"] else f"the {JUDGED_METRICS[names[0]].name}"
     said = f"parity of {subject} {standing}"
     if len(parities) > 1:
