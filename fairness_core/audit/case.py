@@ -73,7 +73,7 @@ class AuditCase:
 
     @property
     def implies_selection(self) -> bool:
-        """Says whether adverse impact is audited by default, as it is for selection rates, strata or tiers."""
+        """Says whether adverse impact is audited by default: for selection rates, strata or tiers."""
         leading = self.criteria.leading(labelled=bool(self.roles.label))
         is_wanted = "selection_rate" in leading if leading else self.criteria.adverse or not self.roles.label
         return bool(is_wanted or self.roles.stratum or self.roles.tier)

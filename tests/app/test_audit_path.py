@@ -75,9 +75,7 @@ def test_a_guess_of_the_bad_outcome_goes_with_its_column():
 
 def test_in_hiring_those_who_are_not_rejected_are_the_selected():
     app = just_dropped(pd.DataFrame({"sex": ["F", "M"] * 45, "rejected": np.resize([1, 0, 0], 90)}))
-    assert "with `0` as positive" in sentence(app) and "66.7% for the group “F”" in findings(
-        at_step(app, "Findings")
-    )
+    assert "with `0` as positive" in sentence(app) and "66.7% for “F”" in findings(at_step(app, "Findings"))
 
 
 def test_it_asks_whether_a_blank_means_no_and_the_settings_keep_the_answer():

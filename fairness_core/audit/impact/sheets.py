@@ -185,8 +185,8 @@ def _strata(groups: Sequence[Impact], title: str, alpha: float) -> Sheet:
     ]
     note = (
         "“Ratio within” is the average (Mantel-Haenszel) ratio to the reference group, with its "
-        f"{confidence(alpha)} confidence interval. “p, ratios differ” tests whether the ratio differs "
-        "between strata (Cochran's Q). Strata that are closely tied to the groups can hide a real gap."
+        f"{confidence(alpha)} confidence interval. “p, ratios differ” tests whether the strata agree "
+        "(Cochran's Q). Strata closely tied to the groups can hide a real gap."
     )
     return Sheet.of(title, rows, note)
 
