@@ -13,6 +13,7 @@ from fairness_core.bandit import Safety, World, learn_safely, read_log, safe_pol
 from fairness_core.bandit.ordinary.deck import deal
 from fairness_core.bandit.ordinary.options import Replaying
 from fairness_core.bandit.ordinary.replay import replay
+from fairness_core.bandit.ordinary.rewards import rewards_for
 from sample_data import path, tutoring
 
 LEARNERS = ("ucb", "epsilon_greedy", "boltzmann")
@@ -58,9 +59,9 @@ def replays() -> None:
     rng, how = random.Random(0), Replaying(epsilon=EPSILON, tau=TAU, runs=RUNS, horizon=STEPS)
 
     def ours() -> None:
-        deck = deal(log)
+        rewards = rewards_for(deal(log), log.shares(SHARE), how)
         for key in LEARNERS:
-            replay(deck, key, log.shares(SHARE), how)
+            replay(rewards, key, how)
 
     seconds = best_time(ours)
     for name, loop, runs, target in (

@@ -15,10 +15,12 @@ from benchmarks.confidence.claim import Claim
 from fairness_core.bandit import HARD_WORLDS, Safety, World, learn_safely, read_log, run_trials, split
 from fairness_core.bandit.log import About, Log
 from fairness_core.bandit.ordinary.compute import SAFE, compare
-from fairness_core.bandit.ordinary.deck import deal
+from fairness_core.bandit.ordinary.deck import Deck, deal
 from fairness_core.bandit.ordinary.estimates import ESTIMATORS, INTERVALS
+from fairness_core.bandit.ordinary.harm import clear_harm
 from fairness_core.bandit.ordinary.options import Replaying
-from fairness_core.bandit.ordinary.replay import replay
+from fairness_core.bandit.ordinary.replay import Replays, replay
+from fairness_core.bandit.ordinary.rewards import rewards_for
 from fairness_core.bandit.safe.algorithm import decide
 from sample_data import tutoring
 
@@ -75,6 +77,22 @@ def _harms_if_promised(world: World, safety: Safety, rng: np.random.Generator) -
     return bool((world.change(safe.candidates) * safe.served < -_ROUNDING).any()) if safe.guaranteed else None
 
 
+def _replayed(deck: Deck, learner: str, world: World | HiddenContext) -> Replays:
+    how = Replaying(runs=20, horizon=min(deck.log.size, 150))
+    return replay(rewards_for(deck, world.shares, how), learner, how)
+
+
+def _a_harmless_run_is_counted(world: World, rows: int, rng: np.random.Generator) -> bool | None:
+    log = world.draw(rows, rng)
+    if log.counts.min() < 2:
+        return None
+    policies = _replayed(deal(log, _seed(rng)), "epsilon_greedy", world).policies
+    for group, harmless in enumerate(np.array([world.change(each) >= -_ROUNDING for each in policies]).T):
+        if harmless.any() and clear_harm(log, policies[harmless], log.design, 0.0)[group]:
+            return True
+    return False
+
+
 def _an_interval_misses(
     world: World | HiddenContext, rows: int, learner: str, rng: np.random.Generator
 ) -> bool | None:
@@ -87,7 +105,7 @@ def _an_interval_misses(
         return None
     else:
         deck = deal(log, seed)
-        replays = [replay(deck, learner, world.shares, Replaying(runs=20, horizon=min(rows, 150)))]
+        replays = [_replayed(deck, learner, world)]
         truth = world.change(replays[0].policies.mean(axis=0))
     outcomes = (
         compare(deck, replays, safe, Replaying(estimator=estimator, interval=interval)).learners[0]
@@ -184,6 +202,19 @@ CLAIMS = (
     _intervals("an arm is ruinous where it was seldom tried", _SELDOM_TRIED, 300),
     replace(
         _intervals("an arm is ruinous where it was not tried, no floor", _RUINOUS, 300), runs=20, quick_runs=5
+    ),
+    *(
+        Claim(
+            '"Runs that clearly harm" counts no harmless run',
+            f"{name}, {rows:,} rows",
+            partial(_a_harmless_run_is_counted, _two_groups(means, means), rows),
+            runs=400,
+            quick_runs=20,
+        )
+        for name, means, rows in (
+            ("arms that are all alike", [0.5] * 3, 300),
+            ("rewards of 3%", [0.03] * 3, 500),
+        )
     ),
     Claim(
         "The interval on the simulated chance of harm holds",

@@ -26,7 +26,7 @@ LABELS = {
 _ROLES = ("group", "action", "reward", "propensity")
 _OPTIONS = {name: keyword.option for name, keyword in LogRoles.keywords().items()}
 _MOST_FEATURES = 6
-_GUARDRAILS = "Further outcomes that may not get worse for any group."
+_GUARDRAILS = "Other outcomes that must not get worse for any group."
 
 
 def ask_about_the_shop(case: Case) -> dict[str, Any]:
@@ -56,18 +56,18 @@ def ask_for_roles(case: Case, table: Table) -> dict[str, Any] | None:
 
 
 def _read_back(roles: dict[str, Any]) -> str:
-    """It stays in sight when the controls fold away."""
+    """Returns a summary of the chosen columns, which stays visible when their controls are folded away."""
     shares = ", ".join(f"{arm} {share}" for arm, share in roles.get("allocation", {}).items())
     said = f"Groups: {', '.join(roles['group'])}. Arms: {roles['action']}" + f" ({shares})" * bool(shares)
     said += f". Reward: {roles['reward']}, {_range(roles['reward_range'])}"
     said += "." if roles["cap"] is None else f", with a cap of {roles['cap']:,.12g}."
     for kind, change in (("guardrail", "fall"), ("cost_guardrail", "rise")):
         for name, ends in roles[kind].items():
-            said += f" Guardrail: {name}, {_range(ends)}, may not {change}."
-    said += " Check that each range covers all that was possible."
+            said += f" Guardrail: {name}, {_range(ends)}, must not {change}."
+    said += " Check that each range includes every value that was possible."
     said += f" Features: {joined(roles['feature'], _MOST_FEATURES)}." * bool(roles["feature"])
     said += f" Rows whose group is {', '.join(roles['unknown'])} are left out." * bool(roles["unknown"])
-    return said + f" People are told apart by {roles['person']}." * bool(roles["person"])
+    return said + f" The column {roles['person']} identifies people." * bool(roles["person"])
 
 
 def _range(ends: list[float]) -> str:
@@ -75,7 +75,7 @@ def _range(ends: list[float]) -> str:
 
 
 def _main_columns(case: Case, table: Table) -> dict[str, Any] | None:
-    """None while any is in doubt."""
+    """Asks for the four main columns. Returns None while a question about them is open."""
     guess = ask_what_is_open(case, table, guessing.guess_columns, picked(case, _ROLES))
     guesses, roles = guess.sure, dict[str, Any]()
     for place, role in zip(case.columns(4), _ROLES, strict=True):
@@ -113,7 +113,7 @@ def _ask_about_the_reward(case: Case, table: Table, reward: str, places: Any) ->
 
 def _ask_about_people(case: Case, table: Table, roles: dict[str, Any], places: Any) -> dict[str, Any]:
     others = [name for name in table.columns if name not in roles.values()]
-    help = "More columns of groups, each of which is protected too."
+    help = "More group columns. No group in any of these columns may be harmed."
     groups = [
         roles["group"],
         *_several(case, places[0], "more_groups", others, label="Also protect", help=help),
@@ -128,11 +128,11 @@ def _ask_about_people(case: Case, table: Table, roles: dict[str, Any], places: A
         LABELS["unknown"],
         list(dict.fromkeys(code for each in names for code in likely_unknown(each))),
         options=list(dict.fromkeys(name for each in names for name in each)),
-        placeholder="None but blanks",
-        help="Such rows are counted and left out. A code such as -9 is ticked for you, which you can undo.",
+        placeholder="Only blanks",
+        help="Rows with these values are counted and left out. A code such as -9 is chosen for you.",
     )
     option, others = _OPTIONS["person"], [name for name in others if name not in groups]
-    repeated = case.remember("person", table.key, lambda: guessing.repeated_person(table))
+    repeated = case.remember("person", table.key, lambda: guessing.guess_person(table))
     with places[2]:
         person = case.pick_or_none(
             "person", option.label, repeated, options=others, none="One row each", help=option.help

@@ -14,7 +14,7 @@ from fairness_core.bandit.log import About
 from fairness_core.bandit.options import Sampling, typed_shares
 from fairness_core.bandit.ordinary.estimates import ESTIMATORS
 from fairness_core.bandit.ordinary.options import Replaying
-from fairness_core.bandit.ordinary.replay import LONGEST_UNASKED
+from fairness_core.bandit.ordinary.rewards import DEFAULT_HORIZON
 from fairness_core.bandit.safe.options import PRESETS, Safety, SafetyOptions
 from fairness_core.bandit.ship.options import Shipping
 from fairness_core.stats.bounds import BOUNDS
@@ -28,7 +28,7 @@ _LONG = "Allow a long replay"
 
 
 def ask_for_sliders(case: Case, rest: BanditCase, *, replays: bool) -> BanditCase:
-    """`rest` with δ as its slider stands, and ε and τ too. Those are drawn only if the view `replays`."""
+    """Returns `rest` with δ, ε and τ from their sliders. ε and τ are shown only if the view `replays`."""
 
     def stops(
         case: Case, options: type[SafetyOptions | Replaying], name: str, values: tuple[float, ...]
@@ -55,7 +55,10 @@ def ask_what_to_ship(case: Case, opened: OpenLog) -> dict[str, Any]:
         control,
         options=about.actions,
         none="The logged mix of arms",
-        help=f"{helps['baseline'].help} An arm that looks like the control is chosen for you: check it.",
+        help=(
+            f"{helps['baseline'].help} An arm that looks like the control is chosen for you. Check "
+            "that choice."
+        ),
     )
     names = {
         _LEARN: "(learn the best safe one)",
@@ -92,8 +95,8 @@ def with_shipping(bandits: BanditCase, answers: dict[str, Any]) -> BanditCase:
 def _ask_for_losses(case: Case, about: About) -> dict[str, float]:
     """A margin for each outcome, in its own units."""
     help = (
-        "The loss that a group may bear, in this column's own units. An outcome that the policy does not "
-        "improve needs one."
+        "The loss that you allow for a group, in this column's own units. An outcome that the policy does "
+        "not improve needs a margin."
     )
     losses = {
         outcome.column: case.within(outcome.column).ask(
@@ -113,7 +116,7 @@ def _ask_for_losses(case: Case, about: About) -> dict[str, float]:
 
 
 def ask_for_the_rest(case: Case, opened: OpenLog) -> tuple[BanditCase, list[str]]:
-    """Also a warning for each setting that is not followed."""
+    """Asks for the other settings. Also returns a warning for each setting that cannot be used."""
     log, notes, share_place = opened.bandits.whole_log, list[str](), st.container()
     simulates = opened.bandits.simulates
     with st.popover("More settings", icon=":material/tune:", width="stretch"):
@@ -134,14 +137,14 @@ def ask_for_the_rest(case: Case, opened: OpenLog) -> tuple[BanditCase, list[str]
                 margin, losses = losses[log.about.reward.column] / log.about.reward.span, {}
                 safety = safety if safety.is_thesis else replace(safety, margin=margin)
         with right:
-            more = "" if not simulates else f" More than the study's {log.size:,} are simulated from it."
+            more = "" if not simulates else f" Above the study's {log.size:,} rows, the log is simulated."
             rows = case.field(
                 Sampling,
                 "rows",
                 default=log.size,
                 max_value=_MOST_SIMULATED if simulates else log.size,
                 step=100,
-                help=f"Fewer rows than the log has are chosen at random.{more}",
+                help=f"If you ask for fewer rows than the log has, they are drawn at random.{more}",
             )
             replaying = _ask_for_replays(case, notes)
             seed = case.field(Sampling, "seed", max_value=10**9)
@@ -188,22 +191,23 @@ def _ask_for_safety(
         return Safety(bound=bound, margin=margin, per_group=per_group)
     if margin or losses or per_group:
         notes.append(
-            "The thesis's algorithm has no margin and one policy for all, so it ignores those settings."
+            "The thesis's algorithm has no margin and one policy for all groups, so those settings "
+            "are ignored."
         )
     return Safety(preset="thesis", protect=(minority,) if algorithm == "thesis" else groups)
 
 
 def _ask_for_replays(case: Case, notes: list[str]) -> Replaying:
     horizon = case.field(Replaying, "horizon", min_value=50, step=500, placeholder="Until the rows run out")
-    # No link can tick this, so that no link can set a visitor's server a minute's work.
-    help = "The longest horizon takes about a minute, and so does each later change of the data or the share."
-    if (horizon or 0) > LONGEST_UNASKED and not case.ask(
+    # A link cannot tick this box, so a link cannot start a minute of work on the server.
+    help = "The longest horizon takes about a minute. So does each later change of the data or the share."
+    if (horizon or 0) > DEFAULT_HORIZON and not case.ask(
         st.checkbox, "long", _LONG, False, linked=False, help=help
     ):
         notes.append(
-            f"The bandits are replayed for {LONGEST_UNASKED:,} steps, because {horizon:,} would be slow. "
-            f"To replay them all, tick “{_LONG}” under “More settings”."
+            f"The bandits are replayed for {DEFAULT_HORIZON:,} steps, because {horizon:,} would be slow. "
+            f"To replay all the steps, tick “{_LONG}” under “More settings”."
         )
-        horizon = LONGEST_UNASKED
+        horizon = DEFAULT_HORIZON
     estimator = case.field(Replaying, "estimator", format_func=lambda key: ESTIMATORS[key].name)
     return Replaying(horizon=horizon, estimator=estimator, interval=case.field(Replaying, "interval"))

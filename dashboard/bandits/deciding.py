@@ -15,7 +15,7 @@ from fairness_core.bandit.case import BanditCase
 from fairness_core.bandit.rules import applying
 from fairness_core.bandit.rules.rule import Rule
 from fairness_core.bandit.rules.words import clauses
-from fairness_core.bandit.safe import words
+from fairness_core.bandit.safe import notes
 from fairness_core.bandit.safe.compute import SafeResult
 from fairness_core.bandit.safe.present import tests
 from fairness_core.bandit.ship import present
@@ -46,7 +46,7 @@ def _ship(case: Case, bandits: BanditCase) -> None:
         result = partial(json.dumps, safe, default=SafeResult.to_dict, indent=2)
         st.download_button("Download as JSON", result, "decision.json", "application/json", on_click="ignore")
     show(tests(safe))
-    st.caption(literal(f"{words.rows_note(safe.rows)} {words.baseline_note(safe)}"))
+    st.caption(literal(notes.log_note(safe)))
     if case.ask(st.toggle, "arms_table", "Show every arm in a table", False):
         show(present.arms_sheet(safe))
 
@@ -71,7 +71,7 @@ def _rule(case: Case, bandits: BanditCase) -> None:
     else:
         st.info("No solution was found, so there is no rule to serve.")
     if not (safe.rivals or safe.named):
-        st.caption("To learn a rule that suits the arm to the person, choose some columns under “Features”.")
+        st.caption("To learn a rule that picks an arm for each person, choose columns under “Features”.")
     _offer_the_rule(safe)
     if safe.rivals and case.ask(st.toggle, "rivals_table", "Show the policies in a table", False):
         show(present.rivals_sheet(safe))
@@ -81,8 +81,8 @@ def _rule(case: Case, bandits: BanditCase) -> None:
 
 
 def _apply(case: Case, rule: Rule) -> None:
-    show(Heading("Apply it to new people", 3))
-    if table := ask_for_table(case, "A file with the columns that the rule asks about", slot="new people"):
+    show(Heading("Apply the rule to new people", 3))
+    if table := ask_for_table(case, "A file with the columns that the rule uses", slot="new people"):
         applied = case.remember("applied", (table.key, rule.to_json()), lambda: applying.apply(rule, table))
         warn(*applied.warnings)
         show(applying.shares_sheet(applied))

@@ -15,8 +15,9 @@ from dashboard.shared.waiting import progress_bar
 from fairness_core.bandit.case import BanditCase
 from fairness_core.bandit.functions import BANDITS
 from fairness_core.bandit.ordinary.words import comparison_finding
+from fairness_core.bandit.safe.notes import TERMS
 from fairness_core.bandit.safe.words import safe_finding
-from fairness_core.render.blocks import Finding
+from fairness_core.render.blocks import Bullets, Finding
 
 page = start_page("Bandits and the safe learner", {**BANDITS.keywords, **LABELS})
 finding_place = st.container()
@@ -38,7 +39,7 @@ is_deciding = view_name in deciding.VIEWS
 
 
 def finding_of(bandits: BanditCase) -> tuple[Finding, tuple[str, ...]]:
-    """A class wants the contrast between the learners; an analyst wants the policy. Also the warnings."""
+    """Returns the finding for the open view, and its warnings. An upload's detail describes the policy."""
     label = "" if case.private else f"{source}. "
     if is_deciding:
         finding, warnings = safe_finding(bandits.safe), bandits.safe.warnings
@@ -67,3 +68,5 @@ def follow_the_sliders(rest: BanditCase) -> None:
 
 with tab:
     follow_the_sliders(rest)
+with main, st.expander("What the terms mean"):
+    show(Bullets(TERMS))

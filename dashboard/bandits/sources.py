@@ -42,7 +42,7 @@ def choose_source(page: PageState) -> tuple[str, Case]:
     options = [STUDY, SHOP, UPLOAD, *([CLASS] if room.current.log else [])]
     help = (
         "The study is a synthetic copy of a real one, in which three tutorials taught men and women. The A/B "
-        "test is invented, and has a control arm and features."
+        "test is synthetic too. It has a control arm and features."
     )
     source = page.choices.ask(st.selectbox, "log.source", "Data", STUDY, options=options, help=help)
     if source in (STUDY, SHOP):
@@ -78,8 +78,10 @@ def _upload(case: Case) -> OpenLog | None:
     if table is None:
         st.markdown(
             "The log needs a row for each person, with their **group**, the **arm** (option) that they were "
-            "given at random, and the **reward**. If some arms were likelier, you can type their shares, or "
-            "add the **propensity**. Other outcomes can be guardrails, and earlier facts can be features."
+            "given at random, and the **reward**. If some arms were more likely than others, you can type "
+            "their shares, or add a column with the **propensity** (the probability of that person's arm). "
+            "You can also add **guardrails** (other outcomes that must not get worse) and **features** "
+            "(facts that were known before the arm was chosen)."
         )
         example = sample_data.path(checkout.FILE)
         st.download_button(

@@ -21,7 +21,7 @@ from fairness_core.bandit.case import BanditCase
 from fairness_core.bandit.ordinary import present, thesis_tables
 from fairness_core.bandit.ordinary.charts import changes_chart, policies_chart
 from fairness_core.bandit.ordinary.run_charts import time_charts
-from fairness_core.bandit.safe import words
+from fairness_core.bandit.safe import notes
 from fairness_core.bandit.safe.present import bounds_chart, tests
 from fairness_core.bandit.trials.compute import affordable_trials
 from fairness_core.bandit.trials.present import NOTE, in_units, size_charts, size_sheet
@@ -31,11 +31,11 @@ from fairness_core.stats.bounds import BOUNDS
 from sample_data import tutoring
 
 _ONLY_PLAIN = (
-    "This view simulates learning one reward for one attribute, against the logged mix of arms. For your "
-    "decision, the table under “Ship or not” says how many rows each group needs. The hard worlds are "
-    "still open."
+    "This view can simulate only one reward and one group column, compared with the logged mix of arms. "
+    "The table under “Ship or not” says how many rows each group needs for your decision. You can still "
+    "choose a synthetic world above."
 )
-_TOO_FEW = "The bandits are not replayed: that needs two rows for each arm in each group."
+_TOO_FEW = "The ordinary bandits are not shown, because they need two rows for each arm in each group."
 
 
 def ask_for_view(
@@ -70,18 +70,18 @@ def _overview(case: Case, bandits: BanditCase) -> None:
     side_by_side(*pair, key="overview", widths=(1.25, 1))
     if not comparison.runs:
         st.caption(_TOO_FEW)
-    st.caption(literal(f"{words.rows_note(comparison.rows)} {words.baseline_note(bandits.safe)}"))
+    st.caption(literal(notes.log_note(bandits.safe)))
 
 
 def _steps(case: Case, bandits: BanditCase) -> None:
-    safe, steps = bandits.safe, words.steps(bandits.safe)
+    safe, steps = bandits.safe, notes.steps(bandits.safe)
     for number, (column, title) in enumerate(zip(st.columns(3, border=True), steps, strict=True), 1):
         column.markdown(f"**{number}. {title}**  \n{literal(steps[title])}")
     show(
         *bandits.remember("bounds", lambda: [bounds_chart(safe, outcome) for outcome in safe.log.results]),
         tests(safe),
         Heading("What δ covers", 3),
-        Bullets(words.what_delta_covers(safe)),
+        Bullets(notes.what_delta_covers(safe)),
     )
 
 
@@ -104,7 +104,7 @@ def _data_size(case: Case, bandits: BanditCase) -> None:
         st.info(_ONLY_PLAIN)
         return
     if not trials:
-        st.info("This log has too many arms and groups to simulate here. The hard worlds are still open.")
+        st.info("This log has too many arms and groups to simulate here. Choose a synthetic world above.")
         return
     # The hard worlds are there to show where Student's t fails.
     bounds = [key for key in BOUNDS if every_bound or key == safety.bound or (world and key in ("bet", "t"))]
@@ -113,11 +113,14 @@ def _data_size(case: Case, bandits: BanditCase) -> None:
     curves = {name: in_units(bandits.curve(world, bound, trials), span) for name, bound in named.items()}
     side_by_side(*size_charts(curves), key="size")
     about = (
-        f"A synthetic world with a 25% minority. {HARD_WORLDS[world].catch}"
+        f"In this synthetic world, the minority is 25% of the people. {HARD_WORLDS[world].catch}"
         if world
-        else "Synthetic logs are drawn from these rewards, at the minority's share that is set."
+        else "Synthetic logs are drawn from this log's rewards, with the minority's share that you set."
     )
-    each = f"Each point is {trials} logs, judged on the truth. Lines on harm are 95% intervals."
+    each = (
+        f"Each point summarises {trials} logs, judged by the true means of the simulation. The vertical "
+        "lines are 95% confidence intervals."
+    )
     st.caption(literal(f"{about} {each} {NOTE}"))
     show(size_sheet(curves))
 
@@ -136,7 +139,8 @@ def _tables(case: Case, bandits: BanditCase) -> None:
 
 def _thesis(case: Case, bandits: BanditCase) -> None:
     def blocks() -> list[Block]:
-        ours = compare_learners(sample_data.path(tutoring.FILE), **tutoring.ROLES, **thesis_tables.SETTINGS)
+        options = tutoring.ROLES | thesis_tables.SETTINGS | {"progress": bandits.progress}
+        ours = compare_learners(sample_data.path(tutoring.FILE), **options)
         return thesis_tables.beside_thesis(pd.read_csv(sample_data.path("tutoring_thesis_tables.csv")), ours)
 
     show(*case.remember("thesis", (), blocks))

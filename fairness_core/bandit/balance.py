@@ -1,6 +1,6 @@
-"""Looks in a log's other columns for signs that its rows are not what the safety test takes them for."""
+"""Looks in a log's other columns for signs that the safety test's assumptions do not hold."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -8,12 +8,11 @@ import numpy as np
 from scipy.special import ndtr
 
 from fairness_core.bandit.experiment import Experiment
-from fairness_core.bandit.guessing import follows_the_arm, names_people
+from fairness_core.bandit.guessing import follows_the_arm, repeated_person
 from fairness_core.bandit.rules.features import Feature, as_feature
 from fairness_core.base.errors import InputError, Message, listed, option
 from fairness_core.tables import Table
 from fairness_core.tables.guessing import profiles
-from fairness_core.tables.values.identifiers import identifiers
 
 _FALSE_ALARMS = 0.001
 _MOST_COLUMNS = 30
@@ -39,34 +38,31 @@ def about_other_columns(
     others = (
         [one for one in profiles(table) if one.name not in taken] if set(table.columns) - {*taken} else []
     )
-    ids = [one.name for one in others if names_people(one) and experiment.person is None][:1]
+    repeated = repeated_person(table, others, keep) if experiment.person is None else None
     others = [one for one in others if not (one.is_identifier or follows_the_arm(one))]
     usable = [one for one in others if one.finite.size or one.has_few(100)][:_MOST_COLUMNS]
-    features, warnings = list(experiment.features), []
-    if ids or usable:
+    features = list(experiment.features)
+    if usable:
         with suppress(InputError):  # a column that has no role must not stop the work
             numeric = [one.name for one in usable if one.is_amount]
-            rows = table.read([*ids, *(one.name for one in usable)], numeric=numeric)
+            rows = table.read([one.name for one in usable], numeric=numeric)
             if rows.size == keep.size:
-                warnings += [note for name in ids for note in _repeats(name, identifiers(rows[name])[keep])]
                 for one in usable:
                     with suppress(InputError):
                         features.append(as_feature(rows[one.name]).take(keep))
-    return warnings + imbalance(experiment, features, one_each)
+    return ([_several_rows(*repeated)] if repeated else []) + imbalance(experiment, features, one_each)
 
 
-def _repeats(name: str, codes: np.ndarray) -> Iterator[Doubt]:
-    counts = np.bincount(codes[codes >= 0])
-    if counts.size and counts.max() > 1:
-        warning = Message(
-            f"Column {listed([name])} has {np.count_nonzero(counts):,} values in {counts.sum():,} rows. If "
-            f"people have several rows, the guarantee does not hold until you give {option('person', name)}."
-        )
-        yield Doubt("people seem to have several rows", warning)
+def _several_rows(name: str, people: int, rows: int) -> Doubt:
+    warning = Message(
+        f"Column {listed([name])} has {people:,} values in {rows:,} rows. If people have several rows, the "
+        f"guarantee does not hold until you give {option('person', name)}."
+    )
+    return Doubt("people seem to have several rows", warning)
 
 
 def imbalance(experiment: Experiment, features: list[Feature], rows: np.ndarray | slice) -> list[Doubt]:
-    """In a randomised experiment, each arm has its due share of every value of an earlier column."""
+    """In a randomised experiment, a column that was recorded earlier looks the same in every arm."""
     about, log = experiment.about, experiment.log
     banded = {feature.name: feature.banded(feature.cuts(_BANDS))[rows] for feature in features}
     banded |= {name: codes[rows] for name, codes in zip(about.protected, experiment.groups, strict=True)}
@@ -78,10 +74,10 @@ def imbalance(experiment: Experiment, features: list[Feature], rows: np.ndarray 
     if not uneven:
         return []
     warning = (
-        f"The arms are not balanced on {listed(uneven, 4)}: they differ by more than chance allows. If that "
-        "was recorded before the arms were assigned, the assignment was not random in the way that is "
-        "assumed, and the guarantee does not hold. If it was recorded afterwards, this is to be expected, "
-        "but it must not be a feature."
+        f"The arms are not balanced on {listed(uneven, 4)}: they differ by more than chance allows. If the "
+        "column was recorded before the arms were assigned, the assignment was not random as assumed, and "
+        "the guarantee does not hold. If the column was recorded afterwards, a difference is normal, but "
+        "the column must not be a feature."
     )
     return [Doubt(f"the arms are not balanced on {listed(uneven, 2)}", warning)]
 

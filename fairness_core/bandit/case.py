@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import partial
 from typing import Any, TypeVar
 
 from fairness_core.bandit.experiment import Experiment
@@ -13,6 +13,7 @@ from fairness_core.bandit.ordinary.compute import Comparison, compare, repeat_sa
 from fairness_core.bandit.ordinary.deck import Deck, deal
 from fairness_core.bandit.ordinary.options import Replaying
 from fairness_core.bandit.ordinary.replay import Replays, replay
+from fairness_core.bandit.ordinary.rewards import rewards_for
 from fairness_core.bandit.reading import read_experiment, smaller_experiment
 from fairness_core.bandit.safe.algorithm import split
 from fairness_core.bandit.safe.compute import SafeResult, learn_safely
@@ -27,14 +28,28 @@ from fairness_core.base.progress import Progress, silent
 from fairness_core.tables import Table
 
 T = TypeVar("T")
+Memory = Callable[[str, Sequence[Table], Hashable, Callable[[], Any]], Any]
+_STUDY_ROWS, _STUDY_SHA256 = 1784, "9ad239aec2bf20246c253f3375aaff9a9802f9051a9612eb40da5f4482ab7924"
+
+
+def _own_memory() -> Memory:
+    kept: dict[Hashable, Any] = {}
+
+    def memory(step: str, tables: Sequence[Table], key: Hashable, compute: Callable[[], Any]) -> Any:
+        if (whole := (step, *tables, key)) not in kept:
+            kept[whole] = compute()
+        return kept[whole]
+
+    return memory
 
 
 @dataclass(frozen=True, eq=False)
 class BanditCase:
     """A table, what its columns are, and what is asked of the learners.
 
-    A page gives a `memory`, in which each step is kept by just what it depends on, so that a slider redoes
-    only its own. If the case `simulates`, more rows than the log has are drawn from its rewards.
+    The `memory` keeps each step under the options that it depends on, so a slider repeats only the steps that
+    it affects. (In Python 3.11, `cached_property` would make all visitors wait for one visitor's work.)
+    If the case `simulates`, it can draw more rows than the log has, from the log's rewards.
     """
 
     table: Table
@@ -43,12 +58,12 @@ class BanditCase:
     safety: Safety = field(default_factory=Safety)
     replaying: Replaying = field(default_factory=Replaying)
     progress: Progress = silent
-    memory: Callable[[str, Sequence[Table], Hashable, Callable[[], Any]], Any] | None = None
+    memory: Memory = field(default_factory=_own_memory)
     simulates: bool = False
     shipping: Shipping = field(default_factory=Shipping)
 
     def _of_log(self, step: str, key: Hashable, compute: Callable[[], T]) -> T:
-        return self.memory(step, [self.table], (self.roles.key, key), compute) if self.memory else compute()
+        return self.memory(step, [self.table], (self.roles.key, key), compute)
 
     def _of_rows(self, step: str, key: Hashable, compute: Callable[[], T]) -> T:
         return self._of_log(step, (self.sampling.rows, self.sampling.seed, key), compute)
@@ -61,7 +76,7 @@ class BanditCase:
     def _asked(self) -> Hashable:
         return self.sampling.key, self.safety, self.shipping.key
 
-    @cached_property
+    @property
     def whole(self) -> Experiment:
         return self._of_log("log", (), lambda: read_experiment(self.table, self.roles, self.progress))
 
@@ -69,7 +84,7 @@ class BanditCase:
     def whole_log(self) -> Log:
         return self.whole.log
 
-    @cached_property
+    @property
     def experiment(self) -> Experiment:
         """The rows that the learners see."""
         log, rows, seed = self.whole_log, self.sampling.rows, self.sampling.seed
@@ -90,19 +105,19 @@ class BanditCase:
         """Whether one reward is learned for one attribute against the logged mix, as simulations assume."""
         return not beyond_the_log(self.whole, self.shipping)
 
-    @cached_property
+    @property
     def safe(self) -> SafeResult:
         return self._of_log("safe", self._asked, self._learn if self.is_plain else self._decide)
 
     def _learn(self) -> SafeResult:
         parts = self._of_rows("split", (), lambda: split(self.log, self.sampling.seed))
-        return learn_safely(parts, self.safety, self.sampling.share)
+        return learn_safely(parts, self.safety, self.sampling.share, progress=self.progress)
 
     def _decide(self) -> SafeResult:
         asked = resolve(self.experiment, self.shipping, self.safety)
         key = (asked.baseline, asked.policy is None)
         prepared = self._of_rows("trial", key, lambda: prepare(self.experiment, asked, self.sampling.seed))
-        return decide(prepared, asked, self.safety, self.sampling.share)
+        return decide(prepared, asked, self.safety, self.sampling.share, self.progress)
 
     def regions(self) -> Regions | None:
         """The policies that look safe, where three arms let them be drawn."""
@@ -112,19 +127,35 @@ class BanditCase:
         key = (self.safety, *tested)
         return self._of_rows("regions", key, lambda: regions(self.log, self.safety, tested))
 
+    @property
+    def truth(self) -> Log | None:
+        """The whole log, if it is the synthetic study. That study is built to have exactly its cell means."""
+        is_study = self.whole_log.size == _STUDY_ROWS and self.table.digest == _STUDY_SHA256
+        return self.whole_log if self.simulates or is_study else None
+
     def comparison(self, *, bandits: bool = True, repeated: bool = True) -> Comparison:
         """If it is `repeated`, the safe learner's harmful runs are counted too, which takes a moment."""
-        safe, how, key, repeated = self.safe, self.replaying, self._asked, repeated and self.is_plain
+        repeated = repeated and self.is_plain
+        return self.remember(f"comparison {bandits} {repeated}", lambda: self._compare(bandits, repeated))
+
+    def _compare(self, bandits: bool, repeated: bool) -> Comparison:
+        safe, truth = self.safe, self.truth
         deck = self._of_rows("deck", (), lambda: deal(self.log, self.sampling.seed)) if bandits else None
         replays = [self._replays(deck, learner) for learner in LEARNERS] if deck else []
-        trials = self._of_log("trials", key, lambda: repeat_safely(self.log, safe)) if repeated else None
-        asked = (key, how, bandits, repeated)
-        return self._of_log("comparison", asked, lambda: compare(deck, replays, safe, how, trials))
+        repeat = partial(repeat_safely, self.log, safe, truth, self.progress)
+        trials = self._of_log("trials", self._asked, repeat) if repeated else None
+        return compare(deck, replays, safe, self.replaying, trials, truth=truth, remember=self._of_log)
 
     def _replays(self, deck: Deck, learner: str) -> Replays:
-        how, shares, progress = self.replaying, self.log.shares(self.sampling.share), self.progress
-        key = (self.sampling.key, dict(how).get(LEARNERS[learner].setting), how.runs, how.horizon)
-        return self._of_log(f"replay {learner}", key, lambda: replay(deck, learner, shares, how, progress))
+        how, setting = self.replaying, LEARNERS[learner].setting
+        key = (self.sampling.key, how.runs, how.horizon)
+
+        def compute() -> Replays:
+            shares = self.log.shares(self.sampling.share)
+            rewards = self._of_log("rewards", key, lambda: rewards_for(deck, shares, how))
+            return replay(rewards, learner, how, self.progress)
+
+        return self._of_log(f"replay {learner}", (key, setting and getattr(how, setting)), compute)
 
     def curve(self, hard_world: str | None, bound: str, trials: int) -> SizeCurve:
         """The safe learner against data size: in a hard world, or in the one that the whole log describes."""

@@ -1,4 +1,4 @@
-"""Limits on a policy's change that hold on small logs, with rare rewards, and for a policy fitted to the log.
+"""Intervals for a policy's change. They hold on small logs, with rare rewards, and for a fitted policy.
 
 A change is a weighted sum of the cells' means. Each mean gets Wilson's limits, which allow for rewards at the
 ends of the range that the log has not shown, and these are combined by MOVER (Donner and Zou).
@@ -11,17 +11,17 @@ from fairness_core.bandit.log import About
 from fairness_core.stats.intervals import Limits
 
 RISK = 0.05
-"""The chance that any of the groups' limits misses, where no other is asked for."""
+"""The default chance that any group's interval misses its true change."""
 
 
-def why_withheld(about: About) -> str:
-    """Empty where limits can be given."""
+def why_no_intervals(about: About) -> str:
+    """Returns the reason why this log allows no intervals, or "" if it allows them."""
     if not about.consistent:
         return "the arm counts contradict the propensities"
     if about.person:
-        return "they would take a person's rows for independent ones"
+        return "the intervals would treat one person's rows as independent"
     if about.propensities == "varying" and about.min_propensity is None:
-        return "propensities vary by row and the lowest possible one is not given"
+        return "propensities vary by row and the lowest possible propensity is not given"
     return ""
 
 
@@ -37,27 +37,28 @@ def change_limits(
     """Each group's change from the policy `against`, or from the mean logged reward if that is None.
 
     For a policy that was `fitted` to these rows, the limits hold for all policies at once (Scheffé).
+    To get limits for several policies, give `policies` a further axis in front.
     """
     groups, arms = sums.shape[2:]
-    weights = np.broadcast_to(policies if against is None else policies - against, (groups, arms))
+    weights = (policies if against is None else policies - against) * np.ones((groups, arms))
     mean, variance, size = _cells(sums, about.min_propensity)
     if against is None:
-        # Taking the logged mean as independent of the cells' means errs on the wide side.
+        # Taking the logged mean as independent of the cells' means makes the interval wider than needed.
         logged = _cells(np.broadcast_to(sums[0].sum(axis=2, keepdims=True), (3, 3, groups, 1)), None)
         mean, variance, size = map(np.hstack, zip((mean, variance, size), logged, strict=True))
-        weights = np.hstack([weights, -np.ones((groups, 1))])
-    z_squared = chdtri(weights.shape[1] - 1 if fitted else 1, risk / groups)
+        weights = np.concatenate([weights, -np.ones_like(weights[..., :1])], axis=-1)
+    z_squared = chdtri(weights.shape[-1] - 1 if fitted else 1, risk / groups)
     down, up = (_reach(room, variance, size, z_squared) for room in (mean, 1 - mean))
-    change = np.round((weights * mean).sum(axis=1), 14) + 0.0
-    fall = np.linalg.norm(weights * np.where(weights > 0, down, up), axis=1)
-    rise = np.linalg.norm(weights * np.where(weights > 0, up, down), axis=1)
-    if why_withheld(about):
+    change = np.round((weights * mean).sum(axis=-1), 14) + 0.0
+    fall = np.linalg.norm(weights * np.where(weights > 0, down, up), axis=-1)
+    rise = np.linalg.norm(weights * np.where(weights > 0, up, down), axis=-1)
+    if why_no_intervals(about):
         fall = rise = np.full(groups, np.nan)
     return Limits(change, change - np.round(fall, 14), change + np.round(rise, 14))
 
 
 def _cells(sums: np.ndarray, floor: float | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each cell's mean, that mean's variance, and the fewest rows that the cell is worth."""
+    """Returns each cell's mean, the variance of that mean, and the cell's effective number of rows."""
     tried = sums[0, 0] > 1e-9
     weight = np.where(tried, sums[1, 0], 1)
     mean = np.where(tried, np.clip(sums[1, 1] / weight, 0, 1), 0.5)

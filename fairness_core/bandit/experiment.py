@@ -68,6 +68,18 @@ class Experiment:
         return [np.bincount(log.cell, minlength=np.prod(log.shape)).reshape(log.shape) for log in logs]
 
     @cached_property
+    def units(self) -> list[np.ndarray]:
+        """The same as `counts`, but where people are known, each counts once in a cell."""
+        if self.person is None:
+            return self.counts
+        found = []
+        for log in map(self.view, range(len(self.groups))):
+            cells = log.shape[0] * log.shape[1]
+            distinct = np.unique(self.person.astype(np.int64) * cells + log.cell)
+            found.append(np.bincount(distinct % cells, minlength=cells).reshape(log.shape))
+        return found
+
+    @cached_property
     def sums(self) -> list[list[np.ndarray]]:
         """`Log.sums` for each attribute and outcome. Where people are known, each counts once."""
         views = [[self.view(a, o) for o in range(len(self.results))] for a in range(len(self.groups))]

@@ -49,7 +49,7 @@ def _safe_policy(source: Any, given: Given, progress: Progress) -> SafeResult:
         write_file(given["save_rule"], rule.to_json().encode())
     elif "save_rule" in given:
         notes.append(
-            f"No solution was found, so '{given['save_rule']}' is not written. Any earlier file stays."
+            f"No solution was found, so '{given['save_rule']}' is not written. An existing file is unchanged."
         )
     return replace(case.safe, warnings=(*case.safe.warnings, *notes)) if notes else case.safe
 
@@ -62,14 +62,16 @@ def _unused(case: BanditCase) -> Iterator[str]:
     }
     if case.sampling.share and (mode := next((name for name in modes if modes[name]), None)):
         unused = f"With {option_name(mode)}, {option_name('share')} has no effect on the policy or its test."
-        yield Message(f"{unused} It only weighs the gain.")
+        yield Message(f"{unused} It only weights the overall gain.")
     about = case.log.about
     if about.features and about.propensities == "varying" and about.min_propensity is None:
         yield Message(f"Without {option_name('min_propensity')}, the features cannot narrow the bounds.")
 
 
 _SHARED = LogRoles.keywords() | Shipping.keywords() | Sampling.keywords() | SafetyOptions.keywords()
-_LOG = replace(SOURCE, help=f"{SOURCE.help} It has a row for each person. Or a class log from the tutor.")
+_LOG = replace(
+    SOURCE, help=f"{SOURCE.help} It has a row for each person. It can also be a class log from the tutor."
+)
 SAFE = Command(
     name="safe",
     function_name="safe_policy",
@@ -79,12 +81,13 @@ SAFE = Command(
     present=safe.present,
     source=_LOG,
     guess=guess_log,
-    doc="""A policy that costs no group more than `margin`, or None; wrong with probability at most `delta`.
+    doc="""Finds a policy that harms no group, or says No Solution Found.
 
-    A group's cost is measured from the `baseline` arm, or without one from the rule that made the log. The
-    policy is learned, unless you name one with `policy`. The rows must be independent, unless `person` says
-    whose they are. The propensities must be true; without them the arms are taken as equally likely.
-    Student's t, and so the thesis preset, gives no such guarantee.
+    The chance of returning a policy that costs some group more than `margin` is at most `delta`. The loss is
+    measured from the `baseline` arm, or by default from the policy that made the log. The policy is learned,
+    unless you name one with `policy`. The rows must be independent, unless `person` identifies people. The
+    propensities must be correct. Without them, the arms are assumed to be equally likely. Student's t, which
+    the thesis preset uses, gives no guarantee.
 
     Returns
     -------
@@ -119,13 +122,14 @@ BANDITS = Command(
     present=ordinary.present,
     source=_LOG,
     guess=guess_log,
-    doc="""Replays the ordinary bandits on a log, and sets them beside the safe learner.
+    doc="""Replays the ordinary bandits on a log, and compares them with the safe learner.
 
     Returns
     -------
     Comparison
         Each of `learners` has its `policy`, and its change for each of the `groups`, with an interval. The
         safe learner is the last, and `safe` is its own result, as from `safe_policy`.
+        `harm_judged_by` says how the share of harmful runs (`harm_share`) was counted.
 
     Examples
     --------

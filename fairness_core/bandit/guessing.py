@@ -1,7 +1,8 @@
 """What a log's columns mean, where that is clear from their names and values."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -54,7 +55,7 @@ _PEOPLE = "user|customer|person|client|student|patient|member|visitor|account|su
 
 
 def guess_log(table: Table, answers: Mapping[str, Any]) -> Guess:
-    """`guess_columns`, and then which arm is the baseline. That changes the claim, so it is always asked."""
+    """Guesses the columns, and always asks for the baseline, because the result depends on it."""
     found = guess_columns(table, answers)
     action, questions = found.sure.get("action"), list(found.questions)
     if action and "baseline" not in answers:
@@ -88,7 +89,7 @@ def guess_columns(table: Table, answers: Mapping[str, Any]) -> Guess:
 
 
 def _without_arms(chooser: Chooser) -> list[Profile]:
-    """While it is open which column holds the arms, one called `group` may."""
+    """Returns the columns that cannot hold the arms. A column called "group" might hold them."""
     return [one for one in chooser.free if "action" in chooser.options or not _as_arm(one) > 1]
 
 
@@ -129,14 +130,14 @@ def group_names(table: Table, column: str) -> tuple[str, ...]:
 
 
 def arm_names(table: Table, column: str) -> tuple[str, ...]:
-    """With the arm that looks like the control first."""
+    """Returns the arms' names, with the likely control first."""
     names = categories(table.read([column])[column], known=ANSWERS, describes_people=False).names
     control = likely_control(names, column)
     return tuple(sorted(names, key=lambda name: name != control))
 
 
 def likely_control(arms: Sequence[str], column: str) -> str | None:
-    """None unless exactly one arm looks like it. Among arms that are lettered, it is A."""
+    """Returns the only arm that looks like a control, or None. Among single letters, that is A."""
     found = likely_controls(About((), tuple(arms), action_column=column))
     if not found and all(len(arm) == 1 for arm in arms):
         found = [arm for arm in arms if arm in "Aa"]
@@ -149,22 +150,33 @@ def sounds_like_a_cost(name: str) -> bool:
 
 
 def follows_the_arm(column: Profile) -> bool:
-    """Whether its name is that of a result or of a part of the assignment, and not of something earlier."""
+    """Returns whether the column's name suggests that it was recorded with the arm or after it."""
     later = "|".join([*_REWARDS, _COSTS, *list(_ARMS)[1:3], "page|propensity|pscore|prob|probability|^p$"])
     return column.is_called(later) and not column.is_called(_EARLIER)
 
 
-def names_people(column: Profile) -> bool:
-    return column.is_called(f"^(?:{_PEOPLE})(?: ?(?:id|uuid|key|number|no))?$|^(?:uid|pid|idcode)$")
+def repeated_person(
+    table: Table, columns: Iterable[Profile], keep: np.ndarray | None = None
+) -> tuple[str, int, int] | None:
+    """Returns the name, people and rows of the column that identifies people, if anyone has several rows.
 
-
-def repeated_person(table: Table) -> str | None:
-    """A column that names people, some of whom have several rows."""
-    for name in [one.name for one in profiles(table) if names_people(one) and not one.has_few(10)][:1]:
-        codes = identifiers(table.read([name])[name])
-        if np.bincount(codes[codes >= 0]).max(initial=0) > 1:
-            return name
+    `keep` is a mask of the rows to look at.
+    """
+    pattern = f"^(?:{_PEOPLE})(?: ?(?:id|uuid|key|number|no))?$|^(?:uid|pid|idcode)$"
+    for name in [one.name for one in columns if one.is_called(pattern)][:1]:
+        with suppress(InputError):  # a column that has no role must not stop the work
+            codes = identifiers(table.read([name])[name])
+            codes = codes[keep] if keep is not None and keep.size == codes.size else codes
+            counts = np.bincount(codes[codes >= 0])
+            if counts.max(initial=0) > 1:
+                return name, int(np.count_nonzero(counts)), int(counts.sum())
     return None
+
+
+def guess_person(table: Table) -> str | None:
+    """Returns the column that identifies people. A column with few values is more likely to be a category."""
+    found = repeated_person(table, (one for one in profiles(table) if not one.has_few(10)))
+    return found[0] if found else None
 
 
 def guess_reward_range(table: Table, column: str) -> tuple[float, float]:
@@ -172,7 +184,7 @@ def guess_reward_range(table: Table, column: str) -> tuple[float, float]:
     cells = table.read([column], numeric=[column])[column]
     values = (as_ones_and_zeros(cells) or numbers(cells)).values
     if np.isnan(values).all():
-        raise InputError(f"Column {listed([column])} holds no numbers.", "Choose another.")
+        raise InputError(f"Column {listed([column])} holds no numbers.", "Choose another column.")
 
     def rounded_up(size: float) -> float:
         power = 10.0 ** math.ceil(math.log10(min(max(size, 1), 1e15)))

@@ -1,4 +1,4 @@
-"""The ordinary bandits. Each chooses an arm for many runs at once; none of them sees a group."""
+"""The ordinary bandits. Each chooses an arm for many runs at once. None of them sees a person's group."""
 
 import math
 from collections.abc import Callable
@@ -8,29 +8,46 @@ import numpy as np
 
 Choose = Callable[[np.ndarray, np.ndarray, int, float, np.random.Generator], np.ndarray]
 """(total reward [arm, run], pulls [arm, run], step, setting, rng) -> each run's arm."""
+Chances = Callable[[np.ndarray, float], np.ndarray]
+"""(mean reward [arm, run], setting) -> the probability of each arm [arm, run]."""
 
 
 @dataclass(frozen=True)
 class Learner:
-    """An ordinary bandit.
+    """An ordinary bandit. Every arm has been played once before `choose` is called.
 
-    `setting` names the one option that it depends on. Every arm has been played once before `choose`.
+    `setting` names the one option that the learner depends on. If the learner states its `chances`, a replay
+    draws from them, and a run's policy is their mean. Otherwise the policy is how often each arm was chosen.
     """
 
     name: str
     choose: Choose
     setting: str = ""
     learns: bool = True
+    chances: Chances | None = None
 
     def is_uniform(self, setting: float | None) -> bool:
-        """Whether it plays every arm equally, whatever the rewards."""
-        return not self.learns or (self.choose is _epsilon_greedy and setting == 1)
+        """Returns whether the learner gives every arm the same probability, whatever the rewards."""
+        return not self.learns or (self.chances is _epsilon_greedy and setting == 1)
 
 
-def _best(scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Ties are broken at random, so that the order of the arms' names favours none."""
-    scores += 1e-12 * rng.random(scores.shape, dtype=np.float32)
-    return np.asarray(scores.argmax(axis=0))
+def draw_arms(chances: np.ndarray, lots: np.ndarray) -> np.ndarray:
+    """Returns each run's arm, from the arms' probabilities [arm, run] and a uniform number for each run."""
+    below = chances[0]
+    arm = (below <= lots).astype(np.intp)
+    for chance in chances[1:-1]:  # several times faster than cumsum along so short an axis
+        below = below + chance
+        arm += below <= lots
+    return arm
+
+
+def _by_chance(name: str, chances: Chances, setting: str) -> Learner:
+    def choose(
+        total: np.ndarray, pulls: np.ndarray, step: int, value: float, rng: np.random.Generator
+    ) -> np.ndarray:
+        return draw_arms(chances(total / pulls, value), rng.random(pulls.shape[1]))
+
+    return Learner(name, choose, setting, chances=chances)
 
 
 def _uniform(
@@ -40,39 +57,41 @@ def _uniform(
 
 
 def _ucb(total: np.ndarray, pulls: np.ndarray, step: int, _: float, rng: np.random.Generator) -> np.ndarray:
-    return _best(total / pulls + np.sqrt(0.25 * math.log(step) / pulls), rng)
+    """Ties are broken at random, so that the order of the arms does not matter."""
+    scores = total / pulls + np.sqrt(0.25 * math.log(step) / pulls)
+    scores += 1e-12 * rng.random(scores.shape, dtype=np.float32)
+    return np.asarray(scores.argmax(axis=0))
 
 
-def _epsilon_greedy(
-    total: np.ndarray, pulls: np.ndarray, step: int, epsilon: float, rng: np.random.Generator
-) -> np.ndarray:
-    explores, arm = rng.random((2, pulls.shape[1]))
-    return np.where(explores < epsilon, (arm * len(pulls)).astype(np.intp), _best(total / pulls, rng))
+def _epsilon_greedy(means: np.ndarray, epsilon: float) -> np.ndarray:
+    """Arms that tie for the best mean have the same probability."""
+    chances = (means == np.maximum.reduce(means)).astype(np.float32)
+    chances *= (1 - epsilon) / np.add.reduce(chances)
+    chances += epsilon / len(means)
+    return chances
 
 
-def _boltzmann(
-    total: np.ndarray, pulls: np.ndarray, step: int, tau: float, rng: np.random.Generator
-) -> np.ndarray:
-    means = total / pulls
+def _boltzmann(means: np.ndarray, tau: float) -> np.ndarray:
     if tau < 1e-12:
-        return _best(means, rng)
-    weights = np.exp((means - means.max(axis=0)) / tau)
-    for arm in range(1, len(weights)):  # several times faster than cumsum down so short an axis
-        weights[arm] += weights[arm - 1]
-    return (weights[:-1] <= rng.random(pulls.shape[1]) * weights[-1]).sum(axis=0)
+        return _epsilon_greedy(means, 0.0)
+    weights = (means - np.maximum.reduce(means)).astype(np.float32)
+    weights *= 1 / tau
+    np.exp(weights, out=weights)
+    weights /= np.add.reduce(weights)
+    return weights
 
 
 def _thompson(
     total: np.ndarray, pulls: np.ndarray, step: int, _: float, rng: np.random.Generator
 ) -> np.ndarray:
-    """A Beta posterior, in which a reward of 0.7 counts as 0.7 of a success and 0.3 of a failure."""
+    """Uses a Beta posterior, in which a reward of 0.7 counts as 0.7 of a success and 0.3 of a failure."""
     return rng.beta(1 + total, 1 + pulls - total).argmax(axis=0)
 
 
 LEARNERS = {
     "uniform": Learner("Uniform", _uniform, learns=False),
     "ucb": Learner("UCB", _ucb),
-    "epsilon_greedy": Learner("ε-greedy", _epsilon_greedy, "epsilon"),
-    "boltzmann": Learner("Boltzmann", _boltzmann, "tau"),
+    "epsilon_greedy": _by_chance("ε-greedy", _epsilon_greedy, "epsilon"),
+    "boltzmann": _by_chance("Boltzmann", _boltzmann, "tau"),
     "thompson": Learner("Thompson", _thompson),
 }

@@ -1,6 +1,6 @@
 """An experiment's log, as arrays: who was served, with which arm, how likely that was, and the reward."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -10,6 +10,7 @@ import numpy as np
 from fairness_core.bandit.options import as_shares
 from fairness_core.bandit.outcomes import Outcome
 from fairness_core.base.errors import InputError, listed, option_name
+from fairness_core.base.prose import joined
 from fairness_core.tables import RowAccount
 from fairness_core.tables.values.spelling import fold_number
 
@@ -24,9 +25,9 @@ class About:
     Propensities are "fixed" when each group has one for each arm, and "varying" when they depend on
     something else as well. `consistent` is false when the arm counts contradict them.
 
-    `groups` are those of the first protected attribute, and `attributes` has every attribute's. `outcomes`
-    are the reward and then the guardrails. `person` and `features` name columns. `doubts` are what the other
-    columns suggest is wrong with the log.
+    `groups` has the groups of the first group column, and `attributes` has the groups of every group column.
+    `outcomes` has the reward and then the guardrails. `person` and `features` name columns. `doubts` lists
+    problems with the log that its other columns suggest.
     """
 
     groups: tuple[str, ...]
@@ -45,7 +46,7 @@ class About:
 
     @property
     def protected(self) -> dict[str, tuple[str, ...]]:
-        """`attributes`, which a simulated log need not give. `results` is the same for `outcomes`."""
+        """Returns `attributes`, with a default for a simulated log."""
         return self.attributes or {self.group_column: self.groups}
 
     @property
@@ -74,17 +75,25 @@ class About:
         return {key: " ".join(pair) if several else _label(*pair) for pair, key in self._keys.items()}
 
     def key(self, attribute: str, group: str) -> str:
-        """A group's name, as COLUMN=NAME if its attribute shares a name with an earlier one."""
+        """Returns a group's name, as COLUMN=NAME if its column shares a group name with an earlier column."""
         return self._keys[attribute, group]
 
     def group_label(self, name: str, attribute: str = "") -> str:
-        """A name that can stand in a sentence: a bare code such as 1 takes its column's name.
+        """Returns a group's name for display. Without `attribute`, `name` is a key.
 
-        So does every group where several attributes are protected. Without its `attribute`, `name` is a key.
+        The column's name is added to a code such as 1, and to every group if there are several group columns.
         """
         return self._labels.get(self.key(attribute, name) if attribute else name) or _label(
             self.group_column, name
         )
+
+    def the_group(self, name: str, attribute: str = "") -> str:
+        return f'the group "{self.group_label(name, attribute)}"'
+
+    def the_groups(self, keys: Iterable[str]) -> str:
+        """Returns the first few groups as they read in a sentence, or "" if there are none."""
+        labels = [f'"{self.group_label(key)}"' for key in keys]
+        return f"the group{'s' * (len(labels) > 1)} {joined(labels, 3)}" if labels else ""
 
     def action_label(self, name: str) -> str:
         return _label(self.action_column, name)
@@ -96,10 +105,10 @@ class About:
         return _find(option, "arm", name, self.actions)
 
     def chances(self, option: str, named: Mapping[str, float]) -> np.ndarray:
-        """Each arm's probability, from those of some arms by name."""
+        """Returns each arm's probability. An arm that is not named gets 0."""
         places = [self.find_arm(option, name) for name in named]
         if len(set(places)) < len(places):
-            raise InputError(f"{option} names an arm twice: {listed(named)}.", "Give each once.")
+            raise InputError(f"{option} names an arm twice: {listed(named)}.", "Give each arm only once.")
         return np.bincount(places, list(named.values()), len(self.actions))
 
 
@@ -188,7 +197,7 @@ class Log:
         )
 
     def common_baseline(self, baseline: int | None) -> np.ndarray | None:
-        """The same for each arm alone, if all groups share them."""
+        """Returns the baseline's probability for each arm, or None if it differs between groups."""
         against = self.against(baseline)
         return against[0] if against is not None and (against == against[0]).all() else None
 
@@ -203,7 +212,7 @@ class Log:
         )
 
     def shares(self, share: Any = None) -> np.ndarray:
-        """Each group's share of those to be served. Groups not named divide the rest as in the log."""
+        """Returns each group's share of the population. Groups not named divide the rest as in the log."""
         shares, named_by = np.zeros(self.shape[0]), option_name("share")
         for name, value in as_shares(named_by, share).items():
             place = self.about.find_group(named_by, name)
@@ -226,10 +235,12 @@ def require_every_arm_tried(log: Log, times: int = 1) -> None:
     short = np.argwhere(log.counts < times)
     if not short.size:
         return
-    about, fault = log.about, "never tried" if times == 1 else f"tried under {times} times"
+    about, fault = log.about, "never tried" if times == 1 else f"tried fewer than {times} times"
     pairs = [f"{listed([about.actions[a]])} in the group {listed([about.groups[g]])}" for g, a in short[:4]]
     more = f", and {len(short) - 4:,} more" if len(short) > 4 else ""
     raise InputError(
-        f"An arm was {fault} in a group, so its effect there cannot be judged: {'; '.join(pairs)}{more}.",
-        "Check the spelling of the names. Or collect more rows, merge the group, or mark it as unknown.",
+        f"An arm was {fault} in a group, so its effect on that group cannot be estimated: "
+        f"{'; '.join(pairs)}{more}.",
+        "Check the spelling of the names. If they are right, collect more rows, merge the group with "
+        "another, or mark the group as unknown.",
     )

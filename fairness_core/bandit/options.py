@@ -21,7 +21,7 @@ def as_shares(name: str, value: Any) -> dict[str, float]:
 
 
 def as_named(name: str, value: Any, usual: Any = None) -> dict[str, Any]:
-    """From a dict, or from texts written NAME=VALUE. A name may hold "=". One alone has the `usual` value."""
+    """Reads a dict, or texts written as NAME=VALUE. A name without a value gets the `usual` value."""
     if hasattr(value, "items"):
         return {str(key): item for key, item in value.items()}
     found: dict[str, Any] = {}
@@ -49,7 +49,7 @@ def as_chances(name: str, value: Any) -> dict[str, float]:
 
 
 def typed_shares(name: str, text: str, arms: Sequence[str]) -> dict[str, str]:
-    """From "80/10/10", with a number for each of these arms in turn."""
+    """Reads a text such as "80/10/10", which has a number for each of these arms in order."""
     shares = re.split(r"\s*[/:;]\s*|,?\s+|,", text.strip())
     if len(shares) != len(arms):
         raise InputError(
@@ -75,18 +75,21 @@ class LogRoles(Options):
     group: Annotated[
         tuple[str, ...],
         replace(
-            columns("Group", "The groups that must not be harmed. Each column is protected.", "groups"),
+            columns("Group", "The column of groups that must not be harmed, such as sex.", "groups"),
             gaps=("unknown group",),
         ),
     ] = ()
     action: Annotated[
-        str | None, column("Arm", "The option that each person was given.", "choices", ("no arm",))
+        str | None,
+        column(
+            "Arm", "The column that says which option (arm) each person was given.", "choices", ("no arm",)
+        ),
     ] = None
     reward: Annotated[
         str | None,
         column(
             "Reward",
-            "The result: a number, or yes and no.",
+            "The column with each person's result: a number, or yes and no.",
             "result",
             ("no reward", "reward is not a number"),
         ),
@@ -108,8 +111,8 @@ class LogRoles(Options):
         float | None,
         number(
             "Cap",
-            "Count any reward above this as this, which is then the top of its range. A few huge orders no "
-            "longer widen the bounds, but the claim is about the capped reward.",
+            "Rewards above the cap count as equal to the cap. A few very large rewards then no longer widen "
+            "the bounds, but the result is about the capped reward.",
             -1e150,
             1e150,
         ),
@@ -118,8 +121,8 @@ class LogRoles(Options):
         dict[str, tuple[float, ...]],
         pairs(
             "Guardrails",
-            "A further outcome that may not fall for any group, with the lowest and highest values that were "
-            "possible. Without those, they are 0 and 1.",
+            "Another outcome that must not fall for any group, with its lowest and highest possible values. "
+            "The default range is 0 to 1.",
             _ranges,
             "COLUMN=LOW,HIGH",
         ),
@@ -128,7 +131,7 @@ class LogRoles(Options):
         dict[str, tuple[float, ...]],
         pairs(
             "Guardrails where less is better",
-            "The same for an outcome that may not rise, such as complaints.",
+            "Another outcome that must not rise for any group, such as complaints, with its range.",
             _ranges,
             "COLUMN=LOW,HIGH",
         ),
@@ -137,7 +140,8 @@ class LogRoles(Options):
         str | None,
         column(
             "Person",
-            "Who each row is about, where people have several. Each person then counts once, by their mean.",
+            "The column that identifies people, if a person can have several rows. Each person then counts "
+            "once, with the mean of their rows.",
             "identifiers",
         ),
     ] = None
@@ -145,15 +149,16 @@ class LogRoles(Options):
         tuple[str, ...],
         columns(
             "Features",
-            "What was known of a person before the arm was chosen. The policy may depend on it, and it "
-            "narrows the bounds.",
+            "Columns that were known about a person before the arm was chosen. The policy may depend on "
+            "them, and they narrow the bounds.",
         ),
     ] = ()
     allocation: Annotated[
         dict[str, float],
         pairs(
             "Allocation",
-            "Each arm's planned share of the people, where the shares were not equal and no column has them.",
+            "Each arm's planned share of the people. Give this if the shares were not equal and the log has "
+            "no propensity column.",
             as_chances,
             "ARM=P",
         ),
@@ -162,8 +167,8 @@ class LogRoles(Options):
         str | None,
         column(
             "Propensity",
-            "The probability with which that arm was chosen for that person. Without it, all arms are "
-            "taken to have been equally likely.",
+            "The column with the probability that each person had of getting their arm. Without this "
+            "column, all arms are assumed to have been equally likely.",
             "number",
             ("no propensity", "propensity is not a number"),
         ),
@@ -172,7 +177,7 @@ class LogRoles(Options):
         float | None,
         number(
             "Lowest possible propensity",
-            "Where propensities vary by row: the floor that the experiment kept every arm above.",
+            "The lowest probability that the experiment could give any arm, if propensities vary by row.",
             0,
             1,
         ),
@@ -189,8 +194,8 @@ class Sampling(Options):
         dict[str, float],
         pairs(
             "The minority's share",
-            "A group's share of those to be served. The smaller it is, the less its losses weigh with a "
-            "bandit. Other groups divide the rest as in the log.",
+            "A group's share of the people who will be served. The smaller a group is, the less its losses "
+            "matter to a bandit. The other groups divide the rest as they do in the log.",
             as_shares,
             "GROUP=P",
         ),
@@ -201,6 +206,8 @@ class Sampling(Options):
     seed: Annotated[
         int,
         whole(
-            "Seed", "Decides the split and the replays. Trying seeds until one passes voids the guarantee."
+            "Seed",
+            "Sets the random split and the random runs. If you try seeds until one passes, the guarantee no "
+            "longer holds.",
         ),
     ] = 0

@@ -40,7 +40,7 @@ class Outcome:
 
     @property
     def decimals(self) -> int:
-        """For a table."""
+        """The number of decimal places to show in a table."""
         return 2 if self.span > 10 else 3 if self.span > 1 else 4 + max(-math.ceil(math.log10(self.span)), 0)
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
@@ -74,7 +74,7 @@ def amount(size: float) -> str:
 
 
 def rounded_up(size: float) -> float:
-    """To two figures, and never down."""
+    """Rounds up to two significant figures."""
     if size <= 0:
         return 0.0
     power = math.floor(math.log10(size)) - 1

@@ -14,7 +14,7 @@ _ROUNDING = 0.02
 
 
 def with_propensities(log: Log, propensity: np.ndarray, floor: float | None) -> Log:
-    """`log` with these in place of uniform ones. Every arm must have been tried in every group."""
+    """Returns `log` with these propensities. Every arm must have been tried in every group."""
     cell, design = log.cell, np.zeros(log.shape)
     design.reshape(-1)[cell] = propensity
     totals = design.sum(axis=1)
@@ -42,18 +42,18 @@ def with_propensities(log: Log, propensity: np.ndarray, floor: float | None) -> 
             )
     about = replace(log.about, propensities="varying", min_propensity=floor)
     advice = Message(
-        "Propensities vary from row to row, so the test uses a form that holds however small they can be, "
-        f"and needs more rows. If the experiment had a lowest propensity, give {option('min_propensity')}."
+        "Propensities vary from row to row. The test must allow for very small propensities, so it "
+        f"needs more rows. If the experiment had a lowest propensity, give {option('min_propensity')}."
     )
     warnings = (advice,) if floor is None else ()
     return replace(log, about=about, design=None, propensity=propensity, warnings=warnings)
 
 
 def with_allocation(log: Log, allocation: Mapping[str, float]) -> Log:
-    """`log` with each arm's planned share in place of equal ones."""
+    """Returns `log` with each arm's planned share as its propensity."""
     chances = log.about.chances(option_name("allocation"), allocation)
     if unplanned := [arm for arm, chance in zip(log.about.actions, chances, strict=True) if chance < 1e-12]:
-        problem = f"{option_name('allocation')} gives no share to {listed(unplanned)}, which the log has."
+        problem = f"{option_name('allocation')} gives no share to {listed(unplanned)}, which is in the log."
         raise InputError(problem, "Give every arm a share above 0.")
     about = replace(log.about, propensities="fixed")
     return replace(log, about=about, design=np.tile(chances, (log.shape[0], 1)))
@@ -71,7 +71,7 @@ def check_against_counts(log: Log, independent: Log) -> Log:
             # With no floor, the test scores whoever an arm did not reach as zero, which errs towards safety.
             warning = (
                 f"Some people had almost no chance of some arm, or the propensities are wrong: {shortfall}. "
-                "The safety test assumes the worst for them, but the other estimates may be far out."
+                "The safety test assumes the worst for them, but the other estimates may be badly wrong."
             )
             return replace(log, warnings=(warning, *log.warnings))
         fault = fault or shortfall
@@ -83,8 +83,11 @@ def check_against_counts(log: Log, independent: Log) -> Log:
             f"Give {option('allocation')}, or the propensity column.",
         )
     else:
-        claim, cure = "the propensities", "Check that they are the ones used, and that no rows were removed."
-    warning = f"The arm counts contradict {claim}: {fault}. The guarantee does not hold without true ones."
+        claim, cure = (
+            "the propensities",
+            "Check that the experiment used these propensities, and that no rows were removed.",
+        )
+    warning = f"The arm counts contradict {claim}: {fault}. So the guarantee does not hold."
     about = replace(log.about, consistent=False)
     return replace(log, about=about, warnings=(Message(f"{warning} {cure}"), *log.warnings))
 
@@ -102,7 +105,7 @@ def _counts_fault(log: Log, design: np.ndarray, units: str) -> str:
     g, a = np.unravel_index(tail.argmin(), tail.shape)
     return (
         f"{listed([log.about.actions[a]])} has {counts[g, a]:,} of the {rows[g, 0]:,} {units} {places[g]}, "
-        f"where about {rows[g, 0] * design[g, a]:,.0f} were due"
+        f"where about {rows[g, 0] * design[g, a]:,.0f} were expected"
     )
 
 
@@ -117,7 +120,7 @@ def _weights_fault(log: Log, side: int) -> str:
         return ""
     g, a = np.unravel_index(tail.argmin(), tail.shape)
     return (
-        f"weighted by their propensities, the rows of {listed([log.about.actions[a]])} stand for "
+        f"weighted by their propensities, the rows of {listed([log.about.actions[a]])} represent "
         f"{weight[g, a]:,.0f} people in the group {listed([log.about.groups[g]])}, "
         f"which has {rows[g, 0]:,.0f}"
     )

@@ -52,11 +52,11 @@ def read_log(
     source : path or table, optional
         Leave it out to give the columns as arrays.
     group, action, reward : str or array
-        Each person's group, the arm that they were given, and the result, of which more is better.
+        Each person's group, the arm that they were given, and the result. Higher is better.
     reward_range : pair of float, default (0, 1)
         The lowest and highest that a reward could be, not those that were seen.
     propensity : str or array, optional
-        The probability of the logged arm. Without it, the arms are taken as equally likely.
+        The probability of the logged arm. Without it, the arms are assumed equally likely.
     min_propensity : float, optional
         The lowest propensity that was possible, where they vary by row.
     unknown : str or list of str
@@ -135,7 +135,7 @@ def read_experiment(table: Table, roles: LogRoles, progress: Progress = silent) 
 
 
 def subsample(log: Log, rows: int, seed: int = 0) -> Log:
-    """What the log would be had the experiment been smaller."""
+    """Returns a random subset of the rows, as if the experiment had been smaller."""
     rows, seed = checks.whole("rows", rows, 1, log.size), checks.whole("seed", seed)
     if rows == log.size:
         return log
@@ -147,7 +147,7 @@ def subsample(log: Log, rows: int, seed: int = 0) -> Log:
 
 
 def smaller_experiment(whole: Experiment, rows: int, seed: int) -> Experiment:
-    """`subsample`, with all else that is known of those rows."""
+    """Does the same as `subsample`, and keeps the other columns of those rows."""
     if (log := subsample(whole.log, rows, seed)) is whole.log:
         return whole
     smaller = replace(whole.take(_chosen(whole.log.size, rows, seed)), log=log)
@@ -156,7 +156,7 @@ def smaller_experiment(whole: Experiment, rows: int, seed: int) -> Experiment:
 
 
 def _chosen(size: int, rows: int, seed: int) -> np.ndarray:
-    # Its own stream: the rows that are chosen must have no bearing on how they are then split.
+    # A separate random stream keeps the choice of rows independent of the later split.
     return np.random.default_rng([seed, 1]).choice(size, rows, replace=False)
 
 
@@ -166,7 +166,7 @@ def _require_every_arm_everywhere(experiment: Experiment) -> None:
 
 
 def _one_row_each(person: np.ndarray | None) -> np.ndarray | slice:
-    """Chosen at random, since the file may be sorted by arm."""
+    """Returns one row for each person, drawn at random because the file may be sorted by arm."""
     if person is None:
         return slice(None)
     order = np.random.default_rng(0).permutation(person.size)
@@ -177,7 +177,7 @@ def _scaled(column: Numbers, keep: np.ndarray, outcome: Outcome, named_by: str) 
     low, high, noun = outcome.low, outcome.high, "reward" if named_by == "reward_range" else "value"
     if outcome.capped:
         column = replace(column, values=np.minimum(column.values, high))
-    cure = f"Give the lowest and highest possible {noun} with {option(named_by)}, or mend those rows."
+    cure = f"Give the lowest and highest possible {noun} with {option(named_by)}, or correct those rows."
     whose = "the reward range" if noun == "reward" else "its range"
     return outcome.scaled(_within(column, keep, low, high, f"{whose}, {low:g} to {high:g}", cure))
 
@@ -202,7 +202,7 @@ def _within(column: Numbers, keep: np.ndarray, low: float, high: float, what: st
 
 
 def _propensities(column: Numbers, keep: np.ndarray, floor: float | None) -> np.ndarray:
-    cure = "Each is the probability with which that row's arm was chosen: write 25% as 0.25."
+    cure = "A propensity is the probability with which the row's arm was chosen. Write 25% as 0.25."
     values = _within(column, keep, SMALLEST_PROPENSITY, 1, "the range of a propensity, (0, 1]", cure)
     if floor is not None:
         cure = "Give the lowest probability that the experiment could give any arm."
@@ -214,11 +214,12 @@ def _loss_notes(keep: np.ndarray, attributes: Sequence[Categories]) -> Iterator[
     known = np.array([each.codes >= 0 for each in attributes])
     if partly := int(np.count_nonzero(known.any(axis=0) & ~known.all(axis=0))):
         yield (
-            f"One of the protected attributes is unknown in {counted(partly)}, left out of every test. The "
-            "guarantee is about people for whom all are known."
+            f"One of the group columns is unknown in {counted(partly)}. Those rows are left out of every "
+            "test, so the guarantee covers only people whose groups are all known."
         )
     if lost := int(np.count_nonzero(~keep & known.all(axis=0))):
         yield (
-            f"A value is missing from {counted(lost)}, left out. If who drops out depends on the arm or the "
-            "reward, the guarantee does not hold: give such rows the reward that dropping out deserves."
+            f"A value is missing from {counted(lost)}. Those rows are left out. If the arm or the reward "
+            "affects who drops out, the guarantee does not hold. In that case, fill in a reward that "
+            "reflects dropping out."
         )

@@ -18,7 +18,7 @@ SMALLEST_PROPENSITY = 1e-12
 
 
 class Columns(LogRoles):
-    """With the guardrails' columns as a role of their own, for the reader."""
+    """Adds the guardrails' columns as a separate role, so that the reader loads them."""
 
     guarded: Annotated[
         tuple[str, ...],
@@ -33,7 +33,7 @@ def checked_floor(roles: LogRoles) -> float | None:
         problem = (
             f"Both {option_name('allocation')} and {option_name('propensity')} say how arms were chosen."
         )
-        raise InputError(problem, "Give one of them.")
+        raise InputError(problem, "Give only one of the two.")
     if roles.min_propensity is None:
         return None
     name = option_name("min_propensity")
@@ -43,14 +43,14 @@ def checked_floor(roles: LogRoles) -> float | None:
 
 
 def resolved(table: Table, roles: LogRoles) -> Columns:
-    """With each column under the table's name for it. Only a group's column may be a feature too."""
+    """Returns the roles with the table's own column names. Only a group column may also be a feature."""
     given = {role: names for role, (_, names) in declared_roles(roles).items() if names}
     given["guardrail"] = [*roles.guardrail, *roles.cost_guardrail]
     names = {role: [table.resolve(name, role) for name in each] for role, each in given.items()}
     features = [name for name in names.get("feature", ()) if name not in names["group"]]
     taken = [name for role, each in (names | {"feature": features}).items() for name in each]
     if twice := [name for name, count in Counter(taken).items() if count > 1]:
-        raise InputError(f"One column has two roles: {listed(twice)}.", "Give each its own column.")
+        raise InputError(f"One column has two roles: {listed(twice)}.", "Give each role its own column.")
     for role, most in (("guardrail", MAX_GUARDRAILS), ("feature", MAX_FEATURES), ("group", MAX_ATTRIBUTES)):
         if len(names.get(role, ())) > most:
             raise InputError(
@@ -63,10 +63,12 @@ def resolved(table: Table, roles: LogRoles) -> Columns:
 def checked_reward(roles: LogRoles) -> tuple[Outcome, list[str]]:
     column, (low, high), notes = roles.reward or "", checked_range(roles.reward_range), list[str]()
     if not roles.minimise and sounds_like_a_cost(column):
-        doubt = f"Column {listed([column])} sounds like a cost, but more of it is taken to be better."
+        doubt = f"Column {listed([column])} sounds like a cost, but higher values are treated as better."
         notes.append(Message(f"{doubt} If less is better, give {option('minimise')}."))
     if roles.cap is not None and roles.cap <= low:
-        raise InputError(f"The cap is {roles.cap:g}.", f"Give one above the lowest possible reward, {low:g}.")
+        raise InputError(
+            f"The cap is {roles.cap:g}.", f"Give a cap above the lowest possible reward, {low:g}."
+        )
     if roles.cap is not None and (roles.cap < high or (low, high) == (0, 1)):
         return Outcome(column, low, roles.cap, roles.minimise, capped=True), notes
     if roles.cap is not None:
@@ -77,7 +79,7 @@ def checked_reward(roles: LogRoles) -> tuple[Outcome, list[str]]:
 def guardrail_notes(guardrails: Iterable[Outcome]) -> list[str]:
     return [
         Message(
-            f"Guardrail {listed([each.column])} sounds like a cost, but more of it is taken to be better. "
+            f"Guardrail {listed([each.column])} sounds like a cost, but higher values are treated as better. "
             f"If less is better, use {option('cost_guardrail')}."
         )
         for each in guardrails
@@ -90,6 +92,6 @@ def checked_range(given: Any, what: str = "The reward range") -> tuple[float, fl
     if len(ends) != 2 or ends[0] >= ends[1]:
         raise InputError(
             f"{what} is {listed(f'{end:g}' for end in ends) or 'empty'}.",
-            "Give the lowest possible value and then a higher one, the highest possible.",
+            "Give two different numbers: the lowest possible value, and then the highest.",
         )
     return ends[0], ends[1]

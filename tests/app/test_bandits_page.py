@@ -1,8 +1,11 @@
 import html
 import random
+from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
+from scipy import stats
 
 from dashboard.shared import memory
 from fairness_core.bandit import case, compare_learners
@@ -47,9 +50,9 @@ def replayed(monkeypatch):
     """The learner and the horizon of each replay. Long ones are cut short here, to save time."""
     calls, replay = [], case.replay
 
-    def recorded(deck, learner, shares, how, progress):
+    def recorded(rewards, learner, how, progress):
         calls.append((learner, how.horizon))
-        return replay(deck, learner, shares, how.replaced({"horizon": how.horizon and min(how.horizon, 50)}))
+        return replay(replace(rewards, horizon=50) if how.horizon else rewards, learner, how)
 
     monkeypatch.setattr(memory, "_shared", {})
     monkeypatch.setattr(case, "replay", recorded)
@@ -113,7 +116,11 @@ def test_the_thesis_is_shown_beside_ours():
     app = Visitor("bandits", {"bandits.view": "The thesis"})
     table = app.dataframe[0].value.set_index(["Learner", "Group"])
     assert table.loc[("Boltzmann", "women"), "Return, printed"] == "0.0860 ± 0.0037"
-    assert float(table.loc[("Boltzmann", "women"), "Return, ours"]) == pytest.approx(0.183, abs=0.005)
+    ours = {key: tuple(map(float, text.split(" ± "))) for key, text in table["Return, ours"].items()}
+    assert ours["Boltzmann", "women"][0] == pytest.approx(0.183, abs=0.005)
+    scores = pd.read_csv(path(tutoring.FILE)).query("gender == 'women'")["score"] / 10
+    low, high = stats.ttest_1samp(scores, 0).confidence_interval(0.975)
+    assert ours["Uniform", "women"] == pytest.approx((scores.mean(), (high - low) / 2), abs=1e-4)
 
 
 def test_the_real_rows_upload_as_they_are(outside_data, monkeypatch):
@@ -121,11 +128,11 @@ def test_the_real_rows_upload_as_they_are(outside_data, monkeypatch):
     app = upload(outside_data("tutoring_study.csv").read_bytes())
     assert "certifies a policy for both groups" in finding(app)
     assert app.control("Means").value == ["-9"]
-    assert "Harm to gender -9 could not be ruled out" in finding(app.give("Means", []))
+    assert 'Harm to the group "gender -9" could not be ruled out' in finding(app.give("Means", []))
     assert not memory._shared
 
 
-def test_a_bad_range_is_a_sentence_beside_the_control_that_mends_it():
+def test_a_bad_range_is_a_sentence_beside_the_control_that_fixes_it():
     app = upload(small_log(0)).give("Highest", 0.5)
     assert "outside the reward range" in app.error[0].value
     assert "safe learner" in finding(app.give("Highest", 1))
@@ -143,7 +150,11 @@ def test_a_loss_against_the_control_is_in_the_finding_once():
     assert app.control("Compare with").value == "control"
     assert "cannot show a safe gain over control" in finding(app)
     app.give("Compare with", "")
-    for text in ("finding bad", "an equal mix of broken, control and new", "0.0855 for women"):
+    for text in (
+        "finding bad",
+        "an equal mix of the arms broken, control and new",
+        '0.0855 for the group "women"',
+    ):
         assert text in finding(app)
     assert not app.warning
 
@@ -164,7 +175,7 @@ def test_typed_shares_a_margin_and_a_new_file(experiment_log):
     assert "certifies your policy, 75% variant B and 25% control," in finding(app) and not app.warning
     assert "passes for no group" in finding(app.give("Guardrails", ["complaints"]))
     read_back = " ".join(caption.value for caption in app.caption).replace("\\", "")
-    assert "(control 80, B 20)" in read_back and "complaints, from 0 to 1, may not rise" in read_back
+    assert "(control 80, B 20)" in read_back and "complaints, from 0 to 1, must not rise" in read_back
     assert "a loss of up to 0.3 in complaints" in finding(app.give("Margin for complaints", 0.3))
     app.choose("view", "The rule", app.case).upload("A file with", "new.csv", b"sex,id\nf,1\n")
     assert app.download("Download each person's arm").split()[-1] == "f,1,0.75,0.25"
@@ -193,7 +204,7 @@ def test_the_hillstrom_file_uploads_as_it_is(outside_data):
 def test_the_second_sample_is_called_synthetic_and_shows_the_rule():
     app = Visitor("bandits", {"log.source": "Synthetic A/B test", "shop.view": "The rule"})
     assert "certifies a rule" in finding(app) and "Synthetic A/B test." in finding(app)
-    assert any("It harms 60 and over" in text.value for text in app.markdown)
+    assert any('It harms the group "60 and over"' in text.value.replace("\\", "") for text in app.markdown)
     assert "the synthetic A/B test" in app.choose("view", "Ship or not", app.case).download(
         "Download the report"
     )

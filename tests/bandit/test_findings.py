@@ -21,12 +21,12 @@ ROLES = {"group": "g", "action": "a", "reward": "r", "baseline": "0"}
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({}, "The log shows that the best candidate harms women, so"),
-        ({"policy": "new"}, "The log shows that your policy harms women, so"),
-        ({"policy": "new", "per_group": True}, "The log shows that your policy harms women."),
-        ({"policy": "new", "minimise": True}, "The log shows that your policy harms men, so"),
-        ({"policy": "new", "margin": 0.08}, "Harm to women could not be ruled out"),
-        ({"policy": "new", "rows": 200}, "women could not be ruled out"),
+        ({}, 'The log shows that the best candidate harms the group "women", so'),
+        ({"policy": "new"}, 'The log shows that your policy harms the group "women", so'),
+        ({"policy": "new", "per_group": True}, 'The log shows that your policy harms the group "women".'),
+        ({"policy": "new", "minimise": True}, 'The log shows that your policy harms the group "men", so'),
+        ({"policy": "new", "margin": 0.08}, 'Harm to the group "women" could not be ruled out'),
+        ({"policy": "new", "rows": 200}, '"women" could not be ruled out'),
     ],
 )
 def test_harm_that_the_log_shows_is_told_from_harm_that_it_cannot_rule_out(options, words):
@@ -35,13 +35,13 @@ def test_harm_that_the_log_shows_is_told_from_harm_that_it_cannot_rule_out(optio
 
 def test_a_policy_for_some_groups_says_what_they_get():
     detail = safe_finding(safe_policy(**CONTROL_ARM, per_group=True)).detail
-    assert detail.startswith("It plays 100% new for men. The estimated change in y")
-    assert "It keeps the baseline for women" in detail and "margin" not in detail
+    assert detail.startswith('The policy is 100% new for the group "men". The estimated change in y')
+    assert 'The baseline stays for the group "women"' in detail and "margin" not in detail
 
 
 def test_where_every_arm_is_worse_no_tiny_margin_is_advised(experiment):
     result = safe_policy(experiment([[0.6, 0.3, 0.1]] * 2, 3000), **ROLES)
-    assert safe_finding(result).detail == "No policy looked safe and better, so the baseline stays."
+    assert safe_finding(result).detail == "No policy looked both safe and better, so the baseline stays."
     assert "groups that pass" not in table_of_tests(result).note
 
 
@@ -59,7 +59,7 @@ def test_of_many_groups_the_one_that_fares_worst_is_named(experiment):
     log = experiment([[0.1, 0.9], *[[0.1, 0.7]] * 4, [0.1, 0.4]], 3000)
     detail = safe_finding(safe_policy(log, **ROLES, policy="1")).detail
     worst, best = detail.split(" at worst ")[1].split(". ")[0].split(", and at best ")
-    assert worst.endswith("g5") and best.endswith("g0")
+    assert worst.endswith('g5"') and best.endswith('g0"')
 
 
 def test_the_direction_of_a_guardrail_is_stated_and_doubted_for_a_cost(experiment):

@@ -50,7 +50,7 @@ def test_on_the_sample_an_ordinary_contextual_learner_harms_the_minority_and_our
     )
     assert result.certified and not result.warnings
     assert ordinary["60 and over"] < 0 < ours.min() and plain.max() < ours.min()
-    assert "It harms 60 and over" in about_rivals(result)[1]
+    assert 'It harms the group "60 and over"' in about_rivals(result)[1]
     assert result.probabilities(people).equals(result.rivals[0].rule.probabilities(people))
 
 
@@ -215,3 +215,11 @@ def test_any_small_log_with_any_options_gets_an_answer_or_a_refusal(seed):
     assert "nan" not in to_text(present(result)) + json.dumps(result.to_dict(), allow_nan=False)
     assert result.policy is None or all(test.passed for test in result.tests)
     assert np.allclose(result.probabilities(frame).sum(axis=1), 1)
+
+
+def test_a_missing_feature_is_reported_with_only_the_users_own_columns():
+    tree = {"feature": "recency", "branches": [{"under": 4, "serve": {"B": 1}}]}
+    rule = Rule.load({"arms": ["A", "B"], "tree": tree, "otherwise": {"A": 1}}, "rule")
+    with pytest.raises(InputError, match="recency") as caught:
+        rule.probabilities(pd.DataFrame({"age": [30, 40]}))
+    assert "age" in str(caught.value) and "evenhand row" not in str(caught.value)

@@ -13,7 +13,7 @@ from fairness_core.bandit import compare_learners, safe_policy
 from fairness_core.bandit.ordinary.estimates import estimate
 from fairness_core.bandit.safe.present import bounds_chart
 from fairness_core.bandit.safe.words import safe_finding
-from fairness_core.bandit.ship.present import arms_chart
+from fairness_core.bandit.ship.present import arms_chart, arms_sheet
 
 CASES = Path(__file__).parents[1] / "cases"
 CONTROL_ARM = {"source": CASES / "control_arm.csv", "group": "sex", "action": "arm", "reward": "y"}
@@ -30,7 +30,7 @@ def test_nothing_that_harms_women_is_certified_against_the_control(options):
     for seed in range(3):
         result = safe_policy(**CONTROL_ARM, baseline="control", seed=seed, **options)
         assert (result.certified, result.baseline, result.blocked_by) == (False, "control", ("women",))
-    assert "for men" in said(result)
+    assert 'for the group "men"' in said(result)
     served = result.probabilities(pd.DataFrame(index=[7, 9]))
     assert served.to_dict("list") == {"broken": [0, 0], "control": [1, 1], "new": [0, 0]}
 
@@ -46,7 +46,7 @@ def test_a_policy_for_each_group_ships_to_those_it_helps(options):
 @pytest.mark.parametrize(
     ("reward", "top", "changes", "shown"),
     [
-        ("visit", 1, [0.073, 0.074, 0.080], "+0.080 for Urban"),
+        ("visit", 1, [0.073, 0.074, 0.080], '+0.080 for the group "Urban"'),
         ("conversion", 1, [0.005, 0.007, 0.007], "+0.005"),
         ("spend", 500, [0.76, 0.80, 0.74], "+0.76"),
     ],
@@ -154,7 +154,7 @@ def test_every_attribute_is_protected(experiment):
     for columns in (["g", "h"], ["h", "g"]):
         result = safe_policy(frame, **ROLES | {"group": columns}, policy="1")
         assert (result.certified, len(result.groups)) == (False, 4)
-        assert "but not for h <b>" in said(result)
+        assert 'but not for the group "h <b>"' in said(result)
     assert "<b>:" not in result.plot().to_json()
     assert "h &lt;b&gt;" in arms_chart(result, result.log.reward).figure.layout.yaxis.ticktext
 
@@ -227,7 +227,10 @@ def test_the_flags_give_the_functions_result_and_a_report_that_opens_on_it(evenh
     first_page = (
         unescape(report.read_text(encoding="utf-8")).partition('"opening">')[2].partition("</section>")[0]
     )
-    assert "passes for men, but not for women" in first_page and "keep to the baseline" in first_page
+    assert (
+        'passes for the group "men", but not for the group "women"' in first_page
+        and "keep the baseline" in first_page
+    )
 
 
 @pytest.mark.parametrize(
@@ -237,18 +240,24 @@ def test_the_flags_give_the_functions_result_and_a_report_that_opens_on_it(evenh
         ({"policy": {"1": 0.5}}, "add up to 0.5"),
         ({"policy": ["1=0.5", "1.0=0.5"]}, "an arm twice"),
         ({"allocation": {0: 0.5, 1: 0.5}}, "no share to '2'"),
-        ({"allocation": {0: 1}, "propensity": "p"}, "Give one of them"),
+        ({"allocation": {0: 1}, "propensity": "p"}, "Give only one of the two"),
         ({"guardrail": "r"}, "two roles"),
         ({"feature": "a"}, "two roles"),
         ({"guardrail": "p=0,0.1"}, "'p' is outside its range"),
         ({"guardrail": "p=1"}, "The range of 'p'"),
         ({"max_loss": "z=1"}, "not the reward or a guardrail"),
         ({"cap": 0}, "The cap is 0"),
-        ({"preset": "thesis"}, "change these: baseline"),
-        ({"group": ["g", "p"], "per_group": True}, "one protected attribute"),
+        ({"preset": "thesis"}, "change these options: baseline"),
+        ({"group": ["g", "p"], "per_group": True}, "exactly one group column"),
         ({"report": "report.pdf"}, "'.html'"),
     ],
 )
 def test_bad_input_is_named(experiment, options, message):
     with pytest.raises(InputError, match=message):
         safe_policy(experiment(HELPS, 90), **ROLES | options)
+
+
+def test_with_people_the_table_of_arms_counts_people(experiment):
+    once = experiment([[0.3, 0.6]] * 2, 300).assign(who=range(300))
+    result = safe_policy(pd.concat([once] * 3), group="g", action="a", reward="r", person="who")
+    assert arms_sheet(result).frame["People"].tolist() == once.groupby(["a", "g"]).size().tolist()

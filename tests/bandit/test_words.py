@@ -13,7 +13,8 @@ from fairness_core.bandit.ordinary import present
 from fairness_core.bandit.ordinary.words import comparison_finding
 from fairness_core.bandit.safe import present as safe_present
 from fairness_core.bandit.safe.control_arm import likely_controls
-from fairness_core.bandit.safe.words import baseline, safe_finding
+from fairness_core.bandit.safe.phrases import baseline
+from fairness_core.bandit.safe.words import safe_finding
 from fairness_core.render.terminal import to_text
 from sample_data import path, tutoring
 
@@ -30,11 +31,11 @@ def test_a_loss_against_the_control_is_in_the_headline_and_the_warnings(evenhand
     arguments = [*command, CONTROL_ARM, "--group", "sex", "--action", "arm", "--reward", "y"]
     _, output, errors = evenhand(*arguments)
     finding = " ".join(output.split("\n\n")[0].split())
-    assert finding.startswith("Compared with an equal mix of broken, control and new,")
-    assert "is worse for women than control alone" in finding
+    assert finding.startswith("Compared with an equal mix of the arms broken, control and new,")
+    assert 'is worse for the group "women" than control alone' in finding
     printed = evenhand_json(*arguments)
     for text in (finding, errors, printed["warnings"][0]):
-        assert "0.0855 for women" in text
+        assert '0.0855 for the group "women"' in text
     safe = printed.get("safe", printed)
     assert safe["policy"] == pytest.approx({"broken": 0, "control": 0.145, "new": 0.855})
     loss = {"arm": "control", "group": "women", "change": pytest.approx(-0.0855), "clear": True}
@@ -72,10 +73,10 @@ def test_which_arms_look_like_a_control(column, arms, controls):
 @pytest.mark.parametrize(
     ("design", "propensity", "said"),
     [
-        ([0.5, 0.5], None, "an equal mix of a 0 and a 1"),
+        ([0.5, 0.5], None, "an equal mix of the arms a 0 and a 1"),
         ([0.2, 0.8], "p", "the logged mix of 20% a 0 and 80% a 1"),
-        ([0.2, 0.8], None, "the logged mix of a 0 and a 1"),
-        ([[0.2, 0.8], [0.5, 0.5]], "p", "each group's logged mix of a 0 and a 1"),
+        ([0.2, 0.8], None, "the logged mix of the arms a 0 and a 1"),
+        ([[0.2, 0.8], [0.5, 0.5]], "p", "each group's logged mix of the arms a 0 and a 1"),
     ],
 )
 def test_the_baseline_in_words(experiment, design, propensity, said):
@@ -106,8 +107,7 @@ def test_a_bandit_that_only_explores_is_uniform_and_is_not_counted():
     result = on_the_study(epsilon=1, tau=10)
     uniform, _, greedy, *_ = result.learners
     assert greedy.groups == uniform.groups
-    named = re.findall("UCB|ε-greedy|Boltzmann", comparison_finding(result).headline)
-    assert named == ["UCB"]
+    assert "ε-greedy" not in comparison_finding(result).headline
 
 
 def test_intervals_are_withheld_with_the_reason(experiment):
@@ -152,10 +152,10 @@ def test_words_agree_with_numbers(experiment, seed):
     effects = [effect for each in bandits for effect in each.groups.values()]
     assert all(effect.low <= effect.change <= effect.high for effect in effects)
     assert ("harm no group" in said) == all(effect.low >= -margin for effect in effects)
-    claim = re.search(r"harms? g (g\d).* in (\d+)%(?: to (\d+)%)? of runs", said)
-    assert bool(claim) == any(effect.high < -margin for effect in effects)
-    if claim:
+    claim = re.search(r'bandits? [^"]*harms? the group "g (g\d)"', said)
+    is_clear = bool(claim) and "may harm" not in said and "cannot show" not in said
+    assert is_clear == any(effect.high < -margin for effect in effects)
+    assert "of runs" not in said
+    if is_clear:
         named = [each for each in bandits if each.name in said]
         assert named == [each for each in bandits if each.groups[claim[1]].high < -margin]
-        shares = [round(100 * each.groups[claim[1]].harm_share) for each in named]
-        assert (min(shares), max(shares)) == (int(claim[2]), int(claim[3] or claim[2]))

@@ -4,22 +4,23 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from fairness_core.bandit.labels import chart_labels
 from fairness_core.bandit.log import About
 from fairness_core.bandit.ordinary import words
 from fairness_core.bandit.ordinary.compute import Comparison
 from fairness_core.bandit.safe.compute import SafeResult
 from fairness_core.bandit.safe.outlook import Regions
+from fairness_core.bandit.safe.phrases import mix
 from fairness_core.bandit.safe.present import safe_policies
-from fairness_core.bandit.safe.words import mix
 from fairness_core.bandit.ship.present import change_title
 from fairness_core.render import theme
 from fairness_core.render.blocks import Chart
-from fairness_core.render.labels import short
 from fairness_core.render.theme import (
     Figure,
     axis,
     figure,
     labelled_axis,
+    literal,
     rows_axis,
     translucent,
 )
@@ -44,7 +45,7 @@ _ZERO_LINE = {"zeroline": True, "zerolinecolor": theme.GREY, "zerolinewidth": 2}
 
 
 def worst_groups(comparison: Comparison) -> list[str]:
-    """As many groups as a chart can hold: those that failed the test, then those that may lose most."""
+    """Returns as many groups as fit a chart: first those that failed, then those that may lose most."""
     names = comparison.safe.log.groups
     lowest = np.nan_to_num([[each.groups[name].low for each in comparison.learners] for name in names])
     order = np.lexsort([lowest.min(axis=1), [name not in comparison.safe.blocked_by for name in names]])
@@ -54,11 +55,11 @@ def worst_groups(comparison: Comparison) -> list[str]:
 def changes_chart(comparison: Comparison) -> Chart:
     safe = comparison.safe
     promised = safe.safety.delta if safe.guaranteed else None
-    note = f"{words.interval_note(comparison)} Chance makes some harmless runs look harmful."
+    note = f"{words.interval_note(comparison)} {words.harm_note(comparison)}"
     if promised and comparison.safe_trials is None:
         note += " The safe learner's bar is its guarantee, δ."
     if len(safe.log.groups) > _MOST_GROUPS:
-        note += f" Of {len(safe.log.groups):,} groups, these {_MOST_GROUPS} are most at risk."
+        note += f" The chart shows the {_MOST_GROUPS} groups most at risk, out of {len(safe.log.groups):,}."
     finding = words.comparison_finding(comparison)
     alt = f"Each group's change from the baseline under each learner. {finding.headline}"
     return Chart("What each learner does to each group", lambda: _changes(comparison, promised), alt, note)
@@ -69,13 +70,14 @@ def _changes(comparison: Comparison, promised: float | None) -> Figure:
     about, learners = comparison.safe.log, comparison.learners
     groups, colours = worst_groups(comparison), theme.colours(about.groups)
     last, gap, traces = len(learners) - 1, 0.72 / len(groups), []
-    for place, name in enumerate(groups):
-        effects, label = [each.groups[name] for each in learners], short(about.group_label(name))
+    labels = chart_labels(map(about.group_label, groups))
+    for place, (name, label) in enumerate(zip(groups, labels, strict=True)):
+        effects = [each.groups[name] for each in learners]
         y = [row + gap * (place - (len(groups) - 1) / 2) for row in range(len(learners))]
         harm = [effect.harm_share for effect in effects]
-        texts = [f"{share:.0%}" if np.isfinite(share) else "undefined" for share in harm]
+        texts = [literal(words.share_of_runs(share)) if np.isfinite(share) else "not given" for share in harm]
         if not np.isfinite(harm[-1]):
-            harm[-1], texts[-1] = promised or 0, f"≤ {100 * promised:g}%" if promised else "no promise"
+            harm[-1], texts[-1] = promised or 0, f"≤ {100 * promised:g}%" if promised else "no guarantee"
         intervals = [about.reward.interval(effect.change, effect.low, effect.high) for effect in effects]
         dots = points([each[0] for each in intervals], y, colours[name], 11, theme.SYMBOLS[place]) | {
             "error_x": whiskers(intervals, cap=0),
@@ -95,7 +97,11 @@ def _changes(comparison: Comparison, promised: float | None) -> Figure:
         margin={"l": 96, "r": 4, "t": 32, "b": 62} | (_NO_REDRAW if legend_fits else {}),
         xaxis=axis(change_title(about.reward), domain=[0, 0.66], nticks=5, tickangle=0, **_ZERO_LINE),
         xaxis2=axis(
-            "Runs that<br>harm", domain=[0.72, 1], range=[0, 1.5], showticklabels=False, showgrid=False
+            words.harm_heading(comparison).replace("that ", "that<br>"),
+            domain=[0.72, 1],
+            range=[0, 1.5],
+            showticklabels=False,
+            showgrid=False,
         ),
         yaxis=rows_axis(names),
         shapes=[shade("y", last - 0.5, last + 0.5, theme.GREEN, 0.1)],
@@ -108,16 +114,19 @@ def all_policies(comparison: Comparison) -> dict[str, list[float]]:
 
 
 def policies_chart(comparison: Comparison, regions: Regions | None) -> Chart:
-    """A triangle where there are `regions`, as there are with three arms."""
+    """Draws a triangle if there are `regions`, which needs three arms. Otherwise it draws a grid."""
     about, named = comparison.safe.log, dict(list(all_policies(comparison).items())[:_MOST_POLICIES])
     mixes = {name: mix(about, dict(zip(about.actions, p, strict=True))) for name, p in named.items()}
     alt = " ".join(f"{name}: {mix}." for name, mix in mixes.items())
     if regions is None:
-        note = "The tables give every policy in full."
-        return Chart("How often each learner plays each arm", lambda: _grid(named, about), alt, note)
-    note = "A corner always plays one arm. The regions are estimates, for one policy serving every group."
+        note = "The tables give the exact probabilities."
+        return Chart("How often each learner chooses each arm", lambda: _grid(named, about), alt, note)
+    note = (
+        "A point is a policy. The nearer it is to a corner, the more often it chooses that arm. The green "
+        "regions are estimates, and assume one policy for all groups."
+    )
     alt = f"A triangle of policies. {alt}"
-    return Chart("Where each learner's policy lies", lambda: _triangle(comparison, regions), alt, note)
+    return Chart("Each learner's mix of the three arms", lambda: _triangle(comparison, regions), alt, note)
 
 
 def _triangle(comparison: Comparison, regions: Regions) -> Figure:
@@ -166,11 +175,11 @@ def _policies(policies: np.ndarray, about: About, name: str, colour: str, size: 
 
 def _safe_policies(safe: SafeResult) -> Iterator[Trace]:
     count = len(safe.log.groups) if safe.safety.per_group else 1
-    for served, name, symbol in ((True, "Safe learner", "star"), (False, "Candidate, refused", "star-open")):
+    for served, name, symbol in ((True, "Safe learner", "star"), (False, "Refused candidate", "star-open")):
         if places := np.flatnonzero(safe.served[:count] == served).tolist():
             stars = _policies(safe.candidates[places], safe.log, name, theme.BLUE, 19, symbol)
             if 1 < count <= 4:
-                labels = [short(safe.log.group_label(safe.log.groups[g])) for g in places]
+                labels = chart_labels(safe.log.group_label(safe.log.groups[g]) for g in places)
                 stars |= {"mode": "markers+text", "text": labels, "textposition": "middle right"}
             yield stars
 
@@ -191,9 +200,9 @@ def _grid(policies: Mapping[str, Sequence[float]], about: About) -> Figure:
     )
     ticks = list(range(0, len(arms), -(-len(arms) // 12)))
     across = axis(tickvals=ticks, ticktext=[arms[place] for place in ticks], showgrid=False)
-    down = labelled_axis([short(name, 24) for name in policies], autorange="reversed")
+    down = labelled_axis(chart_labels(policies, 28), autorange="reversed")
     return figure([grid], height=360, xaxis=across, yaxis=down)
 
 
 def arm_labels(about: About) -> list[str]:
-    return [short(about.action_label(name)) for name in about.actions]
+    return chart_labels(map(about.action_label, about.actions))

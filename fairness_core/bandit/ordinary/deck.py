@@ -1,4 +1,4 @@
-"""A log dealt out for replay, so that each run has rows to learn from and other rows to be judged on.
+"""Divides a log for replay, so that each run learns from some rows and is judged on the others.
 
 Each cell (a group and an arm) is shuffled and cut into twenty slices. A run holds out four adjacent ones.
 """
@@ -13,8 +13,8 @@ from fairness_core.bandit.log import Log, require_every_arm_tried
 
 SLICES, HELD_OUT = 20, 4
 FEWEST_RUNS = SLICES // HELD_OUT
-Draw = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray | None]]
-"""Each run's cell -> a reward for each run, and a mask of the runs that have now emptied a cell."""
+Draw = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
+"""(some runs, the cell of each) -> their rewards, and a mask of the runs that have now emptied a cell."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Deck:
 
     @cached_property
     def _twice_over(self) -> tuple[np.ndarray, np.ndarray | None]:
-        """Each cell's rewards laid out twice, so that going round its end needs no arithmetic.
+        """Each cell's rewards twice in a row, so that a range of rows can wrap around the cell's end.
 
         Where propensities vary, also the total of their inverses before each place.
         """
@@ -43,7 +43,7 @@ class Deck:
         return twice(self.rows.reward), np.concatenate(([0.0], np.cumsum(twice(1 / self.rows.propensity))))
 
     def drawer(self, runs: int, *, replace: bool, rng: np.random.Generator) -> Draw:
-        """Deals each run rewards from the rows that it may learn from."""
+        """Returns a function that draws each run's rewards from the rows that the run may learn from."""
         offset = _offsets(runs)[:, None]
         sizes = self.edges[:, -1]
         twice_round = np.hstack([self.edges[:, :-1], self.edges + sizes[:, None]])
@@ -51,21 +51,20 @@ class Deck:
         # All are [run, cell], flattened. A run's rows go from `first` round the end of the cell.
         first = twice_round[cells, offset + HELD_OUT].ravel()
         count = twice_round[cells, offset + SLICES].ravel() - first
-        row_of_run = np.arange(runs) * sizes.size
         first += np.tile(2 * (np.cumsum(sizes) - sizes), runs)
         rewards, weight_before = self._twice_over
         if weight_before is None and not replace:
-            return _without_replacement(rewards, first, count, row_of_run, rng)
+            return _without_replacement(rewards, first, count, sizes.size, rng)
 
-        def draw(cell: np.ndarray) -> tuple[np.ndarray, None]:
-            at = row_of_run + cell
-            start, size, lot = first[at], count[at], rng.random(runs)
+        def draw(run: np.ndarray, cell: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            at, never = run * sizes.size + cell, np.zeros(run.size, dtype=bool)
+            start, size, lot = first[at], count[at], rng.random(run.size)
             if weight_before is None:
-                return rewards[start + (lot * size).astype(np.intp)], None
+                return rewards[start + (lot * size).astype(np.intp)], never
             # A row that was unlikely to be logged stands for more people, and is drawn that much more often.
             low, high = weight_before[start], weight_before[start + size]
             row = weight_before.searchsorted(low + lot * (high - low), "right") - 1
-            return rewards[np.clip(row, start, start + size - 1)], None
+            return rewards[np.clip(row, start, start + size - 1)], never
 
         return draw
 
@@ -91,16 +90,16 @@ def _offsets(runs: int) -> np.ndarray:
 
 
 def _without_replacement(
-    rewards: np.ndarray, first: np.ndarray, count: np.ndarray, run: np.ndarray, rng: np.random.Generator
+    rewards: np.ndarray, first: np.ndarray, count: np.ndarray, cells: int, rng: np.random.Generator
 ) -> Draw:
-    """A stride that shares no factor with the count meets each shuffled row once, and takes no memory."""
+    """Steps through the rows by a stride that is coprime to their count, which visits each row once."""
     place, stride = rng.integers(count), rng.integers(count) + 1
     while (repeats := np.gcd(stride, count) > 1).any():
         stride[repeats] = rng.integers(count[repeats]) + 1
     left = count.copy()
 
-    def draw(cell: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        at = run + cell
+    def draw(run: np.ndarray, cell: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        at = run * cells + cell
         place[at] = here = (place[at] + stride[at]) % count[at]
         left[at] = remaining = left[at] - 1
         return rewards[first[at] + here], remaining == 0

@@ -5,8 +5,9 @@ Every estimator is the mean over rows of v = w (r - m) + d, for its own w, m and
 of the rows may be judged under a policy of its own.
 """
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -26,13 +27,17 @@ class Estimator:
 
 @dataclass(frozen=True)
 class Estimate:
-    """A group's return under a policy, its `change` from the baseline, and that change's limits."""
+    """A group's mean reward (`value`) under a policy, and its `change` from the baseline with an interval.
+
+    `value_error` is half the width of the t interval on the value alone, as in the thesis's Table 2.
+    """
 
     value: float
     change: float
     low: float
     high: float
     effective_rows: float
+    value_error: float = field(default=math.nan, repr=False, kw_only=True)
 
 
 def _total(values: np.ndarray) -> np.ndarray:
@@ -110,5 +115,7 @@ def estimate(
     scatter = np.where(scatter < 1e-12 * squares, 0, scatter)
     reach = t_quantile(freedom + 1, alpha / 2) * np.sqrt(divide(scatter, rows * np.maximum(rows - 1, 0)))
     effective = divide(_total(policies * s[1, 0]) ** 2, _total(policies**2 * s[2, 0]))
-    table = np.stack([value, change, change - reach, change + reach, np.nan_to_num(effective)])
-    return [Estimate(*figures) for figures in table[:, 0, :, 0].T.tolist()]
+    own_variance = divide(np.maximum(squares - rows * value**2, 0), rows * np.maximum(rows - 1, 0))
+    error = t_quantile(rows, alpha / 2) * np.sqrt(own_variance)
+    table = np.stack([value, change, change - reach, change + reach, np.nan_to_num(effective), error])
+    return [Estimate(*figures, value_error=last) for *figures, last in table[:, 0, :, 0].T.tolist()]

@@ -18,7 +18,8 @@ class Replaying(Options):
         float,
         number(
             "ε, how often ε-greedy explores",
-            "At 0, ε-greedy always plays the best arm so far. At 1 it chooses at random.",
+            "ε (epsilon) is the probability that the ε-greedy bandit chooses an arm at random. Otherwise it "
+            "chooses the arm with the best mean reward so far.",
             0,
             1,
         ),
@@ -27,29 +28,43 @@ class Replaying(Options):
         float,
         number(
             "τ, Boltzmann's temperature",
-            "At 0, Boltzmann always plays the best arm so far. At 2, as in the thesis, it is nearly uniform.",
+            "τ (tau) sets how much the Boltzmann bandit explores. At 0 it always chooses the best arm so "
+            "far. At 2, as in the thesis, it chooses almost at random.",
             0,
         ),
     ] = 0.1
     runs: Annotated[
         int | None,
         whole(
-            "Runs", "Replays of each learner: by default 500, or 100 past ten arms.", FEWEST_RUNS, MAX_RUNS
+            "Runs",
+            "How many times each bandit is run. The default is 500, or 100 with more than ten arms.",
+            FEWEST_RUNS,
+            MAX_RUNS,
         ),
     ] = None
     horizon: Annotated[
         int | None,
         whole(
             "Horizon, in steps",
-            "The steps in a run, which then draws rows with replacement. Without it, each row is drawn at "
-            "most once, as in the thesis.",
+            "The number of people that a bandit serves in one run. With a horizon, a row can be drawn many "
+            "times. Without a horizon, each row is drawn at most once, as in the thesis.",
             2,
             MAX_HORIZON,
         ),
     ] = None
     estimator: Annotated[
-        str, choice("Estimator", "How each return is estimated. The safety test has its own.", ESTIMATORS)
+        str,
+        choice(
+            "Estimator",
+            "How a policy's mean reward is estimated. The safety test does not use this.",
+            ESTIMATORS,
+        ),
     ] = "self-normalised"
     interval: Annotated[
-        str, choice("Interval", "The t interval of each change. The safety test has its own.", INTERVALS)
+        str,
+        choice(
+            "Interval",
+            "The kind of confidence interval for a change. The safety test does not use this.",
+            INTERVALS,
+        ),
     ] = "paired"

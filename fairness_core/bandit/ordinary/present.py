@@ -2,15 +2,16 @@
 
 import pandas as pd
 
-from fairness_core.bandit.contrasts import why_withheld
+from fairness_core.bandit.contrasts import why_no_intervals
 from fairness_core.bandit.log import Log
 from fairness_core.bandit.ordinary import words
 from fairness_core.bandit.ordinary.charts import all_policies, changes_chart, policies_chart, worst_groups
 from fairness_core.bandit.ordinary.compute import SAFE, Comparison
 from fairness_core.bandit.ordinary.estimates import ESTIMATORS, INTERVALS
+from fairness_core.bandit.safe.notes import TERMS, propensity_note
 from fairness_core.bandit.safe.outlook import Regions
 from fairness_core.bandit.safe.present import evidence, policy_sheet
-from fairness_core.bandit.safe.words import log_note
+from fairness_core.bandit.ship.present import ENDS
 from fairness_core.render.blocks import Block, Bullets, Heading, Sheet
 from fairness_core.result import Glance, glance, plain_fields
 
@@ -23,7 +24,7 @@ def report(comparison: Comparison, log: Log, regions: Regions | None) -> list[Bl
     finding, *rest = present(comparison)
     warnings: list[Block] = [Heading("Warnings"), Bullets(comparison.warnings)] if comparison.warnings else []
     charts = [changes_chart(comparison), policies_chart(comparison, regions)]
-    return [finding, *warnings, *charts, *rest, cells(log)]
+    return [finding, *warnings, *charts, *rest, cells(log), Heading("Terms"), Bullets(TERMS)]
 
 
 @glance.register
@@ -38,7 +39,7 @@ def _(comparison: Comparison) -> Glance:
         }
         for each in comparison.learners
     ]
-    note = "These groups are the most at risk; to_frame() has all." * (len(groups) < len(safe.log.groups))
+    note = "Only the groups most at risk are shown. See to_frame()." * (len(groups) < len(safe.log.groups))
     sheet = Sheet.of(f"Change in {safe.log.reward.name} from the baseline", rows, note)
     frame = pd.DataFrame(
         {"learner": each.key, "group": name, **plain_fields(effect)}
@@ -60,11 +61,11 @@ def effects(comparison: Comparison) -> Sheet:
         {
             "Learner": each.name,
             "Group": name,
-            "Return": (reward.level(effect.value), spec),
+            "Mean reward": (reward.level(effect.value), spec),
             "Change": (change, f"+{spec}"),
             "Low": (low, f"+{spec}"),
             "High": (high, f"+{spec}"),
-            "Runs that harm": (effect.harm_share, ".0%"),
+            words.harm_heading(comparison): (effect.harm_share, ".1%"),
             "Effective rows": (effect.effective_rows, ",.0f"),
         }
         for each in comparison.learners
@@ -73,14 +74,15 @@ def effects(comparison: Comparison) -> Sheet:
     ]
     note = (
         f"{words.replay_note(comparison)} Estimator: {ESTIMATORS[comparison.estimator].name}. "
-        f"{words.interval_note(comparison)}"
+        '"Effective rows" is the number of equally weighted rows that would give the same precision. '
+        f"{ENDS} {words.interval_note(comparison)}"
     )
-    if not why_withheld(comparison.safe.log):
+    if not why_no_intervals(comparison.safe.log):
         note += (
             f" Intervals: {INTERVALS[comparison.interval]}, widened to allow for rare rewards and for "
-            "learning from the same log. They are about the mean policy, and are not the safety test."
+            "learning from the same log. They describe a learner's mean policy, and are not the safety test."
         )
-    return Sheet.of("Each group's return and change from the baseline", rows, note)
+    return Sheet.of("Each group's mean reward and change from the baseline", rows, note)
 
 
 def cells(log: Log) -> Sheet:
@@ -99,4 +101,4 @@ def cells(log: Log) -> Sheet:
         for g, group in enumerate(log.about.groups)
         for a, arm in enumerate(log.about.actions)
     ]
-    return Sheet.of("The log", rows, log_note(log.about))
+    return Sheet.of("The log", rows, propensity_note(log.about))

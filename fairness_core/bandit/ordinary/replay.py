@@ -1,28 +1,24 @@
 """Replays a learner on a log many times at once."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from fairness_core.bandit.learners import LEARNERS
-from fairness_core.bandit.ordinary.deck import FEWEST_RUNS, Deck
-from fairness_core.bandit.ordinary.options import MAX_HORIZON, MAX_RUNS, Replaying
-from fairness_core.base import checks
-from fairness_core.base.errors import InputError, option_name
+from fairness_core.bandit.learners import LEARNERS, Learner, draw_arms
+from fairness_core.bandit.ordinary.options import Replaying
+from fairness_core.bandit.ordinary.rewards import BLOCK, Pull, Rewards
 from fairness_core.base.progress import Progress, silent
 
-MAX_DRAWS = 2_000_000_000
-LONGEST_UNASKED = 5_000
-_PERIODS, _MOST_RUN_CELLS = 60, 10_000_000
+_PERIODS = 60
 
 
 @dataclass(frozen=True, eq=False)
 class Replays:
-    """One learner's runs. A run's policy, [run, arm], is how often it chose each arm.
+    """One learner's runs. A run's policy, [run, arm], is the mean probability that it gave to each arm.
 
-    `choices[period, arm]` is the share of choices in the period that ends at step `times[period]`. The
-    periods stop where half of the runs have.
+    For a learner that does not state its probabilities, the policy is how often the run chose each arm.
+    `choices[period, arm]` is the same mean over all runs, in the period that ends at step `times[period]`.
+    The periods stop at the step where half of the runs have ended.
     """
 
     learner: str
@@ -34,69 +30,64 @@ class Replays:
     choices: np.ndarray
 
 
-def _checked_size(shape: tuple[int, int], runs: int | None, horizon: int | None) -> tuple[int, int | None]:
-    groups, arms = shape
-    most = min(MAX_RUNS, _MOST_RUN_CELLS // (groups * arms))
-    runs = checks.whole(option_name("runs"), runs or (500 if arms <= 10 else 100), FEWEST_RUNS, most)
-    if horizon is not None:
-        horizon = checks.whole(option_name("horizon"), horizon, arms, MAX_HORIZON)
-    if runs * arms * (horizon or LONGEST_UNASKED) > MAX_DRAWS:
-        raise InputError(
-            f"Runs times horizon times arms is over the limit of {MAX_DRAWS:,}.",
-            "Ask for fewer runs or steps.",
-        )
-    return runs, horizon
-
-
-def replay(
-    deck: Deck, learner: str, shares: np.ndarray, how: Replaying, progress: Progress = silent
-) -> Replays:
-    """Without a `horizon`, rows are drawn without replacement until a cell is empty, as in the thesis.
-
-    With one, or where propensities vary by row, they are drawn with replacement.
-    """
-    rule, arms = LEARNERS[learner], deck.log.shape[1]
+def replay(rewards: Rewards, learner: str, how: Replaying, progress: Progress = silent) -> Replays:
+    rule, arms = LEARNERS[learner], rewards.deck.log.shape[1]
     setting = getattr(how, rule.setting) if rule.setting else None
-    runs, horizon = _checked_size(deck.log.shape, how.runs, how.horizon)
-    with_replacement = horizon is not None or deck.log.design is None
-    horizon = horizon or min(deck.log.size, LONGEST_UNASKED)
-    rng = np.random.default_rng([deck.seed, 3])
-    draw = deck.drawer(runs, replace=with_replacement, rng=rng)
+    pull, rng = rewards.start(), np.random.default_rng([rewards.deck.seed, 3])
+    live, state = np.arange(rewards.runs), np.zeros((2, arms, rewards.runs))
+    given, steps = np.zeros((arms, rewards.runs)), np.zeros(rewards.runs)
+    by_step = np.zeros((rewards.horizon, arms))
+    for first in range(0, rewards.horizon, BLOCK):
+        progress(first / rewards.horizon, f"Replaying {rule.name}")
+        block = range(first, min(first + BLOCK, rewards.horizon))
+        chances, emptied = _play(rule, setting or 0.0, block, live, state, pull, rng)
+        ended, counted = emptied.any(axis=0), np.full(live.size, len(block))
+        if ended.any():  # the steps after a run has emptied a cell do not count
+            counted[ended] = emptied[:, ended].argmax(axis=0) + 1
+            chances[:, :, ended] *= np.arange(len(block))[:, None, None] < counted[ended]
+        given[:, live] += chances.sum(axis=0)
+        steps[live] += counted
+        by_step[first : block.stop] = chances.sum(axis=2)
+        live, state = live[~ended], state.compress(~ended, axis=2)
+        if not live.size:
+            break
 
-    total, pulls = np.zeros((2, arms, runs))
-    flat_total, flat_pulls, run = total.reshape(-1), pulls.reshape(-1), np.arange(runs)
-    final, live = pulls.copy(), np.ones(runs, dtype=bool)
-    chosen = np.zeros((horizon, arms))
-    for step, first_cell in enumerate(_arrivals(shares, horizon, runs, arms, rng)):
-        arm = (run + step) % arms if step < arms else rule.choose(total, pulls, step, setting or 0.0, rng)
-        reward, emptied = draw(first_cell + arm)
-        at = arm * runs + run
+    policies = np.full(given.shape, 1 / arms) if rule.is_uniform(setting) else given / given.sum(axis=0)
+    ends = np.unique(np.ceil(np.linspace(0, 1, _PERIODS + 1)[1:] ** 2 * int(np.median(steps))).astype(int))
+    periods = np.add.reduceat(by_step[: ends[-1]], np.concatenate(([0], ends[:-1])))
+    choices = periods / periods.sum(axis=1, keepdims=True)
+    return Replays(learner, setting, rewards.with_replacement, policies.T, steps, ends, choices)
+
+
+def _play(
+    rule: Learner,
+    setting: float,
+    steps: range,
+    runs: np.ndarray,
+    state: np.ndarray,
+    pull: Pull,
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Plays these steps and updates `state`, which is the total reward and the pulls, each [arm, run].
+
+    Returns each arm's probability, [step, arm, run], and a mask of where a cell was emptied, [step, run].
+    """
+    (total, pulls), (flat_total, flat_pulls) = state, state.reshape(2, -1)
+    (arms, count), place = total.shape, np.arange(runs.size)
+    chances, emptied = np.zeros((len(steps), arms, count), np.float32), np.empty((len(steps), count), bool)
+    lots = rng.random(emptied.shape, dtype=np.float32)
+    for row, step in enumerate(steps):
+        if step < arms:
+            arm = (runs + step) % arms
+            chances[row, arm, place] = 1
+        elif rule.chances:
+            chances[row] = rule.chances(total / pulls, setting)
+            arm = draw_arms(chances[row], lots[row])
+        else:
+            arm = rule.choose(total, pulls, step, setting, rng)
+            chances[row, arm, place] = 1
+        reward, emptied[row] = pull(runs, arm)
+        at = arm * count + place
         flat_total[at] += reward
         flat_pulls[at] += 1
-        chosen[step] = np.bincount(arm if emptied is None else arm[live], minlength=arms)
-        # A run that has ended goes on being stepped, which is cheaper than removing it, but is not counted.
-        if emptied is not None and (ended := emptied & live).any():
-            final[:, ended] = pulls[:, ended]
-            live &= ~ended
-            if not live.any():
-                break
-        if step % 256 == 0:
-            progress(step / horizon, f"Replaying {rule.name}")
-    final[:, live] = pulls[:, live]
-
-    steps = final.sum(axis=0)
-    policies = np.full((runs, arms), 1 / arms) if rule.is_uniform(setting) else (final / steps).T
-    ends = np.unique(np.ceil(np.linspace(0, 1, _PERIODS + 1)[1:] ** 2 * int(np.median(steps))).astype(int))
-    periods = np.add.reduceat(chosen[: ends[-1]], np.concatenate(([0], ends[:-1])))
-    choices = periods / periods.sum(axis=1, keepdims=True)
-    return Replays(learner, setting, with_replacement, policies, steps, ends, choices)
-
-
-def _arrivals(
-    shares: np.ndarray, steps: int, runs: int, arms: int, rng: np.random.Generator
-) -> Iterator[np.ndarray]:
-    """For each step, the first cell of the group that each run's next person belongs to."""
-    cuts = np.cumsum(shares)[:-1]
-    for done in range(0, steps, 64):
-        lots = rng.random((min(64, steps - done), runs))
-        yield from arms * (lots >= cuts[0] if cuts.size == 1 else cuts.searchsorted(lots, "right"))
+    return chances, emptied

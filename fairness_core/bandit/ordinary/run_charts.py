@@ -27,25 +27,25 @@ _ARM_COLOURS = (theme.GREEN, theme.RED, theme.VIOLET, theme.SKY, theme.OLIVE)
 
 
 def time_charts(comparison: Comparison) -> tuple[Chart, Chart]:
-    """Of the learners that learn, and the arms that they choose most."""
+    """Draws the bandits that learn, and the arms that they choose most."""
     about = comparison.safe.log
     learners = [each for each in comparison.learners if each.key != SAFE and LEARNERS[each.key].learns]
     played = np.sum([list(each.policy.values()) for each in learners], axis=0)
     arms = {arm: arm_labels(about)[arm] for arm in sorted(np.argsort(-played)[:_MOST_ARMS].tolist())}
     favourite = about.action_label(about.actions[played.argmax()])
-    few = f" The {_MOST_ARMS} most played arms are shown." * (len(about.actions) > _MOST_ARMS)
+    few = f" The chart shows the {_MOST_ARMS} arms that are chosen most." * (len(about.actions) > _MOST_ARMS)
     return (
         Chart(
             "Arm choice over time",
             lambda: _choices(learners, arms),
-            f"The share of runs that choose each arm at each step. Overall, {favourite} is chosen most.",
-            f"The share of runs choosing each arm, until half of the runs have ended.{few}",
+            f"The chance of choosing each arm at each step. Overall, {favourite} is chosen most.",
+            f"Each line is the chance of choosing an arm, until half of the runs have ended.{few}",
         ),
         Chart(
-            f"How much single runs play {favourite}",
+            f"How often each run chooses {favourite}",
             lambda: _spread(learners, played.argmax()),
             f"A dot for each run of each learner, at the share of its choices that went to {favourite}.",
-            "A dot is a run. Dots at both ends mean that runs lock onto whichever arm started well.",
+            "Each dot is a run. Dots at both ends show that a run stays with an arm that started well.",
         ),
     )
 

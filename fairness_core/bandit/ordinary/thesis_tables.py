@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from fairness_core.bandit.ordinary.compute import Comparison
-from fairness_core.bandit.safe.words import candidate_mix
+from fairness_core.bandit.safe.phrases import candidate_mix
 from fairness_core.render.blocks import Block, Bullets, Heading, Paragraph, Sheet
 
 SETTINGS: dict[str, Any] = {
@@ -32,36 +32,45 @@ def beside_thesis(printed: pd.DataFrame, ours: Comparison) -> list[Block]:
                 "Learner": learner.name,
                 "Group": row["group"],
                 "Return, printed": f"{row['return']:.4f} ± {row['return_plus_minus']:.4f}",
-                "Return, ours": f"{effect.value:.4f}",
+                "Return, ours": f"{effect.value:.4f} ± {effect.value_error:.4f}",
                 "Change, printed": "not printed"
                 if no_change
                 else f"{row['change']:+.4f} ± {row['change_plus_minus']:.4f}",
-                "Change, ours": f"{effect.change:+.4f} ± {effect.high - effect.change:.4f}",
+                "Change, ours": f"{effect.change:+.4f} ± {(effect.high - effect.low) / 2:.4f}",
             }
         )
     found = candidate_mix(ours.safe) if ours.safe.policy else "No Solution Found"
+    note = (
+        '"Return" is the mean reward under a policy, on a scale from 0 to 1. Each ± is half the width of a '
+        "97.5% confidence interval, which leaves the thesis's 0.0125 on each side. Our interval for a return "
+        "uses Student's t on the weighted rewards. Our interval for a change is widened for rare rewards."
+    )
     return [
         Paragraph(
-            "Brockman (2018), Tables 2 and 3, beside the same settings on the synthetic study: 25% women, "
-            "ε = 0.1, τ = 2, plain importance weights, pooled t and the thesis's own safe algorithm. The "
-            "sliders do not move this table, and nothing was tuned to match."
+            "This table compares Tables 2 and 3 of the thesis (Brockman, 2018) with our results on the "
+            "synthetic study. It uses the thesis's settings: 25% women, ε = 0.1, τ = 2, plain importance "
+            "weights, pooled t intervals and the thesis's safe algorithm. The sliders do not change this "
+            "table, and nothing was tuned to match the thesis."
         ),
-        Sheet("The thesis beside ours", pd.DataFrame(rows)),
-        Heading("Where they differ, and why", 3),
+        Sheet.of("The thesis's results and ours", rows, note),
+        Heading("Where the results differ, and why", 3),
         Bullets(
             (
-                "Table 1 agrees exactly: the synthetic study has its cell sizes and means.",
-                f"The thesis's safe policy is 97.67% code; ours is {found}. Its returns are estimated on the "
-                "safety rows, so they move from split to split.",
-                "The thesis promises a test of both groups, but its policy is reproduced only when women "
-                "alone are tested. With men tested too, it finds no solution on this much data. The default "
-                "learner compares each row with itself, which removes most of the noise, and certifies both.",
-                "Uniform agrees, and UCB is close. Each of our runs learns from four fifths of the rows, "
-                "where the thesis leaves out one row at a time.",
-                "Boltzmann does not reproduce. With rewards from 0 to 1, τ = 2 is nearly uniform, so it "
-                "cannot halve women's return as the printed row does.",
-                "ε-greedy does not reproduce. A single run locks onto one arm, while ours is the mean of "
-                "many, and the thesis gives ε as both 0.1 and 0.05.",
+                "Table 1 agrees exactly, because the synthetic study has the same counts and means.",
+                f"The thesis's safe policy is 97.67% code. Our result is {found}. The safe learner's returns "
+                "are estimated on the safety rows, so they change with the split.",
+                "The thesis says that it tests both groups. We can reproduce its policy only by testing "
+                "women alone. If men are tested too, its algorithm finds no solution with this much data. "
+                "Our default learner uses paired differences, which have much less noise, and certifies "
+                "both groups.",
+                "The returns of Uniform agree, and the returns of UCB are close. Each of our runs learns "
+                "from four fifths of the rows. The thesis leaves out one row at a time.",
+                "The ± in Table 2 for the ordinary bandits is several times smaller than ours. Student's t "
+                "on this many rows does not give such narrow intervals, so we cannot reproduce them.",
+                "We cannot reproduce the result for Boltzmann. With rewards from 0 to 1, τ = 2 chooses "
+                "almost uniformly, so it cannot halve the return for women as the printed row does.",
+                "We cannot reproduce the result for ε-greedy. A single run stays with one arm, and our "
+                "figure is the mean of many runs. The thesis also gives ε as both 0.1 and 0.05.",
                 "The printed changes are not the differences of the printed returns. For UCB and women, "
                 "Table 2 implies −0.0114 and Table 3 gives −0.0426.",
             )

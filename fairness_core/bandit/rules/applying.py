@@ -59,7 +59,8 @@ def apply(rule: Rule, table: Table) -> Applied:
     warnings = list(rows.notes)
     if unmatched:
         warnings.append(
-            f"No branch of the rule fits {counted(unmatched)}, because a value is missing or new. They get "
+            f"No branch of the rule fits {counted(unmatched)}, because a value is missing or new. "
+            "Those people get "
             f"{served(rule.otherwise)}."
         )
     account = RowAccount(rows.size + sum(rows.left_out.values()), rows.size, dict(rows.left_out))
@@ -92,13 +93,15 @@ def _(applied: Applied) -> Glance:
 def shares_sheet(applied: Applied) -> Sheet:
     rows = ({"Arm": arm, "Share": (share, ".1%")} for arm, share in applied.shares.items())
     return Sheet.of(
-        "How often each arm is served", rows, f"Of {counted(applied.rows.used)}.{applied.rows.reasons}"
+        "How often each arm is served",
+        rows,
+        f"The shares are of {counted(applied.rows.used)}.{applied.rows.reasons}",
     )
 
 
 def _run(source: Any, given: Given, progress: Progress) -> Applied:
     if "rule" not in given:
-        raise InputError("No rule is named.", f"Give {option('rule')}.")
+        raise InputError("No rule file is given.", f"Give {option('rule')}.")
     check_destination(given.get("output"), (".csv",), inputs=[source, given["rule"]])
     rule, table = Rule.load(given["rule"], "rule"), open_table(source, **dict(Reading().replaced(given)))
     applied = apply(rule, table)
@@ -114,7 +117,7 @@ APPLY = Command(
     keywords=Applying.keywords() | Reading.keywords(),
     run=_run,
     present=present,
-    doc="""Applies a rule from `safe_policy` to new people. The table needs the columns that it asks about.
+    doc="""Applies a rule from `safe_policy` to new people. The table needs the columns that the rule uses.
 
     Returns
     -------

@@ -2,6 +2,7 @@
 
 from itertools import count
 
+from fairness_core.bandit.labels import shortened
 from fairness_core.bandit.rules.rule import Node, Rule
 from fairness_core.bandit.rules.words import answer, in_words, served
 from fairness_core.render import theme
@@ -14,7 +15,10 @@ _WIDTH = 16
 
 
 def tree_chart(rule: Rule, title: str, label: str = "") -> Chart:
-    note = f"A person whom no branch fits, as with a new value, gets {served(rule.otherwise, label)}."
+    note = (
+        "If no branch fits a person, for example because a value is new, that person gets "
+        f"{served(rule.otherwise, label)}."
+    )
     return Chart(title, lambda: _tree(rule, label), f"A tree: {in_words(rule, label)}.", note)
 
 
@@ -22,9 +26,13 @@ def _tree(rule: Rule, label: str) -> Figure:
     rows, boxes, x, y = count(), list[Trace](), list[float | None](), list[float | None]()
     depth = max(len(path) for path, _ in rule.tree.walk())
 
+    texts = [node.feature or served(node.serve, label) for _, node in rule.tree.walk()]
+    texts += [answer(path[-1][1]) for path, _ in rule.tree.walk() if path]
+    short = shortened(texts, 2 * _WIDTH + 4)
+
     def box(text: str, at: tuple[float, float], colour: str) -> None:
         look: Trace = {"bgcolor": colour, "borderpad": 5, "font": {"size": 14, "color": "#FFFFFF"}}
-        boxes.append(caption(tick(text, _WIDTH), *at, **look))
+        boxes.append(caption(tick(short[text], _WIDTH), *at, **look))
 
     def place(node: Node, level: int) -> tuple[float, float]:
         if not node.branches:
@@ -36,7 +44,7 @@ def _tree(rule: Rule, label: str) -> Figure:
         for branch, (across, down) in zip(node.branches, ends, strict=True):
             x.extend([level, fork, fork, across, None])
             y.extend([middle, middle, down, down, None])
-            said = tick(answer(branch), _WIDTH + 2 + 24 * int(across - level - 1))
+            said = tick(short[answer(branch)], _WIDTH + 2 + 24 * int(across - level - 1))
             boxes.append(
                 caption(said, fork, down, xanchor="left", yanchor="bottom", xshift=3, font={"size": 13})
             )

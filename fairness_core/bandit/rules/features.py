@@ -24,7 +24,7 @@ class Feature:
         return replace(self, values=self.values[index])
 
     def cuts(self, bands: int) -> np.ndarray:
-        """Round numbers that part the values into about this many bands of like size. Each starts a band."""
+        """Returns round numbers that split the values into about this many bands of similar size."""
         sample = self.values[:: max(self.values.size // _SAMPLED, 1)]
         distinct = np.unique(sample := sample[~np.isnan(sample)])
         if self.levels or distinct.size <= bands:

@@ -146,7 +146,7 @@ class Rule(Stored):
         chances = self.table[self.tree.route(features, rows)]
         if unserved := int(np.isnan(chances[:, 0]).sum()):
             raise InputError(
-                f"The policy leaves {counted(unserved)} on the rule that made the log, which is not known.",
+                f"The policy leaves {counted(unserved)} on the policy that made the log, which is not known.",
                 "Serve those people as before, and leave their rows out.",
             )
         return chances
@@ -156,7 +156,7 @@ class Rule(Stored):
         index = source.index if isinstance(source, pd.DataFrame) else None
         if index is not None:
             # The reader drops blank rows, and a row with no features is still a person to serve.
-            source = source.assign(**{"evenhand row": np.arange(len(index))})  # type: ignore[union-attr]
+            source = _with_row_numbers(source, self.features)  # type: ignore[arg-type]
         if index is not None and not (self.features and len(index)):
             features, rows = dict.fromkeys(self.features, Feature("", np.zeros(0))), len(index)
         else:
@@ -168,3 +168,12 @@ class Rule(Stored):
                 "Remove any totals and repeated headers.",
             )
         return pd.DataFrame(self.chances(features, rows), columns=list(self.arms), index=index)
+
+
+def _with_row_numbers(frame: pd.DataFrame, features: list[str]) -> pd.DataFrame:
+    """Adds a column that is never blank. A missing feature is reported first, so no error lists it."""
+    if len(frame) and (absent := [name for name in features if name not in frame.columns]):
+        table = open_table(frame)
+        for name in absent:
+            table.resolve(name, "rule")
+    return frame.assign(**{"evenhand row": np.arange(len(frame))})

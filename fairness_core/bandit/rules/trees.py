@@ -1,4 +1,4 @@
-"""Grows a shallow tree that parts people by which arm suits them best.
+"""Grows a shallow tree that splits people by which arm suits them best.
 
 A row scores each arm against the baseline. The tree is a regression tree on those scores, found from
 histograms, and each leaf takes its best arm.
@@ -20,7 +20,7 @@ _SMALLEST_LEAF, _SMALLEST_SHARE = 20, 0.02
 
 @dataclass(frozen=True, eq=False)
 class Bands:
-    """Features as small codes, [feature, row], in which 0 is missing. `cuts` part the numbers."""
+    """Features as small codes, [feature, row], in which 0 is missing. `cuts` are the bands' edges."""
 
     features: Sequence[Feature]
     cuts: Sequence[np.ndarray]
@@ -40,7 +40,7 @@ class Bands:
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """A row's `value` is its weighted, centred reward over its propensity. It speaks for the row's `arm`."""
+    """A row's `value` is its weighted, centred reward over its propensity. It scores the row's `arm`."""
 
     arm: np.ndarray
     value: np.ndarray

@@ -12,7 +12,7 @@ _MOST_NAMED = 3
 def served(mix: Mapping[str, float] | None, label: str = "") -> str:
     """`label` is for arms whose names are bare codes, such as 1."""
     if mix is None:
-        return "the rule that made the log"
+        return "the policy that made the log"
     names = {arm: arm if sum(map(str.isalpha, arm)) else f"{label or 'arm'} {arm}" for arm in mix}
     used = sorted((arm for arm in mix if mix[arm] > 0.005), key=lambda arm: -mix[arm])
     if len(used) == 1 and mix[used[0]] >= 0.995:
@@ -39,7 +39,7 @@ def _where(path: Path) -> str:
 
 
 def _paths(node: Node) -> list[tuple[Path, Mapping[str, float] | None]]:
-    """To each leaf. What holds on both sides of a question is said once, without that question."""
+    """Returns the path to each leaf. A path that is the same on both sides of a question skips it."""
     if not node.branches:
         return [((), node.serve)]
     below = [_paths(branch) for branch in node.branches]
@@ -54,7 +54,7 @@ def _paths(node: Node) -> list[tuple[Path, Mapping[str, float] | None]]:
 
 
 def clauses(rule: Rule, label: str = "") -> list[str]:
-    """One for each arm or mix that is not the fallback, and then the fallback."""
+    """Returns a clause for each arm or mix that the rule serves. The fallback comes last."""
     if rule.tree.serve:
         return [f"{served(rule.tree.serve, label)} for everyone"]
     places: dict[str, list[str]] = {}

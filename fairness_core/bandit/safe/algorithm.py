@@ -8,6 +8,7 @@ from fairness_core.bandit.log import Log
 from fairness_core.bandit.safe.forecast import Forecast, Hurdle, forecast
 from fairness_core.bandit.safe.search import choose_candidate
 from fairness_core.base import checks
+from fairness_core.base.progress import Progress, silent, watched
 from fairness_core.stats.bounds import Known
 
 CANDIDATE_SHARE = 0.25
@@ -41,14 +42,14 @@ class Run:
 
 
 def split(log: Log, seed: int = 0) -> Split:
-    """A quarter of each group's rows, at random, for the candidate. Arms and rewards play no part in it.
+    """Splits a log at random: a quarter of each group's rows choose the candidate, and the rest test it.
 
     Parameters
     ----------
     log : Log
         From `read_log` or `World.sample`.
     seed : int, default 0
-        Decides the split. Trying seeds until one passes voids the guarantee.
+        Decides the split. If you try seeds until one passes, the guarantee no longer holds.
 
     Returns
     -------
@@ -77,14 +78,19 @@ def split(log: Log, seed: int = 0) -> Split:
 
 
 def candidates(
-    forecast: Forecast, hurdle: Hurdle, shares: np.ndarray, tested: np.ndarray, per_group: bool
+    forecast: Forecast,
+    hurdle: Hurdle,
+    shares: np.ndarray,
+    tested: np.ndarray,
+    per_group: bool,
+    progress: Progress,
 ) -> np.ndarray:
     """The candidate that each group would be served, [group, arm]."""
     if not per_group:
         return np.tile(choose_candidate(forecast, hurdle, shares, tested), (shares.size, 1))
-    alone = np.ones(1)
+    alone, groups = np.ones(1), watched(range(shares.size), progress, "Choosing a policy for each group")
     return np.array(
-        [choose_candidate(forecast.of_group(g), hurdle, alone, tested[g : g + 1]) for g in range(shares.size)]
+        [choose_candidate(forecast.of_group(g), hurdle, alone, tested[g : g + 1]) for g in groups]
     )
 
 
@@ -101,10 +107,10 @@ def evidence(parts: Split, group: int, policy: np.ndarray) -> tuple[np.ndarray, 
 
 
 def decide(
-    parts: Split, hurdle: Hurdle, shares: np.ndarray, per_group: bool
+    parts: Split, hurdle: Hurdle, shares: np.ndarray, per_group: bool, progress: Progress = silent
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each group's candidate, whether the group passed its test, and whether it is to be served that."""
-    policies = candidates(parts.forecast, hurdle, shares, parts.tested, per_group)
+    policies = candidates(parts.forecast, hurdle, shares, parts.tested, per_group, progress)
     tests = (evidence(parts, group, policy) for group, policy in enumerate(policies))
     passed = np.array([hurdle.bound.clears(*test, hurdle.delta, -hurdle.margin) for test in tests])
     # Within a margin, a policy can be safe and yet be no improvement.
@@ -115,11 +121,11 @@ def decide(
     return policies, passed, np.full(passed.size, passed.all() and worthwhile)
 
 
-def run_default(parts: Split, hurdle: Hurdle, shares: np.ndarray, per_group: bool) -> Run:
+def run_default(parts: Split, hurdle: Hurdle, shares: np.ndarray, per_group: bool, progress: Progress) -> Run:
     """`decide`, and then the bounds themselves, which take longer to find."""
-    policies, passed, served = decide(parts, hurdle, shares, per_group)
+    policies, passed, served = decide(parts, hurdle, shares, per_group, progress)
     change, bound = np.full((2, shares.size), np.nan)
-    for group, policy in enumerate(policies):
+    for group, policy in enumerate(watched(list(policies), progress, "Testing each group")):
         values, known = evidence(parts, group, policy)
         change[group] = values.mean()
         bound[group] = hurdle.bound.lower(values, known, hurdle.delta, -hurdle.margin)

@@ -19,6 +19,7 @@ from fairness_core.bandit.safe.outlook import rows_needed
 from fairness_core.bandit.safe.records import GroupTest, OutcomeTest, Rival, outcome_test
 from fairness_core.bandit.safe.thesis import run_thesis
 from fairness_core.base.errors import InputError
+from fairness_core.base.progress import Progress, silent
 from fairness_core.result import Result
 from fairness_core.tables import RowAccount, Source
 
@@ -66,7 +67,7 @@ class SafeResult(Result):
 
     @property
     def shares(self) -> np.ndarray:
-        """Of the first attribute's groups, as `served` is."""
+        """The population share of each group in the first group column."""
         return np.array([self.groups[name].share for name in self.log.groups])
 
     @property
@@ -76,7 +77,7 @@ class SafeResult(Result):
 
     @property
     def margin(self) -> float:
-        """The reward's, as a share of its range."""
+        """The margin for the reward, as a share of its range."""
         return self.tests[0].margin / self.log.reward.span
 
     @property
@@ -86,7 +87,7 @@ class SafeResult(Result):
     def probabilities(self, frame: Source) -> pd.DataFrame:
         """What to serve: a column for each arm, and a row for each person. Without a policy, the baseline."""
         if self.policy is None and self.baseline_mix is None:
-            problem = "No solution was found, and the rule that made the log is not known."
+            problem = "No solution was found, and the policy that made the log is not known."
             raise InputError(problem, "Go on serving people as before.")
         return self._in_force.probabilities(frame)
 
@@ -109,7 +110,9 @@ def _common(mixes: Iterable[Mix | None]) -> Mix | None:
     return first if all(mix == first for mix in rest) else None
 
 
-def learn_safely(parts: Split, safety: Safety, share: Any = None) -> SafeResult:
+def learn_safely(
+    parts: Split, safety: Safety, share: Any = None, *, progress: Progress = silent
+) -> SafeResult:
     """Chooses a candidate on one part of a log, and tests it on the other.
 
     Parameters
@@ -119,7 +122,9 @@ def learn_safely(parts: Split, safety: Safety, share: Any = None) -> SafeResult:
     safety : Safety
         The risk that is accepted, and the test.
     share : dict, optional
-        Groups' shares of those to be served, which weigh the gain. They move no test.
+        Groups' shares of the population, to weight the gain. The shares do not affect any test.
+    progress : callable
+        Called with the share that is done, from 0 to 1, and the task.
 
     Returns
     -------
@@ -140,9 +145,13 @@ def learn_safely(parts: Split, safety: Safety, share: Any = None) -> SafeResult:
     if safety.is_thesis:
         run = run_thesis(log, protected, safety.delta, parts.seed)
     else:
-        run = run_default(parts, safety.hurdle(shares.size), shares, safety.per_group)
+        run = run_default(parts, safety.hurdle(shares.size), shares, safety.per_group, progress)
     failed = protected & ~run.passed
-    needed = rows_needed(log, safety, shares, protected) if failed.any() else np.full(failed.size, np.nan)
+    needed = (
+        rows_needed(log, safety, shares, protected, progress)
+        if failed.any()
+        else np.full(failed.size, np.nan)
+    )
     rows, total, _ = log.sums[0].sum(axis=2)
     tested = run.safety_sums[0, 0].sum(axis=1)
     groups = {
@@ -173,7 +182,7 @@ def learn_safely(parts: Split, safety: Safety, share: Any = None) -> SafeResult:
     )
     if safety.is_thesis:  # it takes no margin
         tests = tuple(replace(test, margin_needed=None) for test in tests)
-    arms = arm_effects(Experiment(log), None, safety.delta)
+    arms = arm_effects(Experiment(log), None, safety.delta, progress)
     rest = {"seed": parts.seed, "safety_sums": run.safety_sums, "tests": tests, "arms": arms}
     return answer(
         log,

@@ -33,7 +33,7 @@ class Shortfall:
 
 
 def likely_controls(about: About) -> list[str]:
-    """Judged by their names alone. 0 counts in a column whose name speaks of treatment."""
+    """Returns the arms whose names suggest a control. The arm 0 counts in a column such as "treated"."""
     words = {arm: " ".join(words_of(arm)) for arm in about.actions}
     for pattern in (_SURELY, _PERHAPS):
         if found := [arm for arm in about.actions if pattern.search(words[arm])]:
@@ -42,8 +42,9 @@ def likely_controls(about: About) -> list[str]:
 
 
 def below_control(log: Log, policies: np.ndarray, served: np.ndarray) -> tuple[Shortfall, ...]:
-    """On all rows, against the control that shows the worst loss. Clear losses come first, then large ones.
+    """Returns the groups that lose against a control arm, with clear losses first and then large ones.
 
+    It uses all rows, and the control that shows the worst loss.
     A group that is not `served` its policy stays on the baseline.
     """
     about, found = log.about, []
@@ -65,7 +66,7 @@ def control_warning(about: About, shortfalls: tuple[Shortfall, ...]) -> str:
         return ""
     reward, moves = about.reward, "raises" if about.reward.minimise else "lowers"
     losses = [
-        f"{amount(-each.change * reward.span)} for {about.group_label(each.group)}" for each in shortfalls
+        f"{amount(-each.change * reward.span)} for {about.the_group(each.group)}" for each in shortfalls
     ]
     return (
         f"The arm {listed([shortfalls[0].arm])} looks like a control, but the test compares with the logged "
@@ -75,7 +76,7 @@ def control_warning(about: About, shortfalls: tuple[Shortfall, ...]) -> str:
 
 
 def unused_control(about: About) -> str:
-    """For a rule, whose loss against the control is not estimated."""
+    """Returns the warning for a rule. A rule's loss against the control is not estimated."""
     controls = likely_controls(about)
     warning = (
         f"The arm {listed(controls[:1])} looks like a control, but the test compares with the logged mix."

@@ -76,7 +76,7 @@ class Forecast:
 def arm_moments(sums: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Each group's rows, mean and variance, and then the mean and the variance of each of its arms.
 
-    Each arm's figures are drawn towards its group's by one row, so that thin cells promise little.
+    Each arm's figures are shrunk towards the group's by one row, so that a small cell predicts little gain.
     """
     rows, total, squares = sums[0].sum(axis=2, keepdims=True)
     overall = np.where(rows > 0, total / np.maximum(rows, 1), 0.5)
@@ -102,8 +102,8 @@ def forecast(log: Log) -> Forecast:
         weight, weight_squared = np.where(tried, sums[1:, 0], 1)
         rate = np.where(tried, sums[0, 0] / weight, 1 / (rows + log.shape[1]))
         inverse, most = np.where(tried, weight_squared / weight, 1 / rate), np.ones(log.shape)
-        # A row can lose c / propensity, so the centre is kept low enough for the least that is possible
-        # not to cramp the bet. With no such floor it is zero: a row then loses at most 1 whatever its
+        # A row can lose c / propensity, so the centre is kept low enough that the lowest propensity
+        # does not limit the stakes. With no floor it is zero: a row then loses at most 1 whatever its
         # weight, and `least` serves only to guess at gains.
         floor = log.about.min_propensity or 0.0
         centre = np.minimum(overall, floor * np.sqrt(spread * rows) / 2)

@@ -17,13 +17,13 @@ def unit(safe: SafeResult) -> str:
     return "people" if safe.log.person else "rows"
 
 
-def held_out(safe: SafeResult) -> str:
-    """To follow an estimate, which the chart of all the rows need not match."""
-    return "" if safe.named else f" on the held-out {unit(safe)}"
+def on_safety_rows(safe: SafeResult) -> str:
+    """Returns words that say which rows an estimate uses. The chart uses all rows, so it may differ."""
+    return "" if safe.named else " on the safety rows"
 
 
 def _candidate_for(safe: SafeResult, test: OutcomeTest) -> dict[str, float]:
-    """Empty for a rule, which is no one mix of the arms."""
+    """Returns the candidate's probability for each arm, or nothing if the candidate is a rule."""
     if isinstance(safe.candidate, Rule):
         return {}
     row = safe.log.groups.index(test.group) if safe.safety.per_group else 0
@@ -31,7 +31,7 @@ def _candidate_for(safe: SafeResult, test: OutcomeTest) -> dict[str, float]:
 
 
 def _found_nothing(safe: SafeResult, test: OutcomeTest) -> bool:
-    """Whether the search ended beside the baseline, as it does when no arm looks safe and better."""
+    """Returns whether the candidate is nearly the baseline, as happens if no arm looks safe and better."""
     return not safe.named and _candidate_for(safe, test).get(safe.baseline or "", 0) >= _NEARLY_ALL
 
 
@@ -58,43 +58,43 @@ def harms(safe: SafeResult) -> list[OutcomeTest]:
 
 
 def more_data(safe: SafeResult) -> str:
-    """Those that more data would not help come first. With wrong propensities, nothing can be forecast."""
+    """Says what each failed test needs, worst first. With wrong propensities, it says nothing."""
     if not safe.log.consistent:
         return ""
     harmed = set(harms(safe))
     failed = sorted(failures(safe), key=lambda test: (test not in harmed, bool(test.size_needed)))
     told = [_need(safe, test, is_harmed=test in harmed) for test in failed[:_MOST_TOLD]]
     if failed[_MOST_TOLD:]:
-        told.append(f"The table of tests has {counted(len(failed) - _MOST_TOLD, 'other')} that did not pass.")
+        told.append(f"The table lists {counted(len(failed) - _MOST_TOLD, 'more failed test')}.")
     if not safe.named and any(test.margin_needed and test not in harmed for test in failed):
-        told.append("With a margin, the learner may choose another candidate that needs a larger one.")
+        told.append("With a margin, the learner may choose another candidate that needs a larger margin.")
     reward, doubted = safe.log.reward, [test for test in failed if test.size_needed]
     is_wide = reward.span > 1 and not reward.capped and not reward.minimise
     if is_wide and any(
         test.outcome == reward.column and test.baseline - reward.low < _SKEWED * reward.span
         for test in doubted
     ):
-        told.append(
-            f"A cap would narrow the bounds, but the claim would then be about capped {reward.column}."
-        )
+        told.append(f"A cap would narrow the bounds, but the result would be about capped {reward.column}.")
     return " ".join(told)
 
 
 def _need(safe: SafeResult, test: OutcomeTest, *, is_harmed: bool) -> str:
-    outcome, whom = safe.log.outcome(test.outcome), safe.log.group_label(test.group, test.attribute)
+    outcome, whom = safe.log.outcome(test.outcome), safe.log.the_group(test.group, test.attribute)
     margin = f"a margin of {amount(test.margin_needed)}" if test.margin_needed else ""
     if not test.tested:
-        return f"For {whom}, no {unit(safe)} were left to test on."
+        return f"For {whom}, no {unit(safe)} were left for the test."
     change = (
-        f"For {whom}, {outcome.name} changes by an estimated {outcome.signed(test.change)}{held_out(safe)}"
+        f"For {whom}, {outcome.name} changes by an estimated "
+        f"{outcome.signed(test.change)}{on_safety_rows(safe)}"
     )
     if is_harmed and margin:
-        return f"{change}. It would pass only if you accepted that loss, with {margin}."
+        return f"{change}. The test would pass only if you accepted that loss, with {margin}."
     if test.size_needed is None:
-        return f"{change}, and more {unit(safe)} may not help." + f" It would pass with {margin}." * bool(
-            margin
+        return (
+            f"{change}, and more {unit(safe)} may not help."
+            + f" The test would pass with {margin}." * bool(margin)
         )
     size = f"about {test.size_needed:,} {unit(safe)} for {whom} (now {test.size:,})"
     size += f", or {margin}," * bool(margin)
-    estimate = f"{outcome.signed(test.change)} in {outcome.name}{held_out(safe)}"
-    return f"If the estimate of {estimate} holds, {size} should be enough."
+    estimate = f"{outcome.signed(test.change)} in {outcome.name}{on_safety_rows(safe)}"
+    return f"If the estimate of {estimate} is right, {size} should be enough."

@@ -15,9 +15,9 @@ from fairness_core.stats.bounds import BOUNDS
 PRESETS = {"default": "Default", "thesis": "Thesis"}
 _DELTA = number(
     "δ, the risk of harm you accept",
-    "The chance that the safe learner hands you a policy that is worse than the baseline for "
-    "some group. Student's t does not keep to it, and it says nothing of the ordinary bandits. "
-    "Choose it before you look at the result.",
+    "δ (delta) is the highest chance that the safe learner returns a policy that is worse than the baseline "
+    "for some group. It is not guaranteed with Student's t, and it does not apply to the ordinary bandits. "
+    "Choose δ before you look at the result.",
     0,
     1,
     strict=True,
@@ -38,7 +38,8 @@ class SafetyOptions(Options):
         str,
         choice(
             "Bound",
-            "Betting and Hoeffding hold at any size of log. Student's t can fail on small or skewed ones.",
+            "How the safety test finds a group's worst plausible change. The betting and Hoeffding bounds "
+            "hold for a log of any size. Student's t can fail on small or skewed logs.",
             BOUNDS,
         ),
     ] = "bet"
@@ -46,8 +47,8 @@ class SafetyOptions(Options):
         float,
         number(
             "Margin",
-            "The loss that a group may bear, as a share of the range of the reward, and of each guardrail. "
-            "With enough data it is spent in full.",
+            "The loss that you allow for a group, as a share of the range of the reward and of each "
+            "guardrail. With enough data, the learner uses the whole margin if that raises the overall gain.",
             0,
             1,
         ),
@@ -56,15 +57,16 @@ class SafetyOptions(Options):
         bool,
         switch(
             "A policy for each group",
-            "Treats people differently by group, which may not be lawful. The groups' tests then share δ.",
+            "Gives each group its own policy. Treating people differently by group may not be lawful. δ is "
+            "divided among the groups' tests.",
         ),
     ] = False
     preset: Annotated[
         str,
         choice(
             "Safe algorithm",
-            "The thesis's is Algorithm 5 of Brockman (2018). It searches at random, and as published it "
-            "tests the minority alone.",
+            "The thesis's algorithm is Algorithm 5 of Brockman (2018). It tries policies at random. As "
+            "published, it tests only the minority.",
             PRESETS,
         ),
     ] = "default"
@@ -107,8 +109,8 @@ class Safety:
             object.__setattr__(self, "bound", "t")
         if self.is_thesis and (self.margin or self.per_group or self.bound != "t"):
             raise InputError(
-                "The thesis preset has its own bound, no margin and one policy for all.",
-                f"Drop {option('preset')}, or those options.",
+                "The thesis preset always uses Student's t, no margin and one policy for all groups.",
+                f"Remove {option('preset')}, or remove the options that conflict with it.",
             )
         if self.protect and not self.is_thesis:
             raise InputError(
@@ -122,10 +124,10 @@ class Safety:
 
     @property
     def caveat(self) -> str:
-        """Why δ is not a guarantee with this bound. Empty if it is one."""
+        """The reason why δ is not guaranteed with this bound, or "" if it is guaranteed."""
         if BOUNDS[self.bound].exact:
             return ""
-        risk = "the chance of a harmful policy can be several times δ, as it is when rare rewards matter"
+        risk = "the chance of a harmful policy can be several times δ, especially if rare rewards matter"
         if self.is_thesis:
             return f"The thesis preset always uses Student's t, whatever bound is chosen, so {risk}."
         name = BOUNDS[self.bound].name.removesuffix(" (approximate)")
@@ -136,7 +138,7 @@ class Safety:
         return Hurdle(BOUNDS[self.bound], self.delta / groups if self.per_group else self.delta, self.margin)
 
     def protected(self, log: Log, share: Any = None) -> np.ndarray:
-        """A mask of the groups tested. The thesis tests the smallest `share`, or else the worst served."""
+        """Returns a mask of the groups to test. The thesis tests the smallest `share` or the lowest mean."""
         groups = np.arange(log.shape[0])
         if not self.is_thesis:
             return groups >= 0

@@ -11,6 +11,7 @@ from fairness_core.bandit.safe.forecast import forecast
 from fairness_core.bandit.safe.options import Safety
 from fairness_core.bandit.safe.search import grid
 from fairness_core.bandit.safe.thesis import random_policies, separation
+from fairness_core.base.progress import Progress, silent
 
 _MULTIPLES = np.geomspace(1.5, 1000, 70)
 _WANTED_CHANCE = 0.9
@@ -26,7 +27,9 @@ class Regions:
     passing: np.ndarray
 
 
-def rows_needed(log: Log, safety: Safety, shares: np.ndarray, protected: np.ndarray) -> np.ndarray:
+def rows_needed(
+    log: Log, safety: Safety, shares: np.ndarray, protected: np.ndarray, progress: Progress = silent
+) -> np.ndarray:
     """About how many rows each group needs to pass, if the estimates hold. NaN where none would do."""
     rows, guess = log.counts.sum(axis=1), forecast(log)
     tested = rows * (1 - CANDIDATE_SHARE)
@@ -38,7 +41,7 @@ def rows_needed(log: Log, safety: Safety, shares: np.ndarray, protected: np.ndar
         enough = np.hstack([separation(log, policy, tested * m / 2, safety.delta)[1] for m in _MULTIPLES]) > 0
     else:
         hurdle = safety.hurdle(rows.size)
-        served = candidates(guess, hurdle, shares, tested * _PLANNED_MULTIPLE, safety.per_group)
+        served = candidates(guess, hurdle, shares, tested * _PLANNED_MULTIPLE, safety.per_group, progress)
         enough = np.empty((rows.size, _MULTIPLES.size), dtype=bool)
         for group, policy in enumerate(served):
             sizes = tested[group] * _MULTIPLES

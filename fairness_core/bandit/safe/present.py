@@ -6,9 +6,10 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
+from fairness_core.bandit.labels import chart_labels
 from fairness_core.bandit.outcomes import Outcome
 from fairness_core.bandit.rules.rule import Rule
-from fairness_core.bandit.safe import words
+from fairness_core.bandit.safe import notes, words
 from fairness_core.bandit.safe.compute import SafeResult
 from fairness_core.bandit.safe.needs import unit
 from fairness_core.bandit.safe.records import OutcomeTest
@@ -47,7 +48,7 @@ def present(safe: SafeResult) -> list[Block]:
 
 @glance.register
 def _(safe: SafeResult) -> Glance:
-    """A refused candidate is left out, lest it pass for a policy. Without a policy, the test says why."""
+    """Shows the failed test instead of a refused candidate, which could be mistaken for a policy."""
     served = policy_sheet(safe_policies(safe, refused=False), safe)
     frame = pd.DataFrame({"group": name, **asdict(test)} for name, test in safe.groups.items())
     frame = frame.assign(
@@ -62,11 +63,11 @@ def _(safe: SafeResult) -> Glance:
 def evidence(safe: SafeResult) -> list[Block]:
     return [
         Heading("The safe learner's steps"),
-        Bullets(tuple(f"{title}. {text}" for title, text in words.steps(safe).items())),
+        Bullets(tuple(f"{title}. {text}" for title, text in notes.steps(safe).items())),
         tests(safe),
-        Paragraph(f"{words.rows_note(safe.rows)} {words.baseline_note(safe)} The seed is {safe.seed}."),
+        Paragraph(f"{notes.log_note(safe)} The seed is {safe.seed}."),
         Heading("What δ covers"),
-        Bullets(words.what_delta_covers(safe)),
+        Bullets(notes.what_delta_covers(safe)),
     ]
 
 
@@ -104,13 +105,15 @@ def tests(safe: SafeResult) -> Sheet:
         for test in safe.tests
     ]
     bound = (
-        "the candidate's lower t bound less the baseline's upper one, as in the thesis"
+        "the candidate's lower t bound minus the baseline's upper t bound, as in the thesis"
         if safe.safety.is_thesis
-        else f"the one-sided bound on the change ({BOUNDS[safe.safety.bound].name})"
+        else f"the worst change that the test cannot rule out (bound: {BOUNDS[safe.safety.bound].name})"
     )
     note = f"Figures are in the units of {'each outcome' if about.results[1:] else about.reward.name}. "
-    note += f"The worst case is {bound}. The change is estimated on the {unit(safe)} that were tested"
+    note += f'"Worst case" is {bound}. "Change" is estimated on the {unit(safe)} that were tested'
     note += ", and is adjusted for the features." if about.features else "."
+    if has_failures and about.consistent:
+        note += f' "{units} needed" is about how many a new experiment needs in that group in order to pass.'
     if (
         has_failures
         and safe.policy is None
@@ -126,12 +129,12 @@ def _needs(test: OutcomeTest, units: str) -> dict[str, tuple[float | str, str]]:
     otherwise = "unknown" if test.passed is False else ""
     return {
         f"{units} needed": (test.size_needed or otherwise, ","),
-        "Or a margin of": (test.margin_needed or otherwise, EXACT),
+        "Margin needed": (test.margin_needed or otherwise, EXACT),
     }
 
 
 def bounds_chart(safe: SafeResult, outcome: Outcome | None = None) -> Chart:
-    """Each group's estimate, and the bound that must clear the line. The weakest groups are shown."""
+    """Draws each group's estimate and bound. If there are many groups, it draws the weakest."""
     about, outcome = safe.log, outcome or safe.log.reward
     own = {
         about.key(test.attribute, test.group): test for test in safe.tests if test.outcome == outcome.column
@@ -155,7 +158,8 @@ def bounds_chart(safe: SafeResult, outcome: Outcome | None = None) -> Chart:
             }
             for row, (name, test) in enumerate(shown.items())
         ]
-        ticks = [f"{short(safe.log.group_label(name))}: {_VERDICTS[t.passed]}" for name, t in shown.items()]
+        labels = chart_labels(map(about.group_label, shown))
+        ticks = [f"{label}: {_VERDICTS[t.passed]}" for label, t in zip(labels, shown.values(), strict=True)]
         ends = np.array(
             [limit, *(x for test in shown.values() for x in (test.bound, test.change))], dtype=float
         )
@@ -175,8 +179,8 @@ def bounds_chart(safe: SafeResult, outcome: Outcome | None = None) -> Chart:
         )
 
     which = f" on {outcome.name}" * bool(about.results[1:])
-    title = f"A group passes when its {side} bound{which} clears the red zone"
+    title = f"A group passes when its {side} bound{which} is outside the red zone"
     if safe.policy is None:
         title = f"No Solution Found: the candidate is refused. {title}"
-    alt = f"Each group's estimated change and its {side} bound. {words.steps(safe)['Test']}"
+    alt = f"Each group's estimated change and its {side} bound. {notes.steps(safe)['Test']}"
     return Chart(title, draw, alt)

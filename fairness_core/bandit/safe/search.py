@@ -46,7 +46,7 @@ def grid(arms: int, steps: int = 40, edge_steps: int = 200) -> np.ndarray:
 
 
 def _starts(forecast: Forecast, shares: np.ndarray) -> np.ndarray:
-    """The baseline kept to its best few arms: best overall, for groups alike, or for the worst served."""
+    """Returns starting policies that use only the best few arms, ranked in three different ways."""
     advantage = (forecast.mean - forecast.baseline) / np.sqrt(forecast.square.mean(axis=1, keepdims=True))
     rankings = (shares @ forecast.mean, advantage.sum(axis=0), advantage.min(axis=0))
     arms = advantage.shape[1]

@@ -1,4 +1,4 @@
-"""Checks what is asked against the experiment, and turns names into places."""
+"""Checks what is asked against the experiment, and turns names into indexes."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,7 @@ class Asked:
 
 
 def beyond_the_log(experiment: Experiment, shipping: Shipping) -> list[str]:
-    """The options in use that ask for more than one reward and one attribute against the logged mix."""
+    """Returns the options in use that go beyond one reward, one group column and the logged mix."""
     used = {
         "baseline": shipping.baseline is not None,
         "policy": shipping.policy,
@@ -71,26 +71,26 @@ def _refuse_what_cannot_be_tested(
     if safety.is_thesis:
         used = ", ".join(map(option_name, beyond_the_log(experiment, shipping)))
         raise InputError(
-            "The thesis's algorithm takes one reward and one attribute, and compares with the logged mix.",
-            f"Use the default algorithm, or change these: {used}.",
+            "The thesis's algorithm needs one reward, one group column and the logged mix as its baseline.",
+            f"Use the default algorithm, or change these options: {used}.",
         )
     if safety.per_group and experiment.more_groups:
         raise InputError(
-            "A policy for each group needs one protected attribute, since a person is in a group of each.",
-            f"Drop {option('per_group')}, or make one column that names the combinations.",
+            "A policy for each group needs exactly one group column, so that each person is in one group.",
+            f"Remove {option('per_group')}, or make one column that names the intersections.",
         )
     if safety.per_group and learns_a_rule:
         raise InputError(
             "A rule that uses features is one policy for all groups.",
-            f"Drop {option('per_group')}. To let the rule see the group, name that column as a feature.",
+            f"Remove {option('per_group')}. To let the rule use the group, name that column as a feature.",
         )
     if baseline is not None and about.propensities == "varying" and about.min_propensity is None:
         raise InputError(
-            "Propensities vary by row, so a comparison with one arm needs the lowest that was possible.",
+            "Propensities vary by row, so a comparison with one arm needs the lowest possible propensity.",
             f"Give {option('min_propensity')}.",
         )
     if learns_a_rule and experiment.log.common_baseline(baseline) is None:
         raise InputError(
-            "A rule falls back on the baseline, but the logged mix of arms is not the same for everyone.",
+            "A rule needs one baseline for everyone, but the logged mix of arms differs between people.",
             f"Choose an arm with {option('baseline')}.",
         )

@@ -1,4 +1,4 @@
-"""Predicts each row's outcome from earlier rows. Taking that off narrows the bounds, and biases nothing."""
+"""Predicts each row's outcome from earlier rows. Subtracting it narrows the bounds without bias."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -18,7 +18,7 @@ class Centre(NamedTuple):
 
 
 def centres(trial: Trial, outcome: int, weight: np.ndarray) -> Centre:
-    """From a model of the rows to learn from, in which those with more `weight` are fitted more closely.
+    """Returns each row's prediction, from a weighted fit to the rows that the candidate is learned from.
 
     Without such rows, the model is fitted again whenever the units so far have doubled.
     """

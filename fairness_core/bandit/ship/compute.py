@@ -21,13 +21,14 @@ from fairness_core.bandit.ship.learning import RuleLearner, as_mix
 from fairness_core.bandit.ship.mixes import Goal, Prospects, best_mix, prospects
 from fairness_core.bandit.ship.tests import of_rule, run_tests
 from fairness_core.bandit.ship.trial import Trial, shuffled
+from fairness_core.base.progress import Progress, silent, watched
 
 RULE_SHARE = 0.35
 
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """The work that δ, the margins and the named policy's probabilities do not touch."""
+    """The work that does not depend on δ, the margins or the named policy's probabilities."""
 
     trial: Trial
 
@@ -45,14 +46,16 @@ def prepare(experiment: Experiment, asked: Asked, seed: int) -> Prepared:
     return Prepared(shuffled(experiment, asked.baseline, share, seed))
 
 
-def decide(prepared: Prepared, asked: Asked, safety: Safety, share: Any = None) -> SafeResult:
+def decide(
+    prepared: Prepared, asked: Asked, safety: Safety, share: Any = None, progress: Progress = silent
+) -> SafeResult:
     trial = prepared.trial
     experiment, log, about = trial.experiment, trial.experiment.log, trial.experiment.about
     groups, units = log.shape[0], np.array([cohort.units for cohort in trial.tested])
     goal = Goal(safety.hurdle(groups), asked.margins, log.shares(share), units)
-    mixes, rule, expected = _candidate(prepared, asked, goal, per_group=safety.per_group)
+    mixes, rule, expected = _candidate(prepared, asked, goal, progress, per_group=safety.per_group)
     contrast = of_rule(trial, rule) if rule else Contrast(trial, mixes, log.group if len(mixes) > 1 else 0)
-    tests = tuple(run_tests(contrast, goal, rule))
+    tests = tuple(run_tests(contrast, goal, rule, progress))
 
     passed = np.array([test.passed for test in tests]).reshape(len(about.results), -1).all(axis=0)
     # Within a margin, a policy that was learned can be safe and yet be no improvement.
@@ -72,26 +75,31 @@ def decide(prepared: Prepared, asked: Asked, safety: Safety, share: Any = None) 
         seed=trial.seed,
         safety_sums=trial.testing.log.sums,
         tests=tests,
-        arms=arm_effects(experiment, trial.baseline, safety.delta),
+        arms=arm_effects(experiment, trial.baseline, safety.delta, progress),
         named=asked.policy is not None,
-        rivals=_rivals(prepared, goal, rule, mixes[0]) if compares_rules else (),
+        rivals=_rivals(prepared, goal, rule, mixes[0], progress) if compares_rules else (),
     )
 
 
 def _candidate(
-    prepared: Prepared, asked: Asked, goal: Goal, *, per_group: bool
+    prepared: Prepared, asked: Asked, goal: Goal, progress: Progress, *, per_group: bool
 ) -> tuple[np.ndarray, Rule | None, np.ndarray]:
     """One mix, or one for each group; any rule that takes its place; and the gain that is expected."""
     if asked.policy is not None:
         return asked.policy[None], None, np.zeros(1)
     guess, groups = prepared.prospects, goal.shares.size
     if per_group:
-        mixes = np.array([best_mix(guess, goal, group) for group in range(groups)])
+        mixes = np.array(
+            [
+                best_mix(guess, goal, group)
+                for group in watched(range(groups), progress, "Choosing a policy for each group")
+            ]
+        )
         return mixes, None, guess.change(mixes.T).diagonal()
     mix = best_mix(guess, goal)
     if not prepared.trial.experiment.features:
         return mix[None], None, goal.weights @ guess.change(mix[:, None])
-    rule, gain = prepared.learner.choose(goal, mix)
+    rule, gain = prepared.learner.choose(goal, mix, progress)
     if rule and not rule.features and rule.tree.serve == rule.otherwise:
         rule = None
     return mix[None], rule, np.array([gain])
@@ -117,14 +125,19 @@ def _by_group(trial: Trial, tests: Sequence[OutcomeTest], shares: np.ndarray) ->
     return found
 
 
-def _rivals(prepared: Prepared, goal: Goal, rule: Rule | None, mix: np.ndarray) -> tuple[Rival, ...]:
+def _rivals(
+    prepared: Prepared, goal: Goal, rule: Rule | None, mix: np.ndarray, progress: Progress
+) -> tuple[Rival, ...]:
     trial, ordinary = prepared.trial, prepared.learner.ordinary
     about = trial.experiment.about
     plain = Rule(
         arms=about.actions, tree=Node(serve=as_mix(about.actions, mix)), otherwise=ordinary.otherwise
     )
     rules = {"candidate": rule or plain, "without_features": plain, "ordinary": ordinary}
-    return tuple(_rival(trial, goal, key, each) for key, each in rules.items())
+    return tuple(
+        _rival(trial, goal, key, each)
+        for key, each in watched(list(rules.items()), progress, "Comparing the policies")
+    )
 
 
 def _rival(trial: Trial, goal: Goal, key: str, rule: Rule) -> Rival:

@@ -13,6 +13,7 @@ from fairness_core.bandit.rules.trees import MAX_DEPTH, Grown, Scores, as_tree, 
 from fairness_core.bandit.ship.centres import centres
 from fairness_core.bandit.ship.mixes import Goal
 from fairness_core.bandit.ship.trial import Cohort, Trial
+from fairness_core.base.progress import Progress, portion, portions, silent, watched
 
 _FOLDS = 4
 _MOST_VALIDATED = 60_000
@@ -51,6 +52,7 @@ class RuleLearner:
 
     trial: Trial
     _trees: dict[tuple[Recipe, int | None], Grown] = field(default_factory=dict)
+    records: dict[tuple[Recipe, int], Record] = field(default_factory=dict)  # by recipe and depth
 
     @cached_property
     def baseline(self) -> np.ndarray:
@@ -123,9 +125,9 @@ class RuleLearner:
             )
         return self._trees[recipe, held]
 
-    def _cross_validate(self, recipe: Recipe) -> dict[tuple[Recipe, int], Record]:
+    def _cross_validate(self, recipe: Recipe, progress: Progress) -> dict[tuple[Recipe, int], Record]:
         scores, chosen = self._scores(recipe), np.empty((MAX_DEPTH, self._validated), np.intp)
-        for held in range(_FOLDS):
+        for held in watched(range(_FOLDS), progress, "Learning a rule"):
             grown, rows = self._tree(recipe, held, scores), np.flatnonzero(self._fold == held)
             for depth, into in enumerate(chosen, 1):
                 grown.choose(self.trial.bands, rows, depth, into)
@@ -134,10 +136,9 @@ class RuleLearner:
             (recipe, depth): self._record(self._choices[each, arm]) for depth, each in enumerate(chosen, 1)
         }
 
-    @cached_property
-    def records(self) -> dict[tuple[Recipe, int], Record]:
-        """By recipe and depth. The tests that a plain tree serves worst are given extra weight."""
-        found = self._cross_validate(_PLAIN)
+    def _try_recipes(self, progress: Progress) -> dict[tuple[Recipe, int], Record]:
+        """Tries a plain tree, and then trees that give extra weight to the tests where it does worst."""
+        found = self._cross_validate(_PLAIN, portion(progress, 0, 0.2))
         plain, units = (
             found[_PLAIN, MAX_DEPTH],
             np.tile([each.units for each in self._cohorts], len(self._weighted)),
@@ -145,8 +146,11 @@ class RuleLearner:
         z = plain.change * np.sqrt(units) / np.maximum(plain.sd, 1e-12)
         weakest = [(int(test),) for test in np.argsort(z, kind="stable")[:_MOST_FAVOURED] if z[test] < _SURE]
         favoured = dict.fromkeys([*weakest, tuple(np.flatnonzero(z < 0).tolist())] if z.size > 1 else [])
-        for tests, weight, relabels in product(filter(None, favoured), _EXTRA_WEIGHTS, (True, False)):
-            found |= self._cross_validate(Recipe(tests, weight, relabels))
+        recipes = [Recipe(*each) for each in product(filter(None, favoured), _EXTRA_WEIGHTS, (True, False))]
+        for recipe, part in zip(
+            recipes, portions(portion(progress, 0.2, 1), [1] * len(recipes)), strict=True
+        ):
+            found |= self._cross_validate(recipe, part)
         return found
 
     def _promise(self, record: Record, goal: Goal) -> float:
@@ -161,8 +165,10 @@ class RuleLearner:
         gain = goal.weights @ record.change
         return float(np.log(gain) + chances[record.sd > 0].sum()) if gain > 0 else -np.inf
 
-    def choose(self, goal: Goal, mix: np.ndarray) -> tuple[Rule | None, float]:
+    def choose(self, goal: Goal, mix: np.ndarray, progress: Progress = silent) -> tuple[Rule | None, float]:
         """The rule and its expected gain. None if `mix`, which uses no features, promises as much."""
+        if not self.records:
+            self.records.update(self._try_recipes(progress))
         plain = self._record(mix[self.trial.learning.log.action[: self._validated]])
         promises = {key: self._promise(record, goal) for key, record in self.records.items()}
         best = max(promises.values())
@@ -174,7 +180,7 @@ class RuleLearner:
 
     @cached_property
     def ordinary(self) -> Rule:
-        """What a contextual learner would play that sought the highest mean reward and nothing else."""
+        """The rule of a contextual learner that seeks only the highest mean reward."""
         units = [cohort.units for cohort in self._cohorts if not cohort.attribute]
         gains = [
             self.records[_PLAIN, depth].change[: len(units)] @ units for depth in range(1, MAX_DEPTH + 1)

@@ -22,8 +22,9 @@ class Shipping(Options):
         str | None,
         Option(
             "Compare with",
-            "The arm that people get if nothing is shipped, such as the control. Without it, the baseline is "
-            "the logged mix of all arms.",
+            "The arm that people get if nothing is shipped, such as the control. This is the baseline. "
+            "If you name no arm, the baseline is the logged mix: all arms, in the shares that the experiment "
+            "used.",
             one_text,
             metavar="ARM",
         ),
@@ -33,7 +34,7 @@ class Shipping(Options):
         pairs(
             "Policy to test",
             "A policy that you chose before seeing the results, as each arm's probability. An arm's name "
-            "alone means that arm for everyone. It is tested on all the rows, and nothing is learned.",
+            "alone means that everyone gets that arm. The policy is tested on all the rows.",
             as_chances,
             "ARM=P",
         ),
@@ -42,8 +43,8 @@ class Shipping(Options):
         dict[str, float],
         pairs(
             "Loss allowed",
-            "The margin for the reward or for one guardrail, in that column's own units. An outcome that the "
-            "policy does not improve needs one.",
+            "The margin (the loss that you allow) for the reward or for one guardrail, in that column's own "
+            "units. An outcome that the policy does not improve needs a margin.",
             _losses,
             "COLUMN=AMOUNT",
         ),
@@ -57,5 +58,9 @@ class Papers(Options):
 
     report: Annotated[Any, file("Report", "An HTML report, with the decision on its first page.")] = None
     save_rule: Annotated[
-        Any, file("Rule", "The policy as a JSON file, to apply to new people. Written only if it passes.")
+        Any,
+        file(
+            "Rule",
+            "The policy as a JSON file, to apply to new people. It is written only if the test passes.",
+        ),
     ] = None

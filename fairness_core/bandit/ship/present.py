@@ -5,13 +5,15 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from fairness_core.bandit.arms import ArmEffect
-from fairness_core.bandit.contrasts import why_withheld
+from fairness_core.bandit.contrasts import why_no_intervals
+from fairness_core.bandit.labels import chart_labels
 from fairness_core.bandit.log import About
 from fairness_core.bandit.outcomes import Outcome
 from fairness_core.bandit.rules.drawing import tree_chart
 from fairness_core.bandit.rules.words import in_words
-from fairness_core.bandit.safe import words
+from fairness_core.bandit.safe import phrases
 from fairness_core.bandit.safe.compute import SafeResult
+from fairness_core.bandit.safe.needs import unit
 from fairness_core.bandit.safe.records import Rival, RivalEffect
 from fairness_core.base.prose import joined
 from fairness_core.render import theme
@@ -22,6 +24,7 @@ from fairness_core.render.traces import caption, points, rule, whiskers
 
 Effects = Mapping[str, Sequence[ArmEffect] | Sequence[RivalEffect]]
 """Each group's change, under the name of an arm or a policy."""
+ENDS = '"Low" and "High" give the confidence interval of the change.'
 _MOST_ROWS = 60
 _RIVALS = {"without_features": "Best policy without features", "ordinary": "Ordinary contextual learner"}
 
@@ -33,14 +36,14 @@ def change_title(outcome: Outcome) -> str:
 
 def _interval_note(safe: SafeResult, what: str) -> str:
     return (
-        f"The intervals hold for {what} together with {confidence(safe.safety.delta)} confidence, so they "
-        "are wider than the safety test's bounds."
+        f"The {confidence(safe.safety.delta)} confidence intervals hold for {what} together. So an interval "
+        "can include zero for a group that passes the safety test."
     )
 
 
 def _arms_note(safe: SafeResult) -> str:
     if np.isnan([effect.low for effect in safe.arms]).all():
-        return f"No intervals are given, because {why_withheld(safe.log)}."
+        return f"No intervals are given, because {why_no_intervals(safe.log)}."
     return _interval_note(
         safe, "all arms and groups of one outcome" if safe.log.results[1:] else "all arms and groups"
     )
@@ -51,7 +54,7 @@ def arms_chart(safe: SafeResult, outcome: Outcome) -> Chart:
     for effect in safe.arms:
         if effect.outcome == outcome.column:
             by_arm.setdefault(about.action_label(effect.arm), []).append(effect)
-    title = f"Change in {outcome.name} under each arm, compared with {words.baseline(safe)}"
+    title = f"Change in {outcome.name} under each arm, compared with {phrases.baseline(safe)}"
     return _effects_chart(title, about, outcome, by_arm, _arms_note(safe))
 
 
@@ -62,7 +65,7 @@ def arms_sheet(safe: SafeResult) -> Sheet:
             "Outcome": about.outcome(effect.outcome).name,
             "Arm": effect.arm,
             "Group": about.group_label(effect.group, effect.attribute),
-            "Rows": effect.rows,
+            unit(safe).capitalize(): effect.rows,
             "Baseline": (effect.baseline, spec),
             "Change": (effect.change, f"+{spec}"),
             "Low": (effect.low, f"+{spec}"),
@@ -72,7 +75,7 @@ def arms_sheet(safe: SafeResult) -> Sheet:
         for effect in safe.arms
         if effect.outcome == outcome.column
     ]
-    return Sheet.of("Every arm against the baseline", rows, _arms_note(safe))
+    return Sheet.of("Every arm against the baseline", rows, f"{ENDS} {_arms_note(safe)}")
 
 
 def rule_chart(safe: SafeResult) -> Chart:
@@ -86,8 +89,8 @@ def _name(safe: SafeResult, rival: Rival) -> str:
 
 def rivals_chart(safe: SafeResult) -> Chart:
     effects, reward = {_name(safe, rival): rival.groups for rival in safe.rivals}, safe.log.reward
-    note = (
-        f"On the held-out rows. {_interval_note(safe, 'all groups of one policy')} Only the first is tested."
+    note = "The changes are estimated on the safety rows. Only the first policy is tested. " + _interval_note(
+        safe, "all groups of one policy"
     )
     return _effects_chart(f"Change in {reward.name} under each policy", safe.log, reward, effects, note)
 
@@ -106,16 +109,19 @@ def rivals_sheet(safe: SafeResult) -> Sheet:
         for rival in safe.rivals
         for effect in rival.groups
     ]
-    return Sheet.of(f"Change in {about.reward.name} under each policy", rows)
+    return Sheet.of(f"Change in {about.reward.name} under each policy", rows, ENDS)
 
 
 def about_rivals(safe: SafeResult) -> tuple[str, ...]:
     """A sentence on each policy that was not tested."""
     about, reward, found = safe.log, safe.log.reward, []
-    leads = ("The best policy without features would serve", "An ordinary contextual learner would serve")
+    leads = (
+        "The best policy without features would serve",
+        "An ordinary contextual learner, which uses the features but ignores harm, would serve",
+    )
     for lead, rival in zip(leads, safe.rivals[1:], strict=True):
         changes = {
-            f"{about.group_label(one.group, one.attribute)} ({reward.signed(one.change)})": sorted(
+            f"{about.the_group(one.group, one.attribute)} ({reward.signed(one.change)})": sorted(
                 end / reward.scale for end in (one.low, one.high)
             )
             for one in rival.groups
@@ -124,7 +130,8 @@ def about_rivals(safe: SafeResult) -> tuple[str, ...]:
         doubted = joined((name for name, (low, _) in changes.items() if not low >= 0), 3)
         harm = f"It harms {harmed}" if harmed else f"Harm to {doubted} is not ruled out" if doubted else ""
         found.append(
-            f"{lead} {in_words(rival.rule, about.action_column)}. That changes {reward.name} by an estimated "
+            f"{lead} {in_words(rival.rule, about.action_column)}. That policy changes {reward.name} "
+            "by an estimated "
             f"{reward.signed(rival.gain)} overall." + f" {harm}." * bool(harm)
         )
     return tuple(found)
@@ -135,7 +142,7 @@ def _effects_chart(title: str, about: About, outcome: Outcome, effects: Effects,
     gains = np.array([[one.change / outcome.scale for one in each] for each in effects.values()])
     shown = sorted(np.argsort(gains.min(axis=0), kind="stable")[: max(_MOST_ROWS // len(effects) - 1, 1)])
     if len(shown) < gains.shape[1]:
-        note += f" Of {gains.shape[1]:,} groups, these {len(shown)} fare worst. The table has them all."
+        note += f" The chart shows the worst {len(shown)} of {gains.shape[1]:,} groups. The table has all."
     alt = " ".join(
         f"{name}: "
         + joined(
@@ -150,12 +157,12 @@ def _effects_chart(title: str, about: About, outcome: Outcome, effects: Effects,
 
 def _effects(about: About, outcome: Outcome, effects: Effects, shown: Sequence[int]) -> Figure:
     ticks, headings, rows, drawn, colours = list[str](), [], list[int](), [], []
-    for name, each in effects.items():
-        heading = f"<b>{short(name, 40)}</b>"
+    for name, each in zip(chart_labels(effects, 40), effects.values(), strict=True):
+        heading = f"<b>{name}</b>"
         headings.append(caption(heading, 0, len(ticks), xref="paper", xanchor="left", font={"size": 14}))
         rows += range(len(ticks) + 1, len(ticks) + 1 + len(shown))
         drawn += [each[g] for g in shown]
-        ticks += ["", *(short(about.group_label(each[g].group, each[g].attribute), 24) for g in shown)]
+        ticks += ["", *chart_labels((about.group_label(each[g].group, each[g].attribute) for g in shown), 24)]
         colours += [theme.colour(g) for g in shown]
     changes, margin = [one.change for one in drawn], 16 + 7 * max(map(len, ticks))
     dots = points(changes, rows, theme.GREY, 11, marker={"color": colours, "size": 11}) | {

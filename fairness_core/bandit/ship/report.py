@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from fairness_core.bandit.case import BanditCase
 from fairness_core.bandit.rules.rule import Rule
 from fairness_core.bandit.rules.words import clauses
+from fairness_core.bandit.safe import notes, phrases, words
 from fairness_core.bandit.safe import present as safe_present
-from fairness_core.bandit.safe import words
 from fairness_core.bandit.safe.compute import SafeResult
 from fairness_core.bandit.ship import present
 from fairness_core.base.errors import Spelling, as_flag
@@ -25,8 +25,8 @@ def report(case: BanditCase, source: str, spelling: Spelling = as_flag) -> str:
 
 
 def saved_rule(safe: SafeResult) -> Rule | None:
-    """With a note of what it was tested for, which travels with it."""
-    note = f"{words.safe_finding(safe).headline} {words.promise(safe)}"
+    """Returns the policy as a rule, with a note that says what it was tested for."""
+    note = f"{words.safe_finding(safe).headline} {notes.promise(safe)}"
     return safe.rule and safe.rule.model_copy(update={"note": note})
 
 
@@ -38,11 +38,11 @@ def _blocks(case: BanditCase) -> Iterator[Block]:
         yield Paragraph("What to serve:" if safe.certified else "The policy, which is not certified:")
         yield Bullets(tuple(clauses(safe.rule, safe.log.action_column))[:_MOST_ON_THE_FIRST_PAGE])
     else:
-        yield Paragraph(f"What to serve: keep to the baseline, which is {words.baseline(safe)}.")
+        yield Paragraph(f"What to serve: keep the baseline, which is {phrases.baseline(safe)}.")
     if safe.warnings:
         more = len(safe.warnings) - _MOST_WARNINGS
         yield Heading("Warnings")
-        yield Bullets((*safe.warnings[:_MOST_WARNINGS], *[f"{more} more are in the record."] * (more > 0)))
+        yield Bullets((*safe.warnings[:_MOST_WARNINGS], *[f"See the record for {more} more."] * (more > 0)))
     fits = len(tests.frame) <= _MOST_ON_THE_FIRST_PAGE
     yield from [tests] * fits
 
@@ -54,6 +54,7 @@ def _blocks(case: BanditCase) -> Iterator[Block]:
         yield from (present.rule_chart(safe), Bullets(present.about_rivals(safe)))
         yield from (present.rivals_chart(safe), present.rivals_sheet(safe))
     yield from (block for block in safe_present.evidence(safe) if not (fits and isinstance(block, Sheet)))
+    yield from (Heading("Terms"), Bullets(notes.SAFE_TERMS))
     yield Heading("Record")
     yield _record(case)
     yield from [Bullets(safe.warnings[_MOST_WARNINGS:])] * (len(safe.warnings) > _MOST_WARNINGS)
@@ -65,13 +66,13 @@ def _record(case: BanditCase) -> Sheet:
     planned = ", ".join(f"{arm} {share:.1%}" for arm, share in roles.allocation.items())
     facts = {
         "SHA-256 of the data": case.table.digest,
-        "Protected attributes": ", ".join(about.protected),
+        "Group columns": ", ".join(about.protected),
         "Arms": f"{about.action_column}: {', '.join(about.actions)}",
         "Chance of each arm": f"Column {roles.propensity}" if roles.propensity else planned or "Equal",
-        "Baseline": words.baseline(safe),
+        "Baseline": phrases.baseline(safe),
         "Reward": outcomes[0],
         "Guardrails": " ".join(outcomes[1:]) or "None",
-        "Unit": f"People, by {about.person}" if about.person else "Rows",
+        "Unit": f"People, identified by {about.person}" if about.person else "Rows",
         "Features": ", ".join(about.features) or "None",
         "Policy": "Named in advance" if safe.named else "Learned from these rows",
         "δ": f"{safe.safety.delta:g}",

@@ -14,6 +14,7 @@ from fairness_core.bandit.safe.records import OutcomeTest, outcome_test
 from fairness_core.bandit.ship.evidence import Contrast
 from fairness_core.bandit.ship.mixes import Goal
 from fairness_core.bandit.ship.trial import Cohort, Trial
+from fairness_core.base.progress import Progress, silent
 from fairness_core.stats.bounds import BOUNDS, Known
 
 UNSEEN_SHARE = 0.01
@@ -27,8 +28,10 @@ def of_rule(trial: Trial, rule: Rule) -> Contrast:
     return Contrast(trial, rule.table, rule.tree.route(features, trial.size))
 
 
-def run_tests(contrast: Contrast, goal: Goal, rule: Rule | None) -> Iterator[OutcomeTest]:
-    """By outcome, and then by group. Without a `rule`, the policy is the same throughout each group."""
+def run_tests(
+    contrast: Contrast, goal: Goal, rule: Rule | None, progress: Progress = silent
+) -> Iterator[OutcomeTest]:
+    """Yields the tests by outcome and then by group. Without a `rule`, each group has one policy."""
     trial, hurdle = contrast.trial, goal.hurdle
     about, unchanged = trial.experiment.about, _unchanged(contrast, rule, hurdle.delta)
     for o, margin in enumerate(goal.margins.tolist()):
@@ -38,6 +41,7 @@ def run_tests(contrast: Contrast, goal: Goal, rule: Rule | None) -> Iterator[Out
         # Features make the mean of the evidence a better estimate than the difference of the arms' means.
         estimates = np.full(levels.size, np.nan) if about.features or rule else _differences(contrast, o)
         for place, (tested, earlier) in enumerate(zip(trial.tested, trial.learned_from, strict=True)):
+            progress((o + place / len(trial.tested)) / goal.margins.size, "Testing each group")
             values, known = evidence.of(tested, earlier)
             change, size = float(estimates[place]), tested.units + earlier.units
             if unchanged[place]:
@@ -60,7 +64,7 @@ def run_tests(contrast: Contrast, goal: Goal, rule: Rule | None) -> Iterator[Out
 
 
 def _differences(contrast: Contrast, outcome: int) -> np.ndarray:
-    """From the arms' means, as an analyst would work it out. NaN for a group that lacks an arm."""
+    """Returns each group's change from the arms' means, or NaN for a group that lacks an arm."""
     trial, found = contrast.trial, []
     mixes = contrast.mixes if len(contrast.mixes) > 1 else contrast.mixes[0]
     for attribute, counts in enumerate(trial.testing.counts):

@@ -1,4 +1,4 @@
-"""An experiment in a random order, parted into rows to learn from and rows to test on."""
+"""An experiment in a random order, split into rows to learn from and rows to test on."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,7 +10,7 @@ from fairness_core.bandit.rules.trees import Bands
 
 _BANDS = 32
 FEWEST_FOR_FEATURES = 256
-"""Where no rows are set aside to learn from, this many units come before the features are first used."""
+"""If all rows are tested, the features are used only after this many units."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Cohort:
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """A unit is a person, or a row where people are not known. `unit` counts them off along the rows.
+    """A unit is a person, or a row where people are not known. `unit` has each row's unit number.
 
     The first `cut` rows are to learn from. `baseline` is an arm, or None for the rule that made the log.
     """

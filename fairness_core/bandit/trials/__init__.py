@@ -1,1 +1,1 @@
-"""The safe learner in worlds whose truth is known."""
+"""The safe learner in simulated worlds with known true means."""

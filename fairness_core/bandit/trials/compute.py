@@ -11,7 +11,7 @@ from fairness_core.bandit.safe.thesis import run_thesis
 from fairness_core.bandit.trials.worlds import World
 from fairness_core.base import checks
 from fairness_core.base.errors import InputError
-from fairness_core.base.progress import Progress, silent
+from fairness_core.base.progress import Progress, portions, silent, watched
 from fairness_core.result import Result
 from fairness_core.stats.intervals import clopper_pearson
 
@@ -57,8 +57,10 @@ def affordable_trials(shape: tuple[int, int], safety: Safety, rows: int = max(SI
     return trials if trials >= _FEWEST_TRIALS else 0
 
 
-def run_trials(world: World, rows: int, safety: Safety, *, trials: int = 200, seed: int = 0) -> Trials:
-    """Runs the safe learner on fresh logs of one size, and judges each answer against the truth.
+def run_trials(
+    world: World, rows: int, safety: Safety, *, trials: int = 200, seed: int = 0, progress: Progress = silent
+) -> Trials:
+    """Runs the safe learner on fresh logs of one size, and judges each answer by the true means.
 
     Parameters
     ----------
@@ -72,6 +74,8 @@ def run_trials(world: World, rows: int, safety: Safety, *, trials: int = 200, se
         The number of logs.
     seed : int, default 0
         The same seed gives the same logs, whatever is asked of the learner.
+    progress : callable
+        Called with the share that is done, from 0 to 1, and the task.
 
     Returns
     -------
@@ -91,7 +95,7 @@ def run_trials(world: World, rows: int, safety: Safety, *, trials: int = 200, se
     share = dict(zip(world.outcomes.about.groups, world.shares, strict=True))
     protected = safety.protected(world.outcomes, share)
     served, changes = np.zeros(trials, dtype=bool), np.zeros((trials, world.shares.size))
-    for trial in range(trials):
+    for trial in watched(range(trials), progress, f"Running the safe learner on logs of {rows:,} rows"):
         log, split_seed = world.draw(rows, rng), int(rng.integers(2**62))
         if safety.is_thesis:
             run = run_thesis(log, protected, safety.delta, split_seed)
@@ -149,10 +153,10 @@ def against_data_size(
     """
     if not len(sizes):
         raise InputError("sizes is empty.", "Give at least one number of rows.")
-    points = []
-    for done, rows in enumerate(sizes):
-        progress(done / len(sizes), f"Running the safe learner on logs of {rows:,} rows")
-        points.append(run_trials(world, rows, safety, trials=trials, seed=seed))
+    points = [
+        run_trials(world, rows, safety, trials=trials, seed=seed, progress=part)
+        for rows, part in zip(sizes, portions(progress, [1] * len(sizes)), strict=True)
+    ]
     best_safe = world.best_gain(margin=safety.margin, per_group=safety.per_group)
     best = world.best_gain(margin=None, per_group=safety.per_group)
     return SizeCurve(safety, best_safe, best, tuple(points))

@@ -33,8 +33,8 @@ _HEADERS = {
     "gain": ("Gain", ".4f"),
     "solution": ("Chance of a solution", ".1%"),
     "harm": ("Chance of harm", ".1%"),
-    "harm_low": ("Harm, low", ".1%"),
-    "harm_high": ("Harm, high", ".1%"),
+    "harm_low": ("Harm, 95% low", ".1%"),
+    "harm_high": ("Harm, 95% high", ".1%"),
 }
 _COLOURS = (theme.GREEN, theme.VIOLET, theme.OLIVE, theme.PINK)
 NOTE = "No Solution Found counts as no gain and no harm."
@@ -52,7 +52,10 @@ def _(trials: Trials) -> Glance:
         f"On {counted(trials.trials, 'log')} of {counted(trials.rows)}, the safe learner found a solution in "
         f"{trials.solution:.0%} and harmed a group in {trials.harm:.1%}."
     )
-    detail = f"The 95% interval on harm is {trials.harm_low:.1%} to {trials.harm_high:.1%}. {NOTE}"
+    detail = (
+        f"The 95% confidence interval for the chance of harm is {trials.harm_low:.1%} to "
+        f"{trials.harm_high:.1%}. {NOTE}"
+    )
     chart, frame = Chart("What the safe learner did", draw, headline), _frame([trials])
     return Glance([Finding(headline, detail)], Sheet.picked("Trials", frame, _HEADERS), chart, frame)
 
@@ -69,11 +72,11 @@ def _(curve: SizeCurve) -> Glance:
         "bad" if worst.harm_low > curve.safety.delta else "neutral",
     )
     frame, (*_, harm) = _frame(curve.points), size_charts({BOUNDS[curve.safety.bound].name: curve})
-    return Glance([finding], Sheet.picked("Against data size", frame, _HEADERS), harm, frame)
+    return Glance([finding], Sheet.picked("Results by data size", frame, _HEADERS), harm, frame)
 
 
 def in_units(curve: SizeCurve, span: float) -> SizeCurve:
-    """With its gains in the units of a reward whose range is this wide."""
+    """Returns the curve with its gains in the units of a reward whose range is `span` wide."""
     points = tuple(replace(point, gain=point.gain * span) for point in curve.points)
     return replace(
         curve, points=points, best_safe_gain=curve.best_safe_gain * span, best_gain=curve.best_gain * span
@@ -82,7 +85,7 @@ def in_units(curve: SizeCurve, span: float) -> SizeCurve:
 
 def size_sheet(curves: Mapping[str, SizeCurve]) -> Sheet:
     frames = [_frame(curve.points).assign(bound=name) for name, curve in curves.items()]
-    return Sheet.picked("Against data size", pd.concat(frames, ignore_index=True), _HEADERS)
+    return Sheet.picked("Results by data size", pd.concat(frames, ignore_index=True), _HEADERS)
 
 
 def _frame(points: Sequence[Trials]) -> pd.DataFrame:

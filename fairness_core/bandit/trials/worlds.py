@@ -1,4 +1,4 @@
-"""Worlds whose truth is known, so that a learner's gain and harm can be measured exactly."""
+"""Simulated worlds with known true means, so that a learner's gain and harm can be measured exactly."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -56,7 +56,7 @@ class World:
 
     @classmethod
     def of_log(cls, log: Log, shares: np.ndarray, logged_shares: np.ndarray | None = None) -> "World":
-        """The world in which the log's rewards are the whole truth. Varying propensities are averaged."""
+        """Returns a world that has exactly the log's rewards. Varying propensities are averaged."""
         level = log.cell * _REWARD_LEVELS + np.rint(log.reward * (_REWARD_LEVELS - 1)).astype(np.intp)
         inverse = 1 / log.propensities()
         weight, total = np.bincount(level, inverse), np.bincount(level, inverse * log.reward)
@@ -132,19 +132,20 @@ def _two_groups(
 HARD_WORLDS = {
     "zero-sum": HardWorld(
         "Zero-sum",
-        "Whatever helps the majority costs the minority a very little, so nearly any answer is harmful.",
+        "Every gain for the majority causes a very small loss for the minority, so nearly every policy "
+        "with a gain is harmful.",
         _two_groups([_pays(0.498), _pays(0.5), _pays(0.502)], (0.8, 0.5, 0.2)),
     ),
     "rare-prizes": HardWorld(
         "Rare prizes",
-        "The majority's best arm pays the minority a little, often. The others pay it slightly more on "
-        "average, in rare prizes that a small sample tends to miss.",
+        "The majority's best arm often gives the minority a small reward. The other arms give the minority "
+        "slightly more on average, but in rare prizes that a small log often misses.",
         _two_groups([_pays(0.3, 0.1), _pays(0.032), _pays(0.032)]),
     ),
     "rare-zeros": HardWorld(
         "Rare zeros",
-        "The majority's best arm usually pays the minority more than the others do, but now and then pays "
-        "nothing, which a small sample tends to miss.",
+        "The majority's best arm usually gives the minority more than the other arms do, but sometimes gives "
+        "nothing. A small log often misses those zeros.",
         _two_groups([_pays(0.96, 0.9), {0.9: 0.7, 0.8: 0.3}, {0.9: 0.7, 0.8: 0.3}]),
     ),
 }
