@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test test-oldest lint bench
+.PHONY: run test test-oldest lint bench docs
 
 run: $(VENV)/.has-app
 	$(BIN)/evenhand $(ARGS)
@@ -27,6 +27,9 @@ lint: $(VENV)/.has-lint
 
 bench: $(VENV)/.has-bench
 	$(BIN)/python -m benchmarks $(ARGS)
+
+docs: $(VENV)/.has-test
+	$(BIN)/python -m docs.make_reference
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Evenhand needs Python 3.11 or newer. Try: make PYTHON=python3.12 run")'

@@ -88,9 +88,14 @@ def _parser(*, with_commands: bool) -> argparse.ArgumentParser:
         "--tutor-policy",
         action="append",
         metavar="TUTORIAL=P",
-        help="the chance of code, discriminatory or math; may repeat (default: a third each)",
+        help="the chance of a tutorial: code, discriminatory or math (default: a third each)",
     )
-    tutor("--tutor-minority", default=0.25, metavar="P", help="the chance of the minority's role (0.25)")
+    tutor(
+        "--tutor-minority",
+        default=0.25,
+        metavar="P",
+        help="the share given the minority role (default: 0.25)",
+    )
     return parser
 
 

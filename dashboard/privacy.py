@@ -1,4 +1,4 @@
-"""Keeps uploads off the disk, and gives their memory back. Streamlit has a setting for neither."""
+"""Keeps uploads off the disk, and returns their memory to the system. Streamlit has no setting for either."""
 
 import ctypes
 import gc
@@ -37,13 +37,16 @@ def guard_uploads() -> None:
 
 
 def release_removed_file() -> None:
-    """Frees it within a few sweeps. Collecting after every rerun instead would slow the sliders."""
+    """Frees a removed file within a few sweeps.
+
+    Collecting garbage after every rerun would slow the sliders.
+    """
     st.session_state[_REMOVED] = True
     _dropped.set()
 
 
 def _forget_earlier_widgets() -> None:
-    """Their callbacks would hold the file to the session's end. The page now registers those that remain."""
+    """Old widgets' callbacks would keep the file until the session ends. The page re-registers its own."""
     if context := get_script_run_ctx():
         context.session_state._state._new_widget_state.widget_metadata.clear()
         context.fragment_storage.clear()
@@ -73,7 +76,10 @@ def _sweep(server: runtime.Runtime) -> None:
 
 
 def _end_expired_sessions(sessions: Any) -> set[str]:
-    """The IDs of those that remain. Streamlit itself drops an expired session only when another ends."""
+    """Returns the IDs of the remaining sessions.
+
+    Streamlit drops an expired session only when another ends.
+    """
     with sessions._storage_lock:
         expired = sessions._session_storage._cache.expire()
         remaining = {info.session.id for info in sessions.list_sessions()}
@@ -83,7 +89,9 @@ def _end_expired_sessions(sessions: Any) -> set[str]:
 
 
 def _end(session: AppSession) -> None:
-    """It is emptied too, since the server's main loop keeps hold of the last session that it served."""
+    """The session is also emptied, because the server's main loop keeps a reference to the last one it
+    served.
+    """
     session.shutdown()
     session.flush_browser_queue()
     session._fragment_storage.clear()

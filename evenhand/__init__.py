@@ -33,12 +33,13 @@ if TYPE_CHECKING:
 
 
 def sample(name: str) -> Path:
-    """The path of a sample file. Those with "synthetic" in their names hold invented data.
+    """The path of a sample file. Those with "synthetic" in their names describe no real people.
 
     Parameters
     ----------
     name : str
-        Such as "compas_decile_counts.csv" or "lending_synthetic.csv". Any other name lists them all.
+        Such as "compas_decile_counts.csv" or "lending_synthetic.csv". An unknown name raises an error that
+        lists the samples.
 
     Returns
     -------

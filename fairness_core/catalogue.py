@@ -16,11 +16,14 @@ def commands() -> Iterator["Command"]:
 
 
 def public() -> Iterator[tuple[str, object]]:
-    """What `import evenhand` holds of the subjects. `Comparison` is left out, since two of them have one."""
+    """Yields the subjects' names that `evenhand` exports.
+
+    `Comparison` is left out, because two subjects have one.
+    """
     for subject in SUBJECTS:
         module = importlib.import_module(f"fairness_core.{subject}")
         yield from ((command.function_name, command.function) for command in module.COMMANDS)
         yield from ((name, getattr(module, name)) for name in module.__all__ if name != "Comparison")
     yield "guess", importlib.import_module("fairness_core.suggesting").guess
-    # Last, so that only those who ask for it wait for scikit-learn.
+    # This comes last, so that scikit-learn is imported only for a caller who asks for the classifier.
     yield "FairClassifier", importlib.import_module("fairness_core.audit.training.estimator").FairClassifier

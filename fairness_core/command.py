@@ -20,7 +20,7 @@ from fairness_core.tables.options import SOURCE
 
 R = TypeVar("R", bound=Result)
 Given = Mapping[str, Any]
-"""The keywords of a call, unchecked. Those left out or given as None are not there."""
+"""The keywords of a call, not yet checked. Keywords that were omitted or given as None are absent."""
 
 _PROGRESS = Option("", "Called with the share that is done, from 0 to 1, and the task.", accepts="callable")
 

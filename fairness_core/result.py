@@ -77,9 +77,10 @@ class Result:
 
 
 def plain(value: Any) -> Any:
-    """Dicts, lists, strings and numbers alone; NaN and infinities, being undefined, become None.
+    """Converts a value to dicts, lists, strings and numbers only. NaN and infinities become None.
 
-    A nested object with a `to_dict` speaks for itself. A dataclass field with `repr=False` is left out.
+    A nested object with a `to_dict` is converted by that method. A dataclass field with `repr=False` is left
+    out.
     """
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()

@@ -20,13 +20,13 @@ _TASKS = ("audit", "safe", "history", "amounts", "classes")
 
 
 def guess(source: Source, task: str = "audit", **layout: Unpack[LayoutOptions]) -> dict[str, Any]:
-    """The keyword arguments that a table's names and values make sure of. A role in doubt is left out.
+    """Guesses what a table's columns mean, and returns the keyword arguments that are not in doubt.
 
     Parameters
     ----------
     source : path or table
     task : {'audit', 'safe', 'history', 'amounts', 'classes'}, default 'audit'
-        Whose keywords to give: those of `audit`, `safe_policy`, `compare_windows`, `audit_amounts` or
+        Which function the keywords are for: `audit`, `safe_policy`, `compare_windows`, `audit_amounts` or
         `audit_classes`.
     **layout
         `sheet`, `encoding`, `delimiter`, `header_row` and `decimal`, as in `audit`.
@@ -52,9 +52,9 @@ def guess(source: Source, task: str = "audit", **layout: Unpack[LayoutOptions]) 
 
 
 def suggestion(command: "Command", file: str, given: Mapping[str, Any]) -> list[Block]:
-    """The command with the flags that are sure, and then the choices for each question that is open.
+    """Returns the command with the flags that are certain, followed by the choices for each open question.
 
-    A file of amounts or of several classes gets the command for those.
+    A file of amounts or of several classes gets the command for that kind of data.
     """
     assert command.guess
     found = command.guess(open_table(file, **dict(Reading().replaced(given))), given)
@@ -72,7 +72,7 @@ def suggestion(command: "Command", file: str, given: Mapping[str, Any]) -> list[
             return f"or run instead: {line({**found.sure, **options}, options[KIND])}"
         return command_line(flags(options, kind))
 
-    lead = "From the names and values of the columns, this is the command to start from:"
+    lead = "Judging by the names and values of the columns, start with this command:"
     blocks: list[Block] = [Paragraph(lead), Code(f"  {line(found.sure, kind)}"), Paragraph(found.sentence)]
     for question in found.questions:
         choices = (f"{to_add(one.options)}  ({one.holds})" for one in question.choices)

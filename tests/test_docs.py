@@ -1,5 +1,7 @@
 """The examples in the README and the docs run, and their links lead somewhere."""
 
+import ast
+import json
 import re
 import shlex
 import subprocess
@@ -7,6 +9,8 @@ import sys
 from pathlib import Path
 
 import pytest
+
+from docs.make_reference import PAGE, reference
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -60,3 +64,23 @@ def test_links(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
             ]
+
+
+def test_the_reference_is_current():
+    assert PAGE.read_text(encoding="utf-8") == reference(), "An option has changed. Run `make docs`."
+
+
+def test_the_tour_runs_and_shows_what_its_text_says():
+    """As a notebook does, this displays the last expression of each cell."""
+    cells = json.loads((ROOT / "docs" / "tour.ipynb").read_text(encoding="utf-8"))["cells"]
+    names, shown = {}, []
+    for cell in cells:
+        if cell["cell_type"] == "code":
+            *statements, last = ast.parse("".join(cell["source"])).body
+            is_shown = isinstance(last, ast.Expr)
+            exec(compile(ast.Module(statements + [last] * (not is_shown), []), cell["id"], "exec"), names)
+            if is_shown:
+                shown.append(repr(eval(compile(ast.Expression(last.value), cell["id"], "eval"), names)))
+    assert all(text != "None" for text in shown)
+    assert names["parity_on"](300)["verdict"] == "inconclusive" != names["parity_on"](20_000)["verdict"]
+    assert names["trained"].certified

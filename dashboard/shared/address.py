@@ -10,7 +10,10 @@ _WRITTEN = "address:written"
 
 @dataclass
 class Address:
-    """A page's URL: the answers of the cases in view, and what a `link` gave that no control has taken."""
+    """A page's URL.
+
+    It holds the answers of the cases in view, and any `link` values that no control has used yet.
+    """
 
     link: Query = field(default_factory=dict)
     in_view: dict[str, Query] = field(default_factory=dict)
@@ -23,7 +26,9 @@ class Address:
             st.query_params.from_dict(query)
 
     def write_for_new_page(self, name: str) -> None:
-        """Tells address.js which page the queries that follow are for: they can overtake the new path."""
+        """Tells address.js which page the next queries belong to, because they can arrive before the new
+        path.
+        """
         st.query_params.from_dict({"for-page": name})
         self.write()
 
@@ -33,7 +38,7 @@ def current_query() -> Query:
 
 
 def foreign_query() -> Query:
-    """The query, unless it is only left over from the page before."""
+    """Returns the URL's query, unless it is left over from the previous page."""
     query = current_query()
     return {} if query == st.session_state.pop(_WRITTEN, None) else query
 

@@ -75,14 +75,14 @@ def explain(error: InputError) -> None:
 
 
 def warn(*warnings: str) -> None:
-    """Several make one list, and none draws nothing."""
+    """Shows one warning, or several as a list. With none, it draws nothing."""
     texts = [spelled(warning, as_control) for warning in warnings]
     if texts:
         st.warning(bulleted(texts) if len(texts) > 1 else literal(texts[0]))
 
 
 def worded(message: str) -> str:
-    """Markdown for a message of the core's, with any options in it named as this page's controls."""
+    """Returns Markdown for a message from the core, with its options named as this page's controls."""
     return literal(spelled(message, as_control))
 
 

@@ -69,7 +69,7 @@ MAIN = "main"
 
 @dataclass
 class HeldFile:
-    """An upload, what the visitor said of its layout, and what files.py last made of the two."""
+    """An upload, the visitor's corrections to its layout, and the result of last opening it."""
 
     upload: Upload
     corrections: dict[str, Any] = field(default_factory=dict)
@@ -112,7 +112,7 @@ class Case:
 
     @property
     def quiet(self) -> Self:
-        """A view whose questions draw nothing, and give the answers that drawing them would."""
+        """A view that draws no controls, but returns the answers that the controls would give."""
         return replace(self, is_quiet=True)
 
     def columns(self, spec: int | Sequence[float], **options: Any) -> Sequence[AbstractContextManager[Any]]:
@@ -171,7 +171,7 @@ class Case:
         none: str = "None",
         **more: Any,
     ) -> str | None:
-        """A box that starts with a choice cannot be emptied, so none is a choice of its own."""
+        """A select box with an added choice for none, because a box that has a default cannot be emptied."""
         more |= {"options": ["", *options], "format_func": lambda option: option or f"({none.lower()})"}
         return self.ask(st.selectbox, name, label, default or "", **more) or None
 
@@ -192,13 +192,13 @@ class Case:
     def row_of_tabs(
         self, name: str, labels: Sequence[str], opened: str, row: str = ""
     ) -> Mapping[str, DeltaGenerator]:
-        """For an answer that several rows of tabs share, each under a name for its `row`."""
+        """Draws one of several rows of tabs that share an answer. Each `row` has its own name."""
         key = self._key_showing(name + row, opened, is_deaf=True)
         tabs = st.tabs(labels, key=key, on_change=self._edited, args=(name, key, None))
         return dict(zip(labels, tabs, strict=True))
 
     def answer(self, name: str, default: Any = None) -> Any:
-        """What was given or `set`. It is not fitted to a control: for that, use `quiet.ask`."""
+        """Returns the stored answer, without fitting it to a control's limits. `quiet.ask` does fit it."""
         if not self.private and (texts := self.address.link.get(self.key(name))):
             return Question.like(default).read(texts)[0]
         return self.contents.answers.get(self.prefix + name, default)
@@ -230,11 +230,11 @@ class Case:
         contents.answers.update(lasting)
 
     def from_link(self, parameter: str) -> str | None:
-        """For a parameter that has no control: its text, once, when a link has brought it."""
+        """Returns a link's value for a parameter that has no control. It is returned only once."""
         return None if self.private else self.address.link.pop(parameter, [None])[-1]
 
     def to_link(self, parameter: str, *texts: str) -> None:
-        """Has the URL show this while the Case is in view. With no text, the parameter is left out."""
+        """Puts this parameter in the URL while the Case is in view. With no text, it is left out."""
         if not self.private and self.contents.in_url.get(parameter) != list(texts):
             self.contents.in_url[parameter] = list(texts)
             self.address.write()
@@ -270,7 +270,10 @@ class Case:
         self.contents.dependants[name] = end
 
     def keep(self, name: str, make: Callable[[], T], end: Callable[[T], object] | None = None) -> T:
-        """A live thing such as a background job: made once, untouched by Reset, and ended with the Case."""
+        """Holds an object such as a background job.
+
+        It is made once, survives Reset, and ends with the Case.
+        """
         if name not in self.contents.kept:
             thing = self.contents.kept[name] = make()
             if end:
@@ -278,9 +281,11 @@ class Case:
         return self.contents.kept[name]
 
     def remember(self, kind: str, key: Hashable, compute: Callable[[], T], *, most: int = 2) -> T:
-        """`compute()`, or what it gave before. `key` holds all that it depends on, any `table.key` included.
+        """Returns `compute()`, or its earlier result. `key` must hold everything that it depends on,
+        including `table.key`.
 
-        Visitors share a sample's results. With a file or own work, the Case keeps the `most` latest itself.
+        Visitors share a sample's results. A Case with a file or the visitor's own work keeps its `most`
+        latest results privately.
         """
         if self.private or self.files or self.contents.work:
             return recall(self.contents.results, kind, key, compute, most)
@@ -291,7 +296,10 @@ class Case:
         return self.remember(kind, (tuple(table.key for table in files), key), compute, most=3)
 
     def memory_for_a_job(self) -> Callable[[str, Sequence[Table], Hashable, Callable[[], Any]], Any]:
-        """`memory`, without the Case's live things: a job that held its own `Hold` would never be let go."""
+        """Like `memory`, but without the kept objects.
+
+        A job that referred to its own `Hold` would never be freed.
+        """
         held = self.contents
         contents = Contents(work=held.work, files=held.files, results=held.results)
         return Case(self.name, self.address, self.private, contents).memory
@@ -317,10 +325,11 @@ class Case:
         return value
 
     def _key_showing(self, name: str, value: Any, *, is_deaf: bool) -> str:
-        """Assigning on every run would undo what the visitor is typing or dragging at that moment.
+        """Returns the key of a widget that shows `value`.
 
+        The value is assigned only if it differs, or it would undo what the visitor is typing or dragging.
         Tabs, and widgets in a closed popover, can miss a new value and send the old one back. Such a widget
-        `is_deaf`, and is replaced.
+        `is_deaf`, and is replaced by one with a new key.
         """
         keys, first = self.contents.widget_keys, self.key(name)
         key = keys.get(first, first)
@@ -334,7 +343,7 @@ class Case:
         self, name: str, key: str, then: Callable[[], object] | None, *, is_typed: bool = False
     ) -> None:
         self.set(name, st.session_state[key])
-        if is_typed:  # now, since a press of Reset may be next in this same run
+        if is_typed:  # recorded now, because a press of Reset may follow in this same run
             self.contents.typed.add(self.prefix + name)
         if then:
             then()

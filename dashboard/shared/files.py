@@ -20,7 +20,7 @@ from fairness_core.tables.sources.files import File
 from fairness_core.tables.sources.workbooks import sheet_names
 
 T = TypeVar("T")
-FORMATS = f"{SOURCE.help} It is held in memory for your session alone."
+FORMATS = f"{SOURCE.help} It stays in memory, and only you can see it."
 _ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
@@ -44,7 +44,7 @@ _DECIMALS = {DECIMAL_MARKS["point"]: "Point (1,234.5)", DECIMAL_MARKS["comma"]: 
 
 @dataclass
 class _Opened:
-    """What came of opening a file with the layout that was `asked`. `set_aside` is why that failed."""
+    """The result of opening a file with the `asked` layout. `set_aside` says why a saved layout failed."""
 
     asked: Mapping[str, Any]
     table: Table | None = None
@@ -134,7 +134,7 @@ def ask_for_tables(case: Case, label: str, slot: str, layout: Reading | None = N
 
 
 def held_table(case: Case, slot: str = MAIN, layout: Reading | None = None) -> Table | None:
-    """What `ask_for_table` gives, before that is drawn. Give both the same `layout`."""
+    """Returns what `ask_for_table` will return, before that is drawn. Give both the same `layout`."""
     if not (held := case.files.get(slot)):
         return None
     saved = {name: value for name, value in layout or () if value is not None}
@@ -175,7 +175,7 @@ def ask_for_file(
 
 
 def held_file(case: Case, slot: str, read: Callable[[bytes], T]) -> T | None:
-    """What `read` makes of the small file in `slot`."""
+    """Returns the result of `read` on the small file in `slot`."""
     if held := case.files.get(slot):
         if held.opened is None:
             held.opened = read(held.upload.content)
@@ -189,7 +189,7 @@ def remove_button(case: Case, slot: str = MAIN, label: str = "Remove file") -> N
 
 
 def _uploader(case: Case, slot: str, label: str, take: Callable[[Upload], None], **options: Any) -> None:
-    """It is empty again after each file, so that the same file can be given twice."""
+    """Draws an uploader that empties after each file, so that the same file can be given twice."""
     taken = case.keep("uploads taken", dict[str, int])
     key = f"upload:{case.contents.id}:{slot}:{taken.get(slot, 0)}"
 

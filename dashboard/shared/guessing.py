@@ -17,9 +17,9 @@ Guesser = Callable[[Table, Mapping[str, Any]], Guess]
 
 
 def ask_what_is_open(case: Case, table: Table, guesser: Guesser, given: Mapping[str, Any]) -> Guess:
-    """The guess under the answers so far, with the questions that still wait for one.
+    """Returns the guess for the answers so far, with the questions that are still open.
 
-    `given` has what the visitor has set in other controls, which is not asked again. Each answer may settle
+    `given` has what the visitor has set in other controls, which is not asked again. Each answer may close
     later questions, or raise new ones.
     """
     answers, asked, waiting = dict(given), set[str](), list[Question]()

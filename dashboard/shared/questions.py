@@ -48,7 +48,9 @@ def plain_control(name: str, option: Option, default: Any) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Question:
-    """A control apart from its drawing: the name of its Streamlit function, its default and its arguments."""
+    """Describes a control without drawing it: the name of its Streamlit function, its default and its
+    arguments.
+    """
 
     widget: str
     default: Any
@@ -56,7 +58,7 @@ class Question:
 
     @classmethod
     def like(cls, default: Any) -> Self:
-        """One that takes any answer of the same type as `default`."""
+        """Returns a question that takes any answer of the same type as `default`."""
         widgets = {bool: "checkbox", int: "number_input", float: "number_input", list: "multiselect"}
         return cls(widgets.get(type(default), "text_input"), default, {"accept_new_options": True})
 
@@ -84,7 +86,7 @@ class Question:
         return self._fit(value), []
 
     def written(self, value: Any) -> list[str]:
-        """As a link gives it. The default is left unsaid."""
+        """Returns the answer as a link writes it. The default is left out of links."""
         if value == self.fitted(self.default):
             return []
         if self._is_several:

@@ -87,12 +87,16 @@ class PageState:
         self.address.write()
         if aside := case.contents.kept.get(_SET_ASIDE):
             label = f"Bring back {_in_words(aside[1]) or 'what you typed'}"
-            meaning = "A link opened this as it first was."
+            meaning = "A link reset this page. Your earlier work was kept."
             st.button(label, on_click=_bring_back, args=(case,), icon=":material/undo:", help=meaning)
         return case
 
     def _make_way(self, case: Case) -> None:
-        """Back restores what a URL can hold. A link replaces all, but the visitor's own work is set aside."""
+        """Clears a case for a link or for Back.
+
+        Back replaces only what a URL can hold; a link replaces everything, and keeps the visitor's own work
+        so that it can be brought back.
+        """
         contents = case.contents
         if self.arrival == "history":
             for name in [name for name in contents.answers if case.key(name) in contents.in_url]:

@@ -1,1 +1,1 @@
-"""What everything else stands on: errors, options and files. It knows no subject."""
+"""Errors, options and files, which every other package uses. Nothing here is specific to one subject."""

@@ -10,7 +10,7 @@ from fairness_core.base.errors import InputError, listed
 def number(
     name: str, value: Any, low: float = -math.inf, high: float = math.inf, *, strict: bool = False
 ) -> float:
-    """A finite number from `low` to `high`; with `strict`, not at either end."""
+    """Checks for a finite number from `low` to `high`. With `strict`, the two ends are not allowed."""
     try:
         result = float(value)
     except (TypeError, ValueError, OverflowError):
@@ -40,14 +40,14 @@ def choice(name: str, value: Any, options: Collection[str]) -> str:
 
 
 def as_list(value: Any) -> list[Any]:
-    """A repeatable option: nothing, one bare value, or several."""
+    """Returns a repeatable option as a list, whether it was given no value, one value or several."""
     if value is None:
         return []
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else [value]
 
 
 def as_pairs(name: str, value: Any) -> dict[str, list[Any]]:
-    """A repeatable KEY=VALUE option, given as a dict or as such strings: every value of each key."""
+    """Returns every value of each key of a KEY=VALUE option, which is given as a dict or as such strings."""
     if isinstance(value, Mapping):
         return {str(key): as_list(values) for key, values in value.items()}
     pairs: dict[str, list[Any]] = {}

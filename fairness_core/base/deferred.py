@@ -1,4 +1,4 @@
-"""A mapping whose values are worked out when they are first read."""
+"""A mapping whose values are computed when they are first read."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar

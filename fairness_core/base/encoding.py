@@ -1,8 +1,9 @@
-"""Which encoding some bytes are in, as charset-normalizer tells."""
+"""Detects the encoding of a text file, with charset-normalizer."""
 
 import re
 
-# The library's names and ours, best first. Given every code page, it would take Spanish for Czech.
+# The library's names and ours, likeliest first. If it could choose any code page, it would read Spanish as
+# Czech.
 _USUAL = {
     "utf_32": "utf-32",
     "utf_16": "utf-16",
@@ -14,13 +15,16 @@ _USUAL = {
 _UNMARKED = {f"utf_{bits}_{end}": f"utf-{bits}-{end}" for bits in (16, 32) for end in ("le", "be")}
 _START = 2000
 _MOST_MESS = 1.5
-# Each runs on to where no character is cut in two.
+# Each sample ends at a character boundary.
 _NARROW_END = re.compile(rb"[\x80-\xff]*")
 _WIDE_END = re.compile(rb"(?s)(?:.{4})+?(?<=[\0-\x7f]{2})|.*")
 
 
 def encoding_of(content: bytes, beyond: int = 64) -> str | None:
-    """Judged by the first byte that is not ASCII and so many `beyond` it. None if it is not text."""
+    """Detects the encoding from the first byte that is not ASCII and the `beyond` bytes after it.
+
+    Returns None if the bytes are not text.
+    """
     has_zeros = b"\0" in content[:_START]
     if content.isascii() and not has_zeros:
         return "ascii"
@@ -30,7 +34,8 @@ def encoding_of(content: bytes, beyond: int = 64) -> str | None:
     least = max(accent.end() + beyond if accent else 0, _START * has_zeros)
     names, ending = (_USUAL | _UNMARKED, _WIDE_END) if has_zeros else (_USUAL, _NARROW_END)
     end = ending.match(content, least // 4 * 4).end()  # type: ignore[union-attr]
-    # Rows of symbols and codes look like a mess to the library, so only those with zero bytes may be one.
+    # The library scores rows of symbols and codes as noise, so only a sample with zero bytes may be rejected
+    # as noise.
     matches = from_bytes(
         content[:end], steps=1, threshold=100, cp_isolation=list(names), preemptive_behaviour=False
     )

@@ -1,23 +1,32 @@
-"""The one error that bad input raises, and messages that each face can spell in its own way."""
+"""The error that bad input raises, and messages that name options in the style of each interface.
+
+The three interfaces, called faces in this code, are Python, the command line and the dashboard.
+"""
 
 import re
 from collections.abc import Callable, Iterable
 from typing import Self
 
 Spelling = Callable[[str, str | None], str]
-"""How a face writes an option, from its name and its value: "" for any value, None for the bare name."""
+"""Writes an option as one face does, from its name and value.
 
-# Unicode sets these three aside for a program's own use, so users' text does not hold them.
+The value is "" for any value, and None to write the name alone.
+"""
+
+# Unicode reserves these three characters for internal use, so users' text does not contain them.
 _MENTION = re.compile("\ufdd0([a-z_0-9]+)(?:\ufdd1([^\ufdd2]*))?\ufdd2")
 
 
 def option(name: str, value: object = "") -> str:
-    """In a `Message` or an `InputError`, an option to give: `label=`, `--label` or the label of a control."""
+    """Names an option in a `Message` or an `InputError`.
+
+    It appears as `label=`, `--label` or a control's label.
+    """
     return f"\ufdd0{name}\ufdd1{value}\ufdd2"
 
 
 def option_name(name: str) -> str:
-    """The same, as the subject of a sentence: `alpha is '2'`."""
+    """Like `option`, for the subject of a sentence: `alpha is '2'`."""
     return f"\ufdd0{name}\ufdd2"
 
 
@@ -33,7 +42,10 @@ def as_flag(name: str, value: str | None) -> str:
 
 
 class Message(str):
-    """Text that mentions options. It reads as it should in Python, and `spelled` suits it to other faces."""
+    """Text that mentions options.
+
+    It reads correctly in Python, and `spelled` adapts it to the other faces.
+    """
 
     marked: str
 
@@ -44,7 +56,7 @@ class Message(str):
 
 
 def marked(text: str) -> str:
-    """A message's text with its mentions intact, to go inside another."""
+    """Returns a message's text with its option markers kept, so that it can go inside another message."""
     return getattr(text, "marked", text)
 
 
@@ -53,7 +65,7 @@ def spelled(text: str, spelling: Spelling) -> str:
 
 
 class InputError(ValueError):
-    """What is wrong with the input and where (`problem`), and how to mend it (`cure`)."""
+    """Says what is wrong with the input and where (`problem`), and how to fix it (`cure`)."""
 
     def __init__(self, problem: str, cure: str = "") -> None:
         self.problem: str = Message(problem)

@@ -1,4 +1,4 @@
-"""Long work that goes on in the background, for as long as anyone wants it."""
+"""Long work that runs in the background until it finishes or no visitor wants it any more."""
 
 import logging
 import threading
@@ -17,7 +17,10 @@ MAX_WAITING = 8
 K = TypeVar("K")
 V = TypeVar("V")
 Work = Callable[[Sequence[K], Progress], Generator[tuple[K, V], None, None]]
-"""Yields each of the parts that it is given with its result. It calls `Progress` often, which may stop it."""
+"""Yields each part that it is given, with that part's result.
+
+It calls `Progress` often, which raises an error to stop it.
+"""
 
 _guard = threading.RLock()
 _line: list["Job"] = []
@@ -29,7 +32,7 @@ class _Unwanted(Exception):
 
 
 class Job(Generic[K, V]):
-    """Work on the `parts` that are not yet `finished`. It goes on while anyone has a `Hold` on it."""
+    """Computes the `parts` that are not yet `finished`. It runs while any visitor has a `Hold` on it."""
 
     def __init__(self, work: Work[K, V], parts: Sequence[K], known: Mapping[K, V]) -> None:
         self._work, self.parts = work, parts
@@ -53,14 +56,18 @@ class Job(Generic[K, V]):
                 time.sleep(0.1)
             with closing(self._work(missing, self._report)) as results:
                 for part, result in results:
-                    self.finished = {**self.finished, part: result}  # replaced whole, since pages read it
+                    # replaced and never changed, because pages read it from other threads
+                    self.finished = {**self.finished, part: result}
         except _Unwanted:
             pass
         except InputError as error:
-            self.error = InputError(error.problem, error.cure)  # its traceback holds the data
+            # the traceback would keep the user's data in memory
+            self.error = InputError(error.problem, error.cure)
         except Exception:
             logging.getLogger(__name__).exception("A run failed.")
-            self.error = InputError("The run failed.", "The server's terminal says why.")
+            self.error = InputError(
+                "The run failed.", "The reason is printed in the terminal where the server runs."
+            )
         finally:
             with _guard:
                 self.active = False
@@ -74,10 +81,10 @@ class Job(Generic[K, V]):
     def _report(self, done: float, task: str) -> None:
         with _guard:
             if not self.holds:
-                self.active = False  # so that nobody joins it now
+                self.active = False  # so that no visitor joins a job that is stopping
                 raise _Unwanted
         if done > self.done:
-            # The pace is taken from the first step on, since starting is paid for once.
+            # Speed is measured from the first step on, because the start-up cost is paid only once.
             now = time.monotonic()
             since, done_then = self._first_done = self._first_done or (now, done)
             if done > done_then:
@@ -86,7 +93,7 @@ class Job(Generic[K, V]):
 
 
 class Hold(Generic[K, V]):
-    """One visitor's hold on a job. It lapses when they cancel, or when their session is thrown away."""
+    """One visitor's interest in a job. It ends when they cancel, or when their session is deleted."""
 
     def __init__(self, job: Job[K, V]) -> None:
         self.job = job
@@ -114,7 +121,10 @@ class Hold(Generic[K, V]):
 def start(
     work: Work[K, V], parts: Sequence[K], known: Mapping[K, V], *, share: Hashable = None
 ) -> Hold[K, V]:
-    """`known` parts need no work. Visitors who give the same `share` have one job, and no queue."""
+    """Starts a job, skipping the `known` parts.
+
+    Visitors who give the same `share` get the same job, and it does not wait in the queue.
+    """
     with _guard:
         earlier = _shared.get(share)
         if earlier and (earlier.active or len(earlier.finished) == len(earlier.parts)):
@@ -124,7 +134,9 @@ def start(
             _shared[share] = job
         elif job.active:
             if len(_line) >= MAX_RUNNING + MAX_WAITING:
-                raise InputError(f"This server already has {len(_line)} runs in hand.", "Try again shortly.")
+                raise InputError(
+                    f"This server already has {len(_line)} runs in progress or waiting.", "Try again shortly."
+                )
             _line.append(job)
         hold = Hold(job)
         if job.active:

@@ -19,7 +19,7 @@ from fairness_core.base.errors import InputError, as_flag, listed, option_name
 from fairness_core.base.stored import Part
 
 Parse = Callable[[str, Any], Any]
-"""From the option's name, for errors, and its value as any face gives it, to the checked value."""
+"""Returns the checked value, from the option's name (for errors) and the value as any face gives it."""
 Kind = Literal["number", "whole", "choice", "switch", "text", "column", "file", "other"]
 
 
@@ -29,10 +29,11 @@ def _as_given(name: str, value: Any) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Option:
-    """What a field says of itself, besides its type and default.
+    """Describes an option's field, beyond its type and default.
 
-    `label` is for a control and `help` for every face. `accepts` is the type that Python's help shows, and
-    `metavar` the placeholder after the flag; several placeholders make a flag that takes that many words.
+    `label` is for the dashboard's control, and `help` is for every face. `accepts` is the type that Python's
+    help shows. `metavar` is the placeholder after the flag; with several placeholders, the flag takes that
+    many words.
     """
 
     label: str
@@ -56,7 +57,7 @@ class Option:
 
 
 class Keyword(NamedTuple):
-    """An option with its default. One that is `hidden` is still taken, but no help lists it."""
+    """An option with its default. A `hidden` option still works, but no help lists it."""
 
     option: Option
     default: Any
@@ -71,7 +72,10 @@ class Options(Part):
 
     @classmethod
     def keywords(cls, *only: str, hidden: Collection[str] = ()) -> dict[str, Keyword]:
-        """All of them, or `only` some. A field with no `Option` is stored, but is no keyword."""
+        """Returns all the options, or `only` those named.
+
+        A field with no `Option` is stored, but has no keyword.
+        """
         declared = {
             name: Keyword(option, field.default, cls.heading, name in hidden)
             for name, field in cls.model_fields.items()
@@ -82,12 +86,12 @@ class Options(Part):
 
     @property
     def key(self) -> str:
-        """Equal for equal options, and so the key of whatever is computed from them."""
+        """A cache key for anything that is computed from these options. Equal options have equal keys."""
         return self.model_dump_json()
 
 
 def as_flags(options: Mapping[str, Any], keywords: Mapping[str, Keyword]) -> list[str]:
-    """The words that give these options to a command."""
+    """Returns the command-line arguments that set these options."""
 
     def texts(value: Any) -> list[str]:
         if isinstance(value, Mapping):
@@ -125,7 +129,11 @@ def whole(label: str, help: str, low: float = 0, high: float = math.inf) -> Opti
 
 
 def choice(label: str, help: str, choices: Collection[str]) -> Option:
-    """`choices` is read at each use, so it may grow. A dict of strings gives each choice's label."""
+    """An option with fixed choices.
+
+    `choices` is read at each use, so more can be added later. If it is a dict of strings, the values are the
+    labels.
+    """
 
     def parse(name: str, value: Any) -> str:
         return checks.choice(name, value, choices)
@@ -142,7 +150,7 @@ def text(label: str, help: str, metavar: str = "TEXT") -> Option:
 
 
 def file(label: str, help: str, accepts: str = "str or path") -> Option:
-    """Something to read or write. Its field has the type `Any`, and whoever opens it checks it."""
+    """A file to read or write. Its field has the type `Any`, and the code that opens the file checks it."""
     return Option(label, help, accepts=accepts, metavar="FILE", kind="file")
 
 

@@ -1,6 +1,7 @@
-"""One function on many tasks, in processes that stop at once when they are told to.
+"""Runs one function on many tasks, in worker processes that can be stopped at once.
 
-`joblib.Parallel` will not do. Its calls share one pool, so cancelling one visitor's run ends everyone's.
+`joblib.Parallel` is not used because its calls share one pool, so cancelling one visitor's run would end
+everyone's.
 """
 
 import os
@@ -24,9 +25,10 @@ _THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLI
 def in_processes(
     function: Callable[[T], R], tasks: Sequence[T], workers: int
 ) -> Generator[dict[T, R], None, None]:
-    """The results that have come in, at least ten times a second. Closing the generator ends the processes.
+    """Yields the results that have arrived, at least ten times a second. Closing the generator ends the
+    workers.
 
-    `function` goes to each worker once, through a pipe and never through a file.
+    `function` is sent to each worker once, through a pipe and never through a file.
     """
     from joblib.externals.loky import ProcessPoolExecutor
 
@@ -48,11 +50,14 @@ def in_processes(
 
 @contextmanager
 def _ctrl_c_deferred() -> Iterator[None]:
-    """Workers that start meanwhile never hear it, so they print no traceback. Their parent stops them."""
+    """Workers that start inside this block never receive Ctrl-C, so they print no traceback.
+
+    Their parent stops them.
+    """
     if sys.platform == "win32":
         yield
         return
-    resource_tracker.ensure_running()  # starting it would undo the block
+    resource_tracker.ensure_running()  # starting the tracker later would unblock the signal
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
@@ -62,9 +67,10 @@ def _ctrl_c_deferred() -> Iterator[None]:
 
 @dataclass(frozen=True)
 class _Start:
-    """What starts the worker that unpickles it.
+    """Starts the worker that unpickles it.
 
-    A worker takes plain bytes at once. Given an object, it would hold up the next worker while it imports.
+    The function is sent as plain bytes, which a worker accepts at once. Unpickling an object would run
+    imports, and the next worker could not start until they were done.
     """
 
     function: Callable

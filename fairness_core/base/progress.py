@@ -1,4 +1,4 @@
-"""How long work reports on itself."""
+"""How long work reports its progress."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
@@ -13,22 +13,22 @@ Long work has stages, such as reading and then comparing, and the share starts a
 
 
 def silent(done: float, task: str) -> None:
-    """The default, for callers that do not watch."""
+    """The default `Progress`, which reports nothing."""
 
 
 def portion(progress: Progress, start: float, end: float) -> Progress:
-    """For a piece of work that takes the whole from the share `start` to the share `end`."""
+    """Returns a `Progress` for one piece of work, which moves the whole from the share `start` to `end`."""
     return lambda done, task: progress(start + done * (end - start), task)
 
 
 def watched(items: Sequence[T], progress: Progress, task: str) -> Iterator[T]:
-    """The items, with a report before each."""
+    """Yields the items, and reports progress before each."""
     for done, item in enumerate(items):
         progress(done / len(items), task)
         yield item
 
 
 def portions(progress: Progress, costs: Sequence[float]) -> list[Progress]:
-    """One for each of several pieces of work, which are done in turn and cost about so much."""
+    """Returns a `Progress` for several pieces of work that run in turn, with these relative costs."""
     ends = [0, *accumulate(costs)]
     return [portion(progress, start / ends[-1], end / ends[-1]) for start, end in pairwise(ends)]

@@ -7,12 +7,12 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def printable(text: str) -> str:
-    """Users' text without the control characters that would steer a terminal."""
+    """Removes from users' text the control characters that a terminal would obey."""
     return _CONTROL.sub(" ", text)
 
 
 def words_of(name: str) -> list[str]:
-    """In lower case, whether the name is written as `birthDate`, `BIRTH_DATE` or `birth date`."""
+    """Splits a name into lower-case words, whether written as `birthDate`, `BIRTH_DATE` or `birth date`."""
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+", name)]
 
 

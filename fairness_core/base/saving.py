@@ -15,16 +15,23 @@ Destination = str | os.PathLike[str] | None
 
 
 def check_destination(path: Destination, suffixes: Sequence[str], *, inputs: Iterable[object] = ()) -> None:
-    """Call this before the work, so that a mistake costs no wait."""
+    """Checks that the file can be written.
+
+    Call this before the work, so that a mistake is reported at once.
+    """
     if path is None:
         return
     if Path(path).suffix.lower() not in suffixes:
-        raise InputError(f"'{path}' is not a kind of file that is written.", f"End it in {listed(suffixes)}.")
+        raise InputError(
+            f"'{path}' is not a type of file that Evenhand writes.",
+            f"Give a name that ends in {listed(suffixes)}.",
+        )
     with _explained(path):
         target = _located(path)
         if not target.parent.is_dir():
             raise InputError(
-                f"There is no folder '{target.parent}' to write in.", "Make it, or choose another."
+                f"There is no folder '{target.parent}' to write in.",
+                "Create the folder, or choose another one.",
             )
         if target.is_dir():
             raise InputError(f"'{path}' is a folder.", "Give the name of a file.")
@@ -52,7 +59,7 @@ def write_file(path: str | os.PathLike[str], content: bytes) -> None:
 
 @contextmanager
 def _draft_beside(target: Path) -> Iterator[Path]:
-    """An empty file that can take the target's place, and that nobody else can read if the target is so."""
+    """Creates an empty file to replace the target. If the target is private, so is this file."""
     earlier = target.stat() if target.exists() else None
     if earlier and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
@@ -68,7 +75,7 @@ def _draft_beside(target: Path) -> Iterator[Path]:
 
 def _copy_permissions(target: Path, earlier: os.stat_result, draft: Path) -> None:
     if os.name == "posix":
-        with suppress(OSError):  # a member may give a file to the group, but only root to another owner
+        with suppress(OSError):  # a member of the group may set the group, but only root may set the owner
             os.chown(draft, -1, earlier.st_gid)
             os.chown(draft, earlier.st_uid, -1)
     with suppress(PermissionError):  # some drives have no permissions to set
@@ -76,7 +83,7 @@ def _copy_permissions(target: Path, earlier: os.stat_result, draft: Path) -> Non
 
 
 def _is_stream(path: str | os.PathLike[str]) -> bool:
-    """Whether it is a pipe or a device, which must be written to and not replaced."""
+    """Whether the path is a pipe or a device, which must be written to and not replaced."""
     try:
         return not stat.S_ISREG(_expanded(path).stat().st_mode)
     except FileNotFoundError:

@@ -14,7 +14,9 @@ def command_line(words: Iterable[str]) -> str:
 
 
 def _quoted_for_windows(word: str) -> str:
-    """`subprocess.list2cmdline` will not do: it leaves `>=65` and `R&D` bare, for the shell to act on."""
+    """`subprocess.list2cmdline` is not used: it leaves `>=65` and `R&D` unquoted, and the shell would run
+    them.
+    """
     if _PLAIN_ON_WINDOWS.fullmatch(word):
         return word
     escaped = re.sub(r'\\+(?="|\Z)', r"\g<0>\g<0>", word).replace('"', '""')

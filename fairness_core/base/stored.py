@@ -1,4 +1,4 @@
-"""JSON files that users keep: each carries a format number, and a bad one names its field."""
+"""JSON files that users keep. Each has a format number, and an error in one names the field at fault."""
 
 import json
 import os
@@ -54,13 +54,15 @@ class Stored(Part):
             known = " and ".join(map(str, formats))
             raise InputError(
                 f"The {what}'s field 'format' is {listed([fields['format']])}; this version reads {known}.",
-                "If a newer Evenhand wrote it, upgrade.",
+                "If a newer version of Evenhand wrote the file, upgrade Evenhand.",
             )
         try:
             return cls.model_validate(fields)
         except ValidationError as error:
             faults = "; ".join(_describe(fault) for fault in error.errors()[:5])
-            raise InputError(f"The {what} is not valid: {faults}.", "Mend that and try again.") from None
+            raise InputError(
+                f"The {what} is not valid: {faults}.", "Correct the file and try again."
+            ) from None
 
 
 def _describe(fault: Mapping[str, Any]) -> str:

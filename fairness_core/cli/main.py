@@ -91,7 +91,7 @@ def _call(command: "Command", flags: dict[str, Any]) -> int:
     warnings = list(getattr(result, "warnings", ()))
     if len(warnings) > _MOST_WARNINGS + 1:
         warnings[_MOST_WARNINGS:] = [
-            f"There are {len(warnings) - _MOST_WARNINGS:,} more. --json has them all."
+            f"There are {len(warnings) - _MOST_WARNINGS:,} more warnings. --json lists them all."
         ]
     for warning in warnings:
         print(f"warning: {_said(warning)}", file=sys.stderr)
@@ -107,7 +107,7 @@ def _said(message: str) -> str:
 
 
 def _parser(command: "Command") -> Parser:
-    """Flags that are not given stay out of the call, and those that are stay text: the options check them."""
+    """Leaves out flags that are not given, and keeps values as text for the options to check."""
     parser = Parser(
         f"evenhand {command.name}",
         usage=f"%(prog)s {command.source.metavar}{' [MORE ...]' * command.source.repeats} [options]",
@@ -118,7 +118,7 @@ def _parser(command: "Command") -> Parser:
     parser.add_argument("source", metavar=command.source.metavar, help=command.source.help)
     if command.source.repeats:
         parser.add_argument(
-            "more", metavar="MORE", nargs="*", default=[], help="More, with the same columns."
+            "more", metavar="MORE", nargs="*", default=[], help="More files with the same columns."
         )
     parser.add_argument("--json", action="store_true", default=False, help="Print the result as JSON.")
     groups: dict[str, Any] = {"options": parser}
@@ -136,7 +136,7 @@ def _parser(command: "Command") -> Parser:
 def _flag(keyword: "Keyword") -> dict[str, Any]:
     option, default = keyword.option, keyword.default
     usual = " ".join(map(str, default)) if isinstance(default, tuple) else default
-    said = option.help + " May repeat." * option.repeats
+    said = option.help + " Can be given more than once." * option.repeats
     said += f" Default: {usual}." * (option.kind != "switch" and usual not in (None, "", {}))
     flag: dict[str, Any] = {"help": argparse.SUPPRESS if keyword.hidden else said.replace("%", "%%")}
     if option.kind == "switch":
@@ -147,7 +147,7 @@ def _flag(keyword: "Keyword") -> dict[str, Any]:
 
 @contextmanager
 def _progress_bar() -> Iterator[Progress]:
-    """It appears, and its library is imported, only once the work has taken a second."""
+    """Shows a bar once the work has taken a second. Its library is imported only then."""
     start, bars = monotonic(), list[Any]()
     with ExitStack() as stack:
 
@@ -164,6 +164,7 @@ def _progress_bar() -> Iterator[Progress]:
                 bars.append(stack.enter_context(bar))
             bars[0].set_description_str(printable(task), refresh=False)
             if done < bars[0].n:  # a new stage; tqdm would not repaint until it passed the last one
+                bars[0].initial = 0  # or the time left would be negative
                 bars[0].reset()
             bars[0].update(min(done, 1.0) - bars[0].n)
 

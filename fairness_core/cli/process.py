@@ -15,7 +15,7 @@ PIPE_CLOSED = 141
 
 
 def run_guarded(name: str, work: Callable[[], int]) -> int:
-    """The exit status of `work`. A failure gives one line and never Python's status 1, a failed gate's."""
+    """Returns the exit status of `work`. A crash prints one line. It never gives 1, a failed gate."""
     try:
         try:
             _redirect_as_utf8()
@@ -39,7 +39,7 @@ def run_guarded(name: str, work: Callable[[], int]) -> int:
 
 @contextmanager
 def quick_imports() -> Iterator[None]:
-    """What the libraries make on import lives to the end, so the collector need never look through it."""
+    """Objects that libraries create on import are never freed, so the garbage collector can skip them."""
     is_first = "pandas" not in sys.modules
     gc.disable()
     try:
@@ -79,7 +79,7 @@ def _say(line: str) -> None:
 
 
 def _drop_unwritten() -> None:
-    """Python would try it again on its way out, complain, and change the exit status."""
+    """Discards output that could not be written. Python would retry it at exit, and change the status."""
     for stream in _streams():
         try:
             stream.flush()

@@ -1,1 +1,1 @@
-"""Blocks of words, tables and charts, and their forms as text, HTML and spreadsheets. It knows no subject."""
+"""Blocks of words, tables and charts, and their output as text, HTML and spreadsheets, for any subject."""

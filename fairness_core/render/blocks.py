@@ -13,13 +13,13 @@ from fairness_core.render.theme import Figure
 
 UNDEFINED = "undefined"
 EXACT = "-"
-"""The format that keeps every digit of a number that matters."""
+"""The format that prints a number without rounding it."""
 Tone = Literal["good", "bad", "unsure", "neutral"]
 T = TypeVar("T")
 
 
 def shown(value: Any, spec: str = "") -> str:
-    """A cell as people read it, by a format such as ".1%". What is undefined says so."""
+    """Formats a cell for reading, with a format such as ".1%". A missing value is shown as "undefined"."""
     if value is None or value is pd.NA or (isinstance(value, float) and math.isnan(value)):
         return UNDEFINED
     if isinstance(value, str):
@@ -33,7 +33,7 @@ def shown(value: Any, spec: str = "") -> str:
 
 @dataclass(frozen=True)
 class Heading:
-    """On paper, what comes before the first heading with `new_page` is set as an opening page."""
+    """In print, everything before the first heading with `new_page` is laid out as an opening page."""
 
     text: str
     level: int = 2
@@ -73,7 +73,9 @@ def gravity(finding: Finding) -> int:
 
 @dataclass(frozen=True)
 class Excerpt:
-    """What a long table shows of itself, in a sentence, and how to build the `whole` table."""
+    """Says in a sentence which rows of a long table are shown, and holds a function that builds the `whole`
+    table.
+    """
 
     says: str
     whole: Callable[[], "Sheet"]
@@ -81,9 +83,10 @@ class Excerpt:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """A table with headers in words. It keeps its numbers whole for download; `formats` rounds for show.
+    """A table with headers in words. Its numbers stay unrounded for download, and `formats` rounds them for
+    display.
 
-    With an `excerpt`, `frame` has only the rows to show, and `whole()` builds the rest for a download.
+    With an `excerpt`, `frame` has only the rows to show, and `whole()` builds the full table for a download.
     """
 
     title: str
@@ -104,7 +107,10 @@ class Sheet:
 
     @staticmethod
     def of(title: str, rows: Iterable[Mapping[str, Any]], note: str = "") -> "Sheet":
-        """From rows of cells by header. A cell may come with its column's format, as `(0.25, ".1%")`."""
+        """Builds a sheet from rows of cells by header.
+
+        A cell may include its column's format: `(0.25, ".1%")`.
+        """
         table, formats = [dict(row) for row in rows], {}
         for row in table:
             for header, cell in row.items():
@@ -114,7 +120,10 @@ class Sheet:
 
     @staticmethod
     def picked(title: str, frame: pd.DataFrame, headers: Mapping[str, Any], note: str = "") -> "Sheet":
-        """Those of these columns that the frame has, each under its header or `(header, format)`."""
+        """Builds a sheet from those of the `headers` that the frame has.
+
+        Each is a header or `(header, format)`.
+        """
         pairs = {name: one if isinstance(one, tuple) else (one, "") for name, one in headers.items()}
         columns = {header: frame[name] for name, (header, _) in pairs.items() if name in frame}
         formats = {header: spec for header, spec in pairs.values() if spec}
@@ -125,7 +134,7 @@ class Sheet:
         return replace(self, frame=self.frame.drop(columns=list(headers)), excerpt=excerpt)
 
     def head(self, most: int) -> "Sheet":
-        """For a long table whose rows have no order of importance."""
+        """Keeps the first rows. Use it for a long table whose rows are equally important."""
         if len(self.frame) <= most:
             return self
         says = f"The first {most:,} of {len(self.frame):,} rows are shown."
@@ -135,7 +144,10 @@ class Sheet:
         return self.excerpt.whole() if self.excerpt else self
 
     def footnote(self, source: str) -> str:
-        """The note, after a word on any rows that are not shown. `source` is where a reader finds those."""
+        """Returns the note, after a sentence about any rows not shown.
+
+        `source` is where a reader finds those rows.
+        """
         return (
             f"{self.excerpt.says} {source} has them all. {self.note}".strip() if self.excerpt else self.note
         )
@@ -164,7 +176,7 @@ class Chart:
 
     @cached_property
     def figure(self) -> Figure:
-        """Drawn on first use, so that a terminal never pays for it."""
+        """The figure is drawn on first use, so that output to a terminal never draws it."""
         return self.draw()
 
 
@@ -172,7 +184,7 @@ Block = Heading | Paragraph | Bullets | Code | Finding | Sheet | Chart
 
 
 def respelled(block: Block, spelling: Spelling) -> Block:
-    """With the options that any `Message` in it mentions written as one face writes them."""
+    """Returns the block with the options in its messages written as one face writes them."""
     changes: dict[str, Any] = {
         name: spelled(text, spelling) for name, text in vars(block).items() if isinstance(text, Message)
     }

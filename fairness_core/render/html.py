@@ -30,7 +30,7 @@ def to_html(title: str, blocks: Sequence[Block], *, subtitle: str = "") -> str:
 
 
 def to_summary(paper: object) -> str:
-    """A paper to publish, with no script. Its template names the attributes that it needs."""
+    """A document to publish, with no script. Its template names the attributes that it needs."""
     return _templates.get_template("summary.html").render(paper=paper, version=__version__)
 
 

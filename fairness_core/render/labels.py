@@ -10,14 +10,14 @@ def confidence(alpha: float) -> str:
 
 
 def against(value: float, target: float, decimals: int = 1) -> str:
-    """Rounded, but never onto or across the target that it is judged by."""
+    """Rounds a value, with enough decimals that it stays on its own side of the target."""
     while decimals < 8 and (round(value, decimals) >= target) != (value >= target):
         decimals += 1
     return f"{value:.{decimals}f}"
 
 
 def exactly(number: float) -> str:
-    """With every digit that matters. A rounded threshold could put somebody on its other side."""
+    """Writes a number without rounding. Rounding a threshold could move a person to its other side."""
     return repr(float(number)).removesuffix(".0")
 
 

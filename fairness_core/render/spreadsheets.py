@@ -21,7 +21,10 @@ _WIDEST = 60
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
-    """UTF-8 with the mark that Excel needs. Text that could run as a formula gets a leading apostrophe."""
+    """UTF-8 with the byte order mark that Excel needs.
+
+    Text that could run as a formula gets an apostrophe first.
+    """
     buffer = io.StringIO()
     writer = csv.writer(buffer)
     writer.writerow(map(_defused, frame.columns))
@@ -30,7 +33,10 @@ def to_csv(frame: pd.DataFrame) -> bytes:
 
 
 def to_xlsx(sheets: Sequence[Sheet]) -> bytes:
-    """Every table whole. One with more rows than Excel allows goes on over further worksheets."""
+    """Writes every table in full.
+
+    A table with more rows than Excel allows continues on further worksheets.
+    """
     import xlsxwriter
 
     buffer = io.BytesIO()

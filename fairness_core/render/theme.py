@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 Figure: TypeAlias = "go.Figure"
 
-# After Okabe and Ito's colour-blind-safe set, with the lightest and darkest drawn to the middle.
+# Based on Okabe and Ito's colour-blind-safe set. Its lightest and darkest colours are moved to mid-tones.
 BLUE, ORANGE, GREEN, PINK, SKY, RED, OLIVE, VIOLET = PALETTE = (
     "#1F83C3",
     "#E69F00",
@@ -53,18 +53,23 @@ def figure(traces: Sequence[Any] = (), *, height: int = 340, **layout: Any) -> F
         "margin": {"l": 8, "r": 16, "t": 32, "b": 8},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 13}},
     }
-    # Validation is most of a figure's cost, so the tests do it. Write options in full: no `marker_color`.
+    # Validation is most of a figure's cost, so only the tests validate. Nest options: `marker_color` will not
+    # work.
     return _drawn(data=list(traces), layout=defaults | layout, _validate=False)
 
 
 def _drawn(**parts: Any) -> Figure:
-    import plotly.graph_objects as go  # only now: a result that is never drawn costs no import
+    # imported here, so that a result that is never drawn does not load plotly
+    import plotly.graph_objects as go
 
     return go.Figure(**parts)
 
 
 def titled(chart: Figure, title: str) -> Figure:
-    """For a chart that stands alone. A page or a report sets the title above it, as text."""
+    """Adds a title to a chart that stands alone.
+
+    A page or a report puts the title above the chart as text.
+    """
     heading = {"text": _lines(title), "font": {"size": 15}, "x": 0.01, "y": 1, "yanchor": "top"}
     room = 14 + 20 * (1 + heading["text"].count("<br>"))  # type: ignore[attr-defined]
     return chart.update_layout(
@@ -97,7 +102,7 @@ def share_axis(title: str = "", **options: Any) -> dict[str, Any]:
 
 
 def labelled_axis(labels: Sequence[str], title: str = "", **options: Any) -> dict[str, Any]:
-    """Labels by position from 0, so that those that look alike or like numbers stay apart."""
+    """An axis with labels at positions 0, 1, 2 and so on, so that equal or numeric labels stay apart."""
     return axis(title, tickvals=list(range(len(labels))), ticktext=list(labels), showgrid=False, **options)
 
 

@@ -1,6 +1,6 @@
-"""What charts are drawn with: traces, shapes and captions, as plain dicts.
+"""The parts of a chart: traces, shapes and captions, as plain dicts.
 
-Further keywords are plotly's own, and take the place of any that is set here. None leaves one out.
+Further keywords go to plotly, and override any that are set here. A keyword set to None is left out.
 """
 
 from collections.abc import Iterable, Sequence
@@ -34,7 +34,7 @@ def line(x: Any, y: Any, colour: str, dash: str = "solid", width: float = 2.5, *
 
 
 def guide(x: Any, y: Any, name: str, width: float = 1.5, **options: Any) -> Trace:
-    """A dashed grey line to judge the others by."""
+    """A dashed grey reference line."""
     return line(x, y, GREY, "dash", width, name=name, hoverinfo="skip", **options)
 
 
@@ -45,7 +45,7 @@ def area(x: Any, y: Any, fill: str | None, **options: Any) -> Trace:
 
 
 def bars(x: Any, y: Any, colour: Any, *, hatched: bool = False, **options: Any) -> Trace:
-    """Level bars. Any `text` stands at their ends."""
+    """Horizontal bars. Any `text` is written at their ends."""
     marker = {"color": colour} | ({"pattern": {"shape": "/", "fillmode": "overlay"}} if hatched else {})
     ends = {"textposition": "outside", "cliponaxis": False} if "text" in options else {}
     return _trace("bar", {"x": x, "y": y, "orientation": "h", "marker": marker} | ends, options)

@@ -48,7 +48,7 @@ def _run(source: Any, given: Given, progress: Progress) -> Analysis:
 RESCUE = Command(
     name="rescue",
     function_name="analyse",
-    purpose="examine a search-and-rescue world in three ethical tiers",
+    purpose="an examination of a search-and-rescue world in three ethical tiers",
     keywords=RescueFiles.keywords() | RewardSearch.keywords(),
     run=_run,
     present=describe,

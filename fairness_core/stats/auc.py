@@ -21,10 +21,10 @@ def delong(
     squares: np.ndarray | None = None,
     person: np.ndarray | None = None,
 ) -> Area:
-    """For rows in order of `score`. Ties count a half; what is undefined is NaN.
+    """Returns the AUC of rows that are sorted by `score`. Ties count a half, and an undefined AUC is NaN.
 
-    `weights` and `squares` sum the weights of each row's people, and their squares. Rows of one `person`
-    vary together (Obuchowski, 1997).
+    `weights` and `squares` are the sums of the weights, and of the squared weights, of each row's people.
+    Rows of the same `person` are treated as a cluster (Obuchowski, 1997).
     """
     slot = np.zeros(len(score), dtype=np.int64)
     np.cumsum(score[1:] != score[:-1], out=slot[1:])
@@ -34,7 +34,7 @@ def delong(
     totals = classes.sum(axis=1)
     if not totals.all():
         return Area(math.nan, math.nan)
-    # Each class's placements: the share of the other class that a score is rightly ordered against.
+    # A score's placement is the share of the other class that it is ranked correctly against.
     below = np.cumsum(classes, axis=1)
     below -= classes / 2
     placements = below[::-1] / totals[::-1, None]
@@ -43,7 +43,7 @@ def delong(
     placements -= area
     if person is not None:
         pulls = (placements / totals[:, None]).ravel()[slot] * (1 if weights is None else weights)
-        if any(np.ptp(person[label == outcome]) == 0 for outcome in (0, 1)):  # one person shows no spread
+        if any(np.ptp(person[label == outcome]) == 0 for outcome in (0, 1)):  # one person gives no variance
             return Area(area, math.nan)
         sums = np.bincount(np.unique(person, return_inverse=True)[1], pulls)
         return Area(area, math.sqrt(sums @ sums * len(sums) / (len(sums) - 1)))
@@ -54,7 +54,10 @@ def delong(
 
 
 def area_limits(value: np.ndarray, error: np.ndarray, tail: float) -> Limits:
-    """Formed on the logit scale, which keeps them within 0 and 1. NaN where the sample shows no spread."""
+    """Confidence limits, formed on the logit scale to stay within 0 and 1.
+
+    NaN if the sample has no variance.
+    """
     usable = (error > 1e-12) & (value > 0) & (value < 1)
     area = np.where(usable, value, np.nan)
     reach = -ndtri(tail) * error / (area * (1 - area))
@@ -62,7 +65,7 @@ def area_limits(value: np.ndarray, error: np.ndarray, tail: float) -> Limits:
 
 
 def areas_differ(value: np.ndarray, error: np.ndarray, alpha: float) -> tuple[int, int] | None:
-    """The higher and the lower of the independent areas that differ most clearly, if any pair does."""
+    """Returns the pair of independent AUCs, higher first, that differ most significantly, if any do."""
     testable = np.flatnonzero(np.isfinite(area_limits(value, error, alpha).low))
     if len(testable) < 2:
         return None

@@ -13,11 +13,11 @@ _MOST_RISKED = 0.75
 
 @dataclass(frozen=True)
 class Known:
-    """What is settled before the values are seen. None of it may be taken from them.
+    """What is known before the values are seen. None of it may be computed from the values.
 
-    No value is under `low`. Values over `high` cost power, never validity. `mean` and `sd` are guesses
-    that are worth `weight` values; bad guesses also cost only power. `lows`, if given, has a floor for each
-    value, which may depend on the values before it.
+    No value is under `low`. Values over `high` reduce power, but the bound stays valid. `mean` and `sd` are
+    guesses that count as much as `weight` values; bad guesses also only reduce power. `lows`, if given, has a
+    minimum for each value, which may depend on the values before it.
     """
 
     low: float
@@ -54,12 +54,15 @@ class Bound:
 
 
 def t_quantile(rows: np.ndarray | float, delta: float) -> np.ndarray:
-    """The point with `delta` above it, for the mean of `rows` values. NaN under two rows."""
+    """Student's t quantile with `delta` above it, for the mean of `rows` values.
+
+    NaN for fewer than two rows.
+    """
     return -stdtrit(np.where(np.asarray(rows) > 1, np.asarray(rows) - 1.0, np.nan), delta)
 
 
 def _stakes(values: np.ndarray, known: Known, delta: float) -> np.ndarray:
-    """The best stake for this many values, by the spread of those that came before each one."""
+    """Returns the bet on each value, from the sample size and the variance of the earlier values."""
     squares = (values - known.mean) ** 2
     earlier = np.concatenate(([0.0], np.cumsum(squares[:-1])))
     variance = (known.weight * known.sd**2 + earlier) / (known.weight + np.arange(values.size))
@@ -69,9 +72,10 @@ def _stakes(values: np.ndarray, known: Known, delta: float) -> np.ndarray:
 def _surplus(
     claim: float, values: np.ndarray, stakes: np.ndarray, low: np.ndarray | float, delta: float
 ) -> float:
-    """How far the log wealth of a bet against "the mean is at most `claim`" ever got past log(1/δ).
+    """Returns the most by which the log wealth of a bet against "the mean is at most `claim`" exceeds
+    log(1/δ).
 
-    It never rises with `claim`, so the claims that it refutes are exactly those under one point.
+    This never rises with `claim`, so the refuted claims are exactly those below one point.
     """
     steps = np.minimum(stakes, _MOST_RISKED / np.maximum(claim - low, 1e-12))
     steps *= values - claim

@@ -1,6 +1,6 @@
-"""How many independent, equally weighted rows a weighted or clustered proportion is worth.
+"""Effective sample sizes: how many independent, unweighted rows a weighted or clustered proportion equals.
 
-Each size is for limits that miss with chance `tail`. docs/audit-methods.md gives the formulas.
+Each size is for confidence limits that miss with probability `tail`. docs/audit-methods.md has the formulas.
 """
 
 from typing import NamedTuple
@@ -12,9 +12,9 @@ from fairness_core.stats.intervals import divide
 
 
 class Moments(NamedTuple):
-    """Sums over independent units, each of which puts some weight on hits and some on misses.
+    """Sums over independent units (rows or people), each with some weight on hits and some on misses.
 
-    A row is either a hit or a miss, so only a person has `products` of the two.
+    A row is either a hit or a miss, so `products` of the two weights is non-zero only for people.
     """
 
     hits: np.ndarray
@@ -25,18 +25,19 @@ class Moments(NamedTuple):
 
     @property
     def units(self) -> np.ndarray:
-        """Kish's effective number of units, which takes no account of who is a hit."""
+        """Kish's effective number of units. It ignores which units are hits."""
         return kish(self.hits + self.misses, self.hit_squares + 2 * self.products + self.miss_squares)
 
     @property
     def units_of_each(self) -> np.ndarray:
-        """The same for the hits, and for the misses."""
+        """Kish's effective numbers of hits and of misses."""
         return np.array([kish(self.hits, self.hit_squares), kish(self.misses, self.miss_squares)])
 
     def by_variance(self, unseen: np.ndarray | float = 0.0) -> np.ndarray:
-        """The number of plain rows that would vary as much. NaN without both hits and misses.
+        """Returns the number of unweighted rows that would have the same variance. NaN without both hits and
+        misses.
 
-        `unseen` is the weight of one more unit, taken to lie wholly on the rarer side.
+        `unseen` is the weight of one added unit, which is assumed to lie entirely on the rarer side.
         """
         total = self.hits + self.misses
         share, rest = divide(self.hits, total), divide(self.misses, total)
@@ -51,9 +52,10 @@ def kish(total: np.ndarray, squares: np.ndarray) -> np.ndarray:
 
 
 def weighted_size(rows: Moments, hit_rows: np.ndarray, miss_rows: np.ndarray, tail: float) -> np.ndarray:
-    """Kish's size is too large where the weights follow the outcome, so the variance has its say too.
+    """Kish's size is too large when the weights depend on the outcome, so the observed variance also limits
+    it.
 
-    That variance is uncertain where the weights of the hits, or of the misses, are uneven among themselves.
+    That variance is itself uncertain when the weights of the hits, or of the misses, are uneven.
     """
     counts = np.array([hit_rows, miss_rows])
     unevenness = np.maximum(divide(counts, rows.units_of_each) ** 2 - 1, 1e-12)
@@ -63,11 +65,12 @@ def weighted_size(rows: Moments, hit_rows: np.ndarray, miss_rows: np.ndarray, ta
 
 
 def clustered_size(rows: np.ndarray, people: Moments, tail: float) -> np.ndarray:
-    """`rows` is the size if each row were independent.
+    """The effective size with several rows for each person. `rows` is the size if each row were independent.
 
-    A variance taken from few people is uncertain, so the size shrinks by (z / t)², after Korn and Graubard
-    (1998). It also runs low when the few who have most of a rare outcome were not sampled, so one such
-    person is added. The size need not fall below what it would be if each person's rows all agreed.
+    A variance estimated from few people is uncertain, so the size shrinks by (z / t)² (Korn and Graubard,
+    1998). The variance is also too low if the sample missed the few people who have most of a rare outcome,
+    so one such person is added. The size is never less than it would be if each person's rows were all the
+    same.
     """
     units = people.units
     allowing = people.by_variance(unseen=divide(people.hits + people.misses, units))
@@ -83,7 +86,9 @@ def student_widening(units: np.ndarray, tail: float) -> np.ndarray:
 
 
 def _unseen_heaviness(sums: Moments) -> np.ndarray:
-    """Where a group has no hits, how much heavier than misses they are in other groups; and the reverse."""
+    """For a group with no hits, how much more hits weigh than misses in the other groups; and the same for a
+    group with no misses.
+    """
     ratio = divide(divide(sums.hit_squares, sums.hits), divide(sums.miss_squares, sums.misses))
     seen = ratio[np.isfinite(ratio) & (ratio > 0)]
     usual = float(np.median(seen)) if seen.size else 1.0

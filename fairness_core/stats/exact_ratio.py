@@ -35,7 +35,7 @@ def ratio_bounds(limits_at: Callable[[np.ndarray], Limits], delta: float, shares
     `limits_at(tails)` gives each group's exact limits, a row for each tail. `shares` is the number of
     independent proportions behind one group's value. The diagonal, and what is undefined, is NaN.
     """
-    # A staircase just outside the ball: each step pairs the wider limit at one end with that at the other.
+    # Steps that lie just outside the ball. Each step takes the wider limit from each of its two ends.
     scores = ball_radius(delta, 2 * shares) * np.cos(np.linspace(0, math.pi / 2, _STEPS + 1)[:-1])
     _, low, high = limits_at(ndtr(-scores)[:, None])
     bounds = divide(low[:, :, None], high[::-1, None, :]).min(axis=0)

@@ -26,9 +26,9 @@ def divide(numerator: np.ndarray | float, denominator: np.ndarray | float) -> np
 
 
 def clopper_pearson(share: np.ndarray, size: np.ndarray, tail: float) -> Limits:
-    """Exact limits that each miss with chance at most `tail`. `size` may be an effective sample size.
+    """Exact confidence limits that each miss with probability at most `tail`.
 
-    A size that is not known gives limits that say nothing.
+    `size` may be an effective sample size. An unknown size gives the limits 0 and 1.
     """
     size = np.where(np.isfinite(size), size, 0)
     hits, misses = share * size, (1 - share) * size
@@ -38,7 +38,7 @@ def clopper_pearson(share: np.ndarray, size: np.ndarray, tail: float) -> Limits:
 
 
 def _beta_quantile(a: np.ndarray, b: np.ndarray, tail: float) -> np.ndarray:
-    """It is slow, and among thousands of small groups many have the same counts, so each is taken once."""
+    """This is slow, and many small groups have the same counts, so each distinct pair is computed once."""
     if np.size(a) < _WORTH_SORTING or np.ndim(tail):
         return betaincinv(a, b, tail)
     distinct, place = np.unique(a + 1j * b, return_inverse=True)
@@ -78,7 +78,10 @@ def too_few_for_mover(sizes: np.ndarray, alpha: float) -> np.ndarray:
 
 
 def pair_lower_limit(top: Limits, bottom: Limits, too_few: np.ndarray) -> np.ndarray:
-    """MOVER's limit, or where a group has `too_few` for it, the wider ratio of the two groups' own limits."""
+    """MOVER's lower limit.
+
+    Where a group has `too_few` people for it, the ratio of the groups' own limits, which is lower.
+    """
     limit = ratio_lower_limit(top, bottom)
     return np.where(too_few, divide(top.low, bottom.high), limit) if too_few.any() else limit
 

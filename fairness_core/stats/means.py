@@ -45,10 +45,10 @@ class Sample:
 
 @dataclass(frozen=True, eq=False)
 class Means:
-    """Each group's mean. `units` is its effective number of independent people.
+    """Each group's mean. `units` is the group's effective number of independent people.
 
-    `skews` has the skewness of each mean by its own group's values, and then by all the groups' together. A
-    small group often misses its long tail, and only the other groups can tell.
+    `skews` has the skewness of each mean, estimated first from its own group and then from all groups
+    together. A small group's sample often lacks the long tail that the other groups reveal.
     """
 
     value: np.ndarray
@@ -63,9 +63,10 @@ class Means:
         return (self.units >= FEWEST_UNITS - _ROUNDING) & is_mild
 
     def reaches(self, tail: float, growth: float = 1) -> np.ndarray:
-        """How many standard errors a limit lies below, and above; NaN where there is no `reliable` one.
+        """Returns the distances from a mean to its lower and upper limits, in standard errors. NaN if not
+        `reliable`.
 
-        Student's quantile is lengthened on the side of a long tail, by the Cornish-Fisher term for skew.
+        Student's quantile is increased on the side of a long tail, by the Cornish-Fisher term for skewness.
         """
         units = np.where(self.reliable, self.units * growth, np.nan)
         sides = np.maximum([(-self.skews).max(axis=0), self.skews.max(axis=0)], 0) / np.sqrt(growth)
@@ -79,7 +80,10 @@ class Means:
 
 @dataclass(frozen=True, eq=False)
 class Gaps:
-    """Each group less the `reference`. A `value` is NaN where the controls alone tell the two apart."""
+    """Each group's gap to the `reference`.
+
+    A `value` is NaN if the controls fully determine which of the two groups a row is in.
+    """
 
     value: np.ndarray
     error: np.ndarray
@@ -87,7 +91,9 @@ class Gaps:
     reference: int
 
     def limits(self, tail: float) -> Limits:
-        """Each of the two groups sets the reach in proportion to its part of the variance."""
+        """The distances to the limits are a mean of the two groups' own, weighted by their shares of the
+        variance.
+        """
         reaches, variance = self.means.reaches(tail), self.means.error**2
         share = np.nan_to_num(divide(variance, variance + variance[self.reference]), nan=0.5)
         down, up = np.sqrt(share * reaches**2 + (1 - share) * reaches[::-1, [self.reference]] ** 2)
@@ -97,7 +103,7 @@ class Gaps:
 def compare_means(
     values: np.ndarray, sample: Sample, reference: int, controls: np.ndarray | None = None
 ) -> Gaps:
-    """`controls` has a row for each term, and is overwritten. The groups take no columns of their own."""
+    """`controls` has a row for each term, and is overwritten. The groups need no dummy columns."""
     group, mass, total = sample.group, sample.mass, sample.sums(sample.mass)
     centre, scale = (values[0], np.abs(values).max() or 1.0) if len(values) else (0.0, 1.0)
     residual = (values - centre) / scale
@@ -131,9 +137,9 @@ def compare_means(
 
 
 class _Sums(NamedTuple):
-    """Over independent units, of products of their scores: by group, but for `of_terms`.
+    """Sums, over independent units, of products of their scores. All except `of_terms` are by group.
 
-    `moments` are the scores' squares and cubes before any correction for a small sample.
+    `moments` are the sums of the scores' squares and cubes, before any small-sample correction.
     """
 
     squares: np.ndarray
@@ -145,7 +151,10 @@ class _Sums(NamedTuple):
 
 
 def _independent(score: np.ndarray, free: np.ndarray, terms: np.ndarray, sample: Sample) -> _Sums:
-    """`free` is one less each row's leverage. A row that is fitted exactly says nothing of the variance."""
+    """`free` is 1 minus each row's leverage.
+
+    A row that is fitted exactly gives no information on the variance.
+    """
     plain = _times(score * score, sample.count)
     squares = plain / np.where(free > _ROUNDING, free * free, np.inf)
     with_terms = np.array([sample.sums(squares * term) for term in terms]).reshape(-1, sample.groups).T
@@ -180,10 +189,11 @@ def _clustered(score: np.ndarray, terms: np.ndarray, sample: Sample, reference: 
 def _whitened(
     terms: np.ndarray, sample: Sample, total: np.ndarray, reference: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The terms centred within groups and made orthonormal, which drops any that repeat others.
+    """Returns the terms centred within groups and made orthonormal, which drops any term that repeats others.
 
-    Also how far each group lies from the reference in them, and whether that accounts for the whole
-    distance. It does not where some mix of the controls is constant within groups and differs between them.
+    It also returns each group's distance from the reference in these terms, and whether they account for the
+    whole distance. They do not if some combination of the controls is constant within groups and differs
+    between them.
     """
     mass, centres = sample.mass, np.empty((sample.groups, len(terms)))
     for place, term in enumerate(terms):

@@ -56,9 +56,9 @@ def mantel_haenszel(tables: np.ndarray, alpha: float) -> Stratified:
 def mantel_haenszel_each(tables: np.ndarray, owner: np.ndarray, comparisons: int, alpha: float) -> Stratified:
     """Common ratios of rates over `tables[stratum, group or reference, hit or miss]`.
 
-    `owner` says which of the comparisons each table belongs to. The interval is Greenland and Robins', the
-    test has no continuity correction, and `homogeneity_p` is from Cochran's Q on the log ratios. Strata
-    that lack either group say nothing and are passed over.
+    `owner` says which comparison each table belongs to. The interval is Greenland and Robins', the test has
+    no continuity correction, and `homogeneity_p` is from Cochran's Q on the log ratios. Strata that lack
+    either group are skipped.
     """
     has_both = (tables[..., 0] + tables[..., 1] > 0).all(axis=1)
     tables, owner = tables[has_both].astype(float, copy=False), owner[has_both]
@@ -68,7 +68,7 @@ def mantel_haenszel_each(tables: np.ndarray, owner: np.ndarray, comparisons: int
     top, bottom = summed(a * others / total), summed(c * size / total)
     ratio = divide(top, bottom)
     log_variance = divide(summed((size * others * hits - a * c * total) / total**2), top * bottom)
-    with np.errstate(over="ignore"):  # on next to no people, the interval has no upper end
+    with np.errstate(over="ignore"):  # with almost no people, the interval has no upper limit
         reach = np.exp(-ndtri(alpha / 2) * np.sqrt(np.where(log_variance > 0, log_variance, np.nan)))
     variances = divide(size * others * hits * (total - hits), total**2 * np.maximum(total - 1, 0))
     p = chdtrc(1, divide(summed(a - size * hits / total) ** 2, summed(np.nan_to_num(variances))))
@@ -78,7 +78,10 @@ def mantel_haenszel_each(tables: np.ndarray, owner: np.ndarray, comparisons: int
 
 
 def _cochrans_q(tables: np.ndarray, owner: np.ndarray, comparisons: int) -> np.ndarray:
-    """Whether the strata share one ratio of rates. A stratum with an empty cell gets a half in each."""
+    """Tests whether the strata share one ratio of rates.
+
+    A stratum with an empty cell gets 0.5 added to each cell.
+    """
     summed = partial(np.bincount, owner, minlength=comparisons)
     (a, b), (c, d) = (tables + 0.5 * (tables == 0).any(axis=(1, 2), keepdims=True)).transpose(1, 2, 0)
     log_ratio = np.log(a / (a + b)) - np.log(c / (c + d))

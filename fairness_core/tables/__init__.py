@@ -1,4 +1,4 @@
-"""Any file that a person saves, as clean columns with an account of every row."""
+"""Reads any file as people save it into clean columns, and records what became of every row."""
 
 from fairness_core.tables.columns import Column, Rows
 from fairness_core.tables.layout import Layout, LayoutOptions

@@ -1,4 +1,4 @@
-"""Arrays, lists and Series that are given in place of columns' names, gathered into one table."""
+"""Gathers arrays, lists and Series that are given instead of column names into one table."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,7 +20,7 @@ from fairness_core.tables.values.spelling import bare, tidy
 
 @dataclass(eq=False)
 class _Array:
-    """One column of data. `index` is None where its rows are known only by their places."""
+    """One column of data. `index` is None if its rows have positions but no labels."""
 
     keyword: str
     name: str
@@ -29,7 +29,7 @@ class _Array:
 
 
 def gathered(source: Any, given: Mapping[str, Any], keywords: Mapping[str, Keyword]) -> tuple[Any, dict]:
-    """The same call with every array moved into the source, and its column's name in its place."""
+    """Returns the same call with every array moved into the source, and replaced by its column name."""
     index = source.index if isinstance(source, pd.DataFrame) else None
     source = as_pandas(source) if is_arrow(source) else source
     pieces: dict[str, list[Any]] = {}
@@ -71,7 +71,7 @@ def _is_sequence(value: Any) -> bool:
 
 
 def _pieces(keyword: str, value: Any, source: Any, *, joins: bool) -> list[Any]:
-    """Each name and each `_Array` that a keyword's value holds."""
+    """Yields each name and each `_Array` in a keyword's value."""
     if not _is_sequence(value):
         return [value]
     if isinstance(value, Mapping):
@@ -94,13 +94,16 @@ def _pieces(keyword: str, value: Any, source: Any, *, joins: bool) -> list[Any]:
 
 
 def _is_rows(items: list[Any]) -> bool:
-    """Whether nested lists are a row for each person, as `zip` gives: there are more people than columns."""
+    """Whether nested lists hold a row for each person, as `zip` gives: more people than columns."""
     is_nested = all(isinstance(item, list | tuple | np.ndarray) for item in items)
     return is_nested and all(len(item) == len(items[0]) for item in items) and len(items) > len(items[0])
 
 
 def _are_names(items: list[Any], source: Any, joins: bool) -> bool:
-    """Names seldom repeat, as data does. A table's own names and length settle what is left in doubt."""
+    """Whether a list holds column names or data.
+
+    Names seldom repeat; otherwise the table's own names and length decide.
+    """
     if source is None or len(items) > limits.MAX_COLUMNS or any(map(_is_sequence, items[:1])):
         return False
     distinct, are_texts = set(map(str, items)), all(isinstance(item, str) for item in items)
@@ -158,7 +161,7 @@ def _as_table(keyword: str, value: Any) -> pd.Series | pd.DataFrame:
     array = np.asanyarray(value)
     if array.ndim > 2 or (array.ndim == 2 and not 0 < array.shape[1] <= limits.MAX_COLUMNS):
         problem = f"{option_name(keyword)} has the shape {array.shape}."
-        raise InputError(problem, "Give a row for each person, and a column for each thing known of them.")
+        raise InputError(problem, "Give a row for each person, and a column for each feature.")
     return pd.DataFrame(array) if array.ndim == 2 or array.dtype.names else pd.Series(array)
 
 
@@ -194,7 +197,8 @@ def _check_paired(source: Any, source_index: pd.Index | None, arrays: Sequence[_
         if size != rows:
             raise InputError(
                 f"The lengths differ: {first} has {counted(rows)}, and {what} has {size:,}.",
-                "Give one value for each row, in the same order. Is one from before a split or a filter?",
+                "Give one value for each row, in the same order. Check whether one array is from "
+                "before a split or a filter.",
             )
     if not rows:
         raise InputError(f"There are no rows in {first}.", "Give one value for each person.")

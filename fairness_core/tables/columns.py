@@ -12,22 +12,22 @@ from fairness_core.base.errors import listed
 from fairness_core.tables.values.spelling import as_text
 
 _PADDING = ' \t\r\n\u00a0\u202f\u3000\ufeff"\x1a'
-_SLICE = 2**16  # NumPy widens narrow codes to 64 bits before it uses them, so they go through in slices
+_SLICE = 2**16  # NumPy widens codes to 64 bits before using them, so they are processed in slices
 
 
 @dataclass(frozen=True)
 class DecimalHints:
-    """What is known of a file's decimal mark, for a column whose own values (1,234) do not tell."""
+    """What is known about a file's decimal mark, for a column whose own values (1,234) are ambiguous."""
 
     given: str | None = None
     seen: str | None = None  # in other columns
-    doubt_point: bool = False  # a file with semicolons is from a place where 1.234 may be over a thousand
+    doubt_point: bool = False  # semicolons suggest a locale in which 1.234 may be over a thousand
 
 
 class Column:
     """Row `i` holds the text `values[codes[i]]`. Every value occurs, and "" is blank.
 
-    `codes` has the narrowest type that will do: widen it before any arithmetic.
+    `codes` has the narrowest integer type that fits, so widen it before any arithmetic.
     """
 
     marks = DecimalHints()
@@ -82,11 +82,11 @@ class Column:
         return self.distinct[int(self.codes[row])].as_py()
 
     def examples(self, which: np.ndarray, most: int = 3) -> str:
-        """For a message, the first of the values that the mask `which` picks."""
+        """Lists, for a message, the first few values that the mask `which` picks."""
         return listed(self.distinct.take(np.flatnonzero(which)[:most]).to_pylist())
 
     def rows_with(self, text: str) -> np.ndarray | None:
-        """A mask of the rows that hold `text`, give or take case and spaces; None where there are none."""
+        """Returns a mask of the rows that hold `text`, ignoring case and spaces; None if there are none."""
         # A header that is repeated where two files were joined still has the second's byte-order mark.
         trimmed = pc.utf8_trim(self.distinct, _PADDING)
         found = pc.equal(pc.utf8_lower(trimmed), text.strip(_PADDING).lower())
@@ -105,7 +105,7 @@ class Column:
 
 
 class NumberColumn(Column):
-    """A column that is known to hold numbers, whose text is worked out only if it is asked for.
+    """A column that is known to hold numbers. Its text is computed only if it is asked for.
 
     In `floats`, NaN is a blank and an infinity is a value that is not a number.
     """
@@ -126,7 +126,7 @@ class NumberColumn(Column):
         return as_text(self.floats[row])
 
     def rows_with(self, text: str) -> np.ndarray | None:
-        """Any `text` that is not blank may be behind an infinity."""
+        """Any `text` that is not blank may have been stored as an infinity."""
         found = np.isinf(self.floats) if text else np.isnan(self.floats)
         return found if found.any() else None
 
@@ -136,9 +136,10 @@ class NumberColumn(Column):
 
 @dataclass(frozen=True)
 class Rows:
-    """Some columns of a table. `left_out` counts, by reason, the rows that are not among the `size`.
+    """Some columns of a table. `left_out` counts, by reason, the rows that are not included in `size`.
 
-    `doubts` has those of the `notes` that say a total may have been kept, each with its column's name.
+    `doubts` pairs a column's name with each of the `notes` that warns that a total may have been kept as
+    data.
     """
 
     columns: Mapping[str, Column]
@@ -195,7 +196,10 @@ def tally(codes: np.ndarray, count: int) -> np.ndarray:
 
 
 def renumber(numbers: np.ndarray, bound: int) -> tuple[np.ndarray, np.ndarray]:
-    """For whole `numbers` from 0 and under `bound`: each one's rank among the distinct ones, and those."""
+    """Returns each number's rank among the distinct numbers, and those distinct numbers.
+
+    They must be whole numbers from 0 to under `bound`.
+    """
     if bound > 5 * len(numbers) + _SLICE:
         distinct, ranks = np.unique(numbers, return_inverse=True)
         return ranks.astype(np.int32), distinct

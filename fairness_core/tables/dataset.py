@@ -1,8 +1,8 @@
-"""The one reader of roles: from a table and what its columns mean, to typed columns and an account of rows.
+"""Turns a table and the roles of its columns into typed columns and a row summary, for every subject.
 
-A subject's roles are an `Options` class whose fields say what each column holds (see `tables.options`). Any
-of the options `unknown`, `known`, `positive`, `blank`, `keep`, `bands`, `rename`, `dates` and `join_on`
-that the class has are heeded.
+A subject's roles are an `Options` class whose fields say what each column holds (see `tables.options`). The
+options `unknown`, `known`, `positive`, `blank`, `keep`, `bands`, `rename`, `dates` and `join_on` are applied
+if the class has them.
 """
 
 from collections.abc import Mapping, Sequence
@@ -42,9 +42,9 @@ from fairness_core.tables.values.spelling import ANSWERS
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Typed columns by role and then by name. Each has every row, and `ledger.keep` says which are in use.
+    """Typed columns by role and then by name. Each has every row, and `ledger.keep` says which are used.
 
-    `gaps` are those of the ledger's reasons that are for want of a value.
+    `gaps` lists the ledger's reasons that are about a missing value.
     """
 
     columns: Mapping[str, Mapping[str, Any]]
@@ -66,9 +66,9 @@ def read_dataset(
     first: Sequence[str] = (),
     progress: Progress = silent,
 ) -> Dataset:
-    """Columns that sort people into groups come from `join` where the table lacks them.
+    """Reads the columns that have roles. Group columns that the table lacks are taken from `join`.
 
-    A row with several gaps is left out for that of the earliest role: those in `first`, and then the rest.
+    A row with several missing values is counted under the earliest role: those in `first`, and then the rest.
     """
     key, known = _setting(roles, "join_on", None), _setting(roles, "known")
     if (join is None) != (key is None):
@@ -84,7 +84,7 @@ def read_dataset(
     }
     own = {name: table.resolve(name, role) for name, role in wanted.items() if name not in borrowed}
     if len({(own | borrowed)[name] for name in groups}) < len(groups):
-        raise InputError(f"The group columns {listed(groups)} repeat one another.", "Name each once.")
+        raise InputError(f"The group columns {listed(groups)} name the same column twice.", "Name each once.")
     with_totals = subtotals.columns_to_read(table, known) if names_holding(roles, "count") else []
     numeric = names_holding(roles, "number", "result", "weight", "probability")
     rows = table.read(
@@ -105,7 +105,7 @@ def read_dataset(
 def dataset_of(
     rows: Rows, roles: Options, *, first: Sequence[str] = (), texts: Sequence[Column] = ()
 ) -> Dataset:
-    """Of rows that have each column under the roles' name for it. Totals may stand among the `texts`."""
+    """Types rows whose columns already have the roles' names. The `texts` columns may contain totals."""
     reader, declared = _Interpreter(rows, roles), declared_roles(roles)
     reader.apply_keep()
     if texts:
@@ -123,7 +123,7 @@ def _setting(roles: Options, name: str, otherwise: Any = ()) -> Any:
 
 
 class _Interpreter:
-    """Types one column after another, and notes in the ledger each row that one of them rules out."""
+    """Types the columns in turn, and records in the ledger each row that a column excludes."""
 
     def __init__(self, rows: Rows, roles: Options) -> None:
         self.rows, self.roles, self.ledger = rows, roles, Ledger(rows)
@@ -200,7 +200,7 @@ class _Interpreter:
             names_holding(self.roles, "classes")
         )
         note = f"The option '{option_name('blank')}' has no effect on {listed(idle)}."
-        return [Message(f"{note} It is for decisions and labels.")] * bool(idle)
+        return [Message(f"{note} It applies only to decisions and true labels.")] * bool(idle)
 
     def _actual(self, names: Sequence[str]) -> set[str]:
         return {self.rows[name].name for name in names}
@@ -224,7 +224,8 @@ class _Interpreter:
             shared = [value for value in given if not value.startswith(others)]
             found = binary(column, positive=shared, negative=self.negatives)
             self.negatives += found.negative
-            if self._for_column("keep", column) and self.ledger.keep.any():  # speak of the kept values alone
+            # the notes should mention only the values that are kept
+            if self._for_column("keep", column) and self.ledger.keep.any():
                 kept = binary(column.take(self.ledger.keep), positive=shared, negative=found.negative)
                 found = replace(kept, codes=found.codes)
         if not hasattr(self.roles, "blank"):
@@ -248,7 +249,10 @@ class _Interpreter:
         )
 
     def _measures(self, name: str) -> Numbers:
-        """The numbers to cut into bands. A code such as -9 is no age."""
+        """Returns the numbers to divide into bands.
+
+        A missing-value code such as -9 is not treated as an age.
+        """
         column, found = self.rows[name], self.numbers(name)
         codes = pd.to_numeric(list(self.unknown), errors="coerce")
         coded = np.isin(found.values, codes)
@@ -262,7 +266,7 @@ class _Interpreter:
         return replace(found, values=values, blank=found.blank | coded, notes=notes)
 
     def _amounts(self, name: str, role: Role) -> np.ndarray:
-        """Zero in the rows that are left out so far."""
+        """Returns the amounts, with zero in the rows that have been left out so far."""
         column = listed([self.rows[name].name])
         values = np.where(self.ledger.keep, self.totals.counts.get(name, self.numbers(name).values), 0.0)
         if role.holds == "weight":

@@ -15,7 +15,7 @@ from fairness_core.tables.table import Table
 
 @dataclass(frozen=True)
 class JoinAccount:
-    """Rows of the main file are `matched`, `unmatched` or `conflicting`. The rest count IDs."""
+    """`matched`, `unmatched` and `conflicting` count rows of the main file. The other fields count IDs."""
 
     matched: int
     unmatched: int
@@ -28,7 +28,10 @@ class JoinAccount:
 def joined(
     rows: Rows, key: str, second: Table, wanted: Mapping[str, str], progress: Progress, *, may_repeat: bool
 ) -> tuple[Rows, JoinAccount]:
-    """`wanted` gives the second file's name for each new column. `may_repeat` is of IDs in `rows`."""
+    """`wanted` maps each new column to its name in the second file.
+
+    With `may_repeat`, IDs may repeat in `rows`.
+    """
     its_key = second.resolve(key, "ID in the second file")
     others = second.read(dict.fromkeys([its_key, *wanted.values()]), progress=progress)
     columns, account = _join(rows[key], others[its_key], {name: others[its] for name, its in wanted.items()})
@@ -57,7 +60,7 @@ def _join(
     if not (in_own * in_other).any():
         raise InputError(
             f"No ID is in both files: one has {listed(texts[0], 3)}, the other {listed(texts[1], 3)}.",
-            "IDs must be spelled alike, leading zeros and letter case included.",
+            "IDs must be spelled the same in both files, including leading zeros and letter case.",
         )
     joined, any_conflict = {}, np.zeros(len(ids), dtype=bool)
     for name, column in others.items():

@@ -1,4 +1,4 @@
-"""How a file is laid out: what the user may say of it, and what the reader found."""
+"""How a file is laid out: what the user can specify, and what the reader detected."""
 
 import codecs
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class LayoutOptions(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Layout:
-    """None is "not said", or "does not apply". `header_row` counts from 1, and 0 means that there is none."""
+    """None means not specified, or not applicable. `header_row` counts from 1, and 0 means no header."""
 
     kind: str = ""
     sheet: str | None = None

@@ -1,4 +1,4 @@
-"""The account of every row: read = used + left out, each with its reason."""
+"""The row summary. Every row read is either used, or left out for a stated reason."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ class RowAccount:
 
     @property
     def reasons(self) -> str:
-        """To follow a sentence that says too few rows are left."""
+        """Lists why rows were left out, for an error which says that too few rows remain."""
         reasons = "; ".join(f"{count:,} for {reason}" for reason, count in self.left_out.items())
         return f" Left out: {reasons}." if reasons else ""
 

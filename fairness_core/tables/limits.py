@@ -1,4 +1,4 @@
-"""What the reader refuses at once."""
+"""Limits on size. A file that exceeds one is refused at once."""
 
 from fairness_core.base.errors import InputError
 
@@ -12,7 +12,7 @@ MAX_ROWS = 200_000_000
 MAX_COLUMNS = 10_000
 MAX_GROUPS = 500
 
-REDUCE = "Reduce it to counts where it is kept: `evenhand query` writes the SQL."
+REDUCE = "Reduce the data to counts in your database. `evenhand query` writes the SQL for that."
 _PIECEMEAL = "Give it as CSV, or as Parquet that is not zipped. Those are read a part at a time."
 
 
@@ -24,7 +24,8 @@ def check_bytes(name: str, size: int) -> None:
 def check_whole(name: str, size: int) -> None:
     if size > MAX_WHOLE_BYTES:
         raise InputError(
-            f"{name} holds more than {MAX_WHOLE_BYTES / 2**30:g} GB, which is the limit for its kind.",
+            f"{name} holds more than {MAX_WHOLE_BYTES / 2**30:g} GB, which is the limit for this type "
+            "of file.",
             _PIECEMEAL,
         )
 

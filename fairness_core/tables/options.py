@@ -18,20 +18,34 @@ SOURCE = Option(
 
 
 class Reading(Options):
-    """How a file is laid out. Whatever is not given is found from the file."""
+    """How a file is laid out. Anything that is not given is detected from the file."""
 
-    heading = "layout (found from the file unless it is given)"
+    heading = "layout (detected from the file unless you give it)"
 
     sheet: Annotated[
         str | None,
-        Option("Sheet", "A workbook's sheet: its name, or its place from 1.", one_text, "str or int", "NAME"),
+        Option(
+            "Sheet",
+            "The sheet to read in a workbook: its name, or its position counted from 1.",
+            one_text,
+            "str or int",
+            "NAME",
+        ),
     ] = None
-    encoding: Annotated[str | None, text("Encoding", "Such as utf-8, utf-16 or cp1252.", "NAME")] = None
+    encoding: Annotated[
+        str | None, text("Encoding", "The text encoding, such as utf-8, utf-16 or cp1252.", "NAME")
+    ] = None
     delimiter: Annotated[
-        str | None, text("Separator", "One character, or comma, semicolon, tab or pipe.", "MARK")
+        str | None,
+        text(
+            "Separator",
+            "The separator between cells: comma, semicolon, tab, pipe or any one character.",
+            "MARK",
+        ),
     ] = None
     header_row: Annotated[
-        int | None, whole("Header row", "The row that names the columns, counted from 1; 0 if no row does.")
+        int | None,
+        whole("Header row", "The row that names the columns, counted from 1. Give 0 if there is none."),
     ] = None
     decimal: Annotated[str | None, text("Decimal mark", "The decimal mark: point or comma.", "MARK")] = None
 
@@ -65,10 +79,10 @@ _GAPS: dict[Holds, tuple[str, ...]] = {
 
 @dataclass(frozen=True, eq=False)
 class Role(Option):
-    """An option that names a column, and says what it `holds`.
+    """An option that names a column, and says what the column `holds`.
 
-    `gaps` are the reasons for which a row is left out where it is blank, and where it is unreadable, with {}
-    for the column's name. Without any, such rows are kept. One that is `keyed` is a dict of columns.
+    `gaps` gives two reasons for leaving a row out: a blank, and an unreadable value. In each, {} stands for
+    the column's name. Without `gaps`, such rows are kept. A `keyed` option is a dict of columns.
     """
 
     holds: Holds = "anything"
@@ -182,13 +196,18 @@ Keep = Annotated[
 ]
 Bands = Annotated[
     dict[str, tuple[float, ...]],
-    pairs("Bands", "Cut a number into bands that start at these edges: age=25,45,65.", _edges, "COL=EDGES"),
+    pairs(
+        "Bands",
+        "Divide a numeric column into bands that start at these values: age=25,45,65.",
+        _edges,
+        "COL=EDGES",
+    ),
 ]
 Rename = Annotated[
     dict[str, dict[str, str]],
     pairs(
         "Merge or rename values",
-        "Rename a group. Groups with one new name are merged.",
+        "Rename a group. Groups that get the same new name are merged.",
         _new_names,
         "COL=OLD=NEW",
     ),

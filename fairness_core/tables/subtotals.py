@@ -1,6 +1,7 @@
-"""Tables of counts in which "Total" stands among the groups, as published audits print them.
+"""Handles tables of counts that list "Total" among the groups, as published audits do.
 
-Totals that add up exactly are gone before this. These do not, since each takes in its own unknown people.
+Totals that add up exactly have already been removed. The totals here do not add up, because each includes
+people of unknown group.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -20,10 +21,10 @@ Masks = Mapping[str, np.ndarray]
 
 @dataclass(frozen=True)
 class Settled:
-    """What the totals in the `examined` columns come to.
+    """The result of checking the totals in the `examined` columns. The `spare` rows add no people.
 
-    The `spare` rows count nobody new. Other rows with these `labels` are of unknown group in that column,
-    and `counts` has the columns of counts with each such row cut down to the people that it adds.
+    Other rows with these `labels` are of unknown group in that column. `counts` holds the count columns, with
+    each such row reduced to the people that it adds.
     """
 
     spare: np.ndarray
@@ -34,7 +35,7 @@ class Settled:
 
 
 def columns_to_read(table: Table, known: Collection[str]) -> list[str]:
-    """The columns of text, which say what each row is about; none unless one of them speaks of totals."""
+    """Returns the text columns, which label the rows. It returns none unless one of them mentions totals."""
     if table.all_data:
         return []
     head = table.head()
@@ -55,9 +56,9 @@ def settle(
     chosen: Collection[str],
     known: Collection[str],
 ) -> Settled:
-    """`counts` has all the people of each row, and then perhaps those of them with some outcome.
+    """`counts` has the column of all people in each row, optionally followed by those with some outcome.
 
-    A column whose values are `chosen` is the user's to choose from, totals and all.
+    If the user has `chosen` values of a column, its totals are left as they are.
     """
     marked = ((column, total_labels(column, known)) for column in texts)
     totals = {c.name: c.spread(own) for c, own in marked if own.any() and (~own).sum() >= 2}
@@ -88,7 +89,7 @@ def _note(column: str, labels: Sequence[str], is_total: bool) -> str:
 def _reduced(
     totals: Masks, counts: Mapping[str, np.ndarray], in_use: np.ndarray, described: Sequence[Column]
 ) -> tuple[list[str], np.ndarray, dict[str, np.ndarray]]:
-    """The columns whose totals fit their details, the rows that are then of nobody, and the new counts."""
+    """Returns the columns whose totals fit their details, the rows that add no people, and the new counts."""
     amounts, settled = [np.nan_to_num(values) for values in counts.values()], []
     people = np.column_stack([amounts[0] - sum(amounts[1:]), *amounts[1:]])
     for name, rows in totals.items() if (people >= 0).all() else ():
@@ -103,7 +104,7 @@ def _reduced(
 
 
 def _other_margins(totals: Masks, compared: Collection[str]) -> np.ndarray:
-    """Where every row is a total over some column: the rows that count the same people another way."""
+    """If every row is a total over some column, returns the rows that count the same people a second time."""
     marks = np.array(list(totals.values()))
     spare = marks[[name in compared for name in totals]].any(axis=0)
     if spare.all() or np.unique(marks[:, ~spare], axis=1).shape[1] > 1:
@@ -118,10 +119,11 @@ def _other_margins(totals: Masks, compared: Collection[str]) -> np.ndarray:
 def _less_details(
     people: np.ndarray, is_total: np.ndarray, in_use: np.ndarray, others: Sequence[Column]
 ) -> np.ndarray | None:
-    """`people[row, outcome]`, with each total cut down to those whom its own details leave out.
+    """Returns `people[row, outcome]`, with each total reduced to the people that its detail rows omit.
 
-    A total's details are the rows that agree with it in the `others`. Total can be a real answer, so this
-    is None unless every total holds its details' people of each outcome, and at most as many again.
+    A total's detail rows are those that match it in the `others` columns. "Total" can be a real answer, so
+    this returns None unless, for each outcome, every total is between one and two times the sum of its
+    details.
     """
     totals, details = is_total & in_use, ~is_total & in_use
     telling = [c.codes for c in others if any(map(str.strip, c.take(totals).values))]
@@ -131,7 +133,7 @@ def _less_details(
     rows = np.bincount(block[details], minlength=size)[own]
     rest = people[totals] - parts
     is_over = (rest.sum(axis=1) > parts.sum(axis=1)) & (rows > 0)
-    is_under = rest < -rows[:, None]  # counts rebuilt from rates are each out by up to one
+    is_under = rest < -rows[:, None]  # a count rebuilt from a rate can be wrong by up to one
     if len(set(own)) < len(own) or rows.max(initial=0) < 2 or is_over.any() or is_under.any():
         return None
     reduced = people.copy()

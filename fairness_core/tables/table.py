@@ -62,10 +62,10 @@ class Table:
 
     @cached_property
     def layout(self) -> Layout:
-        """As the user gave it, and else as it was found."""
+        """The layout that the user gave, with the rest as it was detected."""
         try:
             return replace(self._reader.layout, decimal=self._marks.given or self._marks.seen)
-        except InputError:  # the rows cannot be read, which is when the layout is most wanted
+        except InputError:  # the rows cannot be read, and the user needs to see the layout to correct it
             return self._reader.layout
 
     @cached_property
@@ -82,7 +82,7 @@ class Table:
 
     @cached_property
     def key(self) -> str:
-        """Differs, from its first characters on, whenever the content or the way it is read does."""
+        """A cache key. Even its first characters change when the content or the layout changes."""
         return hashlib.sha256(repr((self.digest, astuple(self._reader.layout))).encode()).hexdigest()
 
     def resolve(self, name: Any, role: str = "") -> str:
@@ -132,10 +132,11 @@ class Table:
         known: Collection[str] = (),
         progress: Progress = silent,
     ) -> Rows:
-        """`numeric` names columns that may hold millions of different numbers. Their spelling may be lost.
+        """Reads these columns. `numeric` names those that may hold millions of different numbers, whose
+        spelling may be lost.
 
-        `groups` names those meant for `categories`, so that an identifier is refused before all is read.
-        `known` has values such as "Total" that are real, so that their rows are data.
+        `groups` names the group columns, so that an ID column given as one is refused before the whole file
+        is read. `known` has values such as "Total" that are real, so that their rows are kept.
         """
         numeric = as_list(numeric)
         names = {name: self.resolve(name) for name in [*as_list(columns), *numeric]}
@@ -187,7 +188,7 @@ class Table:
         kind = self._reader.layout.kind
         if idle := [name for name in _NO_USE_FOR[kind] if getattr(self.asked, name) is not None]:
             names = listed(map(option_name, idle))
-            notes.append(Message(f"This kind of source has no use for {names}, so that has no effect."))
+            notes.append(Message(f"{names} had no effect, because this type of source has no such setting."))
         return notes
 
     def _is_one(self, folded: str) -> bool:
@@ -234,7 +235,7 @@ Source: TypeAlias = str | os.PathLike | pd.DataFrame | ArrowStream | Upload | Ta
 
 
 def open_table(source: Source, **layout: Unpack[LayoutOptions]) -> Table:
-    """Whatever `layout` leaves unsaid is found from the file. A Table passes through."""
+    """Opens a source, and detects whatever `layout` does not give. A Table is returned as it is."""
     asked = asked_layout(layout)
     if isinstance(source, Table):
         changes = {name: value for name, value in vars(asked).items() if value not in (None, "")}

@@ -125,4 +125,4 @@ def test_hundreds_of_warnings_are_cut_short_on_a_terminal(evenhand, tmp_path):
     ]
     pd.DataFrame(cells, columns=["g", "job", "k", "n"]).to_csv(file := tmp_path / "jobs.csv", index=False)
     _, _, errors = evenhand("audit", file, "--group=g", "--selected=k", "--total=n", "--stratum=job")
-    assert errors.count("Simpson") == 30 and "There are 10 more. --json has them all." in errors
+    assert errors.count("Simpson") == 30 and "There are 10 more warnings. --json lists them all." in errors

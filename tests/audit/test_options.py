@@ -109,7 +109,7 @@ DECIDED, SCORED = {"prediction": "p"}, {"score": "s", "label": "y", "require": "
         (audit, DECIDED, {"known": "Refused"}, "'Refused'"),
         (audit, DECIDED, {"positive": [1, "Hired"]}, "'Hired'"),
         (audit, {"score": "s", "threshold": 9}, {"positive": 0}, "'positive' names '0'"),
-        (audit, DECIDED, {"sheet": "Data"}, "no use for 'sheet'"),
+        (audit, DECIDED, {"sheet": "Data"}, "'sheet' had no effect"),
         (
             audit,
             DECIDED | {"group": ["g", "job"]},

@@ -286,7 +286,7 @@ def test_the_command_warns_with_flags_and_calls_synthetic_data_synthetic(evenhan
 def test_the_destination_is_checked_before_the_work(tmp_path, step):
     same = tmp_path / "paper.html"
     for options, message in (
-        ({"summary": tmp_path / "summary.pdf"}, "End it in"),
+        ({"summary": tmp_path / "summary.pdf"}, "name that ends in"),
         ({"summary": tmp_path / "absent" / "summary.html"}, "no folder"),
         ({"summary": same, "report": same}, "its own name"),
     ):

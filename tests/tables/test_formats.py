@@ -101,7 +101,7 @@ REFUSED = [
     (zipped({"t.csv": b""}), "nothing in 't.csv' in 'people.csv'"),
     (zipped({"t.pdf": b"%PDF-1.7"}), "'t.pdf' in 'people.csv' is a PDF"),
     (zipped({"t.zip": ONE}), "within a zip archive"),
-    (zipped({"t.csv": CSV}, zipfile.ZIP_BZIP2), "kind of compression"),
+    (zipped({"t.csv": CSV}, zipfile.ZIP_BZIP2), "compression method"),
     (with_entry(ONE, 8, "<H", 1), "protected by a password. Unpack it"),
     (with_entry(ONE, 16, "<I", 0), "cut short or damaged"),  # the checksum
     (with_entry(ONE, 24, "<I", 8), "cut short or damaged"),  # a size that would lose the last row
@@ -118,16 +118,16 @@ REFUSED = [
     (b"".join(b'{"c%d": 1}\n' % n for n in range(10_001)), "the limit is 10,000"),
     (stata(FRAME, 114)[:-3], "Stata file that is cut short"),
     (stata(FRAME)[:-30], "Stata file that is cut short"),
-    (stata(FRAME).replace(b">118<", b">999<"), "version that is not read"),
+    (stata(FRAME).replace(b">118<", b">999<"), "unsupported version"),
     (stata(FRAME[:0]), "no rows of data"),
     (gzip.compress(stata(FRAME)), "Unpack it first"),
-    (b"$FL2@(#) IBM SPSS STATISTICS" + bytes(200), "an SPSS file, which is not read. In SPSS"),
+    (b"$FL2@(#) IBM SPSS STATISTICS" + bytes(200), "an SPSS file, which Evenhand cannot read. In SPSS"),
     (b"$FL3@(#) IBM SPSS STATISTICS" + bytes(200), "an SPSS file"),
     ((b"0" * 80 + b"\r\n") * 5 + b"0" * 56 + b"SPSSPORTA8/", "an SPSS file"),
-    (sas_magic + bytes(300), "a SAS file, which is not read. In SAS"),
+    (sas_magic + bytes(300), "a SAS file, which Evenhand cannot read. In SAS"),
     (b"HEADER RECORD*******LIBRARY HEADER RECORD!!!!!!!", "a SAS file"),
     (b"HEADER RECORD*******LIBV8   HEADER RECORD!!!!!!!", "a SAS file"),
-    ((CASES / "weka.arff").read_bytes(), "an ARFF file from Weka, which is not read. In Weka"),
+    ((CASES / "weka.arff").read_bytes(), "an ARFF file from Weka, which Evenhand cannot read. In Weka"),
     (b"% A long description, with commas.\r\n%\r\n" * 200 + b"\r\n@RELATION loans\r\n", "an ARFF file"),
     ((CASES / "whole_row_quoted.csv").read_bytes(), "each inside one pair of quotation marks"),
     (b'"g,p"\n"a,1"\n"b,0"\n', "Text to Columns"),
@@ -235,7 +235,7 @@ def test_stata_codes_are_read_as_their_labels(version, byteorder):
 
 def test_a_layout_option_without_a_use_is_named():
     for content in (LINES, stata(FRAME)):
-        assert "has no use for" in table(content, header_row=2).notes[0]
+        assert "has no such setting" in table(content, header_row=2).notes[0]
     assert cells(read(zipped({"t": b"x\n" + CSV}), header_row=2, delimiter="comma")) == EXPECTED
 
 

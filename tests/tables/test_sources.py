@@ -38,9 +38,9 @@ REFUSALS = {
     "compressed file that is cut short": gzip.compress(CLEAN * 9)[:-9],
     "Unpack it": gzip.compress(workbook(Data=ROWS)),
     "Parquet file that is cut short": pd.DataFrame(EXPECTED).to_parquet()[:-9],
-    "not text": random.Random(0).randbytes(3000),
+    "neither text": random.Random(0).randbytes(3000),
     "not utf-16 text": (CLEAN * 200).decode().encode("utf-16")[:-1],
-    "is not text": CLEAN.decode().encode("utf-16")[:-1],
+    "is neither text": CLEAN.decode().encode("utf-16")[:-1],
     "10,001 columns": b",".join(b"c%d" % n for n in range(10_001)),
     "longer than 8 MB": CLEAN + b"x" * 2**24,
 }

@@ -60,7 +60,7 @@ def test_another_columns_negatives_settle_a_column_with_no_positive():
     [
         ("1 0 NA NA", (), "'NA' is read as missing (2 rows)"),
         ("yes no", "0", "there is no '0', so 'yes' is taken as positive"),
-        ("a b c", "a", "'a' is set against all the rest: 'b', 'c'"),
+        ("a b c", "a", "'a' is positive, and all the other values are negative: 'b', 'c'"),
         ("1 2", ["1", "2"], "every value is named as positive"),
     ],
 )

@@ -1,4 +1,4 @@
-"""The one guesser of what columns mean. Each subject says how well a column fits each of its roles."""
+"""Guesses what columns mean. Each subject scores how well a column fits each of its roles."""
 
 from fairness_core.tables.guessing.attributes import protected_attributes
 from fairness_core.tables.guessing.choosing import SURE, Choice, Chooser, Guess, Question

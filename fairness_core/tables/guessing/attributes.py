@@ -27,7 +27,7 @@ _MOST_GROUPS = 60
 
 
 def protected_attributes(columns: Sequence[Profile]) -> list[Profile]:
-    """The best columns of sex and of race or ethnicity, in the file's order. Without any, the best other."""
+    """Returns the best columns for sex and for race or ethnicity, or else the best other one."""
     own = [column for column in columns if not column.is_called(_NOT_THE_PERSONS)]
     best = [max(own, key=fit) for fit in (_as_sex, as_race) if own and max(map(fit, own)) >= SURE]
     if best and not any(column.holding(_RACES[-1]) for column in best):
@@ -58,7 +58,7 @@ def _holds_sexes(column: Profile) -> bool:
 
 
 def _holds_races(column: Profile) -> bool:
-    """Two at least, and other than black and white alone, which may be colours."""
+    """Needs at least two races, and not only black and white, which may be colours."""
     found = [bool(column.holding(race)) for race in _RACES]
     return sum(found) >= 2 and (any(found[2:]) or bool(column.holding("caucasian|african")))
 

@@ -26,10 +26,10 @@ class Choice:
 
 @dataclass(frozen=True)
 class Question:
-    """About the option `role`. `otherwise` words the answer that it is none of these, where it may be.
+    """A question about the option `role`. `otherwise` is the text for "none of these", if that is allowed.
 
-    A question about one `column` has its values as choices. Where `several` may be chosen, that gives the
-    options for the names of those that are.
+    A question about one `column` has that column's values as its choices. If more than one may be chosen,
+    `several` turns the chosen names into options.
     """
 
     role: str
@@ -51,7 +51,7 @@ class Guess:
 
 @dataclass
 class Chooser:
-    """Hands out columns, each to one role. `options` starts with any answers, in which None means "none"."""
+    """Assigns each column to at most one role. `options` starts with any answers, where None means "none"."""
 
     columns: Sequence[Profile]
     options: dict[str, Any]
@@ -78,7 +78,10 @@ class Chooser:
             self.settle(role, self.fitting(role, fit), text, otherwise)
 
     def settle(self, role: str, choices: Iterable[Choice], text: str, otherwise: str = "") -> None:
-        """Takes the clear best of `choices`, or else asks. A role that can go without asks only of some."""
+        """Takes the best of `choices` if it is clearly best, and otherwise asks.
+
+        An optional role asks only about plausible choices.
+        """
         ranked = sorted(choices, key=lambda choice: -choice.fit)
         if best := clear_best(ranked):
             self.take(best.options)

@@ -33,7 +33,7 @@ def says(text: str, pattern: str) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """Each property is worked out when it is first asked for, since a file may have thousands of columns."""
+    """Each property is computed when it is first read, because a file may have thousands of columns."""
 
     name: str
     column: Column
@@ -107,7 +107,7 @@ class Profile:
 
     @property
     def is_identifier(self) -> bool:
-        """By its name, or because it numbers the rows."""
+        """Whether the column is an ID, judging by its name or because it numbers the rows."""
         counts_up = self.finite.size > 4 and bool((np.diff(self.finite) == 1).all())
         return counts_up or self.is_called("id|uuid|idcode|caseid|pid")
 
@@ -120,12 +120,15 @@ class Profile:
 
 
 def profile(table: Table, name: str) -> Profile:
-    """Of the whole column, for a guess that a late value could make wrong."""
+    """The same facts from the whole column, for a guess that a value in a later row could make wrong."""
     return Profile(name, table.read([name])[name])
 
 
 def profiles(table: Table) -> list[Profile]:
-    """Of the first rows. A column that has one value in those is read whole, since the file may be sorted."""
+    """Profiles the first rows.
+
+    A column with only one value there is read in full, in case the file is sorted.
+    """
     head = table.head()
     columns = dict(head.columns)
     constant = [name for name in table.columns if len(head[name].distinct) == 1][:_MOST_READ_WHOLE]

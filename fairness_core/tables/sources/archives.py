@@ -17,7 +17,7 @@ def is_workbook(members: Sequence[zipfile.ZipInfo]) -> bool:
 
 
 def only_table(name: str, members: Sequence[zipfile.ZipInfo]) -> zipfile.ZipInfo:
-    """Documents such as a README are passed over, unless there is nothing else."""
+    """Documents such as a README are ignored, unless the archive has nothing else."""
     files = [member for member in members if not _CLUTTER.search(member.filename.replace("\\", "/"))]
     tables = [member for member in files if not _DOCUMENT.search(member.filename)] or files
     if not tables:
@@ -33,5 +33,7 @@ def only_table(name: str, members: Sequence[zipfile.ZipInfo]) -> zipfile.ZipInfo
         raise InputError(f"{name} is a zip archive that is protected by a password.", UNPACK)
     # zipfile cannot read Deflate64, and puts no bound on the memory that bzip2 or LZMA takes.
     if table.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise InputError(f"{name} is a zip archive with a kind of compression that is not read.", UNPACK)
+        raise InputError(
+            f"{name} is a zip archive with a compression method that Evenhand cannot read.", UNPACK
+        )
     return table

@@ -48,7 +48,7 @@ class Reader(Protocol):
         """For each batch, the work of reading the columns at `wanted`. It may be run on any thread."""
 
     def start(self, rows: int) -> Batch:
-        """Every column of about so many rows."""
+        """Returns every column of about this many rows."""
 
 
 @dataclass(frozen=True)

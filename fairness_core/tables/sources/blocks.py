@@ -22,7 +22,7 @@ class Block:
 
 
 def blocks(name: str, pieces: Iterable[tuple[bytes, float]], delimiter: str, skip: int) -> Iterator[Block]:
-    """The rows after the first `skip` lines. There is always a last block, and it is not a mere remnant."""
+    """Yields the rows after the first `skip` lines. There is always a last block, and it is never tiny."""
     rest, line, longest = b"", skip + 1, 0
     held = Block(b"", line, 0, 0.0)
     for piece, done in _after_lines(pieces, skip):

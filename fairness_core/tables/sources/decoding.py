@@ -32,7 +32,8 @@ class Decoding:
         for index, (piece, done) in enumerate(chain(pieces, [(b"", 1.0)])):
             is_ascii = piece.isascii()
             if self.encoding == "ascii" and not self._is_given and (index == 0 or not is_ascii):
-                if not piece[-256:].isascii():  # so that the accent is not judged by half of itself
+                # so that the sample does not end in the middle of the accented letter
+                if not piece[-256:].isascii():
                     more, done = next(pieces, (b"", done))
                     piece += more
                 decoder = self._choose(piece)
@@ -51,7 +52,9 @@ class Decoding:
 
     def _choose(self, piece: bytes) -> codecs.IncrementalDecoder:
         if (found := encoding_of(piece)) is None:
-            raise InputError(f"{self._file.quoted} is not text, nor any kind of table that is read.", SAVE_AS)
+            raise InputError(
+                f"{self._file.quoted} is neither text nor a type of table that Evenhand reads.", SAVE_AS
+            )
         self.encoding = found
         self.notes += [_WESTERN] * (found == "cp1252")
         return self._decoder()

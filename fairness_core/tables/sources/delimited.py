@@ -52,7 +52,8 @@ class DelimitedReader:
 
     def batches(self, wanted: Sequence[int], numeric: Collection[int]) -> Iterator[Callable[[], Batch]]:
         decoding = Decoding(self._file, self._asked.encoding)
-        floats: dict[int, str] = {}  # what the first blocks show to be plain numbers, later ones read as such
+        # columns that are plain numbers in the first blocks are read as numbers in later ones
+        floats: dict[int, str] = {}
 
         def batch(block: Block, first: bool, notes: Sequence[str]) -> Batch:
             found = self._batch(block, wanted, floats.copy(), first=first, notes=notes)
@@ -92,9 +93,9 @@ class DelimitedReader:
         index, is_header = sniffing.find_header(rows) if asked is None else (0, asked > 0)
         first = rows[index]
         if index:
-            self.notes.append(f"The table starts at row {first.first_line}. What is above it is not read.")
+            self.notes.append(f"The table starts at row {first.first_line}. The rows above it are ignored.")
         if not is_header and asked is None:
-            cure = f"If it names them, give {option('header_row', first.first_line)}."
+            cure = f"If that row holds the column names, give {option('header_row', first.first_line)}."
             self.notes.append(
                 Message(f"Row {first.first_line} looks like data, so the columns are numbered. {cure}")
             )
@@ -111,7 +112,9 @@ class DelimitedReader:
         first: bool = True,
         notes: Sequence[str] = (),
     ) -> Batch:
-        """Tries the fastest way first: Arrow's own floats, then text, then text with its rows squared."""
+        """Tries the fastest way first: Arrow's floats, then text, then text with its rows padded to one
+        width.
+        """
         even = Squared(block.text, {}, [])
         columns = self._try(even.text, wanted, floats) or (floats and self._try(even.text, wanted, {}))
         if not columns:

@@ -50,8 +50,8 @@ _NOT_TABLES = {
     rb"%PDF-": ("a PDF document", "Export the table from the system that made it, as CSV or xlsx."),
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": ("a picture", SAVE_AS),
     rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|(?s:.{257})ustar[\0 ]": (
-        "an archive of a kind that is not read",
-        "Unpack it first. Only zip and gzip are read as they are.",
+        "an archive in a format other than zip or gzip",
+        "Unpack it first. Evenhand opens only zip and gzip archives.",
     ),
     rb"SQLite format 3": ("an SQLite database", SAVE_AS),
     rb"ARROW1": ("an Arrow file", SAVE_AS),
@@ -70,7 +70,7 @@ class Upload:
 
 
 class File:
-    """A zip archive of one table stands for that table, in all but its `name` and `digest`."""
+    """A file to read. A zip archive of one table is treated as that table, except for `name` and `digest`."""
 
     def __init__(self, source: Path | Upload) -> None:
         self.name = source.name
@@ -94,7 +94,7 @@ class File:
             self.compressed = raw.read(2) == _GZIP
 
     def open(self) -> io.BytesIO | io.BufferedReader:
-        """For readers that jump about in the file. A zipped table is unpacked into memory for them."""
+        """For readers that need random access. A zipped table is unpacked into memory."""
         return io.BytesIO(self._unpacked) if self._member else self._stored()
 
     def pieces(self, size: int) -> Iterator[tuple[bytes, float]]:
@@ -104,7 +104,8 @@ class File:
             try:
                 while piece := stream.read(size):
                     done = raw.tell() / self.size
-                    # A file that swells a hundredfold is judged by its start, not after minutes of reading.
+                    # A file that expands a hundredfold is refused from its first part, not after minutes of
+                    # reading.
                     swollen = stream.tell() > max(100 * raw.tell(), limits.MAX_BYTES / 32)
                     limits.check_bytes(self.quoted, int(stream.tell() / done) if swollen else stream.tell())
                     yield piece, done
@@ -124,7 +125,7 @@ class File:
                 raise InputError(f"{self.quoted} is {what}, not a table.", cure)
         for pattern, (what, cure) in _OTHER_PROGRAMS.items():
             if re.match(pattern, start):
-                raise InputError(f"{self.quoted} is {what}, which is not read.", cure)
+                raise InputError(f"{self.quoted} is {what}, which Evenhand cannot read.", cure)
         kind = next((kind for kind, pattern in _BINARY.items() if re.match(pattern, start)), "text")
         if self.compressed and (kind != "text" or start.startswith(_GZIP)):
             raise InputError(f"{self.quoted} is compressed, but is not text inside.", "Unpack it first.")

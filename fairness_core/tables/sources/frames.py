@@ -129,7 +129,8 @@ def storable(value: Any) -> str:
 def _doubles(series: pd.Series) -> np.ndarray:
     if getattr(series.dtype, "itemsize", 8) >= 8:
         return series.to_numpy(np.float64, na_value=np.nan)
-    # Widened bit for bit, a 32-bit 0.7 would fall under a threshold of 0.7. Its shortest spelling does not.
+    # Converted directly to 64 bits, a 32-bit 0.7 falls under a threshold of 0.7. Converted through text, it
+    # does not.
     if series.dtype == np.float16:
         return series.to_numpy().astype(str).astype(np.float64)
     singles = pa.array(series.to_numpy(np.float32, na_value=np.nan))

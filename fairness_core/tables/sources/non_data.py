@@ -37,7 +37,10 @@ _DATE = re.compile(r"\d+[-./]\d+[-./]\d+|\w \d{4}\b")
 
 @dataclass(frozen=True)
 class NonData:
-    """For each reason, a mask of the rows that it leaves out. No row has two. `doubts` is as in `Rows`."""
+    """For each reason, a mask of the rows that it leaves out.
+
+    The masks do not overlap. For `doubts`, see `Rows`.
+    """
 
     masks: dict[str, np.ndarray]
     doubts: dict[str, str]
@@ -52,9 +55,10 @@ def find_non_data(
     whole: bool,
     at_end: bool,
 ) -> NonData:
-    """`columns` holds every cell of the `whole` table or of some rows, the last of which may be `at_end`.
+    """Finds the rows that are not data. `columns` holds either the `whole` table or some rows, which may be
+    `at_end` of it.
 
-    A value that is `known` to be real is never a total's label.
+    A value that is `known` to be real is never treated as the label of a total.
     """
     cells = _Cells(columns, known)
     found = {EMPTY: np.asarray(cells.blank.all(axis=0)), HEADER: _repeats_header(columns, header)}
@@ -76,7 +80,7 @@ def find_non_data(
 
 
 def unchecked_totals(columns: Iterable[Column], known: Collection[str]) -> dict[str, str]:
-    """Where rows were not added up, a doubt about each value of these columns that sounds like a total."""
+    """Warns of each value that looks like a total, for a table whose rows were not added up."""
     return {
         f"Column {listed([column.name])} has the value {listed([value])}, which is kept as data. "
         "If it marks totals, remove those rows, or people will be counted twice.": column.name
@@ -113,7 +117,7 @@ class _Cells:
         return column.spread(total_labels(column, self.known, pattern))
 
     def towering(self, rows: np.ndarray, others: np.ndarray) -> list[np.ndarray]:
-        """Those of the amounts in which one of `rows` is above all the `others`, as a sum would be."""
+        """Returns the amount columns in which one of `rows` exceeds all the `others`, as a sum would."""
         return [v for v in self.amounts if v[rows].max(initial=0) > v[others].max(initial=1)]
 
 
@@ -150,7 +154,7 @@ def _repeats_header(columns: Sequence[Column], header: Sequence[str]) -> np.ndar
 
 
 def _closing_row(cells: _Cells, row: int, usual: float, ragged: bool) -> str | None:
-    """Why a row at the foot of a table is not data, if it is not. A `usual` row has so many cells filled."""
+    """Returns why a row at the end of a table is not data, or nothing. A normal row fills `usual` cells."""
     filled = [column for column, blank in zip(cells.columns, cells.blank[:, row], strict=True) if not blank]
     texts = [fold(column.text_at(row)) for column in filled]
     words = [place for place, text in enumerate(texts) if not looks_numeric(text)]
@@ -185,7 +189,7 @@ def _summing_rows(cells: _Cells, data: np.ndarray, found: np.ndarray) -> np.ndar
         if cells.blank[named, rows[-1]].all():
             labelled.append(np.arange(len(data)) == rows[-1])
     labels, totals = np.sum(labelled, axis=0), np.zeros_like(data)
-    # Where every row is a total over some other column, each set adds up to the rest and none is spare.
+    # If every row is a total over some other column, each set adds up to the rest, so none can be removed.
     for mask in filter(np.any, labelled) if (data & (labels == 0)).any() else ():
         if _adds_up(cells, mask & (labels == 1), data & (labels == 0)) or _adds_up(cells, mask, data & ~mask):
             totals |= mask

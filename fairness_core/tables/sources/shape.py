@@ -43,7 +43,7 @@ def measure(header: list[str], body: Sequence[Record]) -> Shape:
 
 
 def _has_row_numbers(body: Sequence[Record]) -> bool:
-    """R writes them with no name above, so that the header is one cell short."""
+    """R writes row names with no header above them, so the header is one cell short."""
     numbered = all(row.cells[0] == str(number) for number, row in enumerate(body, start=1))
     return numbered and all(row.width == len(row.cells) and not row.cells[-1].isspace() for row in body)
 
@@ -66,13 +66,13 @@ def squared(block: Block, shape: Shape, delimiter: str) -> Squared:
     reader = csv.reader(source, delimiter=delimiter, skipinitialspace=delimiter == " ")
     writer = csv.writer(target, delimiter=delimiter)
     for index, cells in enumerate(row for row in reader if row[1:] or "".join(row).strip(" \t\x1a\0")):
-        # Where the last column is often blank, a blank cell too many may have been pushed out of it.
+        # If the last column is often blank, an extra blank cell may mean that the row's cells have shifted.
         overflows = "".join(cells[width:]).strip() or (shape.fewest < width and len(cells) > shape.cells)
         if overflows or len(cells) < shape.fewest:
             line = block.line + reader.line_num - 1
             ragged[index] = f"line {line:,}, which has {counted(len(cells), 'cell')} for {width:,} columns"
         elif len(cells) < width and not notes:
-            notes.append("Some rows stop short of the last columns, which are read as blank there.")
+            notes.append("Some rows lack the last columns. Those cells are read as blank.")
         writer.writerow(cells[:width] + [""] * (shape.cells - min(len(cells), width)))
     return Squared(target.getvalue().encode(), ragged, notes)
 

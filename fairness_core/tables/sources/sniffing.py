@@ -76,7 +76,8 @@ def _regularity(rows: Sequence[Record]) -> tuple[float, int]:
     width = max(widths, key=lambda count: (widths[count], count))
     fits = [row.width <= width <= len(row.cells) or len(row.cells) == width - 1 > 1 for row in rows]
     table = fits[fits.index(True) :]
-    # A misfit just under the supposed header is likely to be the real header, under another separator.
+    # A row of another width just under the supposed header is probably the real header, with another
+    # separator.
     early = table[: min(10, len(table) // 2)].count(False)
     return (sum(table) - 0.5 * early * min(4, sum(table) / 3)) * (2 * sum(table) >= len(table)), width
 
@@ -164,7 +165,7 @@ class _Sample:
             return False  # pandas numbers the columns that have no names
         numbers = [cell for cell, below in cells if looks_numeric(cell) and _are_numbers(below)]
         if all(re.fullmatch(r"(19|20)\d\d", cell) for cell in numbers):
-            numbers = []  # years make good names
+            numbers = []  # years are plausible column names
         like_data = sum(cell in below or cell in numbers for cell, below in cells)
         return 2 * like_data + bool(numbers) > len(cells)
 

@@ -24,7 +24,7 @@ class StataReader(FrameReader):
 def _frame(file: File) -> pd.DataFrame:
     limits.check_whole(file.quoted, file.size)
     unreadable = InputError(
-        f"{file.quoted} is a Stata file that is cut short, damaged or of a version that is not read.",
+        f"{file.quoted} is a Stata file that is cut short, damaged or of an unsupported version.",
         "Copy it again, or save it as CSV with Stata's `export delimited`.",
     )
     with file.open() as raw:

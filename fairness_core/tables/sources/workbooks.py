@@ -83,7 +83,10 @@ def _check_extent(file: File) -> None:
 
 
 def _extent(archive: zipfile.ZipFile, name: str) -> tuple[int, int]:
-    """As declared, if that is modest. Formatting alone can make it vast: then the cells decide."""
+    """Returns the sheet's declared size if it is small.
+
+    Formatting can inflate it, and then the cells are scanned.
+    """
     with archive.open(name) as part:
         declared = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
     if declared and int(declared[2]) * _column_number(declared[1]) <= limits.MAX_SHEET_CELLS:
@@ -121,7 +124,7 @@ def _worksheets(book: calamine.CalamineWorkbook) -> list[str]:
 
 
 def _first_table(book: calamine.CalamineWorkbook, names: list[str]) -> str:
-    """Passes over a cover sheet, which is empty or has a single column or row."""
+    """Skips a cover sheet, which is empty or has a single column or row."""
     if len(names) > 1:
         for name in names:
             sheet = book.get_sheet_by_name(name)

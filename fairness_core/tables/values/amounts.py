@@ -33,7 +33,10 @@ def check_weights(values: np.ndarray, column: str) -> None:
     _refuse_negative(values, column)
     least, most = values.min(where=values > 0, initial=np.inf), values.max(initial=0)
     if most / MAX_WEIGHT_RATIO > least or most > 1e280:
-        problem = f"The weights in {column} run from {least:g} to {most:g}, which is too wide to add up."
+        problem = (
+            f"The weights in {column} run from {least:g} to {most:g}, which is too wide a range to add up "
+            "accurately."
+        )
         raise InputError(problem, _CHECK)
 
 

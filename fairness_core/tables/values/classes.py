@@ -74,10 +74,11 @@ class Binary:
 
 
 def binary(column: Column, *, positive: Any = (), negative: Any = ()) -> Binary:
-    """`positive` may be shared with other columns: the values that this one lacks are passed over.
+    """Reads a column as two classes. `positive` may be shared with other columns, so values that this column
+    lacks are ignored.
 
-    `negative` is what another column with the same classes found to be negative. It settles a column
-    that holds nothing else, such as the decisions of a model that rejected everyone.
+    `negative` is what another column with the same classes treated as negative. It decides a column that
+    holds nothing else, such as the decisions of a model that rejected everyone.
     """
     _refuse_scores(column)
     given = [as_text(value) for value in as_list(positive)]
@@ -85,7 +86,7 @@ def binary(column: Column, *, positive: Any = (), negative: Any = ()) -> Binary:
     keys = [fold_number(value) for value in column.values]
     classes = {key for key in keys if key not in NO_VALUE or key in wanted}
     if "none" in keys and classes <= wanted and not classes <= _TRUTH.keys():
-        classes.add("none")  # Offer or None: the only other class is not a gap
+        classes.add("none")  # in a column of Offer and None, None is the other class and not a missing value
     chosen = _positive_keys(classes, wanted, {fold_number(as_text(value)) for value in as_list(negative)})
     recoding = np.array([key in chosen if key in classes else -1 for key in keys] if chosen is not None
                         else [0 if key in classes else -1 for key in keys], np.int8)  # fmt: skip
@@ -104,14 +105,16 @@ def binary(column: Column, *, positive: Any = (), negative: Any = ()) -> Binary:
     ):
         notes.append(f"{where} there is no {listed(given)}, so {listed(yes)} is taken as positive.")
     if len(classes - chosen) > 1 and not _is_understood(classes):
-        notes.append(f"{where} {listed(yes)} is set against all the rest: {listed(no)}.")
+        notes.append(
+            f"{where} {listed(yes)} is positive, and all the other values are negative: {listed(no)}."
+        )
     if len(chosen) > 1 and not no and len({_TRUTH.get(key, key) for key in chosen}) > 1:
         notes.append(f"{where} every value is named as positive: {listed(yes)}.")
     return Binary(column.name, column.spread(recoding), yes, no, tuple(notes))
 
 
 def with_blanks(found: Binary, column: Column, meaning: str | None) -> Binary:
-    """Forms often mark one class and leave the other empty. Without those rows, parity is perfect."""
+    """Forms often mark one class and leave the other blank. Dropping the blanks would give perfect parity."""
     is_blank = np.array([not (key := fold(value)) or key in MAY_MEAN_MISSING for value in column.values])
     if not is_blank.any() or not (blank := column.spread(is_blank) & (found.codes < 0)).any():
         return found
@@ -127,7 +130,7 @@ def with_blanks(found: Binary, column: Column, meaning: str | None) -> Binary:
 
 
 def as_ones_and_zeros(column: Column) -> Numbers | None:
-    """Of a column of words for yes and no; None for any other."""
+    """Returns the positive spellings in a column of words for yes and no; None for any other column."""
     if isinstance(column, NumberColumn) or len(column.distinct) > _MOST_SPELLINGS:
         return None
     classes = set(map(fold_number, column.values)) - NO_VALUE
@@ -149,7 +152,7 @@ def _positive_keys(classes: set[str], wanted: set[str], known_negative: set[str]
 
 
 def _is_understood(classes: set[str]) -> bool:
-    """-1 is the opposite of 1 alone: beside 0 or "no" it is a third class, or a code for missing."""
+    """-1 is negative only beside 1. Beside 0 or "no" it is a third class, or a code for a missing value."""
     return classes <= _TRUTH.keys() and ("-1" not in classes or classes <= {"1", "-1"})
 
 

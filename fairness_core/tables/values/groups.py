@@ -62,9 +62,11 @@ def categories(
     most: int = MAX_GROUPS,
     describes_people: bool = True,
 ) -> Categories:
-    """`unknown` adds to the spellings that mean "not given", and `known` takes from them.
+    """Reads a column as groups. `unknown` adds to the spellings that mean "not given", and `known` removes
+    from them.
 
-    Wordings such as "Opt out" are refusals only where the column `describes_people`, unlike a tier or an arm.
+    Wordings such as "Opt out" count as refusals only if the column `describes_people`, unlike a tier or an
+    arm.
     """
     refuse_identifier(column, most)
     spellings: dict[str, list[int]] = defaultdict(list)
@@ -155,7 +157,7 @@ def likely_codes(values: np.ndarray) -> list[float]:
 
 
 def likely_unknown(names: Sequence[str]) -> list[str]:
-    """Those of a column's groups that look like such codes, beside two real ones at least."""
+    """Returns the groups that look like missing-value codes, if the column has at least two real groups."""
     values = np.array([float(name) if re.fullmatch(r"-?[0-9]{1,15}", name) else np.nan for name in names])
     codes = likely_codes(values)
     found = [name for name, value in zip(names, values, strict=True) if value in codes]
@@ -177,7 +179,7 @@ def unmatched(name: str, values: Any, spellings: Iterable[str]) -> list[str]:
     """A note on those of an option's `values` that are none of the `spellings` in the columns it is for."""
     options = list(spellings)
     idle = [value for value in checks.as_list(values) if not _meant_by(value, options)]
-    if name == "unknown":  # naming NULL or NA is a precaution, and no slip
+    if name == "unknown":  # naming NULL or NA is a precaution, not a mistake
         idle = [value for value in idle if fold(as_text(value)) not in MAY_MEAN_MISSING]
     note = (
         f"The option '{option_name(name)}' names {listed(idle)}, which is in none of the columns that it "
@@ -240,7 +242,9 @@ def _notes(
     if merged := [key for key, codes in spellings.items() if len(codes) > 1]:
         first = listed(sorted(column.values[code] for code in spellings[merged[0]]), most=4)
         others = (
-            f" So are the spellings of {listed(name_of[key] for key in merged[1:])}." if merged[1:] else ""
+            f" Different spellings are also merged for {listed(name_of[key] for key in merged[1:])}."
+            if merged[1:]
+            else ""
         )
         notes.append(f"{where} {first} are counted as one {noun}, {listed([name_of[merged[0]]])}.{others}")
     if doubtful := sorted(name_of[key] for key in doubts):
@@ -257,7 +261,7 @@ def _notes(
 
 
 def refuse_identifier(column: Column, most: int = MAX_GROUPS) -> None:
-    """Refuses, without looking at each value, a column or part of one that is far from being groups."""
+    """Refuses a column, or a part of one, that has far too many values to be groups, without reading them."""
     bound = max(most, MAX_GROUPS) * _SPELLINGS_PER_GROUP
     if isinstance(column, NumberColumn) and len((start := column.take(slice(4 * bound))).distinct) > bound:
         column = start
@@ -270,7 +274,8 @@ def _too_many(column: Column, count: str, most: int) -> InputError:
     cure = "It looks like an identifier or free text: choose a column that sorts people into a few groups."
     if all(map(looks_numeric, examples)):
         cure = (
-            "If it is a measure, such as age or income, cut it into bands. If an identifier, choose another."
+            "If it is a measure, such as age or income, divide it into bands. If it is an ID, choose "
+            "another column."
         )
     return InputError(
         f"Column {listed([column.name])} has {count} different values, such as {listed(examples[:3])}, "

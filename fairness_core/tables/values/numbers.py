@@ -127,7 +127,7 @@ def _decimal_mark(
         raise InputError(
             f"Column {listed([column.name])} mixes decimal points ({column.examples(point, 2)}) "
             f"with decimal commas ({column.examples(comma, 2)}).",
-            "Write them all one way.",
+            "Use the same decimal mark in every row.",
         )
     if point.any() or comma.any():
         return "." if point.any() else ",", []
@@ -150,7 +150,9 @@ def _check_units(column: Column, written: pa.Array, parsed: np.ndarray) -> list[
     if priced.any():
         marks = pc.extract_regex(written.filter(priced), f"(?P<mark>{_CURRENCY})").field("mark").unique()
         if len(marks) > 1:
-            raise InputError(f"Column {name} mixes currencies: {listed(marks)}.", "Convert them to one.")
+            raise InputError(
+                f"Column {name} mixes currencies: {listed(marks)}.", "Convert them to one currency."
+            )
     percent = readable & _mask(pc.ends_with(written, "%"))
     if not percent.any():
         return []

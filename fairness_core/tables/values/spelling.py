@@ -94,7 +94,7 @@ def fold(text: str) -> str:
 
 
 def bare(name: str) -> str:
-    """As `fold`, and without the marks that part the words of a column's name."""
+    """Like `fold`, and also removes the separators between the words of a column's name."""
     return re.sub(r"[\s_.-]", "", fold(name))
 
 
