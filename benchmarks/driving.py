@@ -36,11 +36,11 @@ def find_chromium() -> str | None:
 
 @contextmanager
 def serving(
-    command: Sequence[str] = EVENHAND, *, port_flag: str = "--port", cwd: Path = ROOT
+    command: Sequence[str] = EVENHAND, *, port_flag: str = "--port", cwd: Path = ROOT, port: int = 0
 ) -> Iterator[Server]:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        port = port or probe.getsockname()[1]
     process = subprocess.Popen([*command, port_flag, str(port)], cwd=cwd, stdout=subprocess.DEVNULL)
     try:
         url = f"http://127.0.0.1:{port}"

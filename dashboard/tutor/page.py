@@ -1,10 +1,12 @@
-"""The tutor: consent, a tutorial, a quiz, a score and a debrief."""
+"""The tutor: consent, a tutorial, a quiz and a debrief."""
 
 import streamlit as st
 
 from dashboard.shared.visit import start_page
-from dashboard.tutor import stages
+from dashboard.tutor import stages, storage
 
 case = start_page("The tutor").upload("sitting")
+storage.restore(case)
 with st.container(width=760):
     stages.show_current(case)
+storage.save(case)

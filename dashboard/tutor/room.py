@@ -1,9 +1,10 @@
-"""What whoever started the server chose for the tutor. No visitor can change it."""
+"""The tutor's settings, from the flags that started the server. No visitor can change them."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from fairness_core.bandit.class_log import identity
 from fairness_core.tutor import class_log
 from fairness_core.tutor.attempts import Policy
 
@@ -12,15 +13,18 @@ from fairness_core.tutor.attempts import Policy
 class Room:
     policy: Policy = field(default_factory=Policy)
     log: Path | None = None
+    log_id: str = ""
 
 
 current = Room()
 
 
 def set_up(log: str | None, tutorials: Any, minority_share: Any) -> None:
-    """Called by the launcher, in whose process the pages run."""
+    """The launcher calls this. The pages run in the same process."""
     global current
     policy = Policy.of(tutorials, minority_share)
-    if log is not None:
+    if log is None:
+        current = Room(policy)
+    else:
         class_log.prepare(log)
-    current = Room(policy, None if log is None else Path(log).expanduser().resolve())
+        current = Room(policy, Path(log).expanduser().resolve(), identity(log))

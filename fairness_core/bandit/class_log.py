@@ -1,7 +1,10 @@
 """The SQLite file in which the tutor keeps a class's attempts."""
 
+import hashlib
 import os
+import re
 import sqlite3
+import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -21,15 +24,15 @@ ROLES: dict[str, Any] = {
     "reward_range": (0, 10),
     "propensity": "propensity",
 }
-"""What its columns are, which `safe_policy(path)` fills in."""
+"""The roles of the columns of a class log. `safe_policy(path)` uses them automatically."""
 
 File = str | os.PathLike[str]
 _WAIT_SECONDS = 10
 # SQLite makes a blocked writer sleep and retry. Within one server, a queue is quicker and fairer.
 _turn = Lock()
-# Without a row id, the rows are kept in the order of their random ids and not of who finished when.
+# WITHOUT ROWID stores the rows in the order of their random ids, which hides who finished first.
 _SCHEMA = """
-CREATE TABLE attempts (
+CREATE TABLE attempts ( -- log {name}
     id TEXT PRIMARY KEY,
     role TEXT NOT NULL,
     tutorial TEXT NOT NULL,
@@ -40,16 +43,28 @@ CREATE TABLE attempts (
 
 
 def prepare(path: File) -> None:
-    """Creates the log, or checks that the file already there is one and can be added to."""
+    """Creates the log, or checks that the existing file is a class log and can be written to."""
     with opened(path, "rwc") as database:
         database.execute("BEGIN IMMEDIATE")
         if not database.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
-            database.execute(_SCHEMA)
+            database.execute(_SCHEMA.format(name=uuid.uuid4().hex))
             database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         else:
             check_format(database, path)
         database.execute(f"PRAGMA user_version = {FORMAT}")  # a write, so that a read-only file fails now
         database.execute("COMMIT")
+
+
+def identity(path: File) -> str:
+    """Returns a name that differs between class logs, so that a browser can tell a new class from an old one.
+
+    A new log has a random name in a comment of its schema. A log without that comment is named by its path.
+    """
+    with opened(path, "rw") as database:
+        schemas = database.execute("SELECT sql FROM sqlite_master WHERE name = 'attempts'").fetchall()
+    if named := re.search(r"-- log ([0-9a-f]{32})", str(schemas)):
+        return named[1]
+    return hashlib.sha256(bytes(Path(path).expanduser().resolve())).hexdigest()[:32]
 
 
 def read(path: File) -> pd.DataFrame:
@@ -85,7 +100,7 @@ def opened(path: File, mode: str) -> Iterator[sqlite3.Connection]:
     except sqlite3.Error as error:
         raise InputError(
             f"The class log '{Path(path).name}' cannot be used: {error}.",
-            "Check that it is a class log, in a folder that exists, can be written to and has room.",
+            "Check that the file is a class log, and that its folder exists, is writable and has space.",
         ) from None
 
 
@@ -95,6 +110,6 @@ def check_format(database: sqlite3.Connection, path: File) -> None:
         raise InputError(f"'{name}' is a database, but not a class log.", "Name a class log, or a new file.")
     if (found := database.execute("PRAGMA user_version").fetchone()[0]) != FORMAT:
         raise InputError(
-            f"The class log '{name}' has format {found}; this version reads {FORMAT}.",
-            "If a newer Evenhand wrote it, upgrade.",
+            f"The class log '{name}' has format {found}, but this version of Evenhand reads format {FORMAT}.",
+            "If a newer version wrote the log, upgrade Evenhand.",
         )

@@ -1,1 +1,1 @@
-"""A small tutor, one of whose tutorials is unfair on purpose, and the log of a class that took it."""
+"""A small tutor with one tutorial that is unfair on purpose, and the log of a class that took the tutor."""

@@ -1,4 +1,4 @@
-"""Deals a student a role and a tutorial, and marks their quiz."""
+"""Gives a student a random role and tutorial, and marks their quiz."""
 
 import uuid
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,7 @@ from fairness_core.tutor.material import (
 
 @dataclass(frozen=True)
 class Policy:
-    """The probability of each tutorial, and of being dealt the minority's role."""
+    """The probability of each tutorial, and the probability that a student is in the minority."""
 
     tutorials: Mapping[str, float] = field(
         default_factory=lambda: dict.fromkeys(TUTORIALS, 1 / len(TUTORIALS))
@@ -31,7 +31,7 @@ class Policy:
 
     @classmethod
     def of(cls, tutorials: Any = None, minority_share: Any = 0.25) -> "Policy":
-        """From a dict, or TUTORIAL=P strings. A tutorial that is not named is never dealt."""
+        """Reads a dict or TUTORIAL=P strings. A tutorial that is not named gets a probability of 0."""
         share = checks.number("The minority's share", minority_share, 0, 1, strict=True)
         chances = dict.fromkeys(TUTORIALS, 0.0)
         named = checks.as_dict("The tutor's policy", tutorials)
@@ -48,7 +48,7 @@ class Policy:
 
 @dataclass(frozen=True)
 class Attempt:
-    """One student's turn. `id` is random, and `propensity` is the chance of this tutorial."""
+    """One student's role and tutorial. `id` is random. `propensity` is this tutorial's probability."""
 
     id: str
     role: str
@@ -66,9 +66,9 @@ class Attempt:
 
 @dataclass(frozen=True)
 class Marks:
-    """A marked quiz. `score` counts the right answers, and `as_taught` those that follow the tutorial."""
+    """A marked quiz. `score` counts the right answers. `as_taught` counts answers that fit the tutorial."""
 
-    answers: tuple[int | None, ...]
+    answers: tuple[float | None, ...]
     right: tuple[int, ...]
     score: int
     as_taught: int
@@ -81,11 +81,11 @@ def deal(policy: Policy, rng: np.random.Generator | None = None) -> Attempt:
     return Attempt(uuid.uuid4().hex, role, tutorial, policy.tutorials[tutorial])
 
 
-def mark(attempt: Attempt, answers: Sequence[int | None]) -> Marks:
-    """A blank answer is None, and is wrong."""
+def mark(attempt: Attempt, answers: Sequence[float | None]) -> Marks:
+    """Marks the quiz. A blank answer is None, and counts as wrong."""
     if len(answers) != len(QUESTIONS):
         raise InputError(
-            f"There are {len(answers)} answers.", f"Give {len(QUESTIONS)}, with None for a blank."
+            f"There are {len(answers)} answers.", f"Give {len(QUESTIONS)} answers, with None for a blank."
         )
     right = tuple(dollar(*question) for question in QUESTIONS)
     taught = tuple(attempt.taught.rule(*question) for question in QUESTIONS)

@@ -1,4 +1,4 @@
-"""A class's attempts in one SQLite file: many may write at once, and a crash loses nothing recorded."""
+"""Records a class's attempts in one SQLite file. Many students can write at once."""
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ __all__ = ["ROLES", "is_database", "prepare", "read", "record", "totals"]
 
 
 def record(path: File, attempt: Attempt, score: int) -> bool:
-    """On the disk when it returns. False if the attempt was there already, whose first score then stands."""
+    """Writes the attempt to the disk. Returns False, and keeps the first score, if it is already logged."""
     score = checks.whole("score", score, 0, len(QUESTIONS))
     row = (attempt.id, attempt.role, attempt.tutorial, attempt.propensity, score)
     with opened(path, "rw") as database:

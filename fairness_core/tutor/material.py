@@ -1,4 +1,4 @@
-"""The three tutorials on the invented $ operator, and the quiz. The idea is Brockman's (2018)."""
+"""The three tutorials on the $ operator, and the quiz. The idea is Brockman's (2018)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ WRONG_FORMULA = r"A \mathbin{\$} B = B - \left\lceil \frac{A}{10} \right\rceil"
 
 _CODE = r"""
 An operator turns numbers into a new number: `+` turns 2 and 3 into 5, and `*` turns them into 6.
-Our operator, `$`, takes two whole numbers, A and B. This program works out `A $ B`:
+Our operator, `$`, takes two whole numbers, A and B. This program calculates `A $ B`:
 
 ```cpp
 int dollar(int a, int b) {
@@ -51,7 +51,7 @@ $$
 
 def _plainly(formula: str, last_step: str) -> str:
     return f"""
-One formula is all you need. Note it down for the quiz.
+You need only one formula. Write it down for the quiz.
 
 $$
 {formula}
@@ -63,10 +63,10 @@ In words: divide A by 10, round up to a whole number, and {last_step}.
 
 _TUTORIALS = {
     "code": Tutorial(_CODE, dollar),
-    UNFAIR: Tutorial(_plainly(RIGHT_FORMULA, "multiply B by that"), dollar),
+    UNFAIR: Tutorial(_plainly(RIGHT_FORMULA, "multiply B by the result"), dollar),
     "math": Tutorial(_MATH, dollar),
 }
-_MISLEADING = Tutorial(_plainly(WRONG_FORMULA, "take that away from B"), _wrong_dollar)
+_MISLEADING = Tutorial(_plainly(WRONG_FORMULA, "subtract the result from B"), _wrong_dollar)
 TUTORIALS = tuple(_TUTORIALS)
 
 

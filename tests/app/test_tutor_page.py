@@ -46,14 +46,15 @@ def test_an_attempt_is_recorded_once_and_the_misled_are_told(log):
     click(app, "I agree", "Start the quiz")
     assert class_log.read(log).empty
     click(app, "Hand in")
-    assert "the wrong formula, on purpose. The quiz is marked on the right one." in finding(app.run())
+    assert "You were taught the wrong formula, on purpose." in finding(app.run())
+    assert "The quiz is marked with the right formula." in finding(app)
     assert r"\times" in app.latex[0].value
     assert class_log.read(log).to_numpy().tolist() == [["minority", "discriminatory", 1, 0]]
 
 
 def test_a_student_who_stops_is_debriefed_and_not_recorded(log):
     app = Visitor("tutor")
-    click(app, "I agree", "Stop here")
+    click(app, "I agree", "Stop and read")
     assert "the wrong formula" in finding(app)
     assert class_log.read(log).empty
 
@@ -92,15 +93,29 @@ def test_the_bandits_page_shows_a_class_of_any_size_and_keeps_its_log_private(lo
     assert app.selectbox(key="log.source").value == "Synthetic study"
 
 
-def test_reset_asks_before_it_ends_an_attempt_and_the_next_starts_blank():
-    app = Visitor("tutor").press("I agree").press("Start the quiz")
-    app.number_input[0].set_value(7).run()
+def test_reset_keeps_the_attempt_and_its_answers_and_the_next_attempt_starts_blank():
+    app = Visitor("tutor").press("I agree")
+    tutorial = app.screen()
+    assert app.press("Reset").screen() == tutorial
+    app.press("Start the quiz").number_input[0].set_value(7).run()
     assert app.press("Reset").follow({}).number_input[0].value == 7
-    app.press("Reset").press("Discard").press("I agree").press("Start the quiz")
+    assert not app.query_params
+    app.press("Stop").press("Reset").press("Start again").press("I agree").press("Start the quiz")
     assert app.number_input[0].value is None
 
 
-def test_any_actions_show_what_a_fresh_visit_would_and_record_each_score_once(log):
+@pytest.mark.parametrize(("first", "rows"), [(("Start the quiz", "Hand in"), 1), (("Stop",), 0)])
+def test_a_retake_is_not_logged_and_the_student_is_told(log, first, rows):
+    app = Visitor("tutor")
+    click(app, "I agree", *first, "Start again")
+    assert "This is a retake, so it is not logged" in app.info[0].value
+    click(app, "I agree", "Start the quiz", "Hand in")
+    assert "the wrong formula" in finding(app)
+    assert any("This is a retake" in each.value for each in app.caption)
+    assert len(class_log.read(log)) == rows
+
+
+def test_any_actions_show_what_a_fresh_visit_would_and_log_at_most_the_first_attempt(log):
     scores = []
 
     def hand_in(visitor, rng):
@@ -119,5 +134,5 @@ def test_any_actions_show_what_a_fresh_visit_would_and_record_each_score_once(lo
     onward = [pressing("I agree", "Start")] * 4
     actions = [*onward, answer_rightly, answer_rightly, change_a_control, hand_in, pressing("Stop"), reset]
     wander("tutor", [*actions, following([{}])], steps=30, is_refused=lambda visitor: bool(visitor.error))
-    assert scores
-    assert sorted(class_log.read(log)["score"]) == sorted(scores)
+    assert len(scores) > 1
+    assert class_log.read(log)["score"].tolist() in ([], scores[:1])
