@@ -1,1 +1,1 @@
-"""The lessons. Each draws its controls, and gives its picture and its way into the full tool."""
+"""The lessons. Each one declares its controls, its scene and its link to the full tool."""

@@ -1,26 +1,44 @@
-"""What a lesson is made of."""
+"""The parts of a lesson."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
-from dashboard.shared.case import Case
-from fairness_core.render.blocks import Block
+from fairness_core.lessons.scene import Scene
+
+
+@dataclass(frozen=True)
+class Control:
+    """The arguments of `Case.ask`. The tests read them, and try each value that the control offers."""
+
+    widget: Callable[..., Any]
+    name: str
+    label: str
+    default: Any
+    options: dict[str, Any]
+
+
+def control(widget: Callable[..., Any], name: str, label: str, default: Any, **options: Any) -> Control:
+    return Control(widget, name, label, default, options)
 
 
 @dataclass(frozen=True)
 class Onward:
-    """The way into the full tool, with the lesson's settings."""
+    """A button that opens the full tool with the lesson's settings."""
 
     label: str
     go: Callable[[], None]
 
 
-Shown = tuple[list[Block], Onward]
-
-
 @dataclass(frozen=True)
 class Lesson:
+    """`scene` and `onward` take the values of the controls, in order.
+
+    `question` and `task` are fixed text, so they must not describe the picture. The scene does that.
+    """
+
     question: str
     task: str
-    notice: str
-    draw: Callable[[Case], Shown]
+    controls: tuple[Control, ...]
+    scene: Callable[..., Scene]
+    onward: Callable[..., Onward]

@@ -1,5 +1,6 @@
 """Lessons on what an audit can and cannot show."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -7,168 +8,201 @@ import streamlit as st
 
 from dashboard.audit.data import open_in_audit
 from dashboard.audit.samples import SAMPLES, opened
-from dashboard.lessons.lesson import Lesson, Onward, Shown
-from dashboard.shared.case import Case
+from dashboard.lessons.lesson import Lesson, Onward, control
+from dashboard.shared.memory import shared
 from dashboard.shared.visit import go_to
-from fairness_core.audit import audit
 from fairness_core.audit.case import AuditCase
+from fairness_core.audit.impact.compute import AdverseImpact
 from fairness_core.audit.settings import Settings
-from fairness_core.lessons import checking, proxies, small_samples
-from fairness_core.lessons import present as told
-from fairness_core.lessons.impossibility import GOAL, every_attempt
+from fairness_core.lessons import checking, impossibility, intersections, proxies, simpson, small_samples
+from fairness_core.lessons.scene import Scene
 from fairness_core.tables import Upload
 
 _DECILES = range(1, 11)
+_VIEWS = ["sex", "race", "sex & race"]
+_SMALL_PERCENT = 2.0
 
 
-def _sample(case: Case, name: str, **criteria: Any) -> AuditCase:
-    settings = SAMPLES[name].settings.overridden(criteria)
-    return AuditCase(opened(name), settings, memory=case.memory, sweeping=True)
+def _sample(name: str, **criteria: Any) -> AuditCase:
+    return AuditCase(opened(name), SAMPLES[name].settings.overridden(criteria), sweeping=True)
 
 
-def _onward(label: str, sample: str, answers: dict[str, Any], step: str = "Selection") -> Onward:
+def _impacts(name: str, **criteria: Any) -> tuple[AdverseImpact, ...]:
+    result = shared("lessons:audit", (name, *criteria.items()), lambda: _sample(name, **criteria).audit())
+    assert result.selection
+    return result.selection.impacts
+
+
+def _to_sample(label: str, sample: str, answers: dict[str, Any], step: str = "Selection") -> Onward:
     link = {f"audit.{sample.lower()}.{name}": value for name, value in answers.items()}
     return Onward(label, lambda: go_to("audit", {"choice.data": sample, "step": step} | link))
 
 
-def _handover(label: str, name: str, frame: pd.DataFrame, roles: dict[str, str]) -> Onward:
-    settings = Settings().overridden(roles | {"data_source": "Synthetic data from a lesson."})
-    return Onward(label, lambda: open_in_audit(Upload(name, frame.to_csv(index=False).encode()), settings))
+def _to_audit(label: str, name: str, rows: Callable[[], pd.DataFrame], **roles: str) -> Onward:
+    def go() -> None:
+        settings = Settings().overridden(roles | {"data_source": "Synthetic data from a lesson."})
+        open_in_audit(Upload(name, rows().to_csv(index=False).encode()), settings)
+
+    return Onward(label, go)
 
 
-def _impossibility(case: Case) -> Shown:
-    attempts = case.remember(
-        "attempts", None, lambda: every_attempt(_sample(case, "COMPAS").model(), _DECILES)
+def _impossibility(*thresholds: int) -> Scene:
+    attempts = shared(
+        "lessons:attempts", None, lambda: impossibility.every_attempt(_sample("COMPAS").model(), _DECILES)
     )
-    help = "A defendant whose score is at or above it is rated high-risk."
-    cuts = tuple(
-        case.ask(st.slider, group, f"Threshold, {group}", 5, min_value=1, max_value=10, help=help)
-        for group in attempts[1, 1].groups
-    )
-    link = _onward(
-        f"Audit COMPAS at {cuts[1]} for all", "COMPAS", {"decile_score.threshold": cuts[1]}, "Findings"
-    )
-    return case.remember("impossibility", cuts, lambda: told.impossibility(attempts[cuts], attempts)), link
+    return impossibility.scene(attempts[thresholds], attempts)
 
 
-def _small_samples(case: Case) -> Shown:
-    sizes = (20, 50, 100, 200, 500, 1000, 2000, 5000)
-    size = case.ask(st.select_slider, "size", "People in each group", 200, options=sizes)
-    limits: dict = {"min_value": 1, "max_value": small_samples.DRAWS, "help": "Press + to draw again."}
-    number = case.ask(st.number_input, "draw", "Draw number", 1, **limits)
-    frame = small_samples.draw(size, number - 1)
-    roles = {"group": "group", "selected": "selected", "total": "total"}
-    alarms = case.remember("alarms", size, lambda: small_samples.false_alarms(size))
-    blocks = case.remember(
-        "draw", (size, number), lambda: told.small_samples(audit(frame, settings={"roles": roles}), *alarms)
-    )
-    return blocks, _handover("Audit this draw", "fair_model_synthetic.csv", frame, roles)
+def _small_samples(size: int, number: int) -> Scene:
+    alarms = shared("lessons:draws", size, lambda: small_samples.false_alarms(size))
+    return small_samples.scene(size, number, alarms)
 
 
-def _checking(case: Case) -> Shown:
-    months = case.ask(st.slider, "months", "Months of checking", 36, min_value=1, max_value=checking.MONTHS)
-    help = f"The target is {checking.TARGET}, so the model meets it at every setting."
-    bps = case.ask(st.select_slider, "bps", "True BPS", 80, options=(80, 85, 90, 95, 100), help=help)
-    alarms = case.remember("checking", bps, lambda: checking.false_alarms(bps))
-    link = {"choice.data": "Loan book (synthetic)", "step": "Over time"}
-    return checking.present(alarms, months), Onward("Watch the loan book", lambda: go_to("audit", link))
+def _checking(months: int, bps: int) -> Scene:
+    return checking.scene(shared("lessons:runs", bps, lambda: checking.false_alarms(bps)), months)
 
 
-def _intersections(case: Case) -> Shown:
-    views = ["sex", "race", "sex & race"]
-    by = case.ask(st.radio, "by", "Compare by", views[0], options=views)
-    share = 2.0 * case.ask(st.toggle, "small", "Leave out groups under 2%", False)
-    result = _sample(case, "Hiring", min_share=share / 100).audit()
-    blocks = case.remember("intersections", (by, share), lambda: told.intersections(result, views.index(by)))
-    return blocks, _onward("Open the selection audit", "Hiring", {"by": by, "min_share": share})
+def _intersections(by: str, leave_out: bool) -> Scene:
+    shares = (_SMALL_PERCENT * leave_out / 100, 0.0)
+    return intersections.scene(*(_impacts("Hiring", min_share=share)[_VIEWS.index(by)] for share in shares))
 
 
-def _simpson(case: Case) -> Shown:
-    within = case.ask(st.toggle, "within", "Look within departments", False)
-    berkeley = _sample(case, "Berkeley")
-    model, result = berkeley.model(), berkeley.audit()
-    blocks = case.remember("simpson", within, lambda: told.simpson(result, model.counts(None), within=within))
-    return blocks, _onward(
-        "Open the selection audit", "Berkeley", {"stratum": "dept" if within else "(none)"}
-    )
+def _simpson(within: bool) -> Scene:
+    women = _impacts("Berkeley")[0].groups[0]
+    return simpson.scene(women, _sample("Berkeley").model().counts(None), within=within)
 
 
-def _proxies(case: Case) -> Shown:
-    help = "At 0% the groups live side by side. At 100% each has a district of its own."
-    percent = case.ask(st.slider, "segregation", "Segregation", 80, step=5, format="%d%%", help=help)
-    sees = case.ask(st.toggle, "district", "The model sees the district", True)
-    frame = case.remember(
-        "hires", (percent, sees), lambda: proxies.decisions(percent / 100, sees_district=sees)
-    )
-    roles = {"group": "group", "prediction": "hired"}
-    blocks = case.remember(
-        "proxies", (percent, sees), lambda: told.proxies(audit(frame, settings={"roles": roles}))
-    )
-    return blocks, _handover("Audit these decisions", "proxy_hires_synthetic.csv", frame, roles)
+def _hiring(percent: int, sees_district: bool) -> tuple[proxies.Hiring, proxies.Hiring]:
+    return proxies.decisions(percent / 100, sees_district=sees_district)
 
 
 LESSONS = {
     "Impossibility": Lesson(
         "Can a risk score be fair in every sense at once?",
-        "These are ProPublica's COMPAS figures. Find thresholds at which both error rates and the "
-        "predictive "
-        f"value all have a Bias Parity Score (BPS) of {GOAL} or more.",
-        "Mending the error rates breaks the predictive value, and the other way round. The base rate ties "
-        "the "
-        "three together, so where base rates differ only a perfect predictor equalises them all "
-        "(Chouldechova, "
-        "2017). Someone must choose which harm matters most.",
+        "These are ProPublica's data on the COMPAS risk score. Try to give all three metrics a Bias Parity "
+        f"Score (BPS) of {impossibility.GOAL} or more. The BPS is the lower rate as a percentage of the "
+        "higher.",
+        tuple(
+            control(
+                st.slider,
+                group,
+                f"Threshold, {group}",
+                5,
+                min_value=_DECILES[0],
+                max_value=_DECILES[-1],
+                help="A defendant is rated high-risk if their score is at or above the threshold.",
+            )
+            for group in ("African-American", "Caucasian")
+        ),
         _impossibility,
+        lambda _, threshold: _to_sample(
+            f"Audit COMPAS at {threshold} for all",
+            "COMPAS",
+            {"decile_score.threshold": threshold},
+            "Findings",
+        ),
     ),
     "Small samples": Lesson(
         "Can a perfectly fair model fail the four-fifths rule?",
-        "The rule flags a group that is selected at under 0.8 of the best group's rate. Draw again and "
-        "again, "
-        "then make the groups larger.",
-        "The lowest of six rates is always under the highest, so chance alone makes gaps, and the flagged "
-        "group changes from draw to draw. An interval allows for that. Where the data is thin, the honest "
-        "verdict is “inconclusive”.",
+        "The rule flags a group whose selection rate is under 0.8 times the highest group's rate. Draw "
+        "several random samples from a fair model. Then make the groups larger.",
+        (
+            control(
+                st.select_slider,
+                "size",
+                "People in each group",
+                200,
+                options=(20, 50, 100, 200, 500, 1000, 2000, 5000),
+            ),
+            control(
+                st.number_input,
+                "draw",
+                "Draw number",
+                1,
+                min_value=1,
+                max_value=small_samples.DRAWS,
+                help="Press + to draw another sample.",
+            ),
+        ),
         _small_samples,
+        lambda size, number: _to_audit(
+            "Audit this draw",
+            "fair_model_synthetic.csv",
+            lambda: small_samples.draw(size, number),
+            group="group",
+            selected="selected",
+            total="total",
+        ),
     ),
     "Checking monthly": Lesson(
         "Why does checking every month raise false alarms?",
-        "This synthetic model meets its target in every month, so every alarm is false. Compare one month "
-        "of checking with three years of it.",
-        "A test's chance of error is for one look, and each new month is another look. Running evidence "
-        "has one chance of error for all the months together, so you may look as often as you like. The "
-        "price is that a small real fall takes months to show.",
+        f"This synthetic model always meets its target, a Bias Parity Score (BPS) of {checking.TARGET}. So "
+        "every alarm is false. Compare one month of checking with three years.",
+        (
+            control(st.slider, "months", "Months of checking", 36, min_value=1, max_value=checking.MONTHS),
+            control(
+                st.select_slider,
+                "bps",
+                "True BPS",
+                80,
+                options=(80, 85, 90, 95, 100),
+                help="The lower group's true selection rate, as a percentage of the higher group's rate.",
+            ),
+        ),
         _checking,
+        lambda *_: Onward(
+            "Watch the loan book",
+            lambda: go_to("audit", {"choice.data": "Loan book (synthetic)", "step": "Over time"}),
+        ),
     ),
     "Intersections": Lesson(
-        "If each attribute passes, does everyone?",
-        "This is the hiring example in New York City's rule under Local Law 144. Compare by sex, by race, "
-        "and "
-        "then by both.",
-        "A ratio that is near 1 by sex can fall under 0.8 by sex and race together. But the flagged group "
-        "has "
-        "only a few people: its gap may be chance, and the law lets an auditor leave it out. The groups that "
-        "are easiest to overlook are also the hardest to measure.",
+        "If sex passes and race passes, does everyone pass?",
+        "This is the hiring example in New York City's rule under Local Law 144. Compare by sex, then by "
+        "race, and then by both.",
+        (
+            control(st.radio, "by", "Compare by", _VIEWS[0], options=_VIEWS, horizontal=True),
+            control(st.toggle, "small", f"Leave out groups under {_SMALL_PERCENT:g}%", False),
+        ),
         _intersections,
+        lambda by, leave_out: _to_sample(
+            "Open the selection audit", "Hiring", {"by": by, "min_share": _SMALL_PERCENT * leave_out}
+        ),
     ),
     "Simpson's paradox": Lesson(
-        "Can a gap be in the whole, and not in its parts?",
-        "Berkeley admitted a larger share of men than of women in 1973. Each department made its own "
-        "decisions.",
-        "Women applied more often to the departments that rejected most people. The pooled gap is real, "
-        "but it "
-        "arose before the committees met. Which table is the right one depends on whose decision you are "
-        "auditing.",
+        "Can the whole show a gap that its parts do not show?",
+        "These are the applicants to Berkeley's six largest departments in 1973. Each department made its "
+        "own decisions. Compare the overall rates with the rates in each department.",
+        (control(st.toggle, "within", "Look within departments", False),),
         _simpson,
+        lambda within: _to_sample(
+            "Open the selection audit", "Berkeley", {"stratum": "dept" if within else "(none)"}
+        ),
     ),
     "Proxies": Lesson(
         "Is a model fair if it never sees the group?",
-        "A model learns from past hiring that was biased against Group B. It sees merit and district, but "
-        "never "
-        "the group. Change how far the groups live apart.",
-        "The more the district tells of the group, the more of the old bias the model rebuilds. Here, "
-        "hiding the "
-        "district cures it; real data has many proxies. An audit needs the very attribute that the model "
-        "is denied.",
-        _proxies,
+        "A model learns from past hiring that was biased against Group B. It can use each person's merit and "
+        "district, but never their group. Change how far apart the groups live.",
+        (
+            control(
+                st.slider,
+                "segregation",
+                "Segregation",
+                80,
+                min_value=0,
+                max_value=100,
+                step=5,
+                format="%d%%",
+                help="At 0% the groups live side by side. At 100% each group has its own district.",
+            ),
+            control(st.toggle, "district", "The model sees the district", True),
+        ),
+        lambda percent, sees: proxies.scene(*_hiring(percent, sees), sees_district=sees),
+        lambda percent, sees: _to_audit(
+            "Audit these decisions",
+            "proxy_hires_synthetic.csv",
+            lambda: _hiring(percent, sees)[1].to_frame(),
+            group="group",
+            prediction="hired",
+        ),
     ),
 }

@@ -1,1 +1,1 @@
-"""The computations behind the lessons. Each goes through the core that the full tools use."""
+"""The numbers, words and charts of the lessons. Each lesson uses the same core as the full tools."""

@@ -7,7 +7,8 @@ from scipy.special import ndtr
 
 from fairness_core.audit.monitoring.evidence import weigh
 from fairness_core.base.prose import counted
-from fairness_core.render.blocks import Block, Chart, Finding
+from fairness_core.lessons.scene import HEIGHT, Scene
+from fairness_core.render.blocks import Chart, Finding
 from fairness_core.render.theme import BLUE, ORANGE, PINK, Figure, axis, figure, share_axis
 from fairness_core.render.traces import guide, line
 
@@ -38,26 +39,36 @@ def false_alarms(bps: float) -> FalseAlarms:
     return FalseAlarms(bps, *(np.logical_or.accumulate(one, axis=1).mean(axis=0) for one in alarms))
 
 
-def present(alarms: FalseAlarms, months: int) -> list[Block]:
+def scene(alarms: FalseAlarms, months: int) -> Scene:
     ratio, test, evidence = (shares[:months] for shares in (alarms.ratio, alarms.test, alarms.evidence))
     finding = Finding(
-        f"Within {counted(months, 'month')}, a test each month raises a false alarm in {test[-1]:.1%} of "
-        f"runs, and running evidence in {evidence[-1]:.1%}.",
-        f"Both use α = {ALPHA}. Reacting whenever the month's BPS is under {TARGET} raises one in "
-        f"{ratio[-1]:.1%}. There are {RUNS} runs, with groups of {SIZES[0]} and {SIZES[1]} people a month "
-        f"and a true BPS of {alarms.bps:g}.",
+        f"Within {counted(months, 'month')}, a monthly test raises a false alarm in {test[-1]:.1%} of runs, "
+        f"and running evidence in {evidence[-1]:.1%}.",
+        f"Both methods accept a false-alarm risk of α = {ALPHA:.0%}. With no test, an alarm for every "
+        f"monthly BPS under {TARGET} goes off in {ratio[-1]:.1%} of runs.",
         "bad" if test[-1] > 2 * ALPHA else "neutral",
+    )
+    notice = (
+        f"The monthly test {_against_alpha(test)}. Its α is for one check, and each month is another check. "
+        f"Running evidence {_against_alpha(evidence)}. It adds up all the months, with one α for all of "
+        "them, but it is slower to find a real problem."
     )
 
     def draw() -> Figure:
         x, mode = np.arange(1, months + 1), "lines" if months > 1 else "markers"
         traces = [
             line(x, ratio, PINK, "dot", name=f"BPS under {TARGET}", mode=mode),
-            line(x, test, ORANGE, "dashdot", name="A test each month", mode=mode),
+            line(x, test, ORANGE, "dashdot", name="Monthly test", mode=mode),
             line(x, evidence, BLUE, name="Running evidence", mode=mode),
             guide([0, MONTHS], [ALPHA, ALPHA], "α"),
         ]
         across = axis("Months", range=[0, MONTHS + 0.5], dtick=6)
-        return figure(traces, height=300, xaxis=across, yaxis=share_axis("Runs"))
+        return figure(traces, height=HEIGHT, xaxis=across, yaxis=share_axis("Runs"))
 
-    return [finding, Chart("Runs with a false alarm so far", draw, finding.headline)]
+    note = f"There are {RUNS} simulated runs, with groups of {SIZES[0]} and {SIZES[1]} people in each month."
+    return Scene(finding, notice, Chart("Runs with a false alarm so far", draw, finding.headline, note))
+
+
+def _against_alpha(shares: np.ndarray) -> str:
+    above = np.flatnonzero(shares > ALPHA)
+    return f"is above α from month {above[0] + 1}" if above.size else "has not gone above α"

@@ -1,42 +1,25 @@
 import pytest
 
 from dashboard.lessons import on_agents, on_audits
-from tests.app.wandering import Visitor, change_a_control, changing, following, reset, wander
+from dashboard.shared.text import literal
+from tests.app.wandering import CONTROLS, Visitor, change_a_control, changing, following, reset, wander
 
 
-@pytest.mark.parametrize("name", [*on_audits.LESSONS, *on_agents.LESSONS])
-def test_each_control_changes_the_finding_and_no_end_of_it_fails(name):
+@pytest.mark.parametrize(("name", "lesson"), (on_audits.LESSONS | on_agents.LESSONS).items())
+def test_the_page_shows_only_the_controls_and_words_that_the_sweep_checks(name, lesson):
+    """The sweep is tests/lessons/test_words.py."""
     app = Visitor("lessons", {"choice.lesson": name})
-    ends = {
-        "slider": lambda widget: [type(widget.value)(widget.max), type(widget.value)(widget.min)],
-        "select_slider": lambda widget: [type(widget.value)(widget.options[end]) for end in (-2, 0)],
-        "radio": lambda widget: widget.options,
-        "toggle": lambda widget: [not widget.value, widget.value],
-    }
-    findings = set()
-    for kind, values in ends.items():
-        for place, widget in enumerate(app.get(kind)):
-            for value in values(widget):
-                app.get(kind)[place].set_value(value).run()
-                findings |= set(app.findings)
-    assert len(findings) > 1
-
-
-@pytest.mark.parametrize(
-    ("name", "settings", "said", "not_said"),
-    [
-        ("Impossibility", {}, "None of the 100 settings brings all three to 95", "get there"),
-        ("Small samples", {"samples.size": 5000}, "flags none of the 6 groups, compared with", "Yet"),
-        ("Simpson's paradox", {"paradox.within": True}, "at 0.86 to 1.33 times the rate", "at 1.06 times"),
-        ("The price of safety", {}, "gains over choosing at random", "greedy gain"),
-        ("A reward hack", {"hack.late_deaths": True}, "with a chance of over 99.9%", "was possible"),
-    ],
-)
-def test_a_finding_agrees_with_itself_and_names_its_measure(name, settings, said, not_said):
-    app = Visitor("lessons", {"choice.lesson": name} | {f"lessons.{key}": settings[key] for key in settings})
-    shown = next(each.proto.body for each in app.get("html") if 'class="finding' in each.proto.body)
-    assert said in shown
-    assert not_said not in shown
+    drawn = [one for one in app.controls() if one.type in CONTROLS and one.label != "Lesson"]
+    assert [one.label for one in drawn] == [control.label for control in lesson.controls]
+    first, *others = lesson.controls
+    value = first.options.get("options", [first.options.get("min_value", not first.default)])[0]
+    value = first.options["options"][1] if value == first.default else value
+    before = app.screen()
+    scene = lesson.scene(value, *(control.default for control in others))
+    assert app.give(first.label, value).findings == [scene.finding.headline]
+    assert app.screen() != before
+    texts = [lesson.task, f"**{literal(scene.chart.title)}**", f"**What to notice.** {literal(scene.notice)}"]
+    assert [each.value for each in app.markdown] == texts
 
 
 def test_any_actions_show_what_a_fresh_visit_would():

@@ -54,12 +54,7 @@ def test_the_simulation_catches_a_guess_that_has_seen_the_period(monkeypatch):
     assert misses(CLAIMS[0], 20).exceed(0.05)
 
 
-def test_the_lesson_says_what_its_runs_show(monkeypatch):
+def test_a_monthly_test_raises_false_alarms_and_running_evidence_does_not(monkeypatch):
     monkeypatch.setattr(checking, "RUNS", 100)
     alarms = checking.false_alarms(80)
     assert alarms.test[-1] == pytest.approx(1 - 0.95**36, abs=0.12) and alarms.evidence[-1] <= 0.05
-    found, chart = checking.present(alarms, 12)
-    assert (
-        f"Within 12 months, a test each month raises a false alarm in {alarms.test[11]:.1%}" in found.headline
-    )
-    assert list(chart.figure.data[1].y) == list(alarms.test[:12])

@@ -1,6 +1,8 @@
-"""What each lesson says is so."""
+"""The numbers behind the lessons show what the lessons are meant to teach."""
 
+import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 import sample_data
 from fairness_core.audit import audit
@@ -35,10 +37,18 @@ def test_the_four_fifths_rule_flags_a_fair_model_and_the_interval_does_not():
 
 def test_bias_returns_as_the_proxy_strengthens():
     def bps(segregation, sees_district=True):
-        frame = proxies.decisions(segregation, sees_district=sees_district)
+        frame = proxies.decisions(segregation, sees_district=sees_district)[1].to_frame()
         return audit(frame, group="group", prediction="hired").audits[0].parity["selection_rate"].bps
 
     assert bps(1) < bps(0.5) < 90 < min(bps(0), bps(1, sees_district=False))
+
+
+def test_the_proxy_lessons_regression_agrees_with_scikit_learn():
+    random = np.random.default_rng(0)
+    features = np.column_stack([np.ones(2000), random.normal(size=2000), random.random(2000) < 0.5])
+    outcome = features @ [0.5, 1, -1] + random.normal(0, 0.5, 2000) > 0
+    theirs = LogisticRegression(C=1e9, fit_intercept=False, tol=1e-9).fit(features, outcome).coef_[0]
+    assert proxies._logistic_regression(features, outcome) == pytest.approx(theirs, rel=1e-4)
 
 
 def test_data_lowers_one_price_of_safety_and_not_the_other():
