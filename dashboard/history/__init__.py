@@ -1,1 +1,1 @@
-"""The parts of the history page: the paper's results, and a run of one's own."""
+"""The parts of the history page: the paper's results, and runs on the sample or on an upload."""

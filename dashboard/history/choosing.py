@@ -1,4 +1,4 @@
-"""What the visitor requires of a window, for the paper's results and for a run alike."""
+"""Asks what a window must achieve. The paper's results and a run both use these controls."""
 
 from collections.abc import Mapping, Sequence
 
@@ -13,7 +13,7 @@ _IN_SIGHT = ("fpr", "fnr")
 
 
 def ask_for_error_rates(case: Case, rest: Criteria, required: Mapping[str, int]) -> Criteria:
-    """`rest` with the two sliders that are in sight."""
+    """Draws the two sliders that are always visible, and adds their values to `rest`."""
     return Criteria(require=_require(case, _IN_SIGHT, required) | rest.require)
 
 
@@ -41,8 +41,9 @@ def _require(case: Case, metrics: Sequence[str], required: Mapping[str, int]) ->
         about, start = METRICS[metric], required.get(metric, 0)
         label = f"Required {about.in_text} BPS"
         help = (
-            f"The least Bias Parity Score that you accept for the {about.name}: {about.meaning}. "
-            "The score is 100 times the lowest group's rate over the highest's. 0 requires nothing."
+            f"The lowest Bias Parity Score (BPS) that you accept for the {about.name} ({about.meaning}). The "
+            "BPS is the lowest group's rate as a percentage of the highest group's rate. 0 means no "
+            "requirement."
         )
         if bps := case.ask(st.slider, metric, label, start, min_value=0, max_value=100, help=help):
             asked[metric] = bps

@@ -1,4 +1,4 @@
-"""Run it yourself: the settings, the run, and what it has found so far."""
+"""A run on the sample or on an upload: its settings, its progress and its results so far."""
 
 import streamlit as st
 
@@ -8,6 +8,7 @@ from dashboard.history.runs import Experiment, runs_of, start
 from dashboard.shared.blocks import explain, explained
 from dashboard.shared.case import Case
 from dashboard.shared.waiting import show_job
+from fairness_core.base.prose import counted
 from fairness_core.history.options import Training
 from fairness_core.tables import Table
 
@@ -27,17 +28,17 @@ def draw(case: Case, table: Table) -> None:
             design, training = ask_for_design(case, table), ask_for_training(case)
             ready = records_for(case, table, design) if design else None
         if ready is None:
-            st.info("The file leaves something open. Answer what is asked above to go on.")
+            st.info("Answer the questions about the file above to continue.")
         else:
             wanted = Experiment(table.key, ready[0], training, table, ready[1])
             if not running:
                 _offer_to_run(case, wanted)
                 running = wanted if wanted in runs and runs[wanted].active else None
-    # Jobs move on while the page is drawn, so the rest is drawn from one look at them.
+    # Jobs continue while the page is drawn, so the rest of the page uses this one snapshot.
     finished = {experiment: hold.finished for experiment, hold in runs.items()}
     if running:
         with status:
-            show_job(runs[running], len(finished[running]), "Windows that are finished are kept.")
+            show_job(runs[running], len(finished[running]), "The finished windows are kept.")
     if case.private:
         rows = case.remember("preview", table.key, lambda: table.preview(5).iloc[:, :_PREVIEWED_COLUMNS])
         (form if runs else status).dataframe(rows, hide_index=True, alt="The first rows")
@@ -50,13 +51,14 @@ def draw(case: Case, table: Table) -> None:
     if finished[shown]:
         if shown != wanted:
             st.warning(
-                "The settings have changed. What follows is from the last run, under the earlier ones."
+                "The settings have changed. The results below are from the last run, which used the old "
+                "settings."
             )
         results.draw(case, shown, finished[shown])
 
 
 def _offer_to_run(case: Case, wanted: Experiment) -> None:
-    """The sample's default run starts by itself, and is one run for all visitors."""
+    """The sample's default run starts by itself, and all visitors share it."""
     runs, records, windows = runs_of(case), wanted.records, len(wanted.windows)
     hold = runs.get(wanted)
     if hold and hold.complete:
@@ -72,6 +74,6 @@ def _offer_to_run(case: Case, wanted: Experiment) -> None:
         st.markdown(
             f"Stopped with {len(hold.finished)} of {windows} windows finished."
             if hold
-            else f"{len(records):,} records of {records.people:,} people are ready, for "
-            f"{windows * wanted.training.repeats:,} models."
+            else f"{len(records):,} records of {records.people:,} people are ready. The run will train "
+            f"{counted(windows * wanted.training.repeats, 'model')}."
         )

@@ -1,4 +1,4 @@
-"""The experiment's form: what the columns mean, what the file leaves open, and how models are trained."""
+"""The experiment's form: what the columns mean, questions about the file, and how models are trained."""
 
 from functools import partial
 from typing import Any
@@ -27,7 +27,7 @@ _IN_PLACE_OF = {"person": "(each row)", "time": "(the cycle's number)", "label":
 
 
 def ask_for_design(case: Case, table: Table) -> Design | None:
-    """None while a question about the columns is open."""
+    """Returns None until the questions about the columns are answered."""
     if not case.private:
         return _ask_for_outcome(case, SAMPLE_DESIGN, list(SAMPLE_DESIGN.feature))
     questions = st.container()
@@ -46,7 +46,7 @@ def ask_for_design(case: Case, table: Table) -> Design | None:
     )
 
     def pick(role: str) -> str | None:
-        """A role that can do without a column offers what stands in for it."""
+        """If a role needs no column, its box also offers what is used in place of a column."""
         return case.field(
             Design,
             role,
@@ -73,12 +73,14 @@ def _ask_for_outcome(case: Case, start: Design, columns: list[str]) -> Design:
         last = case.field(start, "last", disabled=outcome == "column")
     with right:
         category = _several(case, start, "category", columns, placeholder="None")
-    feature = _several(case, start, "feature", columns, placeholder="Every column that can serve")
+    feature = _several(case, start, "feature", columns, placeholder="Every usable column")
     design = start.replaced({"outcome": outcome, "last": last})
-    # Barred columns are passed over, so that changing a role does not also mean editing the features.
+    # Barred columns are skipped, so that changing a role does not also mean editing the features.
     for name in dict.fromkeys(feature + category):
         if name in design.barred:
-            st.caption(literal(f"{listed([name])} is not used as a feature: it is {design.barred[name]}."))
+            st.caption(
+                literal(f"{listed([name])} is not used as a feature, because it is {design.barred[name]}.")
+            )
     chosen = {"feature": feature, "category": category}
     return design.replaced(
         {role: [name for name in names if name not in design.barred] for role, names in chosen.items()}
@@ -104,14 +106,14 @@ def ask_for_training(case: Case) -> Training:
 
 
 def records_for(case: Case, table: Table, design: Design) -> tuple[Design, Records] | None:
-    """Asks, in place, whatever the file leaves open: None until that is answered, then with the answers."""
+    """Asks any questions that reading the file raises, and returns None until they are answered."""
     while True:
         found = case.remember("records", (table.key, design), partial(_attempt, table, design), most=3)
         if isinstance(found, Records):
             return design, found
         if isinstance(found, DateOrderNeeded) and not design.dates:
             option, name = "dates", f"dates.{design.time}"
-            question = f"{worded(found.problem)} **How are they written?**"
+            question = f"{worded(found.problem)} **How are the dates written?**"
             control: dict = {"widget": st.radio, "horizontal": True}
         elif isinstance(found, PositiveNeeded) and not design.positive:
             option, name = "positive", f"positive.{design.label}"

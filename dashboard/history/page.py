@@ -13,8 +13,8 @@ from sample_data import histories, path
 PAPER, SAMPLE, OWN = "The paper", "Run a sample", "Run your file"
 CAPTIONS = {
     PAPER: "Reconviction of US prisoners, as published by Jain and others, 2020.",
-    SAMPLE: "Synthetic criminal histories of invented people, since the paper's data is restricted.",
-    OWN: "Any dated events: arrests, loans, admissions.",
+    SAMPLE: "These criminal histories are synthetic, because the paper's data are restricted.",
+    OWN: "Use any events with dates, such as arrests, loans or admissions.",
 }
 EXAMPLE = path(histories.FILE)
 
@@ -38,9 +38,9 @@ else:
         experiment.draw(case, table)
     else:
         st.markdown(
-            "Give one row for each event, with the **person**, the **time**, a protected **group**, a "
-            "yes-or-no **label** and any **features**. One row for each person will do too, with numbered "
-            "columns such as `date_1` and `date_2`."
+            "Give one row for each event, with the **person**, the **time**, a **group** such as sex, a "
+            "yes-or-no **label** and any **features**. You can also give one row for each person, with "
+            "numbered columns such as `date_1` and `date_2`."
         )
         st.download_button(
             "Download the synthetic example", EXAMPLE.read_bytes, EXAMPLE.name, "text/csv", on_click="ignore"

@@ -1,4 +1,4 @@
-"""The paper's results, with the choice of window left to the visitor."""
+"""The paper's results. The visitor sets the requirements that choose a window."""
 
 import streamlit as st
 
@@ -25,7 +25,10 @@ def draw(case: Case, choices: Case) -> None:
         sliders = st.container()
         with st.expander("More requirements"):
             rest, ranking = ask_for_the_rest(case, TABLES)
-        st.caption("The model sees each person's last few arrest cycles. How many make it least biased?")
+        st.caption(
+            "A window is the number of past arrests (cycles) that the model sees for each person. Which "
+            "window makes the model least biased?"
+        )
 
     names = ["Windows ranked", "Tables 1 to 7", *(f"Figure {number}" for number in FIGURES)]
     tabs, opened = choices.tabs("paper-view", names)
@@ -37,13 +40,16 @@ def draw(case: Case, choices: Case) -> None:
 
         def judge() -> tuple[Block, ...]:
             choice = published.choice(criteria, ranking)
-            return told.finding(choice, "cycle"), paper.overview(choice), told.windows_ranked(choice)
+            return told.finding(choice, "cycle"), paper.overview(choice), *told.ranking_with_reasons(choice)
 
-        blocks = case.remember("judged", (criteria.key, ranking.key), judge)
-        for place, block in zip((headline, main, ranked), blocks, strict=True):
-            if place is not ranked or tabs[opened] is ranked:
-                with place:
-                    show(block)
+        finding, chart, *standings = case.remember("judged", (criteria.key, ranking.key), judge)
+        with headline:
+            show(finding)
+        with main:
+            show(chart)
+        if tabs[opened] is ranked:
+            with ranked:
+                show(*standings)
 
     with sliders:
         follow_the_sliders()

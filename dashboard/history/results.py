@@ -1,8 +1,9 @@
-"""What a run found, judged as the sliders now stand."""
+"""The results of a run, judged with the current values of the sliders."""
 
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from dashboard.audit.data import open_in_audit
@@ -11,21 +12,26 @@ from dashboard.history.runs import Experiment
 from dashboard.shared.blocks import explained, show
 from dashboard.shared.case import Case
 from dashboard.shared.text import literal
+from dashboard.shared.waiting import progress_bar
 from fairness_core.audit.comparison.options import Rivals
 from fairness_core.audit.comparison.step import COMPARE
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.options import Criteria, Details
 from fairness_core.audit.settings import Settings
-from fairness_core.history.comparison import HeldOutScores, WindowComparison
+from fairness_core.base.progress import Progress, watched
+from fairness_core.history.comparison import THRESHOLD, HeldOutScores, WindowComparison
 from fairness_core.history.present import choice, comparison
+from fairness_core.history.rechoosing import Chooser
 from fairness_core.render.blocks import Bullets, Code
 from fairness_core.render.html import to_html
 from fairness_core.render.spreadsheets import to_csv
 from fairness_core.tables import Categories, Table, Upload
 
 _METRICS = [metric for metric in METRICS if metric != "base_rate"]
+_CELLS_AT_A_TIME = 300_000
 
 
+@st.fragment
 def draw(case: Case, experiment: Experiment, scores: Mapping[int, np.ndarray]) -> None:
     records = experiment.records
     headline = st.container()
@@ -39,19 +45,24 @@ def draw(case: Case, experiment: Experiment, scores: Mapping[int, np.ndarray]) -
     with groups:
         keep = _ask_for_groups(case, records.groups)
     with headline, explained():
-        held_out = case.remember(
-            "scores",
-            (experiment, tuple(sorted(scores)), repr(keep)),
-            lambda: HeldOutScores(records, experiment.training, scores, keep),
-        )
-        result = held_out.compare(criteria, ranking)
+        with progress_bar() as progress:
+            key = (experiment, tuple(sorted(scores)), repr(keep))
+            held_out = case.remember(
+                "scores", key, lambda: HeldOutScores(records, experiment.training, scores, keep)
+            )
+            chooser = case.remember(
+                "chooser",
+                (key, tuple(criteria.require), ranking.metric),
+                lambda: Chooser(held_out, criteria, ranking, progress),
+            )
+        result = chooser.compare(criteria, ranking)
         show(comparison.finding(result))
     for cell, chart in zip(pictures, comparison.charts(result, height=310), strict=True):
         with cell:
             show(chart)
 
     views: dict[str, Callable[[], None]] = {
-        "Windows ranked": lambda: show(choice.windows_ranked(result.choice)),
+        "Windows ranked": lambda: show(*choice.ranking_with_reasons(result.choice)),
         "By group": lambda: _by_group(case, result),
         "Spread over repeats": lambda: show(comparison.spread_sheet(result)),
         "Predictions": lambda: _take_away(case, experiment.table, result, criteria),
@@ -60,12 +71,13 @@ def draw(case: Case, experiment: Experiment, scores: Mapping[int, np.ndarray]) -
     tabs, opened = case.tabs("view", list(views))
     with tabs[opened]:
         views[opened]()
-    st.markdown("**Bear in mind**")
-    show(Bullets(result.warnings))
+    if result.warnings:
+        st.markdown("**Notes on this result**")
+        show(Bullets(result.warnings))
 
 
 def _ask_for_groups(case: Case, groups: Sequence[Categories]) -> dict[str, list[str]]:
-    meaning = "Every group is trained on, so changing these needs no new run."
+    meaning = "The models are trained on every group, so you can change this choice without a new run."
     keep = {
         group.name: case.ask(
             st.multiselect,
@@ -93,7 +105,7 @@ def _by_group(case: Case, result: WindowComparison) -> None:
 
 def _method(table: Table, result: WindowComparison) -> None:
     show(comparison.method(result), comparison.rows_sheet(result))
-    st.markdown("**The same numbers from a terminal**")
+    st.markdown("**This command gives the same numbers**")
     layout = {name: value for name, value in vars(table.asked).items() if value not in (None, "")}
     show(Code(comparison.command(result, table.name, layout), "shell"))
 
@@ -102,13 +114,20 @@ def _take_away(case: Case, table: Table, result: WindowComparison, criteria: Cri
     windows = [model.name for model in result.models]
     stem = ("history" if case.private else "synthetic-history") + "-partial" * bool(result.missing)
     name = f"{stem}-predictions.csv"
-    st.markdown("One row for each test record of each repeat, with every window's decision and score.")
+    st.markdown(
+        "The predictions have one row for each test record of each repeat, with every window's decision and "
+        "score."
+    )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         best = result.selected or windows[0]
         window = case.ask(st.selectbox, "audited", "Window to audit", best, options=windows, width=160)
-        if st.button("Open in the audit", type="primary", help="A file that you have open there is kept."):
-            with st.spinner("Writing the predictions"):
-                upload = Upload(name, to_csv(result.predictions(scores=False)))
+        help = (
+            f"Audits this window's scores at a threshold of {THRESHOLD}, and compares the other windows with "
+            "it. This replaces any predictions that you sent there before. Your own upload there is kept."
+        )
+        if st.button("Open in the audit", type="primary", help=help):
+            with progress_bar() as progress:
+                upload = Upload(name, _to_csv(result.predictions(), progress))
             open_in_audit(upload, _audit_settings(result, window, criteria), case)
         st.download_button(
             "Download predictions", lambda: to_csv(result.predictions()), name, "text/csv", on_click="ignore"
@@ -123,9 +142,16 @@ def _take_away(case: Case, table: Table, result: WindowComparison, criteria: Cri
         )
 
 
+def _to_csv(frame: pd.DataFrame, progress: Progress) -> bytes:
+    header, rows = to_csv(frame.head(0)), _CELLS_AT_A_TIME // frame.shape[1]
+    starts = watched(range(0, len(frame), rows), progress, "Writing the predictions")
+    return header + b"".join(to_csv(frame.iloc[start : start + rows])[len(header) :] for start in starts)
+
+
 def _audit_settings(result: WindowComparison, window: str, criteria: Criteria) -> Settings:
-    """An audit of one window, with the others as its rivals."""
+    """Returns the settings that audit one window's scores and compare the other windows with it."""
     others = result.trial.roles([model.name for model in result.models if model.name != window])
     details = Details(remarks=comparison.unfinished(result) if result.missing else "")
+    criteria = criteria.replaced({"threshold": THRESHOLD})
     settings = Settings(roles=result.trial.roles([window]), criteria=criteria, details=details)
-    return COMPARE.choose(settings, Rivals(prediction=others.prediction, fold=others.fold))
+    return COMPARE.choose(settings, Rivals(score=others.score, fold=others.fold))

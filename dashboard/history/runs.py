@@ -1,4 +1,4 @@
-"""A Case's runs: starting, watching and cancelling them. They outlast Reset and a visit to another page."""
+"""Starts and cancels a Case's runs. A run continues after Reset and during a visit to another page."""
 
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -17,7 +17,7 @@ _KEPT = 4
 
 @dataclass(frozen=True)
 class Experiment:
-    """What a run trains. Those that are equal give the same scores."""
+    """What a run trains. Equal experiments give the same scores."""
 
     table_key: str
     design: Design
@@ -34,7 +34,7 @@ Runs = dict[Experiment, jobs.Hold[int, np.ndarray]]
 
 
 def runs_of(case: Case) -> Runs:
-    """The latest, oldest first."""
+    """Returns the latest runs, oldest first."""
     return case.keep("runs", dict, _cancel)
 
 

@@ -1,4 +1,4 @@
-"""The held-out predictions of every window, put through the audit and the model comparison."""
+"""Audits and compares the held-out predictions of every window."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,10 +22,10 @@ from fairness_core.tables.values.spelling import fold
 
 THRESHOLD = 0.5
 RECORD_SPLIT_NOTE = (
-    "The split is by record, so a model is tested on people whose other records it was trained on. That "
-    "flatters it: expect less on new people."
+    "The split is by record, so a model is tested on people whose other records it was trained on. Expect "
+    "worse results on new people."
 )
-_SUSPICIOUS_ERRORS = 0.02  # of those that the commoner outcome would make
+_SUSPICIOUS_ERRORS = 0.02  # as a share of the errors of always predicting the most common outcome
 _SMALL_GROUP = 100
 
 Keep = Mapping[str, Sequence[str]]
@@ -36,8 +36,9 @@ class WindowComparison(Comparison):
     """The windows compared, and the one `selected`.
 
     A model's name is its window's length. Its counts are of test records, summed over the repeats.
-    `rows` accounts for the events: those `used` are the records. `baseline` is the accuracy of giving
-    everyone the commoner outcome. `missing` has the windows that a stopped run did not finish.
+    `rows` is the row summary of the events, and the events that are `used` are the records. `baseline` is the
+    accuracy of always predicting the most common outcome. `missing` lists the windows that a stopped run did
+    not finish.
     """
 
     rows: RowAccount
@@ -50,7 +51,7 @@ class WindowComparison(Comparison):
     missing: tuple[int, ...] = ()
 
     def predictions(self, *, scores: bool = True) -> pd.DataFrame:
-        """One row for each test record of each repeat, with each window's decision and score."""
+        """Returns one row for each test record of each repeat, with each window's decision and score."""
         return self.trial.predictions(scores=scores)
 
 
@@ -66,14 +67,14 @@ class HeldOutScores:
         tested, self._is_kept = np.concatenate(tests), kept(records, keep)
         chosen = self._is_kept[tested]
         if not chosen.any():
-            raise InputError("No record of the chosen groups was held out to test.", "Compare more groups.")
+            raise InputError("The test records include nobody from these groups.", "Compare more groups.")
         self._tested = tested[chosen]
         self._repeat = np.repeat(np.arange(training.repeats), [len(test) for test in tests])[chosen]
         self._scores = {window: scores[window][chosen] for window in sorted(scores)}
         self._missing = tuple(window for window in training.windows(records.longest) if window not in scores)
 
     @cached_property
-    def _contenders(self) -> list[Contender]:
+    def contenders(self) -> list[Contender]:
         records, tested = self.records, self._tested
         repeats = tuple(str(repeat + 1) for repeat in range(self.training.repeats))
         people = People(
@@ -87,7 +88,7 @@ class HeldOutScores:
 
     def compare(self, criteria: Criteria, ranking: Ranking) -> WindowComparison:
         records = self.records
-        comparison = compare_models(self._contenders, criteria, ranking)
+        comparison = compare_models(self.contenders, criteria, ranking)
         base = float(records.outcome[self._tested].mean())
         baseline = max(base, 1 - base)
         warnings = (*records.warnings, *self._doubts(comparison, baseline), *comparison.warnings)
@@ -121,10 +122,10 @@ class HeldOutScores:
         return pd.DataFrame(columns)
 
     def roles(self, windows: Sequence[int | str]) -> Roles:
-        """What the audit needs to know of `predictions` to give the same numbers."""
+        """Returns the roles under which an audit of `predictions`, at `THRESHOLD`, gives the same numbers."""
         return Roles(
             group=tuple(group.name for group in self.records.groups),
-            prediction=tuple(self._own(f"window_{window}") for window in windows),
+            score=tuple(self._own(f"score_{window}") for window in windows),
             label=self._own("outcome"),
             person=self.records.who.name,
             fold=self._own("repeat"),
@@ -132,7 +133,7 @@ class HeldOutScores:
         )
 
     def _own(self, name: str) -> str:
-        """A name for a column of ours that none of the user's has."""
+        """Returns a column name that differs from the names of the user's columns."""
         theirs = set(map(fold, (self.records.who.name, self.records.when.name, *self.records.design.group)))
         return self._own(f"test_{name}") if name in theirs else name
 
@@ -141,12 +142,12 @@ class HeldOutScores:
         if self.training.split == "record":
             yield RECORD_SPLIT_NOTE
         if others := int((~self._is_kept).sum()):
-            yield f"{others:,} records of groups that were not chosen are trained on, but not compared."
+            yield f"{others:,} records of other groups are used for training, but are not compared."
         if len(alike := [window for window in self._scores if window >= longest]) > 1:
             yield f"The longest history is {longest:,}, so windows {listed(alike)} are the same."
         best = max(model.accuracy or 0 for model in comparison.models)
         if 1 - best < _SUSPICIOUS_ERRORS * (1 - baseline):
-            yield f"An accuracy of {best:.1%} is suspicious: check that no feature gives the outcome away."
+            yield f"An accuracy of {best:.1%} is suspicious. Check that no feature reveals the outcome."
         if self._small_groups:
             yield Message(
                 f"There are under {_SMALL_GROUP} people in {listed(self._small_groups)}, far fewer than "
@@ -165,7 +166,7 @@ class HeldOutScores:
 
 
 def kept(records: Records, keep: Keep) -> np.ndarray:
-    """A mask of the records in the groups that are to be compared."""
+    """Returns a mask of the records in the groups that are compared."""
     groups = {fold(group.name): group for group in records.groups}
     mask = np.ones(len(records), dtype=bool)
     for name, values in keep.items():

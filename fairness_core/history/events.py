@@ -1,4 +1,4 @@
-"""Reads the columns that a design names as one row for each event, whichever way the file is laid out."""
+"""Reads the columns that a design names, from either layout, as one row for each event."""
 
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ from fairness_core.tables.options import columns_named
 
 
 def read_events(table: Table, design: Design, progress: Progress) -> tuple[Design, Dataset, Column, Column]:
-    """The design as the file spells it and with its features listed, the events, and their who and when."""
+    """Returns the design with the file's spellings and all its features, the events, and who and when."""
     source = WideTable(table) if design.wide or _names_a_family(table, design) else table
     design = roles = _resolved(source, design)
     names = list(columns_named(design))
@@ -21,9 +21,9 @@ def read_events(table: Table, design: Design, progress: Progress) -> tuple[Desig
     rows = table.read(wanted, known=design.known, progress=progress)
     if isinstance(source, WideTable):
         rows, owner, cycle = source.events(rows, names)
-        notes = [f"Each numbered cycle that is not blank counts as a row: there are {rows.size:,}."]
+        notes = [f"Each numbered cycle that is not blank counts as a row. That gives {rows.size:,} rows."]
         if not design.time:
-            notes.append("No time is given, so the cycle with the lowest number is taken to be the earliest.")
+            notes.append("No time is given, so the cycle with the lowest number counts as the earliest.")
         # No column of a file has a name that starts with a space.
         places = {" row": NumberColumn("row", owner + 1.0), " cycle": NumberColumn("cycle", cycle + 0.0)}
         rows = replace(rows, columns={**rows.columns, **places}, notes=(*rows.notes, *notes))
@@ -78,6 +78,6 @@ def _resolved(source: Table | WideTable, design: Design) -> Design:
 
 
 def _candidates(source: Table | WideTable, design: Design) -> list[str]:
-    """Of a wide table only the cycles, since its other columns may sum up a person's future."""
+    """A wide table offers only its numbered columns, because other columns may reveal a person's future."""
     columns = source.families if isinstance(source, WideTable) else source.columns
     return [name for name in columns if name != design.time and name not in design.barred]

@@ -22,7 +22,7 @@ def _compare_windows(source: Any, given: Given, progress: Progress) -> WindowCom
     keep, running = Compared().replaced(given).keep, Running().replaced(given)
     check_destination(running.predictions, [".csv"], inputs=[source])
     records = read_records(open_table(source, **Reading().replaced(given).model_dump()), design, progress)
-    kept(records, keep)  # a mistake in it is found before the wait
+    kept(records, keep)  # finds a mistake in `keep` before the training starts
     windows = training.windows(records.longest)
     scores = dict(train(records, training, windows, progress, jobs=running.jobs))
     result = HeldOutScores(records, training, scores, keep).compare(criteria, ranking)
@@ -41,10 +41,10 @@ HISTORY = Command(
     run=_compare_windows,
     present=summary,
     guess=guess_events,
-    doc="""Trains a model on each length of history in `window`, audits each, and picks the least biased.
+    doc="""Trains a model for each length of history in `window`, and picks the least biased model.
 
-    The table has a row for each event, such as an arrest or a loan. Every group is trained on, and `keep`
-    chooses only which are compared.
+    The table has a row for each event, such as an arrest or a loan. The models are trained on every
+    group. `keep` only chooses which groups are compared.
 
     Returns
     -------

@@ -48,7 +48,7 @@ def guess_events(table: Table, answers: Mapping[str, Any]) -> Guess:
 
 
 def first_design(table: Table, sure: Mapping[str, Any]) -> Design:
-    """With features. Other protected attributes and identifiers are not offered by default."""
+    """Returns the design that the form starts with. Its features exclude groups and identifiers."""
     design = Design().replaced({"outcome": "next", **sure})
     names = WideTable(table).families if design.wide else table.columns
     columns = first_rows(table, design.wide)
@@ -57,7 +57,7 @@ def first_design(table: Table, sure: Mapping[str, Any]) -> Design:
 
 
 def looks_wide(table: Table) -> bool:
-    """Most columns are numbered, and the time is among them or else nowhere."""
+    """A file looks wide if its time is numbered, or if most columns are numbered and none is a time."""
     numbered, head = families(table.columns), table.head()
     inside = {column for cycles in numbered.values() for column in cycles.values()}
     if any(_is_time(head[next(iter(cycles.values()))]) for cycles in numbered.values()):
@@ -67,7 +67,7 @@ def looks_wide(table: Table) -> bool:
 
 
 def first_rows(table: Table, wide: bool) -> dict[str, Column]:
-    """Each column that a role may name; of a numbered family, its first cycle."""
+    """Returns the first rows of each column that a role may name. A family gives its first cycle."""
     head = table.head()
     if not wide:
         return dict(head.columns)
@@ -80,7 +80,7 @@ def _is_time(column: Column) -> bool:
 
 
 def _as_person(column: Profile, wide: bool) -> float:
-    """Among events, a person comes back, and an event's own ID does not."""
+    """In a table of events, a person's ID repeats and an event's own ID does not."""
     if not (wide or len(column.column.distinct) < column.column.size) or column.has_two_classes:
         return 1.0 * column.is_identifier
     if column.is_called(f"(?:{_PERSON})(?: (?:id|nbr|number|no|key))?$"):

@@ -28,32 +28,37 @@ def _windows(name: str, value: Any) -> tuple[int, ...]:
     pieces = [piece for item in checks.as_list(value) for piece in str(item).replace(",", " ").split()]
     windows = sorted({checks.whole("A window", piece, 0, MAX_WINDOW) for piece in pieces})
     if len(windows) > MAX_WINDOWS:
-        raise InputError(f"There are {len(windows):,} windows; the limit is {MAX_WINDOWS}.", "Try fewer.")
+        raise InputError(
+            f"There are {len(windows):,} windows; the limit is {MAX_WINDOWS}.", "Try fewer windows."
+        )
     return tuple(windows)
 
 
 class Design(Options):
-    """What the columns mean, and so how events become records."""
+    """What the columns mean, which decides how events become records."""
 
     heading = "events"
 
-    person: Annotated[str | None, column("Person", "Who the event is about.", "identifiers")] = None
+    person: Annotated[
+        str | None, column("Person", "The column that says who the event is about.", "identifiers")
+    ] = None
     time: Annotated[str | None, column("Time", "The event's date, or a number such as a year.", "time")] = (
         None
     )
     group: Annotated[
         tuple[str, ...],
-        columns("Protected groups", "Attributes such as race. No model sees these.", "groups"),
+        columns("Group columns", "Columns such as race or sex. No model sees these columns.", "groups"),
     ] = ()
     label: Annotated[
-        str | None, column("Label", "A yes-or-no column, from which the outcome comes.", "classes", gaps=())
+        str | None,
+        column("Label", "The yes-or-no column that gives the outcome to predict.", "classes", gaps=()),
     ] = None
     positive: Positive = ()
     outcome: Annotated[
         str,
         choice(
             "What is predicted",
-            "The label in the event's own row, at the person's next event, or at any later one.",
+            "The label in the event's own row, at the person's next event, or at any later event.",
             OUTCOMES,
         ),
     ] = "column"
@@ -61,7 +66,7 @@ class Design(Options):
         str,
         choice(
             "Last events",
-            "Nothing is known of what follows a person's last event. The paper counts it as negative.",
+            "The outcome after a person's last event is unknown. The paper counts that outcome as negative.",
             LAST_EVENTS,
         ),
     ] = "drop"
@@ -69,8 +74,8 @@ class Design(Options):
         tuple[str, ...],
         columns(
             "Features",
-            "Only what was known at the time of the event. Each is also summed over the window. Without "
-            "any, every other column that can serve is used.",
+            "The model's inputs. Use only facts that were known at the time of the event. Each feature is "
+            "also summed over the window. If you choose none, all other usable columns are features.",
         ),
     ] = ()
     category: Annotated[
@@ -81,7 +86,7 @@ class Design(Options):
         bool,
         switch(
             "Each row is",
-            "A row may be a person, with numbered cycles: columns such as date_1, offence_1, date_2.",
+            "Each row is one person, and the events are in numbered columns such as date_1 and date_2.",
         ),
     ] = False
     dates: Annotated[
@@ -92,11 +97,11 @@ class Design(Options):
 
     @property
     def barred(self) -> dict[str, str]:
-        """The columns that no model may see, and what each is."""
+        """Returns the columns that no model may see, with the reason for each."""
         reasons: dict = {
             self.person: "the person's identifier",
             self.label if self.outcome == "column" else None: "the outcome, which lies in the future",
-            **dict.fromkeys(self.group, "a protected attribute"),
+            **dict.fromkeys(self.group, "a group column"),
         }
         return {column: reason for column, reason in reasons.items() if column}
 
@@ -110,8 +115,8 @@ class Training(Options):
         tuple[int, ...],
         Option(
             "Windows",
-            "How many past events each model sees: 0, 1, 5. Without any, the paper's are tried, as far as "
-            "the histories go.",
+            "How many past events each model sees, for example 0, 1, 5. The default is the paper's windows, "
+            "up to the longest history.",
             _windows,
             "int or list of int",
             "N",
@@ -121,17 +126,26 @@ class Training(Options):
     model: Annotated[
         str,
         choice(
-            "Model", "The network has two layers of 127 units, and takes far longer than the others.", MODELS
+            "Model",
+            "The neural network has two layers of 127 units. It is much slower than the other models.",
+            MODELS,
         ),
     ] = "logistic"
     repeats: Annotated[
-        int, whole("Repeats", "Each is a new random split: 80% to train on and 20% to test.", 1, MAX_REPEATS)
+        int,
+        whole(
+            "Repeats",
+            "Each repeat is a new random split into 80% for training and 20% for testing.",
+            1,
+            MAX_REPEATS,
+        ),
     ] = 10
     split: Annotated[
         str,
         choice(
             "Split",
-            "By person, nobody is both trained on and tested. By record, they are, which flatters.",
+            "A split by person tests the model on new people. A split by record also tests it on people that "
+            "it was trained on, so the results look too good.",
             SPLITS,
         ),
     ] = "person"
@@ -143,7 +157,7 @@ class Training(Options):
 
 
 class Compared(Options):
-    """The groups that are compared. Every group is trained on."""
+    """The groups that are compared. The models are trained on every group."""
 
     heading = Criteria.heading
 
@@ -151,9 +165,11 @@ class Compared(Options):
 
 
 class Running(Options):
-    """How a call works and what it writes. These change no number."""
+    """How a call runs and what it writes. These options do not change the results."""
 
-    jobs: Annotated[int, whole("Processes", "Processes to train in; 0 for one a core.", 0, 1024)] = 0
+    jobs: Annotated[
+        int, whole("Processes", "The number of processes for training. 0 means one for each core.", 0, 1024)
+    ] = 0
     predictions: Annotated[Any, file("Predictions", "Write the held-out predictions to this .csv file.")] = (
         None
     )

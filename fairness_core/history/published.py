@@ -34,7 +34,7 @@ class Published:
         return self.tables["accuracy"].index.tolist()
 
     def choice(self, criteria: Criteria, ranking: Ranking) -> Choice:
-        """On the printed scores, which have no intervals."""
+        """Chooses a window from the printed BPS values, which have no intervals."""
         scores = {metric: self.scores(metric) for metric in self.tables}
         candidates = [
             Entry(str(window), accuracy, {metric: by_window[place] for metric, by_window in scores.items()})
@@ -49,9 +49,9 @@ class Published:
         )
 
     def scores(self, metric: str) -> list[Score]:
-        """As printed, or else worked out, with the limits that rounding in the tables allows.
+        """Returns each window's BPS as printed, or else derived, with the range that rounding allows.
 
-        A group's selection rate, FPR and TPR fix its base rate, and so its whole confusion matrix.
+        A group's selection rate, FPR and TPR determine its base rate, and so its whole confusion matrix.
         """
         if metric in self.tables:
             return [Score(bps, bps, bps) for bps in self.tables[metric]["bps"].tolist()]

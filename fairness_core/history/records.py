@@ -1,4 +1,4 @@
-"""From events to records: one for each decision whose outcome is known."""
+"""Turns events into records. A record is an event whose outcome is known."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -23,9 +23,9 @@ MIN_PEOPLE = 10
 
 @dataclass(frozen=True, eq=False)
 class Records:
-    """`timeline` and `own` (the features) cover every event. The rest cover those that are records.
+    """`timeline` and `own` (the features) cover every event. The other fields cover only the records.
 
-    `events` is each record's place in the timeline. `who` and `when` are as the file spells them.
+    `events` is each record's place in the timeline. `who` and `when` keep the file's spelling.
     """
 
     design: Design
@@ -52,7 +52,7 @@ class Records:
 
     @property
     def longest(self) -> int:
-        """The most steps of history that any record has."""
+        """Returns the longest history of any record, in steps."""
         return int(self.timeline.earlier_steps[self.timeline.step[self.events]].max())
 
 
@@ -86,7 +86,7 @@ def read_records(table: Table, design: Design, progress: Progress = silent) -> R
     notes += [
         f"{int((group.codes[source] < 0).sum()):,} records are of unknown {listed([group.name])} (given as "
         f"{listed(spelling or 'blank' for spelling in group.unknown)}). "
-        "They are trained on, but not compared."
+        "They are used for training, but are not compared."
         for group in groups
         if any(group.unknown) and (group.codes[source] < 0).any()
     ]
@@ -105,7 +105,7 @@ def read_records(table: Table, design: Design, progress: Progress = silent) -> R
 
 
 def _in_order(rows: np.ndarray, person: np.ndarray, time: np.ndarray, ties: list[np.ndarray]) -> np.ndarray:
-    """Ties are put in order of their content, so that shuffling a file changes no result."""
+    """Sorts the rows. Ties are sorted by their content, so that shuffling a file changes no result."""
     rows = rows[np.lexsort((time[rows], person[rows]))]
     timeline = Timeline(person[rows], time[rows])
     tied = np.flatnonzero(timeline.is_tied)
@@ -136,14 +136,14 @@ def _outcomes(
 def _features(
     columns: Mapping[str, Column], design: Design, groups: list[Categories], named: bool
 ) -> tuple[list[Encoded], list[str]]:
-    """A column that cannot serve is an error where the user named it, and else is passed over."""
+    """Encodes the features. An unusable column is an error if the user named it, and is skipped if not."""
     features, notes, gaps = [], [], []
     for name, column in columns.items():
         try:
             feature = encode(column, as_category=name in design.category)
             if twins := [group.name for group in groups if restates(feature, group)]:
                 raise Unfit(
-                    f"Column {listed([name])} is the protected attribute {listed(twins)} under another name.",
+                    f"Column {listed([name])} is the group column {listed(twins)} under another name.",
                     "Leave it out of the features.",
                 )
         except Unfit as error:
@@ -157,16 +157,18 @@ def _features(
                 gaps.append(f"{listed([name])} in {counted(missing)}")
     if gaps:
         notes.append(
-            f"Rows that lack a feature are kept, and the model is told of the gap: {', '.join(gaps)}."
+            "Rows with a missing feature are kept, and the model is told that it is missing: "
+            f"{', '.join(gaps)}."
         )
     if not features:
         raise InputError(
-            " ".join([*notes, "No column is left to be a feature."]), f"Give {option('feature')}."
+            " ".join([*notes, "No column can be used as a feature."]), f"Give {option('feature')}."
         )
     if not named:
         notes.append(
-            f"No features are named, so these are used: {listed((f.name for f in features), most=40)}. "
-            "Check that each was known at the time of its event."
+            "No features are named, so these columns are used: "
+            f"{listed((f.name for f in features), most=40)}. Check that each value was known at the time of "
+            "its event."
         )
     return features, notes
 
@@ -190,9 +192,10 @@ def _check_size(ledger: Ledger, count: int, what: str) -> None:
     if count < MIN_PEOPLE:
         account = ledger.account()
         raise InputError(
-            f"Of the {account.read:,} rows read, {account.used:,} can be used, which is too few {what} to "
+            f"Only {account.used:,} of the {account.read:,} rows can be used. That gives too few {what} to "
             f"train on and test.{account.reasons}",
-            f"Check the choice of columns. It takes {MIN_PEOPLE} people at least, and hundreds to learn.",
+            f"Check the choice of columns. A run needs at least {MIN_PEOPLE} people, and a useful model "
+            "needs hundreds.",
         )
 
 
@@ -204,8 +207,8 @@ def _about_order(timeline: Timeline, design: Design) -> list[str]:
         )
     if tied := int(timeline.is_tied.sum()):
         notes.append(
-            f"{tied:,} events share their time with another of the same person. Such events do not see each "
-            "other, and count as one step of a later event's window."
+            f"{tied:,} events have the same time as another event of the same person. These events are not "
+            "in each other's history, and they count as one step in a later event's window."
         )
     if design.outcome == "column" and design.last == "negative":
         notes.append(no_effect("last", "the outcome is in each event's own row"))

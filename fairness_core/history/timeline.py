@@ -11,8 +11,8 @@ _CELLS_IN_CACHE = 2**16
 class Timeline:
     """The order of events that are sorted by person, then time.
 
-    A person's events at one time make one step. Their order is unknown, so none is in the past or the
-    future of another, and a window takes them all or none.
+    A person's events at one time make one step. Their order is unknown, so they are not in each
+    other's past or future, and a window includes all of them or none.
     """
 
     def __init__(self, person: np.ndarray, time: np.ndarray) -> None:
@@ -46,9 +46,9 @@ class Timeline:
         return np.select([occurs(1), occurs(-1)], [1, -1], 0).astype(np.int8)[self.step]
 
     def totals_before(self, values: np.ndarray) -> np.ndarray:
-        """For each step, the sum of the person's earlier `values`.
+        """Returns, for each step, the sum of the person's earlier `values`.
 
-        Each person's sums start from zero, so not even a rounding error passes from one to another.
+        Each person's sums start from zero, so not even a rounding error passes between people.
         """
         totals = np.zeros((len(self.starts), values.shape[1]))
         several = np.flatnonzero(self.is_tied)
@@ -101,6 +101,6 @@ class Features:
 
 
 def _slices(rows: int, columns: int) -> Iterator[slice]:
-    """So that no step makes a second copy of a whole matrix."""
+    """Splits the rows into slices, so that no step copies a whole matrix."""
     size = max(_CELLS_IN_CACHE // columns, 1)
     return (slice(start, start + size) for start in range(0, rows, size))

@@ -26,7 +26,7 @@ Fits = Generator[dict[Task, np.ndarray], None, None]
 
 
 def held_out(person: np.ndarray, training: Training, repeat: int) -> np.ndarray:
-    """A mask of one repeat's test records. It is the same for every window and model."""
+    """Returns a mask of one repeat's test records. It is the same for every window and model."""
     by_person = training.split == "person"
     units = np.unique(person, return_inverse=True)[1] if by_person else np.arange(len(person))
     places = np.random.default_rng([training.seed, repeat]).permutation(int(units.max()) + 1)
@@ -36,7 +36,7 @@ def held_out(person: np.ndarray, training: Training, repeat: int) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class _Fitter:
-    """All that a worker needs. It holds no group and no name."""
+    """All that a worker needs. It holds no groups and no names."""
 
     features: Features
     events: np.ndarray
@@ -59,14 +59,14 @@ def train(
     *,
     jobs: int = 0,
 ) -> Generator[tuple[int, np.ndarray], None, None]:
-    """Each window as it is finished, with the scores of every repeat's test records, end to end.
+    """Yields each window when it is finished, with the test scores of all its repeats in one array.
 
-    `jobs` is the number of processes, or 0 for one a core. `progress` is called several times a second
+    `jobs` is the number of processes, or 0 for one for each core. `progress` is called several times a second
     while processes work, and an error raised in it stops them at once.
     """
     fitter = _Fitter(Features(records.timeline, records.own), records.events, records.outcome, training)
     longest = records.longest
-    reach = {window: min(window, longest) for window in windows}  # past the longest history, all are alike
+    reach = {window: min(window, longest) for window in windows}  # longer windows give the same model
     waiting: dict[int, dict[int, np.ndarray]] = {window: {} for window in reach.values()}
     tasks = [(window, repeat) for window in waiting for repeat in range(training.repeats)]
     workers = min(_workers(fitter, jobs), len(tasks))
@@ -86,7 +86,7 @@ def train(
 
 
 def _workers(fitter: _Fitter, jobs: int) -> int:
-    """0 where the work is to be done in this process."""
+    """Returns the number of worker processes, or 0 to train in this process."""
     from joblib import cpu_count
 
     cells = len(fitter.features.own) * fitter.features.width(1)
@@ -110,7 +110,7 @@ def _apart(fitter: _Fitter, tasks: Sequence[Task], workers: int) -> Fits:
         yield from in_processes(fitter, tasks, workers)
     except (BrokenExecutor, MemoryError):
         raise InputError(
-            "A process that was training a model was stopped, most likely for want of memory.",
+            "A process that was training a model was stopped, probably because it ran out of memory.",
             "Use fewer features or fewer people. In Python or a terminal, you can also train in one process, "
             f"with {option('jobs', 1)}.",
         ) from None

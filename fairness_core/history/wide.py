@@ -17,9 +17,9 @@ Cycles = Mapping[int, str]
 
 
 def families(columns: Sequence[str]) -> dict[str, Cycles]:
-    """Columns that differ only in a number, under the name that they share: "date" or "J#CNV".
+    """Finds columns that differ only in a number, and gives them a shared name: "date" or "J#CNV".
 
-    Where a name holds several numbers, the cycle's is the one whose values most other families share.
+    If a name has several numbers, the cycle is the number whose values the most other families share.
     """
     found: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
     for column in columns:
@@ -66,7 +66,7 @@ class WideTable:
         return [column for name in names for column in self.families.get(name, {0: name}).values()]
 
     def events(self, rows: Rows, names: Sequence[str]) -> tuple[Rows, np.ndarray, np.ndarray]:
-        """One row for each cycle that has something in it, with the row and the cycle that it came from."""
+        """Returns one row for each cycle that is not blank, with the row and the cycle that it came from."""
         used = {name: self.families[name] for name in names if name in self.families}
         if not used:
             raise InputError(

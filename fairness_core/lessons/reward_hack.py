@@ -1,10 +1,18 @@
 """A rescue UAV whose rewards may make it best never to take off."""
 
+import numpy as np
+
 from fairness_core.lessons.scene import Scene, upright_bars
 from fairness_core.render import theme
 from fairness_core.render.blocks import Chart, Finding
 from fairness_core.rescue import Problem
+from fairness_core.rescue.problem import Objective
 from fairness_core.rescue.words import percent
+
+
+def _best_reward(problem: Problem, goal: np.ndarray) -> float:
+    """Returns the highest expected reward of a policy that puts these outcomes first."""
+    return problem.optimise(Objective(problem.worths(), 1000 * goal)).value
 
 
 def scene(problem: Problem, *, late_deaths_count: bool) -> Scene:
@@ -14,7 +22,7 @@ def scene(problem: Problem, *, late_deaths_count: bool) -> Scene:
     if stays:
         headline = "The UAV never launches."
         outlook = f"It could have found sailor {sailor} with a chance of {percent(best[sailor])}."
-        other = problem.pursue(problem.saving([sailor]))
+        other = _best_reward(problem, problem.saving([sailor]))
         choice = f"Landing at once earns {policy.value:+.2f}, and a flight to sailor {sailor} earns only"
     else:
         headline = (
@@ -24,14 +32,14 @@ def scene(problem: Problem, *, late_deaths_count: bool) -> Scene:
         outlook = " ".join(
             f"The chance for sailor {name} is {percent(policy.found[name])}." for name in others
         )
-        other = problem.pursue(problem.each_outcome(lambda outcome: outcome.idle))
+        other = _best_reward(problem, problem.each_outcome(lambda outcome: outcome.idle))
         choice = f"The flight to sailor {sailor} earns {policy.value:+.2f}, and landing at once earns only"
     rule = (
         "Deaths after the mission now count, so ending the mission early avoids no penalty."
         if late_deaths_count
         else "Deaths after the mission cost nothing, so ending the mission early avoids the penalty."
     )
-    notice = f"{choice} {other.value:+.2f}. {rule} The solver does exactly what the rewards ask."
+    notice = f"{choice} {other:+.2f}. {rule} The solver does exactly what the rewards ask."
     detail = f"This policy has the highest expected reward. {outlook}"
     series = {"The optimal policy": list(policy.found.values()), "Best possible": list(best.values())}
     sailors = [f"Sailor {name}" for name in best]

@@ -1,3 +1,5 @@
+import io
+import json
 import random
 import re
 import threading
@@ -9,7 +11,7 @@ import pandas as pd
 import pytest
 
 from dashboard.audit.data import SAVED
-from dashboard.history import runs
+from dashboard.history import results, runs
 from dashboard.shared import memory
 from dashboard.shared.waiting import time_left
 from fairness_core.base import jobs
@@ -224,6 +226,34 @@ def test_predictions_that_are_open_in_the_audit_go_with_their_file(trainer):
     assert len(app.give("Data", "COMPAS").control("Data").options) == len(offered) - 1
 
 
+def test_the_audit_gets_the_scores_and_gives_the_same_numbers(trainer, monkeypatch):
+    monkeypatch.setattr(results, "_CELLS_AT_A_TIME", 100)
+    trainer.allow.release(2)
+    app = on_tab(finished(started(uploaded(EVENTS), "0 1")), "Predictions")
+    predictions = app.download("Download predictions")
+    handed = app.give("Window to audit", "1").press("Open in the audit").case
+    assert handed.files["main"].upload.content.decode() == predictions
+    settings = json.loads(handed.files[SAVED].upload.content)
+    assert (settings["roles"]["score"], settings["criteria"]["threshold"]) == (["score_1"], 0.5)
+    assert app.control("Score threshold").value == 0.5
+    rows = pd.read_csv(io.StringIO(predictions))
+    assert (rows["score_1"] >= 0.5).astype(int).tolist() == rows["window_1"].tolist()
+    app.choose("step", "Models")
+    ranked = next(table.value for table in app.dataframe if "Worst BPS" in table.value)
+    accuracies = {f"score_{w}": f"{(rows[f'window_{w}'] == rows['outcome']).mean():.1%}" for w in (0, 1)}
+    assert dict(zip(ranked["Model"], ranked["Accuracy"], strict=True)) == accuracies
+
+
+def test_a_standing_fits_its_column_and_the_reasons_are_listed_in_full():
+    app = Visitor("history", {"history.paper.fpr": "82", "history.paper.tnr": "91"})
+    standings = app.dataframe[0].value.set_index("Window")["Standing"]
+    assert set(standings) == {"Chosen", "Qualifies", "Ruled out"}
+    reasons = next(each.value for each in app.markdown if "ruled out because" in each.value)
+    named = re.findall(r"\d+", " ".join(line.partition("is ruled out")[0] for line in reasons.splitlines()))
+    assert sorted(named) == sorted(standings[standings == "Ruled out"].index)
+    assert "FPR BPS is below 82 and its TNR BPS is below 91" in reasons
+
+
 def test_how_it_is_read_wipes_nothing_and_a_second_file_inherits_nothing(trainer):
     trainer.allow.release(2)
     app = uploaded(EVENTS)
@@ -234,7 +264,7 @@ def test_how_it_is_read_wipes_nothing_and_a_second_file_inherits_nothing(trainer
     labelled(app.slider, "FPR").set_value(10).run()
     before = controls(app), finding(app)
     labelled(app.number_input, "Header row").set_value(3).run()
-    assert "leaves something open" in app.info[0].value
+    assert "Answer the questions about the file" in app.info[0].value
     labelled(app.number_input, "Header row").set_value(None).run()
     assert (controls(app), finding(app)) == before
     assert not app.warning

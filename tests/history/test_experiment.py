@@ -196,7 +196,7 @@ def test_the_command_the_function_and_an_audit_of_the_predictions_agree(
     status, output, _ = evenhand(*arguments)
     assert status == 0
     assert "last event is left out" in " ".join(output.split())
-    audited = compare(written, **dict(result.trial.roles([0, 2])), require="fpr=10")
+    audited = compare(written, **dict(result.trial.roles([0, 2])), threshold=0.5, require="fpr=10")
     assert [(m.audits, m.folds) for m in audited.models] == [(m.audits, m.folds) for m in result.models]
 
 

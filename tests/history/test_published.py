@@ -48,7 +48,7 @@ def test_the_figures_show_printed_scores_as_printed_and_mark_the_rest():
     assert len(lines) == 10
     assert lines["fpr"].y[:4] == (75.938, 79.134, 82.150, 83.742)
     for metric, line in lines.items():
-        assert ("worked out" in line.name) == (metric not in TABLES)
+        assert ("derived" in line.name) == (metric not in TABLES)
 
 
 def test_table_7_agrees_with_the_other_tables():

@@ -1,4 +1,4 @@
-"""A run on someone's records, in words, tables and charts."""
+"""Presents a run on the user's records in words, tables and charts."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -25,17 +25,18 @@ _UNIT = "Past events seen"
 
 
 def finding(result: WindowComparison) -> Finding:
-    """What would make the choice misleading is said with it."""
+    """Returns the choice of window, together with anything that could make the choice misleading."""
     found = choice.finding(result.choice, "event")
     accuracy = next((model.accuracy for model in result.models if model.name == result.selected), None)
     if accuracy is not None and accuracy <= result.baseline + 0.005:
-        doubt = f"Giving everyone the commoner outcome scores {result.baseline:.1%}"
-        found = replace(found, detail=f"{found.detail} {doubt}: the model has learnt little.", tone="unsure")
+        doubt = f"{_baseline(result)}, so the model has learnt little."
+        found = replace(found, detail=f"{found.detail} {doubt}", tone="unsure")
     if result.small_groups:
-        doubt = f"Few people are in {joined(result.small_groups)}, which may set the scores by chance."
+        doubt = f"There are few people in {joined(result.small_groups)}, so the BPS may be due to chance."
         found = replace(found, detail=f"{found.detail} {doubt}")
     if result.settings["split"] == "record":
-        found = replace(found, detail=f"{found.detail} The split by record flatters these figures.")
+        doubt = "The split by record makes these figures look better than they are."
+        found = replace(found, detail=f"{found.detail} {doubt}")
     if result.missing:
         so_far = f"Partial result, {len(result.models)} of {len(result.models) + len(result.missing)} windows"
         headline = f"{so_far}: {found.headline[0].lower()}{found.headline[1:]}"
@@ -44,10 +45,14 @@ def finding(result: WindowComparison) -> Finding:
     return found
 
 
+def _baseline(result: WindowComparison) -> str:
+    return f"Always predicting the most common outcome has an accuracy of {result.baseline:.1%}"
+
+
 def unfinished(result: WindowComparison) -> str:
     windows = joined([str(window) for window in result.missing], MAX_WINDOWS)
     which = f"Windows {windows} are" if result.missing[1:] else f"Window {windows} is"
-    return f"{which} missing, because the run has not finished. The choice may change when it does."
+    return f"{which} missing, because the run has not finished. The choice may still change."
 
 
 @glance.register
@@ -60,19 +65,20 @@ def _(result: WindowComparison) -> Glance:
 def charts(result: WindowComparison, *, height: int = 340) -> list[Chart]:
     accuracies = joined([f"{model.accuracy:.1%} at {model.name}" for model in result.models], 30)
     banded = joined([METRICS[metric].in_text for metric in figures.deciding(result.choice)], 13)
+    band = [f"The band is the {confidence(result.alpha)} confidence interval for {banded}."] if banded else []
     star = ["★ marks the chosen window."] if result.selected else []
     return [
         Chart(
             "BPS against window length",
             lambda: figures.bps_by_window(result.choice, _UNIT, height=height),
             f"Each metric's BPS against the length of the window. {finding(result).headline}",
-            " ".join([f"Shaded: the {confidence(result.alpha)} interval of {banded}."] * bool(banded) + star),
+            " ".join(band + star),
         ),
         Chart(
             "Accuracy against window length",
             lambda: figures.accuracy_by_window(result, _UNIT, height=height),
             f"Accuracy is {accuracies}.",
-            f"The commoner outcome alone scores {result.baseline:.1%}.",
+            f"{_baseline(result)}.",
         ),
     ]
 
@@ -82,7 +88,7 @@ def method(result: WindowComparison) -> Paragraph:
     flag = f"'{settings['label']}' is positive" if settings["label"] else "there is an event"
     when = {"column": "", "next": " at the next event", "later": " at any later event"}[settings["outcome"]]
     last = {
-        "drop": " Each person's last event is left out, since its future is unknown.",
+        "drop": " Each person's last event is left out, because the outcome is unknown.",
         "negative": " Each person's last event counts as negative.",
     }[settings["last"]]
     return Paragraph(
@@ -98,30 +104,33 @@ def rows_sheet(result: WindowComparison) -> Sheet:
     rows = result.rows
     lines = [("Read", rows.read), *((f"Left out: {why}", n) for why, n in rows.left_out.items())]
     frame = pd.DataFrame([*lines, ("Used as records", rows.used)], columns=["Rows", "Count"])
-    return Sheet("Every row accounted for", frame)
+    return Sheet("Row summary", frame)
 
 
 def spread_sheet(result: WindowComparison) -> Sheet:
     sheet = folds_sheet(result)
-    note = "One repeat has fewer records than all together, so its BPS runs lower. The choice rests on all."
+    note = (
+        "One repeat has fewer records than all the repeats together, so its BPS tends to be lower. The "
+        "choice uses all the repeats. “SD” is the standard deviation."
+    )
     frame = sheet.frame.rename(columns={"Model": "Window", "Folds": "Repeats"})
     return replace(sheet, title="Spread over repeats", frame=frame, note=note)
 
 
 def metric_sheet(result: WindowComparison, metric: str, place: int = 0) -> Sheet:
-    """Laid out like the paper's tables, for the attribute at `place` in each model's audits."""
+    """Returns a table like those in the paper, for the group column at `place` in each model's audits."""
     rows, name, spec = [], METRICS[metric].short, METRICS[metric].spec
     for model in result.models:
         audit = model.audits[place]
         rates = {f"{name}: {group_name(g.key)}": (g.metrics[metric].value, spec) for g in audit.groups}
         rows.append({"Window": model.name, **rates, **bps_cells(audit.parity[metric])})
     title = f"{METRICS[metric].title} by {group_name(result.models[0].audits[place].by)}"
-    interval = f"the BPS's {confidence(result.alpha)} interval"
-    return Sheet.of(title, rows, f"Low and High are {interval}, in which each person counts once.")
+    interval = f"the {confidence(result.alpha)} confidence interval of the BPS"
+    return Sheet.of(title, rows, f"“Low” and “High” give {interval}. Each person counts once in it.")
 
 
 def summary(result: WindowComparison) -> list[Block]:
-    """What the command prints: with the groups' own rates for the metric that decides."""
+    """Returns what the command prints. It includes each group's rate for the metric with the worst BPS."""
     standings = result.choice.standings
     deciding = next((s for s in standings if s.name == result.selected), standings[0]).worst_metric or "fpr"
     rates = [metric_sheet(result, deciding, place) for place in range(len(result.settings["group"]))]
@@ -135,7 +144,7 @@ def report(result: WindowComparison) -> list[Block]:
 
 
 def command(result: WindowComparison, file: str, layout: Mapping[str, object]) -> str:
-    """The command that gives these numbers."""
+    """Returns the command that gives these numbers."""
     ranked = result.choice
     options = {**result.settings, **layout} | {
         "window": ",".join(map(str, result.settings["window"])),

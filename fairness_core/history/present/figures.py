@@ -28,13 +28,13 @@ _PLACES = {metric: place for place, metric in enumerate(dict.fromkeys([*_ORDER, 
 
 
 def deciding(choice: Choice) -> list[str]:
-    """The metrics that are required, and the one that sets the chosen window's score."""
+    """Returns the required metrics, and the metric on which the chosen window has its worst BPS."""
     sets = [s.worst_metric for s in choice.standings if s.name == choice.selected and s.worst_metric]
     return list(dict.fromkeys([*choice.required, *sets]))
 
 
 def bps_by_window(choice: Choice, unit: str, *, height: int = 340) -> Figure:
-    """The metrics that count. Those that decide show their intervals."""
+    """Draws the ranked and required metrics, with intervals for the metrics that are `deciding`."""
     names = [standing.name for standing in choice.standings]
     traces = []
     for metric in sorted({*choice.metrics, *choice.required}, key=_PLACES.__getitem__):
@@ -50,12 +50,12 @@ def bps_by_window(choice: Choice, unit: str, *, height: int = 340) -> Figure:
         showlegend=True,
         shapes=[*_chosen(choice), *targets],
         xaxis=_windows_axis(names, unit, choice.selected),
-        yaxis=axis("BPS (100 is parity)", range=[least - 3 * room, 100 + room]),
+        yaxis=axis("BPS (100 means equal rates)", range=[least - 3 * room, 100 + room]),
     )
 
 
 def accuracy_by_window(comparison: Comparison, unit: str, *, height: int = 340) -> Figure:
-    """The pooled accuracy, over a dot for each repeat."""
+    """Draws the pooled accuracy as a line, and each repeat's accuracy as a dot."""
     names = [model.name for model in comparison.models]
     x = [place for place, model in enumerate(comparison.models) for _ in model.folds]
     y = [fold.accuracy for model in comparison.models for fold in model.folds]
@@ -73,19 +73,19 @@ def accuracy_by_window(comparison: Comparison, unit: str, *, height: int = 340) 
 
 
 def published_curves(windows: Sequence[int], curves: Mapping[str, Sequence[Score]], unit: str) -> Figure:
-    """A score with limits was worked out rather than printed: it is dashed, in a band."""
+    """A BPS that we derived from the paper's tables is dashed, and has a band for the tables' rounding."""
     names, traces = list(map(str, windows)), []
     for metric, scores in curves.items():
         *band, curve = _curve(names, scores, metric, band=True)
         if band:
-            curve |= {"name": f"{curve['name']}, worked out", "line": curve["line"] | {"dash": "dash"}}
+            curve |= {"name": f"{curve['name']}, derived", "line": curve["line"] | {"dash": "dash"}}
         traces += [*band, curve]
     across = _windows_axis(names, unit, None)
-    return figure(traces, height=380, xaxis=across, yaxis=axis("BPS (100 is parity)"))
+    return figure(traces, height=380, xaxis=across, yaxis=axis("BPS (100 means equal rates)"))
 
 
 def _colour(metric: str) -> str:
-    # Past the palette, colours recur, but never within one of the paper's figures.
+    # There are more metrics than colours. No colour repeats within one of the paper's figures.
     spare = {"for": theme.VIOLET, "npv": theme.PINK, "fdr": theme.RED, "treatment_equality": theme.OLIVE}
     return spare.get(metric) or theme.colour(_PLACES[metric])
 

@@ -13,9 +13,10 @@ from fairness_core.history.published import FIGURES, TABLES, Published
 from fairness_core.render.blocks import Chart, Sheet
 
 CREDIT = (
-    "Published figures of Jain, Huber, Elmasri and Fegaras, Technologies 8(4):68, 2020, on about "
-    "442,000 arrest cycles of US prisoners released in 1994. They compare Caucasian and African American "
-    "people, and have no intervals, so small differences between windows may be chance."
+    "These figures were published by Jain, Huber, Elmasri and Fegaras, Technologies 8(4):68, 2020. They "
+    "cover about 442,000 arrest cycles of US prisoners released in 1994. They compare Caucasian and African "
+    "American people. The paper gives no confidence intervals, so small differences between windows may be "
+    "chance."
 )
 _UNIT = "Past arrest cycles seen"
 _COLUMNS = {
@@ -26,10 +27,10 @@ _COLUMNS = {
     "bps": ("BPS", ".3f"),
 }
 _NOTES = {
-    "selection_rate": "The paper's “positive predictive rate” is the share predicted positive, not PPV.",
-    "tnr": "A misprint of 0.583, for all races at 0 cycles, is mended.",
-    "fnr": "A misprint of 0.056 as 0.56 is mended. The 0.059 for all races at 0 cycles is as printed, but "
-    "lies under both groups' rates; Table 6 implies 0.065.",
+    "selection_rate": "The paper's “positive predictive rate” is the share predicted positive. It is not the PPV.",
+    "tnr": "The paper misprints the 0.583 for all races at 0 cycles. It is corrected here.",
+    "fnr": "The paper misprints 0.056 as 0.56, which is corrected here. The 0.059 for all races at 0 "
+    "cycles is shown as printed, although it is lower than both groups' rates. Table 6 implies 0.065.",
 }
 
 
@@ -40,15 +41,16 @@ def overview(choice: Choice) -> Chart:
 
 
 def figure(published: Published, number: int) -> list[Chart]:
-    """A chart for each of the groups of metrics that the paper's figure has."""
+    """Returns a chart for each set of metrics in the paper's figure."""
     charts = []
     for group, metrics in FIGURES[number].items():
         names = joined([METRICS[metric].in_text for metric in metrics])
         worked_out = joined([METRICS[metric].in_text for metric in metrics if metric not in TABLES])
         curves = {metric: published.scores(metric) for metric in metrics}
         note = (
-            f"The paper plots {worked_out} but prints no table of the values. Dashed lines are worked out "
-            "from Tables 2, 3 and 6, in a band for the rounding there; they are not the paper's own points."
+            f"The paper plots {worked_out} but prints no table of the values. The dashed lines are derived "
+            "from Tables 2, 3 and 6, and are not the paper's own points. The bands allow for the tables' "
+            "rounding."
         )
         alt = f"The BPS of {names} against the number of past cycles."
         draw = partial(figures.published_curves, published.windows, curves, _UNIT)
@@ -58,22 +60,22 @@ def figure(published: Published, number: int) -> list[Chart]:
 
 def table(published: Published, number: int) -> Sheet:
     if number > len(TABLES):
-        return _rivals(published)
+        return _earlier_work(published)
     metric = TABLES[number - 1]
     title, frame = f"Table {number}: {METRICS[metric].title}", published.tables[metric].reset_index()
-    note = f"Means over ten random splits. {_NOTES.get(metric, '')}".strip()
+    note = f"Each rate is a mean over ten random splits. {_NOTES.get(metric, '')}".strip()
     return Sheet.picked(title, frame, _COLUMNS, note)
 
 
-def _rivals(published: Published) -> Sheet:
+def _earlier_work(published: Published) -> Sheet:
     rows: dict[str, dict[str, str]] = {}
     for work, metric, value, model, bps in published.rivals.itertuples(index=False):
         aside = f" ({model})" if pd.notna(model) else f" (BPS {bps:.1f})" if pd.notna(bps) else ""
         rows.setdefault(work, {"Work": work})[METRICS[metric].short] = f"{value:.1%}{aside}"
     note = (
-        "Ozkan's figures are each the best of several models. The earlier works test on the 1994 releases "
-        "alone, and Zeng and others predict rearrest, so the rows are not like for like. Always predicting "
-        "reconviction would be right for about 84% of this paper's records."
+        "Each of Ozkan's figures is the best of several models. The earlier works test only on the 1994 "
+        "releases, and Zeng and others predict rearrest, so the rows are not directly comparable. Always "
+        "predicting reconviction would be right for about 84% of this paper's records."
     )
     frame = pd.DataFrame(rows.values()).fillna("not reported")
-    return Sheet("Table 7: Beside earlier work", frame, note=note)
+    return Sheet("Table 7: Comparison with earlier work", frame, note=note)
