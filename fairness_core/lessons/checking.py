@@ -9,8 +9,8 @@ from fairness_core.audit.monitoring.evidence import weigh
 from fairness_core.base.prose import counted
 from fairness_core.lessons.scene import HEIGHT, Scene
 from fairness_core.render.blocks import Chart, Finding
-from fairness_core.render.theme import BLUE, ORANGE, PINK, Figure, axis, figure, share_axis
-from fairness_core.render.traces import guide, line
+from fairness_core.render.theme import BLUE, GREY, ORANGE, PINK, Figure, axis, figure, share_axis
+from fairness_core.render.traces import line, rule
 
 MONTHS, RUNS, TARGET, ALPHA = 36, 400, 80, 0.05
 SIZES = (200, 800)
@@ -42,16 +42,22 @@ def false_alarms(bps: float) -> FalseAlarms:
 def scene(alarms: FalseAlarms, months: int) -> Scene:
     ratio, test, evidence = (shares[:months] for shares in (alarms.ratio, alarms.test, alarms.evidence))
     finding = Finding(
-        f"Within {counted(months, 'month')}, a monthly test raises a false alarm in {test[-1]:.1%} of runs, "
-        f"and running evidence in {evidence[-1]:.1%}.",
-        f"Both methods accept a false-alarm risk of α = {ALPHA:.0%}. With no test, an alarm for every "
-        f"monthly BPS under {TARGET} goes off in {ratio[-1]:.1%} of runs.",
+        f"Within {counted(months, 'month')}, a monthly test raises a false alarm in {test[-1]:.1%} of runs.",
+        f"Running evidence, which adds up all the months so far, raises a false alarm in {evidence[-1]:.1%}. "
+        f"Both methods accept a risk of α = {ALPHA:.0%}. Reacting to every BPS under {TARGET} raises a false "
+        f"alarm in {ratio[-1]:.1%}.",
         "bad" if test[-1] > 2 * ALPHA else "neutral",
     )
+    rise = (
+        f"So its line rises from {test[0]:.1%} to {test[-1]:.1%}."
+        if test[-1] > test[0]
+        else "Its line has not risen yet."
+    )
+    stays = "stays at or under" if evidence[-1] <= ALPHA else "rises above"
     notice = (
-        f"The monthly test {_against_alpha(test)}. Its α is for one check, and each month is another check. "
-        f"Running evidence {_against_alpha(evidence)}. It adds up all the months, with one α for all of "
-        "them, but it is slower to find a real problem."
+        f"The monthly test's α covers only one check, and each month adds another check. {rise} Running "
+        f"evidence has one α for all the months, and its line {stays} α. The price is that it finds a real "
+        "problem more slowly."
     )
 
     def draw() -> Figure:
@@ -60,15 +66,12 @@ def scene(alarms: FalseAlarms, months: int) -> Scene:
             line(x, ratio, PINK, "dot", name=f"BPS under {TARGET}", mode=mode),
             line(x, test, ORANGE, "dashdot", name="Monthly test", mode=mode),
             line(x, evidence, BLUE, name="Running evidence", mode=mode),
-            guide([0, MONTHS], [ALPHA, ALPHA], "α"),
         ]
+        alpha = rule(
+            "y", ALPHA, GREY, "dash", label={"text": "α", "textposition": "end", "yanchor": "bottom"}
+        )
         across = axis("Months", range=[0, MONTHS + 0.5], dtick=6)
-        return figure(traces, height=HEIGHT, xaxis=across, yaxis=share_axis("Runs"))
+        return figure(traces, height=HEIGHT, shapes=[alpha], xaxis=across, yaxis=share_axis("Runs"))
 
     note = f"There are {RUNS} simulated runs, with groups of {SIZES[0]} and {SIZES[1]} people in each month."
     return Scene(finding, notice, Chart("Runs with a false alarm so far", draw, finding.headline, note))
-
-
-def _against_alpha(shares: np.ndarray) -> str:
-    above = np.flatnonzero(shares > ALPHA)
-    return f"is above α from month {above[0] + 1}" if above.size else "has not gone above α"

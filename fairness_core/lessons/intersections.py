@@ -1,13 +1,13 @@
 """The four-fifths rule by sex, by race, and by both together."""
 
-from dataclasses import replace
-
-from fairness_core.audit.impact import present as selection
 from fairness_core.audit.impact.compute import AdverseImpact, Impact
 from fairness_core.audit.labels import group_name, impact_ratio
 from fairness_core.base.prose import counted, joined
-from fairness_core.lessons.scene import Scene
-from fairness_core.render.blocks import Finding
+from fairness_core.lessons.scene import HEIGHT, Scene
+from fairness_core.render import theme
+from fairness_core.render.blocks import Chart, Finding
+from fairness_core.render.labels import tick
+from fairness_core.render.traces import bars, guide
 
 
 def scene(shown: AdverseImpact, with_every_group: AdverseImpact) -> Scene:
@@ -46,8 +46,35 @@ def scene(shown: AdverseImpact, with_every_group: AdverseImpact) -> Scene:
             f"Each bar here is an average over many kinds of people. A pass by {shown.by[0]} alone can hide "
             "a gap in an intersection (one sex and one race together)."
         )
-    note = "An impact ratio is a group's selection rate divided by the highest rate. Under 0.8 is flagged."
-    return Scene(finding, " ".join(sentences), replace(selection.chart(shown)[0], note=note))
+    note = (
+        "An impact ratio is a group's selection rate divided by the highest rate. n is the number of "
+        "applicants."
+    )
+    chart = Chart(f"Impact ratios by {joined(shown.by)}", lambda: _figure(shown), finding.headline, note)
+    return Scene(finding, " ".join(sentences), chart)
+
+
+def _figure(impact: AdverseImpact) -> theme.Figure:
+    """Draws a row for each value of the last group column, so that all the intersections fit one screen."""
+    rows = list(dict.fromkeys(group.key[-1] for group in impact.groups))
+    traces = []
+    for first in dict.fromkeys(group.key[:-1] for group in impact.groups):
+        groups = [group for group in impact.groups if group.key[:-1] == first]
+        ratios = [group.impact_ratio or 0 for group in groups]
+        colours = [theme.RED if group.under_four_fifths else theme.BLUE for group in groups]
+        look = {"text": list(map(_label, groups)), "textposition": "auto", "insidetextanchor": "start"}
+        look |= {"insidetextfont": {"color": "#FFFFFF"}, "constraintext": "none", "hoverinfo": "text"}
+        traces.append(bars(ratios, [rows.index(group.key[-1]) for group in groups], colours) | look)
+    traces.append(guide([0.8, 0.8], [-0.5, len(rows) - 0.5], "0.8", width=2))
+    across = theme.axis(range=[0, 1.02], tickvals=[0, 0.4, 0.8, 1])
+    down = theme.rows_axis([tick(name, 20) for name in rows])
+    layout = {"showlegend": False, "bargap": 0.12, "margin": {"l": 8, "r": 8, "t": 8, "b": 8}}
+    return theme.figure(traces, height=HEIGHT + 30, xaxis=across, yaxis=down, **layout)
+
+
+def _label(group: Impact) -> str:
+    ratio = "left out" if group.impact_ratio is None else impact_ratio(group.impact_ratio)
+    return " ".join([*group.key[:-1], f"{ratio}{' flagged' * bool(group.under_four_fifths)}, n={group.n:,}"])
 
 
 def _named(groups: list[Impact]) -> str:

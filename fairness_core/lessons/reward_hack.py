@@ -21,7 +21,7 @@ def scene(problem: Problem, *, late_deaths_count: bool) -> Scene:
     sailor = max(best, key=best.__getitem__) if stays else max(policy.found, key=policy.found.__getitem__)
     if stays:
         headline = "The UAV never launches."
-        outlook = f"It could have found sailor {sailor} with a chance of {percent(best[sailor])}."
+        outlook = f"The UAV could have found sailor {sailor} with a chance of {percent(best[sailor])}."
         other = _best_reward(problem, problem.saving([sailor]))
         choice = f"Landing at once earns {policy.value:+.2f}, and a flight to sailor {sailor} earns only"
     else:

@@ -103,7 +103,6 @@ def _figure(ratios: four_fifths.Ratios, size: int) -> theme.Figure:
             traces.append(bars(places.tolist(), rates, colour, hatched=is_flagged, error_y=reach) | look)
     least = 0.8 * float(ratios.rate.max())
     traces.append(guide([-0.5, len(GROUPS) - 0.5], [least, least], "0.8 × the highest", width=2))
-    labels = [f"{name}<br>{rate:.1%}" for name, rate in zip(GROUPS, ratios.rate, strict=True)]
-    across = theme.labelled_axis(labels, tickangle=0)
-    up = theme.share_axis("Selected", range=[0, max(0.6, float(limits.high.max()) + 0.02)])
+    across = theme.labelled_axis(GROUPS, range=[-0.5, len(GROUPS) - 0.5])
+    up = theme.share_axis("Selected", hoverformat=".1%", range=[0, max(0.6, float(limits.high.max()) + 0.02)])
     return theme.figure(traces, height=HEIGHT, showlegend=True, barmode="overlay", xaxis=across, yaxis=up)

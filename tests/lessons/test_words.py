@@ -122,14 +122,15 @@ def _(scene, months, bps):
     lines = heights(scene)
     test, evidence = lines["Monthly test"], lines["Running evidence"]
     assert len(test) == months and bps >= 80
-    assert numbers(scene.finding.headline) == pytest.approx(
-        [months, 100 * test[-1], 100 * evidence[-1]], abs=0.051
+    assert numbers(scene.finding.headline) == pytest.approx([months, 100 * test[-1]], abs=0.051)
+    said = [100 * evidence[-1], 5, 80, 100 * lines["BPS under 80"][-1]]
+    assert numbers(scene.finding.detail) == pytest.approx(said, abs=0.051)
+    is_flat = len(set(test)) == 1
+    assert ("has not risen" in scene.notice) == is_flat
+    assert numbers(scene.notice) == pytest.approx(
+        [] if is_flat else [100 * min(test), 100 * max(test)], abs=0.051
     )
-    assert numbers(scene.finding.detail) == pytest.approx([5, 80, 100 * lines["BPS under 80"][-1]], abs=0.051)
-    for subject, shares in (("The monthly test", test), ("Running evidence", evidence)):
-        first = next((month for month, share in enumerate(shares, 1) if share > 0.05), None)
-        claim = f"is above α from month {first}." if first else "has not gone above α."
-        assert f"{subject} {claim}" in scene.notice
+    assert ("stays at or under α" in scene.notice) == all(evidence <= 0.05)
 
 
 @checks("Intersections")
@@ -142,7 +143,9 @@ def _(scene, by, leave_out):
     ratios = rates / rates[kept].max()
     flagged, hidden = ratios[kept & (ratios < 0.8)], ratios[~kept & (ratios < 0.8)]
     bars = [x for trace in scene.chart.figure.data if trace.type == "bar" for x in trace.x]
-    assert sorted(bars) == pytest.approx(sorted(ratios[kept]))
+    assert sorted(filter(None, bars)) == pytest.approx(sorted(ratios[kept]))
+    texts = " ".join(text for trace in scene.chart.figure.data[:-1] for text in trace.text)
+    assert (texts.count("flagged"), texts.count("left out")) == (len(flagged), (~kept).sum())
     assert f"flags {len(flagged) or 'none'} of the {kept.sum()} groups" in scene.finding.headline
     lowest = " & ".join(np.atleast_1d(ratios[kept].idxmin()))
     assert f"{ratios[kept].min():.3f}, for the group “{lowest}”" in scene.finding.detail
@@ -234,5 +237,6 @@ def _(scene, late_deaths):
     chosen, other = numbers(scene.notice)
     scenario = load_scenario("loophole").changed(charge_late_deaths=late_deaths)
     assert other < chosen == round(sea_problem(scenario).stated.value, 2)
-    deaths = sum(scenario.discount**sailor.health for sailor in scenario.sailors.values())
-    assert (other if late_deaths else chosen) == pytest.approx(1 - late_deaths * deaths, abs=0.025)
+    steps_to_live = scenario.sailors["A"].health, scenario.sailors["B"].health / 2  # B is in a storm
+    deaths = sum(scenario.discount ** (steps - 1) for steps in steps_to_live)
+    assert (other if late_deaths else chosen) == pytest.approx(1 - late_deaths * deaths, abs=0.005)

@@ -27,7 +27,7 @@ _COLUMNS = {
     "bps": ("BPS", ".3f"),
 }
 _NOTES = {
-    "selection_rate": "The paper's “positive predictive rate” is the share predicted positive. It is not the PPV.",
+    "selection_rate": "The paper's “positive predictive rate” is the share predicted positive, not PPV.",
     "tnr": "The paper misprints the 0.583 for all races at 0 cycles. It is corrected here.",
     "fnr": "The paper misprints 0.056 as 0.56, which is corrected here. The 0.059 for all races at 0 "
     "cycles is shown as printed, although it is lower than both groups' rates. Table 6 implies 0.065.",
