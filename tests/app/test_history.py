@@ -221,7 +221,7 @@ def test_predictions_that_are_open_in_the_audit_go_with_their_file(trainer):
 
     app.follow({"choice.histories": "Run your file"}, "history").press("Remove file").follow({}, "audit")
     assert not (handed.files or handed.contents.results)
-    assert "no longer held" in app.info[0].value and not app.findings
+    assert "no longer in memory" in app.info[0].value and not app.findings
     assert not any("partial" in html.proto.body for html in app.get("html"))
     assert len(app.give("Data", "COMPAS").control("Data").options) == len(offered) - 1
 
@@ -245,13 +245,13 @@ def test_the_audit_gets_the_scores_and_gives_the_same_numbers(trainer, monkeypat
 
 
 def test_a_standing_fits_its_column_and_the_reasons_are_listed_in_full():
-    app = Visitor("history", {"history.paper.fpr": "82", "history.paper.tnr": "91"})
+    app = Visitor("history", {"history.paper.fpr": "82", "history.paper.tnr": "90"})
     standings = app.dataframe[0].value.set_index("Window")["Standing"]
     assert set(standings) == {"Chosen", "Qualifies", "Ruled out"}
     reasons = next(each.value for each in app.markdown if "ruled out because" in each.value)
     named = re.findall(r"\d+", " ".join(line.partition("is ruled out")[0] for line in reasons.splitlines()))
     assert sorted(named) == sorted(standings[standings == "Ruled out"].index)
-    assert "FPR BPS is below 82 and its TNR BPS is below 91" in reasons
+    assert "FPR BPS is below 82 and its TNR BPS is below 90" in reasons
 
 
 def test_how_it_is_read_wipes_nothing_and_a_second_file_inherits_nothing(trainer):

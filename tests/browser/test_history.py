@@ -14,7 +14,7 @@ def test_the_papers_finding_and_picture_are_on_the_first_screen_and_follow_the_s
     page.keyboard.press("PageUp")
     expect(page.locator(".finding")).to_contain_text("No window qualifies")
     page.get_by_role("tab", name="Figure 2").click()
-    expect(page.get_by_text("FDR, worked out")).to_be_visible()
+    expect(page.get_by_text("FDR, derived")).to_be_visible()
     page.get_by_role("tab", name="Tables 1 to 7").click()
     page.get_by_text("7. Earlier work").click()
     expect(page.get_by_text("Table 7: Beside earlier work")).to_be_visible()

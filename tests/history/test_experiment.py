@@ -89,8 +89,11 @@ def test_the_split_by_record_flatters_and_says_so(events, roles):
     options = roles | {"feature": "x", "window": 0, "model": "boosting", "repeats": 3, "jobs": 1}
     by_person, by_record = (compare_windows(frame, **options, split=split) for split in ("person", "record"))
     assert by_person.models[0].accuracy < 0.7 < 0.9 < by_record.models[0].accuracy
-    assert "flatters" in comparison.finding(by_record).detail
-    assert [any("flatters" in note for note in r.warnings) for r in (by_person, by_record)] == [False, True]
+    assert "look better than they are" in comparison.finding(by_record).detail
+    assert [
+        any("Expect worse results on new people" in note for note in r.warnings)
+        for r in (by_person, by_record)
+    ] == [False, True]
 
 
 def test_intervals_cover_although_records_and_repeats_are_dependent(events, roles):

@@ -34,7 +34,7 @@ def test_the_order_of_rows_changes_nothing_even_among_ties(events, roles):
     frame = events().assign(t=lambda f: f.t // 2)
     found = records(frame, roles)
     assert_same(found, records(frame.sample(frac=1, random_state=0), roles))
-    assert any("share their time" in note for note in found.warnings)
+    assert any("have the same time as another event" in note for note in found.warnings)
 
 
 def test_dates_are_ordered_as_dates_and_not_as_text(events, roles):
@@ -132,7 +132,7 @@ def test_the_group_does_not_reach_the_features(events, roles):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"feature": ["x", "G"]}, "protected attribute"),
+        ({"feature": ["x", "G"]}, "is a group column"),
         ({"feature": "is_a"}, "under another name"),
         ({"feature": "y"}, "lies in the future"),
         ({"category": "y"}, "lies in the future"),

@@ -44,13 +44,13 @@ def finding(choice: Choice, noun: str) -> Finding:
 
 
 def windows_ranked(choice: Choice) -> Sheet:
-    sheet = standings_sheet(choice).without("Pareto front")
+    sheet = standings_sheet(choice)
     return replace(sheet, title="The windows ranked", frame=sheet.frame.rename(columns={"Model": "Window"}))
 
 
 def ranking_with_reasons(choice: Choice) -> list[Block]:
     """Returns the table and, under it, why windows are ruled out. A page would clip long text in a cell."""
-    sheet, windows = windows_ranked(choice), defaultdict(list)
+    sheet, windows = windows_ranked(choice).without("Pareto front"), defaultdict(list)
     for standing in choice.standings:
         if standing.ruled_out:
             windows[joined(standing.ruled_out, 20)].append(standing.name)
