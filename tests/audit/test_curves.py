@@ -151,7 +151,8 @@ def test_calibration_is_scikit_learns():
 
 
 @pytest.mark.parametrize(
-    ("bias", "says"), [(0, "too high or too low for any group"), (0.3, "too low for the group “b”")]
+    ("bias", "says"),
+    [(0, "too high or too low for any group"), (0.3, "underestimates how often the group “b” is")],
 )
 def test_groups_with_different_scores_are_miscalibrated_only_if_they_are(bias, says):
     random = np.random.default_rng(0)

@@ -8,6 +8,7 @@ from scipy.special import ndtr
 from fairness_core.audit.certificate.aim import Aim
 from fairness_core.audit.metrics import JUDGED_METRICS
 from fairness_core.audit.scores.curves import Sweep, pair_limits
+from fairness_core.base.progress import Progress, portions, silent, watched
 from fairness_core.stats.exact_ratio import ball_radius
 from fairness_core.stats.intervals import Limits, ratio_lower_limit
 
@@ -44,6 +45,7 @@ def choose_cuts(
     delta: float,
     per_group: bool,
     aim: Aim = _ACCURACY,
+    progress: Progress = silent,
 ) -> np.ndarray:
     """Returns the index of each compared group's threshold among the sweep's thresholds.
 
@@ -63,9 +65,8 @@ def choose_cuts(
         )
 
     useless = None
-    for spare in _SPARE:
-        limits = {name: _predicted(sweep, compared, name, delta, spare) for name in require}
-        room = _room(limits, require)
+    for spare, watch in zip(_SPARE, portions(progress, [1] * len(_SPARE)), strict=True):
+        limits, room = _prospects(sweep, compared, require, delta, spare, watch)
         likely = common[room >= 0]
         if priced is not None:
             likely = np.concatenate([likely, _agreeing_cuts(limits, require, priced)])
@@ -86,20 +87,35 @@ def choose_cuts(
 
 
 def nearest_share(
-    sweep: Sweep, compared: np.ndarray, require: Mapping[str, float], delta: float, aim: Aim
+    sweep: Sweep,
+    compared: np.ndarray,
+    require: Mapping[str, float],
+    delta: float,
+    aim: Aim,
+    progress: Progress,
 ) -> float | None:
     """Returns the share nearest the aim's that a single threshold with an even chance of passing approves."""
     if aim.share is None:
         return None
-    limits = {name: _predicted(sweep, compared, name, delta, _SPARE[-1]) for name in require}
-    shares = aim.approved(sweep.overall[1:])[_room(limits, require) >= 0]
+    _, room = _prospects(sweep, compared, require, delta, _SPARE[-1], progress)
+    shares = aim.approved(sweep.overall[1:])[room >= 0]
     return float(shares[np.argmin(np.abs(shares - aim.share))]) if len(shares) else None
 
 
-def _room(limits: Mapping[str, Limits], require: Mapping[str, float]) -> np.ndarray:
-    """Returns how far each common threshold's weakest predicted bound is above the required BPS."""
-    room = np.min([pair_limits(limits[name]).min(axis=1) - bps / 100 for name, bps in require.items()], 0)
-    return np.nan_to_num(room[1:], nan=-np.inf)
+def _prospects(
+    sweep: Sweep,
+    compared: np.ndarray,
+    require: Mapping[str, float],
+    delta: float,
+    spare: float,
+    progress: Progress,
+) -> tuple[dict[str, Limits], np.ndarray]:
+    """Returns each metric's predicted limits, and each common threshold's margin over the required BPS."""
+    limits, margins = {}, []
+    for name, bps in watched(list(require.items()), progress, "Choosing a threshold"):
+        limits[name] = _predicted(sweep, compared, name, delta, spare)
+        margins.append(pair_limits(limits[name]).min(axis=1) - bps / 100)
+    return limits, np.nan_to_num(np.min(margins, axis=0)[1:], nan=-np.inf)
 
 
 def _near_enough(totals: np.ndarray, aim: Aim, sweep: Sweep, spare: float) -> np.ndarray:

@@ -30,6 +30,7 @@ from fairness_core.audit.people import People
 from fairness_core.audit.rates import large_enough, optional
 from fairness_core.audit.scores.curves import Curves, Sweep
 from fairness_core.base.errors import InputError, listed, option
+from fairness_core.base.progress import Progress, portions, silent
 
 MAX_CERTIFIED_GROUPS = 40
 PER_GROUP_NOTE = (
@@ -55,6 +56,7 @@ def certify_model(
     criteria: Criteria,
     certifying: Certifying,
     remember: Remember = lambda kind, key, compute: compute(),
+    progress: Progress = silent,
 ) -> Certificate:
     """Returns the certificate. `remember` caches the split and choice while the threshold in use moves."""
     require = with_good_outcome(certifying.require or criteria.require, criteria.adverse)
@@ -67,7 +69,9 @@ def certify_model(
         covered = [key for key, is_in in zip(whole.keys, large_enough(whole, criteria), strict=True) if is_in]
         _check_groups(whole, covered)
         first, second = halves(people, certifying.seed)
-        chosen = _obstacle(first, second, covered) or _choose(first, covered, require, certifying, aim)
+        chosen = _obstacle(first, second, covered) or _choose(
+            first, covered, require, certifying, aim, progress
+        )
         return whole, covered, headcount(first), second, chosen
 
     key = tuple(part.replaced({"threshold": None}).key for part in (criteria, certifying))
@@ -164,16 +168,22 @@ def _obstacle(first: People, second: People, covered: list[Key]) -> str | None:
 
 
 def _choose(
-    first: People, covered: list[Key], require: Mapping[str, float], certifying: Certifying, aim: Aim
+    first: People,
+    covered: list[Key],
+    require: Mapping[str, float],
+    certifying: Certifying,
+    aim: Aim,
+    progress: Progress,
 ) -> Chosen:
     (name,), delta, per_group = first.scores, certifying.delta, certifying.per_group
     curves = Curves(Model(Grid(first), name), -1)
     sweep = curves.sweep_of(MOST_CUTS)
     tried = curves.sweep_of(most_cuts_each(len(covered))) if per_group else sweep
     compared = np.array([key in covered for key in sweep.tally.keys])
-    cuts = tried.thresholds[choose_cuts(tried, compared, require, delta, per_group, aim)].tolist()
+    choosing, nearing = portions(progress, [4, 1])
+    cuts = tried.thresholds[choose_cuts(tried, compared, require, delta, per_group, aim, choosing)].tolist()
     others = float(sweep.thresholds[best_single(sweep, aim)]) if per_group else cuts[0]
-    nearest = None if per_group else nearest_share(sweep, compared, require, delta, aim)
+    nearest = None if per_group else nearest_share(sweep, compared, require, delta, aim, nearing)
     return Chosen(dict(zip(covered, cuts, strict=True)), others, sweep, compared, nearest)
 
 

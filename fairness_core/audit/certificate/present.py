@@ -68,6 +68,7 @@ def sheets(result: Certificate) -> list[Sheet]:
         return []
     rows = requirement_rows(candidate.requirements, "BPS before")
     note = (
+        "The Bias Parity Score (BPS) is the lowest group's value as a percentage of the highest group's. "
         f"“BPS before” is at {compared_with(result, candidate)}. “At least” is a lower bound on the BPS "
         f"with {confidence(result.delta)} confidence. “Weakest pair” names the two groups that set this "
         "bound."

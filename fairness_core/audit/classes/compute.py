@@ -13,6 +13,7 @@ from fairness_core.audit.options import Criteria, about_fractions
 from fairness_core.audit.outcomes import about_people
 from fairness_core.audit.parity import Key, Parity, Verdict
 from fairness_core.audit.rates import Audit, assess, large_enough
+from fairness_core.base.progress import Progress, silent, watched
 from fairness_core.result import Result
 from fairness_core.stats.means import Means
 from fairness_core.tables import RowAccount
@@ -87,13 +88,19 @@ def gravity(audit: Audit) -> tuple[int, float, float]:
 
 
 def judged(
-    counted: Counted, criteria: Criteria, severity: Mapping[str, float], means: Sequence[Mapping[str, Means]]
+    counted: Counted,
+    criteria: Criteria,
+    severity: Mapping[str, float],
+    means: Sequence[Mapping[str, Means]],
+    progress: Progress = silent,
 ) -> ClassAudit:
     found, people = counted.rows, counted.rows.people
     lead = criteria.lead or (LEADING if found.true else LEADING[:1])
     shared = criteria.replaced({"alpha": criteria.alpha / len(found.names), "lead": lead})
     classes = []
-    for name, counts in zip(found.names, counted.classes, strict=True):
+    for name, counts in zip(
+        watched(found.names, progress, "Auditing each class"), counted.classes, strict=True
+    ):
         audits = tuple(assess(tally, counts.people, shared, defer=True) for tally in counts.tallies)
         classes.append(OneClass(name, words.verdict(min(audits, key=gravity)), audits))
     whole = tuple(

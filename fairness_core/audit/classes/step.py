@@ -36,11 +36,13 @@ def counted_classes(case: AuditCase, own: Classifying) -> Counted:
 def _run(case: AuditCase, own: Classifying) -> ClassAudit:
     counted = counted_classes(case, own)
     if not own.severity:
-        return judged(counted, case.criteria, {}, [])
+        return judged(counted, case.criteria, {}, [], case.progress)
     names = counted.rows.names
     weights = severities(names, own.severity)
     means = case.remember("severities", own.key, lambda: mean_severities(counted.rows, weights))
-    result = judged(counted, case.criteria, dict(zip(names, weights.tolist(), strict=True)), means)
+    result = judged(
+        counted, case.criteria, dict(zip(names, weights.tolist(), strict=True)), means, case.progress
+    )
     return replace(result, warnings=(*result.warnings, *unmatched("severity", list(own.severity), names)))
 
 

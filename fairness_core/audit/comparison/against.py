@@ -108,12 +108,12 @@ def changes_sheet(result: Comparison) -> Sheet:
         for rival in result.rivals
     ]
     note = (
-        f"Changes from {result.incumbent} are in points. “Low” and “High” give {confidence(result.alpha)} "
-        "confidence intervals"
+        f"Changes from {result.incumbent} are in points. BPS is the Bias Parity Score, and higher is "
+        f"fairer. “Low” and “High” give {confidence(result.alpha)} confidence intervals"
     )
     note += f", corrected for comparing {len(rows)} models." if len(rows) > 1 else "."
     note += " The models are compared row by row." * all(rival.paired for rival in result.rivals)
-    note += " A model is an alternative if its worst BPS is significantly higher"
+    note += " A model is an alternative if its worst BPS is higher by a statistically significant amount"
     if result.rivals[0].accuracy:
         note += f", and its accuracy is at most {100 * result.choice.tolerance:.3g} points lower"
     return Sheet.of("Compared with the current model", rows, f"{note}.")

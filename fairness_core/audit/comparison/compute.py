@@ -23,6 +23,7 @@ from fairness_core.audit.options import Criteria, Ranking
 from fairness_core.audit.parity import bps_interval, bps_of
 from fairness_core.audit.rates import Audit, large_enough
 from fairness_core.base.errors import InputError, listed
+from fairness_core.base.progress import Progress, portions, silent, watched
 from fairness_core.result import Result
 from fairness_core.tables import RowAccount
 
@@ -98,7 +99,11 @@ def contenders(grid: Grid, *, prefix: str = "", sweeping: bool = False) -> list[
 
 
 def compare_models(
-    models: Sequence[Contender], criteria: Criteria, ranking: Ranking, incumbent: str | None = None
+    models: Sequence[Contender],
+    criteria: Criteria,
+    ranking: Ranking,
+    incumbent: str | None = None,
+    progress: Progress = silent,
 ) -> Comparison:
     if len(models) > MAX_MODELS:
         raise InputError(
@@ -109,7 +114,9 @@ def compare_models(
     criteria = criteria.replaced({"selection": False})
     cuts = [ranking.threshold_for(one.name, one.model.name, criteria.threshold) for one in models]
     own = [criteria.replaced({"threshold": cut}) for cut in cuts]
-    results = [audit_model(contender.model, its) for contender, its in zip(models, own, strict=True)]
+    auditing, measuring, pairing, comparing = portions(progress, [1] * 4)
+    audited = watched(models, auditing, "Auditing each model")
+    results = [audit_model(contender.model, its) for contender, its in zip(audited, own, strict=True)]
     measured = results[0].audits[0].judged
     check_measurable(ranking.metric, results[0].labelled)
     metrics = ranking.metric or (() if criteria.require else results[0].audits[0].leading)
@@ -118,7 +125,7 @@ def compare_models(
         *with_good_outcome(criteria.require, criteria.adverse),
     }
     candidates, summaries = [], []
-    for contender, its, result in zip(models, own, results, strict=True):
+    for contender, its, result in zip(watched(models, measuring, "Ranking"), own, results, strict=True):
         candidate = _candidate(contender, result, its, criteria.alpha / len(models), deciding)
         candidates.append(candidate)
         folds = _folds(contender, its)
@@ -137,11 +144,11 @@ def compare_models(
     )
     warnings = [warning for result in results for warning in result.warnings] + _doubts(candidates, results)
     sides = {one.name: Side(one.model, its, choice.metrics) for one, its in zip(models, own, strict=True)}
-    choice, constant = (
-        with_paired_ties(choice, sides, criteria.alpha),
-        [c.name for c in candidates if c.constant],
+    choice = with_paired_ties(choice, sides, criteria.alpha, pairing)
+    constant = [c.name for c in candidates if c.constant]
+    rivals = (
+        () if incumbent is None else rivals_of(incumbent, choice, sides, constant, criteria.alpha, comparing)
     )
-    rivals = () if incumbent is None else rivals_of(incumbent, choice, sides, constant, criteria.alpha)
     warnings += _about_pairing(choice, incumbent, rivals, sides)
     return Comparison(
         tuple(summaries),

@@ -7,6 +7,7 @@ from typing import Literal
 from fairness_core.audit.comparison.choice import Choice, Score, Standing
 from fairness_core.audit.comparison.paired import Pair, Side, can_pair, tail_for
 from fairness_core.base.errors import InputError, listed
+from fairness_core.base.progress import Progress, watched
 from fairness_core.tables.values.spelling import bare
 
 Outcome = Literal["alternative", "less accurate", "more biased", "inconclusive", "constant", "undefined"]
@@ -55,12 +56,13 @@ def checked_incumbent(name: str, models: Sequence[str]) -> str:
     return found
 
 
-def with_paired_ties(choice: Choice, sides: Mapping[str, Side], alpha: float) -> Choice:
+def with_paired_ties(choice: Choice, sides: Mapping[str, Side], alpha: float, progress: Progress) -> Choice:
     """Updates the ties. A model on the winner's rows is tied unless the paired test separates them."""
     if choice.selected is None:
         return choice
     winner, tied, paired = sides[choice.selected], [], []
-    for name in (s.name for s in choice.standings if not s.ruled_out and s.name != choice.selected):
+    others = [s.name for s in choice.standings if not s.ruled_out and s.name != choice.selected]
+    for name in watched(others, progress, "Comparing with the best model"):
         is_tied = name in choice.tied
         if can_pair(winner, sides[name]) and not winner.lacks_what(sides[name], choice.metrics):
             is_tied = (
@@ -72,12 +74,17 @@ def with_paired_ties(choice: Choice, sides: Mapping[str, Side], alpha: float) ->
 
 
 def rivals_of(
-    incumbent: str, choice: Choice, sides: Mapping[str, Side], constant: Sequence[str], alpha: float
+    incumbent: str,
+    choice: Choice,
+    sides: Mapping[str, Side],
+    constant: Sequence[str],
+    alpha: float,
+    progress: Progress,
 ) -> tuple[Rival, ...]:
     old = next(standing for standing in choice.standings if standing.name == incumbent)
     return tuple(
         _rival(new, old, choice, sides, new.name in constant, alpha)
-        for new in choice.standings
+        for new in watched(choice.standings, progress, "Comparing with the current model")
         if new is not old
     )
 

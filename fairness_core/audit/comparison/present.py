@@ -140,6 +140,7 @@ def standings_sheet(choice: Choice) -> Sheet:
     ]
     metrics = joined([JUDGED_METRICS[metric].in_text for metric in choice.metrics], 14)
     note = (
+        "The Bias Parity Score (BPS) is the lowest group's value as a percentage of the highest group's. "
         f"“Worst BPS” and “Mean BPS” cover {metrics}. Each metric's BPS is its lowest over the group "
         f"columns and their intersection. A model qualifies if it is within {100 * choice.tolerance:.3g} "
         "points of the best accuracy and the data show that it meets every required BPS."

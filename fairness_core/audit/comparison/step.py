@@ -29,9 +29,9 @@ def contenders_in(case: AuditCase) -> list[Contender]:
 def _run(case: AuditCase, rivals: Rivals) -> Comparison:
     models, incumbent = contenders_in(case), rivals.incumbent
     if (absent := rivals.other_files - len(case.others)) <= 0:
-        return compare_models(models, case.criteria, case.settings.ranking, incumbent)
+        return compare_models(models, case.criteria, case.settings.ranking, incumbent, case.progress)
     found = model_named(incumbent, [one.name for one in models]) if incumbent and models[1:] else None
-    result = compare_models(models, case.criteria, case.settings.ranking, found)
+    result = compare_models(models, case.criteria, case.settings.ranking, found, case.progress)
     warning = (
         f"The saved settings also compared the models in {counted(absent, 'other file')}. This ranking "
         "leaves those models out. Give the files again to include them."

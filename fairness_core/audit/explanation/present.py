@@ -163,8 +163,8 @@ def _sheet(result: Explanation) -> Sheet:
         f"“Points” are percentage points: the group “{in_prose(result.by, result.group.key)}” minus "
         f"“{in_prose(result.by, result.reference.key)}”. “Low” and “High” give each part's own "
         f"{confidence(result.alpha)} confidence interval. A part is clear if it is statistically "
-        "significant after correcting for the number of features. “Proxy AUC” says how well a feature tells "
-        "the two groups apart, from 0.5 (chance) to 1."
+        "significant after correcting for the number of features. A proxy is a feature that reveals the "
+        "group. “Proxy AUC” says how well a feature tells the two groups apart, from 0.5 (chance) to 1."
     )
     return Sheet.of("The parts of the gap", rows, note)
 

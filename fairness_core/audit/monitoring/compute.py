@@ -25,6 +25,7 @@ from fairness_core.audit.monitoring.reading import Timeline
 from fairness_core.audit.monitoring.result import Alarm, Monitoring, Period, Watch
 from fairness_core.audit.options import Criteria, about_fractions
 from fairness_core.base.errors import InputError
+from fairness_core.base.progress import Progress, silent, watched
 from fairness_core.stats.intervals import divide
 
 _WITHOUT_LABELS = ("selection_rate", GOOD_OUTCOME)
@@ -33,7 +34,7 @@ _LARGEST_LOG = 690.0
 """Evidence is capped at about 1e300, so that it stays finite."""
 
 
-def watched(criteria: Criteria, *, labelled: bool) -> dict[str, float]:
+def targets_of(criteria: Criteria, *, labelled: bool) -> dict[str, float]:
     """Returns each watched metric's target. It depends only on the options, never on the rows."""
     check_measurable(named := [*criteria.require, *criteria.lead], labelled)
     if unfit := [METRICS[name].name for name in named if not METRICS[name].is_plain_share]:
@@ -46,18 +47,24 @@ def watched(criteria: Criteria, *, labelled: bool) -> dict[str, float]:
 
 
 def watch_periods(
-    timeline: Timeline, counted: Counted, criteria: Criteria, own: Watching, *, labelled: bool
+    timeline: Timeline,
+    counted: Counted,
+    criteria: Criteria,
+    own: Watching,
+    *,
+    labelled: bool,
+    progress: Progress = silent,
 ) -> Monitoring:
-    calendar, targets = timeline.calendar, watched(criteria, labelled=labelled)
+    calendar, targets = timeline.calendar, targets_of(criteria, labelled=labelled)
     check_reference(counted, criteria)
     people, lacking = counted.people.sum(axis=1), counted.people[:, :2].sum(axis=1)
     has_labels = (lacking <= own.unlabelled * people) & (lacking < people)
     is_complete = np.arange(len(people)) < len(people) - (bool(calendar.stops_on) and not own.complete)
     level = len(targets) * len(counted.series) / criteria.alpha
+    wanted = [(series, name, target) for series in counted.series for name, target in targets.items()]
     watches = [
         _watch(series, name, target, calendar.names, has_labels, is_complete, criteria, level)
-        for series in counted.series
-        for name, target in targets.items()
+        for series, name, target in watched(wanted, progress, "Testing each period")
     ]
     periods = [
         Period(

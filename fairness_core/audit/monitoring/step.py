@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from fairness_core.audit.case import AuditCase
-from fairness_core.audit.monitoring.compute import watch_periods, watched
+from fairness_core.audit.monitoring.compute import targets_of, watch_periods
 from fairness_core.audit.monitoring.counts import count_periods
 from fairness_core.audit.monitoring.guessing import guess_period
 from fairness_core.audit.monitoring.options import Watching
@@ -19,7 +19,7 @@ from fairness_core.base.errors import InputError, option
 
 def _run(case: AuditCase, own: Watching) -> Monitoring:
     criteria, labelled = case.criteria, bool(case.roles.label)
-    watched(criteria, labelled=labelled)  # any refusal comes before the rows are read
+    targets_of(criteria, labelled=labelled)  # any refusal comes before the rows are read
     if criteria.threshold == "median" and case.roles.score:
         raise InputError(
             "The median changes as periods are added, which would change the earlier evidence.",
@@ -30,7 +30,7 @@ def _run(case: AuditCase, own: Watching) -> Monitoring:
     counted = case.remember(
         "periods", (key, criteria.threshold), lambda: count_periods(timeline, criteria.threshold)
     )
-    return watch_periods(timeline, counted, criteria, own, labelled=labelled)
+    return watch_periods(timeline, counted, criteria, own, labelled=labelled, progress=case.progress)
 
 
 def likely_period(case: AuditCase) -> str | None:

@@ -19,11 +19,11 @@ from fairness_core.render.labels import against, confidence
 from fairness_core.result import Glance, glance
 
 METHOD = Paragraph(
-    "A score at or above the threshold gives a positive decision. The curves are exact at each threshold "
-    "shown. Each confidence interval holds for one threshold at a time, so certify any threshold that you "
-    "pick from the curves. AUC (area under the ROC curve) is the chance that a truly positive person scores "
-    "higher than a truly negative person in the same group; a tie counts as half. Its interval uses "
-    "DeLong's standard error on the logit scale."
+    "A score at or above the threshold gives a positive decision. BPS is the Bias Parity Score, and 100 is "
+    "parity. The curves are exact at each threshold shown. Each confidence interval holds for one threshold "
+    "at a time, so certify any threshold that you pick from the curves. AUC (area under the ROC curve) is "
+    "the chance that a truly positive person scores higher than a truly negative person in the same group; "
+    "a tie counts as half. Its interval uses DeLong's standard error on the logit scale."
 )
 USUAL_RATES = (0.05, 0.95)
 
@@ -119,6 +119,7 @@ def bps_sheet(one: ScoresBy) -> Sheet:
         f"BPS by {group_name(one.by)} at {len(headers)} thresholds",
         frame,
         dict.fromkeys(headers, ".1f"),
+        "The Bias Parity Score (BPS) is the lowest group's value as a percentage of the highest group's. "
         "Each column is a threshold. These values are estimates without intervals, and small groups tend to "
         "lower them.",
     )
@@ -194,8 +195,8 @@ def calibration(result: ScoreAudit, one: ScoresBy) -> tuple[Finding, Chart, Shee
         name, expected = group_name(group.key), group.expected_rate or 0
         rate = (group.base_rate and group.base_rate.value) or 0
         found = Finding(
-            f"Compared with other groups, the score is too {'low' if rate > expected else 'high'} for the "
-            f"group “{name}”.",
+            f"Compared with other groups, the score {'under' if rate > expected else 'over'}estimates how "
+            f"often the group “{name}” is truly positive.",
             f"In this group, {rate:.1%} are truly positive. Among all people with similar scores, "
             f"{expected:.1%} are.",
             "bad",

@@ -128,9 +128,9 @@ def _sheets(result: Search) -> list[Sheet]:
         for subgroup in (*result.subgroups, *result.unconfirmed)
     ]
     note = (
-        "All figures are for held-out people. “BPS” compares the subgroup with everyone else, including "
-        "people with unknown values. “BPS at most” is an upper bound, corrected for the number of subgroups "
-        "tested. A bound under 100 confirms the gap."
+        "All figures are for held-out people. “BPS” is the Bias Parity Score (100 is parity) between the "
+        "subgroup and everyone else, including people with unknown values. “BPS at most” is an upper bound, "
+        "corrected for the number of subgroups tested. A bound under 100 confirms the gap."
     )
     return [Sheet.of("Subgroups tested", rows, note)] if rows else []
 

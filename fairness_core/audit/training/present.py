@@ -53,6 +53,7 @@ def sheets(result: TrainedModel) -> list[Sheet]:
 def _test_sheet(result: TrainedModel, candidate: Tested) -> Sheet:
     rows = requirement_rows(candidate.requirements, "Ordinary model's BPS")
     note = (
+        "The Bias Parity Score (BPS) is the lowest group's value as a percentage of the highest group's. "
         f"“At least” is a lower bound on the BPS with {confidence(result.delta)} confidence, for one "
         "attempt. “Weakest pair” names the two groups that set this bound. The ordinary model is trained "
         "for accuracy alone."
