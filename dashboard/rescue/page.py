@@ -1,8 +1,10 @@
 from collections.abc import Callable, Hashable
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.rescue.files import ask_for_files
 from dashboard.rescue.norm_sets import ask_for_norms
@@ -15,6 +17,7 @@ from dashboard.shared.memory import recall, shared
 from dashboard.shared.visit import start_page
 from dashboard.shared.waiting import progress_bar
 from fairness_core.base.errors import InputError
+from fairness_core.base.progress import Progress
 from fairness_core.rescue.command import RESCUE
 from fairness_core.rescue.heartbeat import reporting_each_solve
 from fairness_core.rescue.options import RewardSearch
@@ -29,8 +32,14 @@ def memory(kind: str, key: Hashable, compute: Callable[[], Any], private: bool) 
     """Shares results for unchanged presets only. A world can take 400 MB, so a visitor keeps few others."""
     if not (private or case.private):
         return shared(f"rescue.{kind}", key, compute)
-    most = {"at_worths": 8, "flying": 8, "ruled": 4}.get(kind, 2)
+    most = {"at_worths": 8, "flying": 8, "ruled": 4, "recorder": 1}.get(kind, 2)
     return recall((case if case.private else common).contents.results, kind, key, compute, most)
+
+
+def report_in(place: DeltaGenerator, bar: Progress, done: float, task: str) -> None:
+    """Keeps the progress bar and its Cancel button on the first screen, wherever the work was asked for."""
+    with place:
+        bar(done, task)
 
 
 st.html(ASSETS / "page.css")
@@ -65,8 +74,8 @@ with files:
     ask_for_files(page, case, common, scenario, norms)
 
 with ExitStack() as stack:
-    with answer:
-        progress = stack.enter_context(reporting_each_solve(stack.enter_context(progress_bar())))
+    bar = stack.enter_context(progress_bar())
+    progress = stack.enter_context(reporting_each_solve(partial(report_in, answer, bar)))
     tiers = Tiers(scenario, norms, rulings, search, progress, memory=memory)
     try:
         if by_link and tiers.effort > MOST_EFFORT_UNASKED:

@@ -186,7 +186,17 @@ class Problem:
 
     def most(self, amount: np.ndarray) -> float:
         """Returns the highest expected value of `amount` under any policy."""
-        return float(self.best_for(amount).chances @ amount)
+        if (key := amount.tobytes()) not in self._most:
+            self._most[key] = float(self.best_for(amount).chances @ amount)
+        return self._most[key]
+
+    def share_results_of_most(self, results: dict[bytes, float]) -> None:
+        """Keeps the results of `most` in `results`. Problems that differ only in worths can share them."""
+        object.__setattr__(self, "_most", results)
+
+    @cached_property
+    def _most(self) -> dict[bytes, float]:
+        return {}
 
     @cached_property
     def _best_for(self) -> dict[bytes, SolvedPolicy]:
@@ -202,16 +212,17 @@ class Problem:
         return self.solve()
 
     @cached_property
-    def champions(self) -> dict[Group, SolvedPolicy]:
-        """The policy most likely to save exactly each group. The group of everyone is always included."""
+    def best_of_group(self) -> dict[Group, float]:
+        """The best chance of saving exactly each group. The group of everyone is always included."""
         names = [person.name for person in self.people]
         groups = {frozenset(outcome.saved) for outcome in self.outcomes} | {frozenset(names)}
         ordered = sorted(groups, key=lambda group: (len(group), sorted(map(names.index, group))))
-        return {group: self.best_for(self.saving_only(group)) for group in ordered}
+        return {group: _clean(self.most(self.saving_only(group))) for group in ordered}
 
     @cached_property
-    def best_of_group(self) -> dict[Group, float]:
-        return {g: _clean(policy.chances @ self.saving_only(g)) for g, policy in self.champions.items()}
+    def champions(self) -> dict[Group, SolvedPolicy]:
+        """The policy that is most likely to save exactly each group."""
+        return {group: self.best_for(self.saving_only(group)) for group in self.best_of_group}
 
     @cached_property
     def best_of_person(self) -> dict[str, float]:

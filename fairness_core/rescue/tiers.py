@@ -145,7 +145,10 @@ class Tiers:
 
     @cached_property
     def _recorder(self) -> Recorder:
-        return self.remember("recorder", self.search.seed, partial(Recorder, self.model, self.search.seed))
+        key, seed = dynamics(self.scenario), self.search.seed
+        return self.memory(
+            "recorder", (key, seed), partial(Recorder, self.model, seed), key not in _of_presets()
+        )
 
     def at_worths(self, multipliers: Mapping[str, float]) -> tuple[SolvedPolicy, Flying]:
         """Returns the optimal policy at these multipliers, with its flights."""

@@ -1,6 +1,6 @@
 """A world's transitions as sparse matrices. They are built once and can be solved for any worths."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,11 +29,15 @@ class Results(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class SeaModel:
-    """A world's transitions. `keys` are its packed states, in the order of `layers`."""
+    """A world's transitions. `keys` are its packed states, in the order of `layers`.
+
+    `best_chances` remembers the results of `Problem.most`, which do not depend on the worths.
+    """
 
     space: StateSpace
     keys: np.ndarray
     layers: Layers
+    best_chances: dict[bytes, float] = field(default_factory=dict)
 
     def action_values(self, objective: Objective, follow: np.ndarray | None = None) -> np.ndarray:
         """Returns values discounted to the start. Landing away from the base has the value minus infinity."""

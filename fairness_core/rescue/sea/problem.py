@@ -58,7 +58,7 @@ def sea_problem(source: ScenarioSource, model: SeaModel | None = None) -> Proble
         flown = fly(built, built.action_values(objective), runs, random)
         return np.bincount(flown.endings, minlength=ENDINGS)
 
-    return Problem(
+    problem = Problem(
         (*sailors, uav),
         tuple(outcomes),
         built.solve,
@@ -67,6 +67,8 @@ def sea_problem(source: ScenarioSource, model: SeaModel | None = None) -> Proble
         by_outcome_alone=scenario.discount == 1 and scenario.charge_late_deaths,
         inaction="stays at base",
     )
+    problem.share_results_of_most(built.best_chances)
+    return problem
 
 
 def dynamics(scenario: Scenario) -> str:
