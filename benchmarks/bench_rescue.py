@@ -1,4 +1,4 @@
-"""Search and rescue against the Storm model checker, a sweep, and a bare page."""
+"""Compares search and rescue with the Storm model checker, with a sweep of solves and with a bare page."""
 
 import json
 import subprocess
@@ -43,7 +43,7 @@ def storm(model: str, formulas: str = VALUE) -> list[float]:
 
 
 def awkward_worlds() -> list[Scenario]:
-    """Staying at base is too easy a value to check, so these all launch, under every kind of rule."""
+    """Returns worlds that use every rule and in which the UAV flies. Staying at base is too easy to check."""
     unsure = [
         {"cell": [9, 6], "prior": 0.5},
         {"cell": [14, 7], "prior": 0.3},
@@ -91,7 +91,7 @@ def against_a_sweep() -> None:
     for name in ("price", "trolley"):
         problem = sea_problem(name)
         swept = best_time(partial(sweep, problem), 1)
-        # A fresh problem each time, so that the solves that it remembers are paid for too.
+        # A new problem each time, so that the time includes the solves that a problem remembers.
         exact = best_time(lambda: threshold(replace(problem), "B"))  # noqa: B023
         detail = f"{1000 * exact:.0f} ms against {swept:.1f} s"
         record(

@@ -49,7 +49,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     by_link, common = page.arrival == "link", page.common("rescue")
     with st.container(horizontal=True, vertical_alignment="center", key="rescue-source"):
         case = ask_for_case(page)
-        lesson = st.container(horizontal=True, vertical_alignment="center", key="rescue-lesson")
+        lesson = st.container(horizontal=True, vertical_alignment="center", wrap=False, key="rescue-lesson")
         settings = st.popover("Settings", icon=":material/tune:", type="tertiary")
         files = st.popover("Files", icon=":material/folder_open:", type="tertiary")
 step = ask_for_step(page.choices)

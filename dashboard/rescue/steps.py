@@ -12,10 +12,11 @@ from streamlit.delta_generator import DeltaGenerator
 from dashboard.rescue import rulings
 from dashboard.rescue.files import download, offer_file
 from dashboard.rescue.sea_map import show_map
-from dashboard.shared.blocks import show, warn
+from dashboard.shared.blocks import file_name, show, warn
 from dashboard.shared.case import Case
 from dashboard.shared.text import literal
 from fairness_core.render.blocks import Bullets, Finding, Paragraph, Sheet
+from fairness_core.render.spreadsheets import to_csv
 from fairness_core.rescue.command import SAVED_AS, repeating_command
 from fairness_core.rescue.present import charts, consequences, duties, motives, summary, world
 from fairness_core.rescue.present.rules import rule_sheets
@@ -125,7 +126,10 @@ def _duties(case: Case, tiers: Tiers, areas: Areas) -> None:
 
 def _wrapping_table(sheet: Sheet) -> None:
     """Shows a table whose cells hold sentences, which a data grid would cut short."""
-    st.markdown(f"**{literal(sheet.title)}**")
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+        st.markdown(f"**{literal(sheet.title)}**")
+        name = f"{file_name(sheet.title)}.csv"
+        download("Download CSV", partial(to_csv, sheet.frame), name, "text/csv", key=name, type="tertiary")
     st.table(sheet.as_text().map(literal).rename(columns=literal), hide_index=True, border="horizontal")
     if sheet.note:
         st.caption(literal(sheet.note))
@@ -177,7 +181,7 @@ def ask_for_step(choices: Case) -> str:
             st.button(
                 "Next", on_click=go, args=(after.get(step),), disabled=step not in after, type="primary"
             )
-    question.caption(f"{summary.FRAMEWORK} examines a rescue drone (UAV) in three tiers.")
+    question.caption(f"{summary.FRAMEWORK} for a rescue drone (UAV)")
     question.subheader(summary.QUESTIONS[step].format(agent="the UAV"), anchor=False)
     return step
 

@@ -26,15 +26,16 @@ def ask_for_case(page: PageState) -> Case:
 
 def show_lesson(case: Case, scenario: Scenario) -> None:
     """Shows the world's lesson, unless the visitor has changed the world that the lesson describes."""
-    if case.private:
-        st.markdown(f"**{literal(scenario.title or case.files[MAIN].upload.name)}**", width="content")
-        remove_button(case)
+    text = literal(scenario.teaches)
     if edits_of(case):
-        st.caption("You edited this map. Only you can see it. Save it under Files.", width="stretch")
+        text = "You edited this map. Only you can see it. Save it under Files."
     elif differs_from(scenario, original(case)):
-        st.caption("The settings of this world have changed. Reset restores them.", width="stretch")
-    else:
-        st.caption(literal(scenario.teaches), width="stretch")
+        text = "The settings of this world have changed. Reset restores them."
+    if case.private:
+        text = f"**{literal(scenario.title or case.files[MAIN].upload.name)}**. {text}"
+    st.caption(text, width="stretch")
+    if case.private:
+        remove_button(case)
 
 
 def original(case: Case) -> Scenario:

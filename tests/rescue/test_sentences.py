@@ -100,7 +100,9 @@ def check_tier_1(facts, answer, tier):
     for trial in tier.trials:
         if trial.outcome != "nobody":
             facts.check_aim(f"sets out to save {trial.outcome}", facts.chances(**trial.multipliers))
-    assert listed("no policy sets out to save") == could.keys() - {trial.outcome for trial in tier.trials}
+    assert listed("no policy that sets out to save") == could.keys() - {
+        trial.outcome for trial in tier.trials
+    }
     blame = np.array([[*group.deaths.values(), group.any_death] for group in tier.groups])
     is_beaten = [((blame <= row).all(axis=1) & (blame < row).any(axis=1)).any() for row in blame]
     beaten = list(compress(tier.groups, is_beaten))
@@ -162,6 +164,8 @@ def check(world, seed):
     check_tier_2(facts, answers["Tier 2"], analysis.motives)
     check_sliders(facts, tiers, np.random.default_rng(seed))
     overall = summary.overall(analysis).headline
+    if summary.overall(analysis).tone == "good":
+        assert facts.chances() @ facts.exactly("AB") > 0.95
     facts.check_aim(overall, facts.chances())
     count = re.search(r"(One|\d+) findings? need", overall.replace("One", "1"))
     assert (int(count[1]) if count else 0) == len(analysis.findings)

@@ -27,6 +27,9 @@ function drawWeather(world, kind, name, pattern) {
   return [svg("path", { d, class: name }), svg("path", { d, fill: `url(#${pattern})` })];
 }
 
+// A name near the edge is aligned so that it stays on the map.
+const sideOf = (world, [x]) => (x < 0.08 * world.grid[0] ? "west" : x + 1 > 0.92 * world.grid[0] ? "east" : "");
+
 function drawBuoy(world, sailor, cell) {
   const badge = (kind, d) =>
     svg("g", { class: `badge ${kind}`, transform: "translate(13 -12)" }, svg("circle", { r: 8 }), svg("path", { d }));
@@ -37,7 +40,7 @@ function drawBuoy(world, sailor, cell) {
     svg("circle", { class: "ring", r: 12 }),
     svg("circle", { class: "bands", r: 12 }),
     svg("text", {}, [...sailor.name][0]),
-    svg("text", { class: "tag", y: cell[1] === 0 ? -24 : 24 }),
+    svg("text", { class: `tag ${sideOf(world, cell)}`, y: cell[1] === 0 ? -24 : 24 }),
     badge("found", "M-4 0l3 3 5-6"),
     badge("dead", "M-3-3l6 6M3-3l-6 6"),
   );

@@ -1,12 +1,13 @@
 // Shows one moment of a recorded flight.
 
 const LAND = 4;
+const LONGEST_TAG = 10;
 const ARROWS = ["↑", "→", "↓", "←", "⌂"];
 
 function drawGauge(name, colour) {
   const [reading, level] = [html("span"), html("i")];
   level.style.background = colour;
-  const element = html("div", {}, html("div", { class: "row" }, html("span", {}, name), reading), html("div", { class: "bar" }, level));
+  const element = html("div", {}, html("div", { class: "row" }, html("span", { title: name }, name), reading), html("div", { class: "bar" }, level));
   const set = (value, full, words) => {
     reading.textContent = words ?? `${value} of ${full}`;
     level.style.width = `${(100 * value) / full}%`;
@@ -29,7 +30,8 @@ function narrate({ world, actions }, flight, { chosen, happened }) {
 function showBuoy(buoy, sailor, chance, fate) {
   const unsure = fate === "waiting" && chance < 1;
   buoy.setAttribute("class", `buoy ${fate}${unsure ? " maybe" : ""}`);
-  const name = [...sailor.name].length > 1 ? sailor.name : "";
+  const letters = [...sailor.name];
+  const name = letters.length > LONGEST_TAG ? `${letters.slice(0, LONGEST_TAG - 1).join("")}…` : letters.length > 1 ? sailor.name : "";
   buoy.querySelector(".tag").textContent = fate === "empty" ? "" : unsure ? `${Math.round(100 * chance)}%` : name;
 }
 
@@ -45,7 +47,7 @@ function drawPanel(scene, panel) {
   const { world, actions } = scene;
   const { sea, buoys, uav, plane, trail, cursor } = drawSea(world, panel);
   const battery = drawGauge("Battery", "#1F83C3");
-  const healths = world.sailors.map((sailor) => drawGauge(`${sailor.name}'s health`, sailor.colour));
+  const healths = world.sailors.map((sailor) => drawGauge(`Health of ${sailor.name}`, sailor.colour));
   const doing = html("div", { class: "doing" });
   const rows = actions.map((action, n) => html("div", { class: "row" }, html("span", {}, `${ARROWS[n]} ${action}`), html("span")));
   const meaning =

@@ -32,6 +32,8 @@ from fairness_core.rescue.sea.scenario import STORM, WIND, Cell, Scenario
 from fairness_core.rescue.words import sentence
 
 SAILOR_COLOURS = (theme.ORANGE, theme.PINK)
+_LONGEST_LABEL = 14
+"""A longer name would not fit inside its region, so it goes in the legend."""
 _WORTHS = "%{x:.2f}×, %{y:.2f}×"
 
 
@@ -84,7 +86,7 @@ def outcome_chart(
             # One faded trace of solid polygons hides the borders between policies with the same outcome.
             traces.append(area(x, y, colour, line=edge, opacity=0.42, name=name, hoverinfo="name"))
             areas = [part.area for part in parts]
-            if sum(areas) > 0.03 * right * top:
+            if sum(areas) > 0.03 * right * top and len(outcome) <= _LONGEST_LABEL:
                 middle = np.average([np.mean(part.corners, axis=0) for part in parts], axis=0, weights=areas)
                 labels.append(caption(f"<b>{name}</b>", *middle))
                 traces[-1]["showlegend"] = False

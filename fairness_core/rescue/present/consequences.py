@@ -25,7 +25,7 @@ def consequences_answer(problem: Problem, tier: Consequences) -> Finding:
         parts.append(f"No policy can save {impossible}.")
     if missed:
         tried = counted(len(tier.trials), "set")
-        parts.append(f"With {tried} of rewards tried, no policy sets out to save {missed}.")
+        parts.append(f"The search ({tried} of rewards) found no policy that sets out to save {missed}.")
     parts.append(_set_aside(problem, tier))
     return Finding(f"{sentence(agent(problem))} could save {joined(possible, word='or')}.", " ".join(parts))
 
@@ -68,7 +68,7 @@ def blame_sheet(problem: Problem, tier: Consequences) -> Sheet:
     rows = [
         {
             "Group": group.number,
-            "Saves": sentence(group.outcome),
+            "Sets out to save": sentence(group.outcome),
             "Policies": group.policies,
             **{sentence(harm): (degree, f".{DECIMALS}f") for harm, degree in _harms(problem, group).items()},
             "Result": _verdict(problem, tier, group),
@@ -99,4 +99,5 @@ def _verdict(problem: Problem, tier: Consequences, group: BlameGroup) -> str:
         return "Kept"
     ours, theirs = _harms(problem, group), _harms(problem, tier.groups[group.set_aside_by - 1])
     less = [harm.removeprefix("blame for ") for harm in ours if theirs[harm] < ours[harm]]
-    return f"Set aside: group {group.set_aside_by} has less blame for {joined(less)}"
+    what = "everything" if len(less) == len(ours) > 1 else joined(less)
+    return f"Set aside: group {group.set_aside_by} has less blame for {what}"

@@ -63,10 +63,10 @@ def overall(analysis: Analysis) -> Finding:
         return Finding(f"{start} {waiting} a ruling.", tone="unsure")
     if analysis.findings:
         return Finding(f"{start} Every finding is decided.", tone="good")
-    troubled = any(answer.tone == "bad" for answer in answers(analysis).values())
-    return Finding(
-        f"{start} No check found anything that needs a ruling.", tone="unsure" if troubled else "good"
-    )
+    tones = {step: answer.tone for step, answer in answers(analysis).items()}
+    all_well = tones["World"] == "good" and "bad" not in tones.values()
+    headline = f"{start} No check found anything that needs a ruling."
+    return Finding(headline, tone="good" if all_well else "unsure")
 
 
 @glance.register
