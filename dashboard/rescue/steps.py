@@ -75,7 +75,7 @@ def _motives(case: Case, tiers: Tiers, areas: Areas) -> None:
         show(motives.motives_answer(problem, tier))
     with areas.side:
         _at_worths(case, tiers, areas.stage)
-    show(motives.thresholds_sheet(problem, tier))
+    _wrapping_table(motives.thresholds_sheet(problem, tier))
 
 
 @st.fragment
