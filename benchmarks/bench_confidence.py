@@ -24,7 +24,7 @@ def main() -> int:
         detail = f"{claim.world}; {claim.runs:,} runs" + f"; the worst of {len(worlds)} worlds" * (
             len(worlds) > 1
         )
-        detail += f". Mostly withheld: {'; '.join(withheld)}" * bool(withheld)
+        detail += f". Mostly no verdict: {'; '.join(withheld)}" * bool(withheld)
         rate = f"{worst.wrong / claim.runs:.1%}{' **missed**' * exceeds}"
         print(f"| {statement} | {rate} | ≤ {100 * risk:g}% | {detail} |", flush=True)
         is_broken |= exceeds
