@@ -36,9 +36,8 @@ class Tally:
     """The confusion matrix of each group of one attribute, or of an intersection.
 
     `places` is each group's position among all the file's groups, so that a group keeps its colour when
-    others
-    are dropped. `moments` is the sum, over individuals, of the outer product of their weights in the four
-    cells. It is None if each person has one row. `stratified` splits the groups by stratum.
+    others are dropped. `moments` is the sum, over individuals, of the outer product of their weights in the
+    four cells. It is None if each person has one row. `stratified` splits the groups by stratum.
     """
 
     by: tuple[str, ...]
@@ -58,11 +57,6 @@ class Tally:
     def strata(self) -> np.ndarray | None:
         """The weights by group, stratum and outcome."""
         return self.stratified.spread(self.stratified.pairs.weights) if self.stratified else None
-
-    @cached_property
-    def strata_people(self) -> np.ndarray | None:
-        """The numbers of people by group and stratum."""
-        return self.stratified.spread(self.stratified.pairs.people) if self.stratified else None
 
     def sizes(self, metric: Metric, tail: float) -> np.ndarray:
         """Returns the effective sample sizes by share and group, for limits that miss with chance `tail`."""

@@ -47,12 +47,6 @@ class Stratified(NamedTuple):
     strata: np.ndarray
 
 
-def mantel_haenszel(tables: np.ndarray, alpha: float) -> Stratified:
-    """`mantel_haenszel_each` for one comparison."""
-    each = mantel_haenszel_each(tables, np.zeros(len(tables), dtype=int), 1, alpha)
-    return Stratified(*(field[0] for field in each))
-
-
 def mantel_haenszel_each(tables: np.ndarray, owner: np.ndarray, comparisons: int, alpha: float) -> Stratified:
     """Common ratios of rates over `tables[stratum, group or reference, hit or miss]`.
 

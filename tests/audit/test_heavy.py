@@ -24,7 +24,7 @@ from fairness_core.audit.scores.compute import audit_scores
 from fairness_core.audit.scores.options import Scoring
 from fairness_core.result import plain
 from fairness_core.stats.intervals import clopper_pearson
-from fairness_core.stats.significance import mantel_haenszel, mantel_haenszel_each
+from fairness_core.stats.significance import mantel_haenszel_each
 from fairness_core.tables import open_table
 from fairness_core.tables.columns import renumber
 
@@ -81,14 +81,15 @@ def test_moments_are_those_of_each_persons_own_confusion_matrix(seed):
 def test_strata_are_counted_like_a_group_by(seed):
     rows = records(seed, groups=4)
     for tally in model_of(rows, weight="w", count="c", stratum="job").counts(0.5).tallies:
-        weights, people = np.zeros_like(tally.strata), np.zeros_like(tally.strata_people)
+        counted = tally.stratified.spread(tally.stratified.pairs.people)
+        weights, people = np.zeros_like(tally.strata), np.zeros_like(counted)
         for row in rows[rows.job != ""].itertuples():
             if all(key := tuple(getattr(row, name) for name in tally.by)):
                 place = tally.keys.index(key), tally.strata_names.index(row.job)
                 weights[*place, 2 * row.y + (row.s >= 0.5)] += row.w * row.c
                 people[place] += row.c
         assert tally.strata == pytest.approx(weights)
-        assert (tally.strata_people == people).all()
+        assert (counted == people).all()
 
 
 def ratios_one_by_one(rows, by, min_size):
@@ -150,8 +151,8 @@ def test_many_stratified_tests_at_once_are_each_by_itself(seed):
     random = np.random.default_rng(seed)
     tables, owner = random.integers(0, 3, (90, 2, 2)), random.integers(0, 30, 90)
     together = np.array(mantel_haenszel_each(tables, owner, 31, 0.05)).T
-    alone = [mantel_haenszel(tables[owner == place], 0.05) for place in range(31)]
-    assert together == pytest.approx(np.array(alone), nan_ok=True)
+    alone = [mantel_haenszel_each(tables[owner == n], 0 * owner[owner == n], 1, 0.05) for n in range(31)]
+    assert together == pytest.approx(np.array(alone)[..., 0], nan_ok=True)
 
 
 @pytest.mark.parametrize("reference", [None, {"g": "g2"}])

@@ -5,7 +5,12 @@ from statsmodels.stats.meta_analysis import combine_effects, effectsize_2proport
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportions_ztest
 
-from fairness_core.stats.significance import holm, mantel_haenszel, two_proportion_z
+from fairness_core.stats.significance import Stratified, holm, mantel_haenszel_each, two_proportion_z
+
+
+def mantel_haenszel(tables, alpha):
+    each = mantel_haenszel_each(tables, np.zeros(len(tables), dtype=int), 1, alpha)
+    return Stratified(*(field[0] for field in each))
 
 
 @pytest.mark.parametrize("seed", range(10))
