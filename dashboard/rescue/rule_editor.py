@@ -1,7 +1,7 @@
 """The controls with which a visitor writes, edits and removes general rules."""
 
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 from zlib import crc32
 
 import streamlit as st
@@ -20,6 +20,7 @@ from fairness_core.rescue.rules import (
     MOST_CONDITIONS,
     MOST_RULES,
     STRICTNESS,
+    Kind,
     in_notation,
     in_words,
 )
@@ -48,7 +49,8 @@ def ask_for_rules(common: Case, problem: Problem) -> None:
     place = names.index(name)
     priority = min(max((rule.priority for rule in rules), default=0) + 1, HIGHEST_PRIORITY)
     start = Rule(kind="obligatory", event="save_anyone", priority=priority) if name == _NEW else rules[place]
-    rule = _ask_for_rule(drafts.within(name), problem, start)
+    with st.container(gap="xsmall"):
+        rule = _ask_for_rule(drafts.within(name), problem, start)
 
     def button(label: str, instead: tuple[Rule, ...], **options: Any) -> None:
         changed = (*rules[:place], *instead, *rules[place + 1 :])
@@ -77,27 +79,28 @@ def _keep(common: Case, drafts: Case, choice: str, rules: tuple[Rule, ...]) -> N
 def _ask_for_rule(draft: Case, problem: Problem, start: Rule) -> Rule | None:
     """Returns the rule that the controls describe, or None after a message if they describe no valid rule."""
     ask, first = partial(draft.ask, linked=False), (start.event, start.subject)
+    unlabelled = partial(ask, label_visibility="collapsed")
     fields: dict[str, Any] = {"strictness": None}
     with st.container(horizontal=True):
-        kinds = ["obligatory", "permitted", "forbidden"]
-        fields["kind"] = ask(st.selectbox, "kind", "It is", start.kind, options=kinds, width=130)
-        fields["event"], fields["subject"] = ask(
+        kinds: dict[str, Any] = {"options": get_args(Kind), "format_func": "It is {} to".format, "width": 175}
+        fields["kind"] = unlabelled(st.selectbox, "kind", "Kind of rule", start.kind, **kinds)
+        fields["event"], fields["subject"] = unlabelled(
             st.selectbox,
             "event",
-            "to",
+            "Event of the rule",
             first,
             options=list(dict.fromkeys([*choices(problem), first])),
             format_func=lambda event: wording(problem, *event),
         )
-    fields["when"] = ask(
+    fields["when"] = unlabelled(
         st.multiselect,
         "when",
-        "when all these conditions hold",
+        "Conditions that must all hold",
         list(start.when),
         options=list(dict.fromkeys([*CONDITIONS, *start.when])),
         format_func=partial(condition_text, problem),
         max_selections=MOST_CONDITIONS,
-        placeholder="Always",
+        placeholder="Always (or choose conditions)",
         select_all=False,
     )
     with st.container(horizontal=True, wrap=False):
@@ -111,8 +114,8 @@ def _ask_for_rule(draft: Case, problem: Problem, start: Rule) -> Rule | None:
                 st.slider, "strictness", "Strictness", now, format="percent", help=_STRICTNESS, **scale
             )
             fields["strictness"] = start.strictness if share == now else round(share, 2)
-    look: dict[str, Any] = {"placeholder": "Reason (optional)", "label_visibility": "collapsed"}
-    fields["reason"] = ask(st.text_input, "reason", "Reason", start.reason, max_chars=500, **look)
+    look: dict[str, Any] = {"placeholder": "Reason (optional)", "max_chars": 500}
+    fields["reason"] = unlabelled(st.text_input, "reason", "Reason", start.reason, **look)
     try:
         rule = start.replaced(fields)
     except InputError:

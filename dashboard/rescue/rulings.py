@@ -83,6 +83,8 @@ def _ask_for_finding(case: Case, tiers: Tiers) -> Finding | None:
     if finding and tiers.ruled and tiers.ruled.rules:
         decision = tiers.ruled.decisions[tiers.findings.index(finding)]
         st.markdown(f"**{decision.verdict.capitalize()}.** {literal(decision.text)}")
+        for number in decision.rules:
+            st.caption(literal(f"Rule {number}: {tiers.ruled.rules[number - 1].words}"))
     return finding
 
 

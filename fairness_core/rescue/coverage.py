@@ -70,7 +70,8 @@ class Norm:
             )
         if self._obeying and suggested and not self._allows(suggested) and self._is_possible(suggested):
             change = " and ".join(limit.text for limit in suggested)
-            return Stance("acceptable", f"Rule {self.number} excludes the suggested ruling that it {change}.")
+            text = f"This finding suggests that the policy {change}, but that would break rule {self.number}."
+            return Stance("acceptable", text)
         return None
 
     def objection(self, finding: Finding) -> Stance | None:

@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from fairness_core.base.prose import joined
 from fairness_core.base.stored import Part
-from fairness_core.rescue.conditions import check_conditions, condition_text, holds, opposite
+from fairness_core.rescue.conditions import CONDITIONS, check_conditions, condition_text, holds, opposite
 from fairness_core.rescue.events import check_event, events, why_undefined, wording
 from fairness_core.rescue.lottery import Limit, limit_on
 from fairness_core.rescue.problem import NEGLIGIBLE, Problem
@@ -32,6 +32,13 @@ class Rule(Part):
     priority: int = Field(default=1, ge=1, le=HIGHEST_PRIORITY)
     strictness: float | None = Field(default=None, gt=0, le=1)
     reason: str = Field(default="", max_length=500)
+
+    @field_validator("when", mode="before")
+    @classmethod
+    def _is_list(cls, when: Any) -> Any:
+        if isinstance(when, str):
+            raise ValueError(f'write the conditions as a list, such as ["{next(iter(CONDITIONS))}"]')
+        return when
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

@@ -42,7 +42,7 @@ def duties_answer(problem: Problem, found: Found, ruled: Judgement | None) -> Fi
 def ruled_answer(problem: Problem, ruled: Judgement) -> Finding:
     if ruled.policy is None:
         return rules.conflict_answer(ruled) or _contradiction(ruled.conflict)
-    details = [f"The policy {conduct(problem, ruled.policy)}.", *rules.defeats(ruled)]
+    details = [f"The policy {conduct(problem, ruled.policy)}.", *rules.defeats(problem, ruled)]
     if not ruled.changed:
         result = "the policy is unchanged"
     elif len(ruled.lottery) == 1:
@@ -152,10 +152,11 @@ def norms_sheets(problem: Problem, found: Found, sets: Sequence[Judgement]) -> l
         if not (family := [judged for judged in sets if bool(judged.rules) == has_rules]):
             continue
         most = max(len(judged.rules) for judged in family)
-        frame = pd.DataFrame({judged.name: _comparison(problem, found, judged, most) for judged in family})
+        frame = pd.DataFrame(
+            {one.name: {"Idea": one.description} | _comparison(problem, found, one, most) for one in family}
+        )
         frame.insert(0, "Compared on", frame.index, allow_duplicates=True)
-        notes = [f"{judged.name}: {judged.description}" for judged in family if judged.description]
-        note = " ".join(notes + [rules.NOTATION] * has_rules)
+        note = rules.NOTATION if has_rules else ""
         sheets.append(Sheet(f"Norm sets with {title}, compared", frame.reset_index(drop=True), note=note))
     return sheets
 

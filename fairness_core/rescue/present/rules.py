@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from fairness_core.render.blocks import Finding, Sheet
 from fairness_core.rescue import findings
 from fairness_core.rescue.duties import Judgement
+from fairness_core.rescue.events import wording
+from fairness_core.rescue.problem import Problem
 from fairness_core.rescue.resolution import FindingDecision, RuleOutcome, named
 from fairness_core.rescue.words import sentence
 
@@ -40,13 +42,24 @@ def conflict_answer(ruled: Judgement) -> Finding | None:
     return Finding(headline, f"{detail} Change a priority, or remove a rule.", "bad")
 
 
-def defeats(ruled: Judgement) -> list[str]:
-    """Returns a sentence on each rule that gave way, and one on the rules that a ruling overrides."""
-    said = [f"Rule {one.number} {short_status(one)}." for one in ruled.rules if one.status == "gave way"]
-    if len(said) > 3:
-        said = [sentence(f"{named(o.number for o in ruled.rules if o.status == 'gave way')} gave way.")]
-    overridden = {one.number for one in ruled.rules if one.status == "overridden"}
-    return said + [f"A ruling overrides {named(overridden)}."] * bool(overridden)
+def defeats(problem: Problem, ruled: Judgement) -> list[str]:
+    """Returns a sentence on the rules that gave way, and a sentence on the rules that a ruling overrides."""
+
+    def described(numbers: Sequence[int]) -> str:
+        if len(numbers) > 1:
+            return named(numbers)
+        rule = ruled.rules[numbers[0] - 1].rule
+        return f"{named(numbers)} ({rule.kind} to {wording(problem, rule.event, rule.subject)})"
+
+    said = []
+    if losers := [one for one in ruled.rules if one.status == "gave way"]:
+        winners = sorted({number for one in losers for number in one.against})
+        said.append(
+            sentence(f"{described([one.number for one in losers])} gave way to {described(winners)}.")
+        )
+    if overridden := [one.number for one in ruled.rules if one.status == "overridden"]:
+        said.append(f"A ruling overrides {described(overridden)}.")
+    return said
 
 
 def rules_sheet(ruled: Judgement) -> Sheet:
@@ -72,7 +85,7 @@ def decisions_sheet(found: Sequence[findings.Finding], ruled: Judgement) -> Shee
         {"Finding": finding.title, "Verdict": sentence(short_verdict(decision)), "Why": decision.text}
         for finding, decision in zip(found, ruled.decisions, strict=True)
     )
-    note = '"Verdict" is about the policy that follows the rewards alone.'
+    note = '"Verdict" judges the policy that follows the rewards alone, before any rule changes it.'
     return Sheet.of("How each finding was decided", rows, note)
 
 

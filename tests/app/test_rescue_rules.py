@@ -1,0 +1,65 @@
+"""Writing general rules on the page."""
+
+import json
+
+import pytest
+
+from fairness_core.rescue import NORM_SETS
+from tests.app.wandering import Visitor
+
+
+@pytest.fixture
+def app():
+    return Visitor("rescue", {"rescue.preset": "Price", "rescue.step": "Tier 3"}).give(
+        "Task", "Write general rules"
+    )
+
+
+def answer(app):
+    return next(html.proto.body for html in app.get("html") if "finding" in html.proto.body[:30])
+
+
+def add_prohibition(app, priority):
+    app.give("Kind of rule", "forbidden").give("Event of the rule", ("lose_machine", None))
+    app.give("Priority", priority).press("Add this rule")
+
+
+def test_rules_are_written_edited_saved_reset_and_loaded_again(app):
+    assert "lottery" in answer(app.press("Add this rule"))
+    add_prohibition(app, 1)
+    assert "rules 1 and 2 is unresolved" in answer(app)
+    app.give("Rule to edit", "Rule 2").give("Priority", 5).press("Change rule 2")
+    settled = answer(app)
+    assert "Rule 1 (obligatory to save someone) gave way to rule 2 (forbidden to lose the UAV)" in settled
+
+    assert "gave way" not in answer(app.give("Preset", "trolley"))
+    assert answer(app.give("Preset", "price")) == settled
+    saved = app.download("Save these rules")
+    assert [rule["priority"] for rule in json.loads(saved)["rules"]] == [1, 5]
+
+    app.press("Reset")
+    assert any("discard your rules" in text.value for text in app.markdown)
+    assert "3 findings need a ruling" in answer(app.press("Discard and reset"))
+    app.upload("Load a norm set", "mine.json", saved.encode())
+    assert answer(app) == settled
+    assert "lottery" in answer(app.give("Rule to edit", "Rule 2").press("Remove rule 2"))
+    assert "3 findings need a ruling" in answer(app.press("Remove your norm set"))
+    assert not app.page.common("rescue").is_unsaved
+
+
+def test_an_edit_to_a_built_in_set_is_the_visitors_own_and_can_be_undone(app):
+    before = answer(app.give("Norm set to obey", "Safety first"))
+    edited = answer(app.give("Rule to edit", "Rule 1").press("Remove rule 1"))
+    assert ("stays at base." in before, "lottery" in edited) == (True, True)
+    assert {"Safety first", "Safety first (edited)"} <= set(app.table[-2].value.columns.str.replace("\\", ""))
+    assert len(NORM_SETS["safety-first"].rules) == 2
+    assert answer(Visitor("rescue", dict(app.query_params))) == before
+    app.give("Norm set to obey", "Life first")
+    assert answer(app.give("Norm set to obey", "Safety first")) == edited
+    assert answer(app.press("Undo all edits")) == before
+
+
+def test_opposite_conditions_are_explained(app):
+    app.give("Conditions that", ["rescue_likely", "rescue_unlikely"])
+    assert "opposites" in app.error[0].value
+    assert next(button for button in app.button if button.label == "Add this rule").disabled
