@@ -113,14 +113,12 @@ def _duties(case: Case, tiers: Tiers, areas: Areas) -> None:
         warn(*tiers.warnings)
     panels = {"With the stated rewards": tiers.flying(surely(problem.stated))}
     if ruled and ruled.changed:
-        panels["Under the rulings"] = tiers.flying(ruled.draws)
+        panels[f"Under the {ruled.basis}"] = tiers.flying(ruled.draws)
     elif finding:
         panels["What the UAV could do instead"] = tiers.flying(finding.alternative)
     with areas.stage:
         show_map(tiers.scenario, panels)
-        for sheet in rule_sheets(found, ruled):
-            _wrapping_table(sheet)
-    for sheet in duties.norms_sheets(problem, found, tiers.norm_sets):
+    for sheet in rule_sheets(found, ruled) + duties.norms_sheets(problem, found, tiers.norm_sets):
         _wrapping_table(sheet)
 
 

@@ -67,7 +67,7 @@ RESCUE = Command(
     Analysis
         `policy` is what the agent does under the stated rewards. `consequences` is tier 1. `thresholds` and
         `bias` are tier 2. `findings` are what a person must decide, and `ruled` is the best policy under
-        the rulings that were given.
+        the rulings and rules that were given. `ruled.rules` says what became of each general rule.
 
     Examples
     --------

@@ -37,7 +37,7 @@ class RescueFiles(Options):
         Any,
         file(
             "Your rulings",
-            "Your own rulings. They replace the norm set's on the findings that they answer.",
+            "Your own rulings. They override the norm set on the findings that they answer.",
             "path, dict or Rulings",
         ),
     ] = None

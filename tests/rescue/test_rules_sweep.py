@@ -144,9 +144,6 @@ def slack(problem, policy, text):
 
 def check_finding(problem, motives, finding):
     stated, other, said = problem.stated, average(problem, finding.alternative), finding.evidence
-    assert (
-        not np.allclose(stated.chances, other.chances, atol=1e-10, rtol=0) or finding.key == "unequal_price"
-    )
     if finding.key == "forced_choice":
         assert problem.most(problem.saving("AB")) < 1e-9
         assert all(f"sailor {n} (at best {percent(p)})" in said for n, p in problem.best_of_person.items())

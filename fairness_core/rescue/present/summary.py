@@ -79,7 +79,9 @@ def _(analysis: Analysis) -> Glance:
         ("threshold", "Threshold", ",.4f"): analysis.thresholds,
     }
     if ruled:
-        figures["ruled_found", "Under the rulings", ".2%"] = ruled.policy.found if ruled.policy else {}
+        figures["ruled_found", f"Under the {ruled.basis or 'rulings'}", ".2%"] = (
+            ruled.policy.found if ruled.policy else {}
+        )
     names = pd.Index([person.name for person in problem.people], name="person")
     frame = pd.DataFrame({name: values for (name, _, _), values in figures.items()}, names, dtype=float)
     shown = frame.set_axis([header for _, header, _ in figures], axis=1).reset_index(drop=True)
@@ -99,8 +101,8 @@ def _charts(analysis: Analysis) -> dict[str, list[Chart]]:
         stated = {"With the stated rewards": surely(problem.stated)}
         drawn["World"] = [charts.sea_chart("The world and the route", sea, stated)]
         if (ruled := analysis.ruled) and ruled.changed:
-            both = stated | {"Under the rulings": ruled.draws}
-            drawn["Tier 3"] = [charts.sea_chart("Before and after the rulings", sea, both)]
+            both = stated | {f"Under the {ruled.basis}": ruled.draws}
+            drawn["Tier 3"] = [charts.sea_chart(f"Before and after the {ruled.basis}", sea, both)]
     return drawn
 
 
