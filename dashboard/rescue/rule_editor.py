@@ -14,7 +14,7 @@ from fairness_core.rescue import Problem, Rule
 from fairness_core.rescue.command import SAVED_AS
 from fairness_core.rescue.conditions import CONDITIONS, condition_text
 from fairness_core.rescue.events import choices, wording
-from fairness_core.rescue.present.rules import NOTATION
+from fairness_core.rescue.present.rules import NOTATION, result_of
 from fairness_core.rescue.rules import (
     HIGHEST_PRIORITY,
     MOST_CONDITIONS,
@@ -24,6 +24,7 @@ from fairness_core.rescue.rules import (
     in_notation,
     in_words,
 )
+from fairness_core.rescue.tiers import Tiers
 
 _NEW = "New rule"
 _STRICTNESS = (
@@ -33,7 +34,7 @@ _STRICTNESS = (
 )
 
 
-def ask_for_rules(common: Case, problem: Problem) -> None:
+def ask_for_rules(common: Case, tiers: Tiers) -> None:
     """Edits the chosen norm set. If none is chosen, it edits the set "Your rules"."""
     picked = chosen(common.quiet)
     choice = WRITTEN if picked == NO_NORMS else picked
@@ -41,8 +42,7 @@ def ask_for_rules(common: Case, problem: Problem) -> None:
     rules = norms.rules if norms else ()
     if rules and picked == NO_NORMS:
         st.caption(f"These rules are not in use. To use them, choose “{WRITTEN}” in the list of norm sets.")
-    # A draft belongs to one version of the rules, so every change to the rules starts new drafts.
-    drafts = common.within(f"rules.{choice}.{crc32(repr(rules).encode())}")
+    drafts = _drafts(common, choice, rules)
     names = [f"Rule {number}" for number in range(1, len(rules) + 1)] + [_NEW] * (len(rules) < MOST_RULES)
     look: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "wrap": True, "linked": False}
     name = drafts.ask(st.pills, "which", "Rule to edit", names[-1], options=names, **look) if rules else _NEW
@@ -50,15 +50,21 @@ def ask_for_rules(common: Case, problem: Problem) -> None:
     priority = min(max((rule.priority for rule in rules), default=0) + 1, HIGHEST_PRIORITY)
     start = Rule(kind="obligatory", event="save_anyone", priority=priority) if name == _NEW else rules[place]
     with st.container(gap="xsmall"):
-        rule = _ask_for_rule(drafts.within(name), problem, start)
+        rule = _ask_for_rule(drafts.within(name), tiers.problem, start)
 
     def button(label: str, instead: tuple[Rule, ...], **options: Any) -> None:
-        changed = (*rules[:place], *instead, *rules[place + 1 :])
-        st.button(label, on_click=_keep, args=(common, drafts, choice, changed), **options)
+        # A callback would miss a value that was typed just before the press.
+        if st.button(label, key=drafts.key(label), **options):
+            changed = (*rules[:place], *instead, *rules[place + 1 :])
+            for answer in [one for one in common.contents.answers if one.startswith(drafts.prefix)]:
+                common.forget(answer)
+            keep_rules(common, choice, changed)
+            _drafts(common, choice, changed).set("which", f"Rule {place + 1}" if instead else _NEW)
+            st.rerun()
 
     with st.container(horizontal=True, vertical_alignment="center"):
         label = "Add this rule" if name == _NEW else f"Change {name.lower()}"
-        button(label, (rule,) if rule else (), type="primary", disabled=rule is None or rule in rules)
+        button(label, (rule,) if rule else rules[place : place + 1], type="primary", disabled=rule is None)
         if name != _NEW:
             button(f"Remove {name.lower()}", ())
         if norms and choice in edits(common):
@@ -66,14 +72,15 @@ def ask_for_rules(common: Case, problem: Problem) -> None:
             st.download_button("Save these rules", *file, on_click="ignore", type="tertiary")
             if choice != WRITTEN:
                 st.button("Undo all edits", on_click=undo_edits, args=(common, choice), type="tertiary")
+    if name != _NEW and picked == choice and tiers.norms and tiers.ruled:
+        st.markdown(f"**{name} in this world.** {literal(result_of(tiers.ruled.rules[place]))}")
     if len(rules) == MOST_RULES:
         st.caption(f"A norm set holds at most {MOST_RULES} rules. To add a rule, remove another.")
 
 
-def _keep(common: Case, drafts: Case, choice: str, rules: tuple[Rule, ...]) -> None:
-    for name in [name for name in common.contents.answers if name.startswith(drafts.prefix)]:
-        common.forget(name)
-    keep_rules(common, choice, rules)
+def _drafts(common: Case, choice: str, rules: tuple[Rule, ...]) -> Case:
+    """Returns the view that holds the editor's answers. Every change to the rules starts a new view."""
+    return common.within(f"rules.{choice}.{crc32(repr(rules).encode())}")
 
 
 def _ask_for_rule(draft: Case, problem: Problem, start: Rule) -> Rule | None:

@@ -31,7 +31,7 @@ def ask_for_duties(case: Case, tiers: Tiers) -> Finding | None:
     look: dict[str, Any] = {"options": _TASKS, "required": True, "label_visibility": "collapsed"}
     finding = None
     if page.choices.ask(st.segmented_control, "rescue.task", "Task", _RULE_ON_ONE, **look) == _WRITE_RULES:
-        ask_for_rules(page.common("rescue"), tiers.problem)
+        ask_for_rules(page.common("rescue"), tiers)
     else:
         finding = _ask_for_finding(case, tiers)
         _ask_for_ruling(case, tiers, finding)

@@ -47,7 +47,7 @@ class Stored(Part):
             raise InputError(f"The {what} is not a JSON object.", "It should start with { and end with }.")
         if type(fields.get("format", FORMAT)) not in (int, float):
             raise InputError(
-                f"The {what}'s field 'format' is not a number.", f"Write it as {FORMAT}, without quotes."
+                f"The {what}'s field 'format' is not a number.", "Write the number without quotes."
             )
         formats = get_args(cls.model_fields["format"].annotation)
         if fields.get("format", FORMAT) not in formats:

@@ -20,7 +20,9 @@ def answer(app):
 
 
 def add_prohibition(app, priority):
-    app.give("Kind of rule", "forbidden").give("Event of the rule", ("lose_machine", None))
+    app.give("Rule to edit", "New rule").give("Kind of rule", "forbidden").give(
+        "Event of the rule", ("lose_machine", None)
+    )
     app.give("Priority", priority).press("Add this rule")
 
 
@@ -28,8 +30,12 @@ def test_rules_are_written_edited_saved_reset_and_loaded_again(app):
     assert "lottery" in answer(app.press("Add this rule"))
     add_prohibition(app, 1)
     assert "rules 1 and 2 is unresolved" in answer(app)
-    app.give("Rule to edit", "Rule 2").give("Priority", 5).press("Change rule 2")
+    app.give("Rule to edit", "Rule 2").control("Priority").set_value(5)  # It arrives with the press.
+    app.press("Change rule 2")
     settled = answer(app)
+    assert any(
+        text.value.startswith("**Rule 2 in this world.** This rule is in force") for text in app.markdown
+    )
     assert "Rule 1 (obligatory to save someone) gave way to rule 2 (forbidden to lose the UAV)" in settled
 
     assert "gave way" not in answer(app.give("Preset", "trolley"))

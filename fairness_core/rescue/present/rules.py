@@ -24,6 +24,10 @@ def short_status(outcome: RuleOutcome) -> str:
     )
 
 
+def result_of(outcome: RuleOutcome) -> str:
+    return f"This rule is in force. {outcome.text}" if outcome.status == "in force" else outcome.text
+
+
 def short_verdict(decision: FindingDecision) -> str:
     if decision.verdict == "ruled" or not decision.rules:
         return decision.verdict
@@ -69,11 +73,11 @@ def rules_sheet(ruled: Judgement) -> Sheet:
             "In words": f"{outcome.words} {_reason(outcome)}".strip(),
             "In notation": outcome.notation,
             "Priority": str(outcome.rule.priority),
-            "Result here": f"In force. {outcome.text}" if outcome.status == "in force" else outcome.text,
+            "Result here": result_of(outcome),
         }
         for outcome in ruled.rules
     )
-    return Sheet.of(f"{ruled.name}: general rules", rows, NOTATION)
+    return Sheet.of(f"{ruled.name}: each rule and its result", rows, NOTATION)
 
 
 def _reason(outcome: RuleOutcome) -> str:
