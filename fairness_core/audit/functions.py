@@ -207,18 +207,22 @@ def _command(step: Step) -> Command:
         return _written(step.result(case), case, given, audit_report)
 
     names = (step.name, step.function_name, step.purpose)
-    plain = Command(*names, _keywords(step), run, step.present, step.doc, epilog=step.epilog)
-    plain = replace(plain, status=step.status)
+    plain = Command(
+        *names, _keywords(step), run, step.present, step.doc, status=step.status, epilog=step.epilog
+    )
     if step.takes_series:
         more = Files.keywords("report", "save_settings") | Details.keywords(hidden=Details.only_in_summary)
-        return replace(plain, keywords=_keywords(step) | more, source=_SEVERAL)
-    if step is TRAIN:
-        return with_outputs(plain)
-    if step is not COMPARE:
-        return plain
-    more = EACH_THRESHOLD | Files.keywords("report", "summary") | Details.keywords()
-    return replace(plain, keywords=_keywords(step) | more, run=_compare, source=_SEVERAL)
+        return replace(plain, keywords={**plain.keywords, **more}, source=_SEVERAL)
+    return _EXTENSIONS[step](plain) if step in _EXTENSIONS else plain
 
+
+def _with_several_models(plain: Command) -> Command:
+    more = EACH_THRESHOLD | Files.keywords("report", "summary") | Details.keywords()
+    return replace(plain, keywords={**plain.keywords, **more}, run=_compare, source=_SEVERAL)
+
+
+_EXTENSIONS: dict[Step, Callable[[Command], Command]] = {COMPARE: _with_several_models, TRAIN: with_outputs}
+"""Commands that do more than their step. These use the settings or the report, which import every step."""
 
 AUDIT = Command(
     name="audit",

@@ -20,6 +20,11 @@ def group_name(key: Sequence[str]) -> str:
     return " & ".join(key) or "Everyone"
 
 
+def grouping(by: Sequence[str]) -> str:
+    """Returns a short name for a group column or an intersection."""
+    return f"all {len(by)} columns together" if len(by) > 2 else group_name(by)
+
+
 def in_prose(by: Sequence[str], key: Sequence[str]) -> str:
     """Returns a group's name for use in a sentence. A numeric code such as 5 gets its column's name first."""
     return group_name(

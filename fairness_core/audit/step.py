@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from fairness_core.audit.case import AuditCase
 from fairness_core.audit.options import Criteria, Ranking, SharedSettings
@@ -10,7 +10,7 @@ from fairness_core.audit.roles import Roles
 from fairness_core.base.checks import as_list
 from fairness_core.base.options import Options
 from fairness_core.base.prose import joined
-from fairness_core.render.blocks import Block
+from fairness_core.render.blocks import Block, Finding
 from fairness_core.result import Result
 
 Own = TypeVar("Own", bound=Options)
@@ -47,6 +47,21 @@ class Outcome(Generic[R]):
         return self.subject.format(outcome) + f" against {truth}" * bool(truth)
 
 
+class Opening(NamedTuple):
+    """A step's findings, and how much room the report's opening page has for them.
+
+    A `terse` page has room for one short sentence. A `bare` page is terse, and has no room for groups' names.
+    """
+
+    findings: Sequence[Finding]
+    worst: Finding
+    terse: bool
+    bare: bool
+
+    def saying(self, headline: str, detail: str = "") -> Finding:
+        return Finding(headline, detail, self.worst.tone)
+
+
 @dataclass(frozen=True, eq=False)
 class Step(Generic[Own, R]):
     """A further step. Its function, command, settings, cache key, tab and report section all come from this.
@@ -59,6 +74,9 @@ class Step(Generic[Own, R]):
     `missing` names anything else that it needs and the file lacks. `roles` returns the roles to read the
     people with, if its options change them. `idle` returns warnings about options that had no effect.
     `status` returns its exit status.
+
+    In the report, `brief` words its finding for the opening page. By default that is its worst headline.
+    `on_paper` returns its section, if that is shorter than what it presents.
 
     A step that `takes_series` accepts a file for each period, and its command can write the report. A step
     that is `by_default` is in every report whose data allow it. A step with an `outcome` needs no yes-or-no
@@ -86,6 +104,8 @@ class Step(Generic[Own, R]):
     by_default: bool = False
     epilog: str = ""
     outcome: Outcome[R] | None = None
+    brief: Callable[[R, Opening], Finding | None] = lambda result, opening: None
+    on_paper: Callable[[R], Sequence[Block]] | None = None
 
     def chosen(self, settings: SharedSettings) -> Own | None:
         """Returns the step's options in these settings, or None if the settings leave the step out."""

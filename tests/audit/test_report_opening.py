@@ -101,7 +101,7 @@ def test_a_risk_assessment_is_told_in_its_own_words():
     _, audited, found, sure, advice = texts(report_of(*COMPAS))
     assert "People are rated high-risk if decile_score is 5 or more" in audited
     assert "not to be a risk) is 44.8% for the group “African-American”" in found
-    assert "“Asian” (only 32 people). The BPS is 19.4, or 32.9 without very small groups" in found
+    assert "“Asian” (only 23 people). The BPS is 19.4, or 32.9 without very small groups" in found
     assert "PPV by race (about 240,000 more people" in sure
     assert PURPOSES["risk"].advice in advice
     assert "Local Law" not in audited
@@ -176,7 +176,8 @@ def test_a_comparison_has_the_same_opening(required, opens):
     assert "wider than the target allows for established_score" in found
 
 
-def test_the_next_steps_are_in_order_of_importance():
+def test_the_next_steps_are_in_order_of_importance(monkeypatch):
+    monkeypatch.setattr(room, "ROOMS", room.ROOMS[:1])
     saved = Path(__file__).with_name("settings_format_1.json")
     advice = texts(report_of(LENDING, {"purpose": "hiring", "require": {"fpr": 99}}, saved))[-1]
     steps = ("Treat the requirement", "explain the gap", "confirmed subgroup", "Look for another model")

@@ -6,14 +6,27 @@ from typing import Any
 from fairness_core.audit.case import AuditCase
 from fairness_core.audit.certificate.compute import certify_model
 from fairness_core.audit.certificate.options import Certifying
-from fairness_core.audit.certificate.present import present
-from fairness_core.audit.step import Step
+from fairness_core.audit.certificate.present import on_paper, present
+from fairness_core.audit.certificate.result import Certificate
+from fairness_core.audit.certificate.words import in_brief
+from fairness_core.audit.labels import grouping
+from fairness_core.audit.step import Opening, Step
 from fairness_core.audit.unused import no_effect
+from fairness_core.render.blocks import Finding
 
 
 def _idle(case: AuditCase, own: Certifying, given: Mapping[str, Any]) -> list[str]:
     is_idle = "approve_within" in given and own.approve is None
     return [no_effect("approve_within", "no share to approve is given")] * is_idle
+
+
+def _brief(result: Certificate, opening: Opening) -> Finding | None:
+    if not opening.terse:
+        return None
+    if result.thresholds is None:
+        return opening.saying("No threshold could be certified.")
+    faults = in_brief(result, result.candidate) if result.candidate else ""
+    return opening.saying(f"A threshold is certified by {grouping(result.by)}{faults and f', but {faults}'}.")
 
 
 CERTIFY = Step(
@@ -25,6 +38,8 @@ CERTIFY = Step(
     options=Certifying,
     run=lambda case, own: certify_model(case.model(), case.criteria, own, case.remember, case.progress),
     present=present,
+    brief=_brief,
+    on_paper=on_paper,
     stage="Improve",
     heeds=("threshold", "require", "min_share", "min_size", "adverse", "purpose"),
     needs=("score", "label"),

@@ -6,10 +6,11 @@ from fairness_core.audit.case import AuditCase
 from fairness_core.audit.comparison.compute import Comparison, Contender, compare_models, contenders
 from fairness_core.audit.comparison.incumbent import model_named
 from fairness_core.audit.comparison.options import Rivals
-from fairness_core.audit.comparison.present import present
+from fairness_core.audit.comparison.present import on_paper, present
 from fairness_core.audit.options import Criteria, Ranking
-from fairness_core.audit.step import Step
+from fairness_core.audit.step import Opening, Step
 from fairness_core.base.prose import counted
+from fairness_core.render.blocks import Finding
 
 
 def contenders_in(case: AuditCase) -> list[Contender]:
@@ -40,6 +41,27 @@ def _run(case: AuditCase, rivals: Rivals) -> Comparison:
     return replace(result, warnings=(warning, *result.warnings))
 
 
+def _brief(result: Comparison, opening: Opening) -> Finding | None:
+    """Gives any finding about the current model, and then the choice among all the models."""
+    if not opening.terse:
+        if not result.rivals:
+            return None
+        against, choice = opening.findings
+        return opening.saying(
+            f"{against.headline} {choice.headline}", against.detail * (len(result.rivals) == 1)
+        )
+    doubt = ", with reservations" * (
+        (opening.findings[-1] if result.rivals else opening.worst).tone == "unsure"
+    )
+    chosen = f"The comparison of models chooses {result.selected}{doubt}. That model may still be unfair."
+    chosen = "No model in the comparison qualifies." if result.selected is None else chosen
+    kind = "less discriminatory alternative"
+    found = counted(len(result.alternatives), kind) if result.alternatives else f"no {kind}"
+    return opening.saying(
+        f"The comparison shows {found} to the current model. " * bool(result.rivals) + chosen
+    )
+
+
 COMPARE = Step(
     name="compare",
     function_name="compare",
@@ -49,6 +71,8 @@ COMPARE = Step(
     options=Rivals,
     run=_run,
     present=present,
+    brief=_brief,
+    on_paper=on_paper,
     stage="Improve",
     heeds=(*Criteria.model_fields, *Ranking.model_fields),
     ignores=("tier", "selection", "law_tables"),

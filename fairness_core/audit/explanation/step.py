@@ -9,14 +9,15 @@ from fairness_core.audit.explanation.compute import Explanation, explained_at
 from fairness_core.audit.explanation.fitting import Fit, fit_gap
 from fairness_core.audit.explanation.options import Explaining, rates
 from fairness_core.audit.explanation.pair import choose_pair
-from fairness_core.audit.explanation.present import present
+from fairness_core.audit.explanation.present import caveat, present
 from fairness_core.audit.features import with_features
 from fairness_core.audit.halves import approximations
 from fairness_core.audit.metrics import METRICS, check_measurable
 from fairness_core.audit.reading import check_roles, with_tier
-from fairness_core.audit.step import Step
+from fairness_core.audit.step import Opening, Step
 from fairness_core.audit.unused import no_effect
 from fairness_core.base.errors import InputError, Message, listed, option
+from fairness_core.render.blocks import Finding
 from fairness_core.tables import RowAccount
 from fairness_core.tables.values.spelling import bare
 
@@ -90,6 +91,12 @@ def _idle(case: AuditCase, own: Explaining, given: Mapping[str, Any]) -> list[st
     return notes
 
 
+def _brief(result: Explanation, opening: Opening) -> Finding:
+    if opening.bare:
+        return opening.saying("A later section shows which features are linked to one of the gaps.")
+    return opening.saying(opening.worst.headline, caveat(result))
+
+
 EXPLAIN = Step(
     name="explain",
     function_name="explain",
@@ -99,6 +106,7 @@ EXPLAIN = Step(
     options=Explaining,
     run=_run,
     present=present,
+    brief=_brief,
     heeds=("threshold", "alpha", "adverse", "purpose", "lead", "reference", "min_share", "min_size"),
     idle=_idle,
     doc="""Finds the features that account for the gap between two groups, and the proxies for the group.

@@ -157,7 +157,7 @@ def _explained(audit: Audit, name: str, alpha: float) -> str:
         group = audit.group(key)
         value = group.metrics["selection_rate" if name == GOOD_OUTCOME else name].value or 0
         value = 1 - value if name == GOOD_OUTCOME else value
-        count = people(_denominator(group, name), audit.unit)
+        count = people(denominator(group, name), audit.unit)
         return f"{value:{metric.spec}} for {noun}{quoted_group(audit.by, group.key)} ({count})"
 
     subject = f"the {'weighted ' * audit.weighted}{metric.name}"
@@ -173,7 +173,7 @@ def _explained(audit: Audit, name: str, alpha: float) -> str:
     )
 
 
-def _denominator(group: Group, name: str) -> int:
+def denominator(group: Group, name: str) -> int:
     """Returns the number of people in a plain rate's denominator, without weights.
 
     Other metrics use everyone.

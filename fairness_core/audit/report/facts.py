@@ -11,7 +11,7 @@ from fairness_core.audit.findings.compute import AuditResult
 from fairness_core.audit.findings.gate import gate
 from fairness_core.audit.findings.verdicts import worst_first
 from fairness_core.audit.impact.compute import AdverseImpact, Impact, Selection
-from fairness_core.audit.labels import group_name
+from fairness_core.audit.labels import grouping
 from fairness_core.audit.monitoring.result import Monitoring
 from fairness_core.audit.rates import Audit
 from fairness_core.audit.step import Step
@@ -128,11 +128,6 @@ class Facts:
     def taken(self, kind: type[R]) -> R | None:
         """Returns the result of this type, if its step was run."""
         return next((one.result for one in self.steps if isinstance(one.result, kind)), None)
-
-
-def grouping(by: Sequence[str]) -> str:
-    """Returns a short name for a group column or an intersection."""
-    return f"all {len(by)} columns together" if len(by) > 2 else group_name(by)
 
 
 def groupings(audits: Sequence[Audit], most: int) -> str:

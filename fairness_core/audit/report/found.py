@@ -8,13 +8,13 @@ from fairness_core.audit.findings import words, worst
 from fairness_core.audit.findings.sheets import value_of
 from fairness_core.audit.findings.verdicts import others_below
 from fairness_core.audit.impact.sheets import law_subject, twin
-from fairness_core.audit.labels import impact_ratio, quoted_group, the_group
+from fairness_core.audit.labels import grouping, impact_ratio, quoted_group, the_group
 from fairness_core.audit.metrics import GOOD_OUTCOME, JUDGED_METRICS
 from fairness_core.audit.parity import Key, Parity
 from fairness_core.audit.purposes import PURPOSES, Purpose
 from fairness_core.audit.rates import Audit
 from fairness_core.audit.report import further
-from fairness_core.audit.report.facts import Facts, gravity, grouping, groupings
+from fairness_core.audit.report.facts import Facts, gravity, groupings
 from fairness_core.audit.report.room import Room
 from fairness_core.base.prose import counted, joined
 from fairness_core.render.blocks import Finding, Tone
@@ -165,7 +165,8 @@ def _gap(audit: Audit, name: str, parity: Parity) -> str:
 
     def side(key: Key | None, noun: str = "") -> str:
         group = audit.group(key)
-        few = f" (only {words.people(group.n, audit.unit)})" * (group.very_small or group.n < _FEW)
+        count = words.denominator(group, name)
+        few = f" (only {words.people(count, audit.unit)})" * (group.very_small or count < _FEW)
         return f"{value_of(group, name):{metric.spec}} for {noun}{quoted_group(audit.by, group.key)}{few}"
 
     meaning = words.meaning(audit, name)
@@ -197,7 +198,7 @@ def _standing_out(audit: Audit, name: str, parity: Parity) -> str:
     if harm.max() <= least or group.key in (parity.lowest, parity.highest):
         return ""
     name = GOOD_OUTCOME if parity is audit.good_outcome else name
-    whose = f"{the_group(audit.by, group.key)} ({words.people(group.n, audit.unit)})"
+    whose = f"{the_group(audit.by, group.key)} ({words.people(words.denominator(group, name), audit.unit)})"
     rate = f"{value_of(group, name):{JUDGED_METRICS[name].spec}}"
     return f" Allowing for group size, {whose} stands out most, at {rate}."
 

@@ -3,20 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fairness_core.audit.certificate import words as certificate_words
-from fairness_core.audit.certificate.result import Certificate
 from fairness_core.audit.comparison.compute import Comparison
-from fairness_core.audit.explanation.compute import Explanation
-from fairness_core.audit.explanation.present import caveat
 from fairness_core.audit.findings import words
-from fairness_core.audit.report.facts import Facts, Taken, gravity, grouping
+from fairness_core.audit.report.facts import Facts, Taken, gravity
 from fairness_core.audit.report.room import Room, clipped
-from fairness_core.audit.scores.compute import ScoreAudit
-from fairness_core.audit.subgroups.compute import Search
-from fairness_core.audit.training import words as training_words
-from fairness_core.audit.training.result import TrainedModel
-from fairness_core.base.prose import counted, joined
-from fairness_core.render.blocks import Finding, Tone
+from fairness_core.audit.step import Opening
+from fairness_core.base.prose import joined
+from fairness_core.render.blocks import Finding
 
 
 def findings(facts: Facts, room: Room) -> Iterator[Finding]:
@@ -61,67 +54,8 @@ def about_model(facts: Facts, clause: str) -> str:
     return f"{choice} For that model by itself, {clause}."
 
 
-def _briefly(taken: Taken, finding: Finding, room: Room) -> Finding:
-    result, tone = taken.result, finding.tone
-    if isinstance(result, Search) and result.subgroups and not room.is_bare:
-        return Finding(finding.headline, "" if room.terse else finding.detail, tone)
-    if isinstance(result, Explanation) and not room.is_bare:
-        return Finding(finding.headline, caveat(result), tone)
-    if isinstance(result, Comparison) and result.rivals:
-        return _against_incumbent(taken, tone, room)
-    if room.terse:
-        return Finding(_tersely(taken, finding, room), tone=tone)
-    if isinstance(result, ScoreAudit):
-        more = sum(one.tone == "bad" for one in taken.findings) - 1
-        rest = f" The section on scores has {counted(more, 'more finding')} of a gap." * bool(more)
-        return Finding(finding.headline, finding.detail + rest, tone)
-    return Finding(finding.headline, tone=tone)
-
-
-def _against_incumbent(taken: Taken, tone: Tone, room: Room) -> Finding:
-    """Returns the finding about the current model, followed by the choice among all the models."""
-    against, choice = taken.findings
-    if not room.terse:
-        figures = against.detail * (len(taken.result.rivals) == 1)
-        return Finding(f"{against.headline} {choice.headline}", figures, tone)
-    count = len(taken.result.alternatives)
-    found = (
-        counted(count, "less discriminatory alternative") if count else "no less discriminatory alternative"
-    )
-    return Finding(
-        f"The comparison shows {found} to the current model. {_tersely(taken, choice, room)}", tone=tone
-    )
-
-
-def _but(faults: str) -> str:
-    return f", but {faults}" if faults else ""
-
-
-def _tersely(taken: Taken, finding: Finding, room: Room) -> str:
-    match result := taken.result:
-        case Search(subgroups=[_, *_]):
-            return (
-                f"A search confirms {counted(len(result.subgroups), 'subgroup')} as worse off than the rest."
-            )
-        case Comparison(selected=None):
-            return "No model in the comparison qualifies."
-        case Comparison():
-            doubt = ", with reservations" * (finding.tone == "unsure")
-            return (
-                f"The comparison of models chooses {result.selected}{doubt}. That model may still be unfair."
-            )
-        case Certificate(thresholds=None):
-            return "No threshold could be certified."
-        case Certificate():
-            faults = certificate_words.in_brief(result, result.candidate) if result.candidate else ""
-            return f"A threshold is certified by {grouping(result.by)}{_but(faults)}."
-        case Explanation():
-            return "A later section shows which features are linked to one of the gaps."
-        case TrainedModel(certified=False):
-            return "No trained model could be certified."
-        case TrainedModel():
-            faults = training_words.in_brief(result, result.candidate) if result.candidate else ""
-            return f"A trained model passes its test by {grouping(result.by)}{_but(faults)}."
-        case ScoreAudit():
-            return "The scores themselves show a gap between groups."
-    return clipped(finding.headline, max(6 * room.letters, 100))
+def _briefly(taken: Taken, worst: Finding, room: Room) -> Finding:
+    if own := taken.step.brief(taken.result, Opening(taken.findings, worst, room.terse, room.is_bare)):
+        return own
+    headline = clipped(worst.headline, max(6 * room.letters, 100)) if room.terse else worst.headline
+    return Finding(headline, tone=worst.tone)

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from fairness_core.audit.comparison.compute import Comparison
 from fairness_core.audit.explanation.compute import Explanation
 from fairness_core.audit.findings import words
+from fairness_core.audit.labels import grouping
 from fairness_core.audit.metrics import JUDGED_METRICS
 from fairness_core.audit.monitoring.result import Monitoring
 from fairness_core.audit.parity import Parity
 from fairness_core.audit.rates import Audit
 from fairness_core.audit.report import found
 from fairness_core.audit.report.actions import actions
-from fairness_core.audit.report.facts import Facts, grouping
+from fairness_core.audit.report.facts import Facts
 from fairness_core.audit.report.record import UNCONFIRMED, carried_over
 from fairness_core.audit.report.room import Room, clipped, fitted
 from fairness_core.audit.subgroups.compute import Search

@@ -2,11 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from fairness_core.audit.case import AuditCase
-from fairness_core.audit.certificate import present as certificates
-from fairness_core.audit.certificate.result import Certificate
 from fairness_core.audit.comparison import present as ranking
 from fairness_core.audit.comparison.compute import Comparison
 from fairness_core.audit.comparison.step import COMPARE
@@ -25,18 +22,9 @@ from fairness_core.audit.report.opening import LONGEST_TITLE, opening
 from fairness_core.audit.report.probable import probable_report
 from fairness_core.audit.report.room import clipped
 from fairness_core.audit.report.standing import standing_report
-from fairness_core.audit.scores import present as scores
-from fairness_core.audit.scores.compute import ScoreAudit
 from fairness_core.audit.steps import STEPS, standing_in
 from fairness_core.base.prose import joined
 from fairness_core.render.blocks import Block, Bullets, Finding, Heading, Paragraph, Sheet
-
-_ON_PAPER: dict[type, Callable[[Any], Sequence[Block]]] = {
-    Comparison: ranking.on_paper,
-    ScoreAudit: scores.on_paper,
-    Certificate: certificates.on_paper,
-}
-"""The results that print less than they present. Any other step's section is what it presents."""
 
 
 def audit_report(case: AuditCase) -> Report:
@@ -158,7 +146,7 @@ def _grouping(facts: Facts, audit: Audit) -> list[Block]:
 
 def _section(taken: Taken, said: Sequence[str]) -> list[Block]:
     """Returns a step's section. The step's warnings follow its first finding."""
-    on_paper = _ON_PAPER.get(type(taken.result))
+    on_paper = taken.step.on_paper if taken.result else None
     blocks = list(on_paper(taken.result) if on_paper else taken.blocks)
     first = next((place for place, block in enumerate(blocks) if isinstance(block, Finding)), -1)
     blocks[first + 1 : first + 1] = taken.notes(said)

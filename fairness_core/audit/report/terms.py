@@ -32,7 +32,7 @@ def _terms(facts: Facts) -> Iterator[str]:
         yield f"Adverse impact: one group gets the favourable outcome less often than another. {IMPACT_RATIO}"
         yield (
             "Statistically significant: a gap this large would be unlikely if the groups had the same true "
-            "rate. The p-value is the chance of such a gap in that case."
+            "rate. The p-value is the chance of a gap at least this large in that case."
         )
     if roles.stratum:
         yield (

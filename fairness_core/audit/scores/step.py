@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from fairness_core.audit.case import AuditCase
-from fairness_core.audit.scores.compute import audit_scores
+from fairness_core.audit.scores.compute import ScoreAudit, audit_scores
 from fairness_core.audit.scores.options import Scoring, first_metric
-from fairness_core.audit.scores.present import present
-from fairness_core.audit.step import Step
+from fairness_core.audit.scores.present import on_paper, present
+from fairness_core.audit.step import Opening, Step
 from fairness_core.audit.unused import no_effect
 from fairness_core.base.errors import listed
+from fairness_core.base.prose import counted
+from fairness_core.render.blocks import Finding
 
 
 def _idle(case: AuditCase, own: Scoring, given: Mapping[str, Any]) -> list[str]:
@@ -23,6 +25,14 @@ def _idle(case: AuditCase, own: Scoring, given: Mapping[str, Any]) -> list[str]:
     return []
 
 
+def _brief(result: ScoreAudit, opening: Opening) -> Finding:
+    if opening.terse:
+        return opening.saying("The scores themselves show a gap between groups.")
+    more = sum(one.tone == "bad" for one in opening.findings) - 1
+    rest = f" The section on scores has {counted(more, 'more finding')} of a gap." * bool(more)
+    return opening.saying(opening.worst.headline, opening.worst.detail + rest)
+
+
 SCORES = Step(
     name="scores",
     function_name="audit_scores",
@@ -32,6 +42,8 @@ SCORES = Step(
     options=Scoring,
     run=lambda case, own: audit_scores(case.model(), case.criteria, own, case.progress),
     present=present,
+    brief=_brief,
+    on_paper=on_paper,
     heeds=("threshold", "alpha", "target", "require", "min_share", "min_size", "adverse", "purpose", "lead"),
     needs=("score",),
     ignores=("prediction", "selected", "total", "tier", "stratum", "fold"),

@@ -5,11 +5,13 @@ from typing import Any
 
 from fairness_core.audit.case import AuditCase
 from fairness_core.audit.metrics import METRICS
-from fairness_core.audit.step import Step
-from fairness_core.audit.subgroups.compute import search_model
+from fairness_core.audit.step import Opening, Step
+from fairness_core.audit.subgroups.compute import Search, search_model
 from fairness_core.audit.subgroups.options import Searching
 from fairness_core.audit.subgroups.present import present
 from fairness_core.audit.unused import no_effect
+from fairness_core.base.prose import counted
+from fairness_core.render.blocks import Finding
 
 
 def _idle(case: AuditCase, own: Searching, given: Mapping[str, Any]) -> list[str]:
@@ -21,6 +23,16 @@ def _idle(case: AuditCase, own: Searching, given: Mapping[str, Any]) -> list[str
     return []
 
 
+def _brief(result: Search, opening: Opening) -> Finding | None:
+    if not result.subgroups:
+        return None
+    if opening.bare:
+        return opening.saying(
+            f"A search confirms {counted(len(result.subgroups), 'subgroup')} as worse off than the rest."
+        )
+    return opening.saying(opening.worst.headline, "" if opening.terse else opening.worst.detail)
+
+
 SUBGROUPS = Step(
     name="subgroups",
     function_name="find_subgroups",
@@ -30,6 +42,7 @@ SUBGROUPS = Step(
     options=Searching,
     run=lambda case, own: search_model(case.model(), case.criteria, own, case.progress),
     present=present,
+    brief=_brief,
     heeds=("threshold", "alpha", "adverse", "purpose"),
     roles=Searching.applied_to,
     idle=_idle,

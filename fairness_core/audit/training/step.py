@@ -1,9 +1,25 @@
 """Declares the step `train`."""
 
-from fairness_core.audit.step import Step
+from fairness_core.audit.labels import grouping
+from fairness_core.audit.step import Opening, Step
 from fairness_core.audit.training.compute import train_model
 from fairness_core.audit.training.options import Training
 from fairness_core.audit.training.present import present
+from fairness_core.audit.training.result import TrainedModel
+from fairness_core.audit.training.words import in_brief
+from fairness_core.render.blocks import Finding
+
+
+def _brief(result: TrainedModel, opening: Opening) -> Finding | None:
+    if not opening.terse:
+        return None
+    if not result.certified:
+        return opening.saying("No trained model could be certified.")
+    faults = in_brief(result, result.candidate) if result.candidate else ""
+    return opening.saying(
+        f"A trained model passes its test by {grouping(result.by)}{faults and f', but {faults}'}."
+    )
+
 
 TRAIN = Step(
     name="train",
@@ -14,6 +30,7 @@ TRAIN = Step(
     options=Training,
     run=train_model,
     present=present,
+    brief=_brief,
     stage="Improve",
     heeds=("require", "threshold", "min_share", "min_size", "adverse", "purpose"),
     needs=("label",),
