@@ -1,6 +1,7 @@
 """The results of a run, judged with the current values of the sliders."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -29,51 +30,61 @@ from fairness_core.tables import Categories, Table, Upload
 
 _METRICS = [metric for metric in METRICS if metric != "base_rate"]
 _CELLS_AT_A_TIME = 300_000
+_VIEWS = ("Windows ranked", "By group", "Spread over repeats", "Predictions", "Method and notes")
 
 
-@st.fragment
 def draw(case: Case, experiment: Experiment, scores: Mapping[int, np.ndarray]) -> None:
-    records = experiment.records
     headline = st.container()
     side, *pictures = st.columns([1, 2.5, 1.6], gap="medium")
     with side:
         sliders, groups, folded = st.container(), st.container(), st.expander("More requirements")
     with folded:
         rest, ranking = ask_for_the_rest(case, _METRICS)
-    with sliders:
-        criteria = ask_for_error_rates(case, rest, {})
     with groups:
-        keep = _ask_for_groups(case, records.groups)
-    with headline, explained():
-        with progress_bar() as progress:
-            key = (experiment, tuple(sorted(scores)), repr(keep))
-            held_out = case.remember(
-                "scores", key, lambda: HeldOutScores(records, experiment.training, scores, keep)
-            )
-            chooser = case.remember(
-                "chooser",
-                (key, tuple(criteria.require), ranking.metric),
-                lambda: Chooser(held_out, criteria, ranking, progress),
-            )
-        result = chooser.compare(criteria, ranking)
-        show(comparison.finding(result))
-    for cell, chart in zip(pictures, comparison.charts(result, height=310), strict=True):
-        with cell:
-            show(chart)
+        keep = _ask_for_groups(case, experiment.records.groups)
+    tabs, opened = case.tabs("view", _VIEWS)
+    key = (experiment, tuple(sorted(scores)), repr(keep))
 
-    views: dict[str, Callable[[], None]] = {
-        "Windows ranked": lambda: show(*choice.ranking_with_reasons(result.choice)),
-        "By group": lambda: _by_group(case, result),
-        "Spread over repeats": lambda: show(comparison.spread_sheet(result)),
-        "Predictions": lambda: _take_away(case, experiment.table, result, criteria),
-        "Method and notes": lambda: _method(experiment.table, result),
-    }
-    tabs, opened = case.tabs("view", list(views))
-    with tabs[opened]:
-        views[opened]()
-    if result.warnings:
-        st.markdown("**Notes on this result**")
-        show(Bullets(result.warnings))
+    def compare(criteria: Criteria) -> WindowComparison:
+        def start() -> Chooser:
+            test = partial(HeldOutScores, experiment.records, experiment.training, scores, keep)
+            return Chooser(case.remember("scores", key, test), criteria, ranking, progress)
+
+        with progress_bar() as progress:
+            chooser = case.remember("chooser", (key, tuple(criteria.require), ranking.metric), start)
+        return chooser.compare(criteria, ranking)
+
+    @st.fragment
+    def follow_the_sliders() -> None:
+        criteria = ask_for_error_rates(case, rest, {})
+        with headline, explained():
+            result = compare(criteria)
+            show(comparison.finding(result))
+        for cell, chart in zip(pictures, comparison.charts(result, height=310), strict=True):
+            with cell:
+                show(chart)
+        with tabs[opened]:
+            _draw_view(opened, case, experiment.table, result, criteria)
+            if result.warnings:
+                st.markdown("**Notes on this result**")
+                show(Bullets(result.warnings))
+
+    with sliders:
+        follow_the_sliders()
+
+
+def _draw_view(view: str, case: Case, table: Table, result: WindowComparison, criteria: Criteria) -> None:
+    match view:
+        case "Windows ranked":
+            show(*choice.ranking_with_reasons(result.choice))
+        case "By group":
+            _by_group(case, result)
+        case "Spread over repeats":
+            show(comparison.spread_sheet(result))
+        case "Predictions":
+            _take_away(case, table, result, criteria)
+        case "Method and notes":
+            _method(table, result)
 
 
 def _ask_for_groups(case: Case, groups: Sequence[Categories]) -> dict[str, list[str]]:

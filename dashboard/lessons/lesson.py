@@ -2,7 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
+from threading import Thread
 from typing import Any
+
+from streamlit import config, runtime
 
 from fairness_core.lessons.scene import Scene
 
@@ -35,6 +39,7 @@ class Lesson:
     """`scene` and `onward` take the values of the controls, in order.
 
     `question` and `task` are fixed text, so they must not describe the picture. The scene does that.
+    `prepare` runs a lesson's slow simulations for every setting, so that a class does not wait for them.
     """
 
     question: str
@@ -42,3 +47,11 @@ class Lesson:
     controls: tuple[Control, ...]
     scene: Callable[..., Scene]
     onward: Callable[..., Onward]
+    prepare: Callable[[], object] | None = None
+
+
+@cache
+def prepare_in_background(prepare: Callable[[], object]) -> None:
+    """Runs once for each lesson. A visitor who needs a result sooner computes it, or waits for that one alone."""
+    if runtime.exists() and not config.get_option("global.appTest"):
+        Thread(target=prepare, name="lesson", daemon=True).start()

@@ -4,10 +4,18 @@ import streamlit as st
 
 from dashboard.bandits.this_class import study_world
 from dashboard.lessons.lesson import Lesson, Onward, control
+from dashboard.shared.memory import shared
 from dashboard.shared.visit import go_to
 from fairness_core.lessons import price, reward_hack
 from fairness_core.lessons.scene import Scene
 from fairness_core.rescue import load_scenario, sea_problem
+
+_ROWS = (200, 500, 1000, 1784, 5000, 20_000)
+_RISKS = (0.001, 0.01, 0.05, 0.1, 0.25)
+
+
+def _price(rows: int, delta: float) -> price.Price:
+    return shared("lessons:price", (rows, delta), lambda: price.price_of_safety(study_world(), rows, delta))
 
 
 def _reward_hack(late_deaths: bool) -> Scene:
@@ -22,21 +30,20 @@ LESSONS = {
         "learner changes the choice only if it is sure that no group will do worse. Give it more data, or "
         "let it take more risk.",
         (
-            control(
-                st.select_slider, "rows", "Rows of data", 500, options=(200, 500, 1000, 1784, 5000, 20_000)
-            ),
+            control(st.select_slider, "rows", "Rows of data", 500, options=_ROWS),
             control(
                 st.select_slider,
                 "delta",
                 "δ, the risk of harm you accept",
                 0.05,
-                options=(0.001, 0.01, 0.05, 0.1, 0.25),
+                options=_RISKS,
             ),
         ),
-        lambda rows, delta: price.scene(price.price_of_safety(study_world(), rows, delta)),
+        lambda rows, delta: price.scene(_price(rows, delta)),
         lambda rows, delta: Onward(
             "Open the safe learner", lambda: go_to("bandits", {"bandits.rows": rows, "bandits.delta": delta})
         ),
+        prepare=lambda: [_price(rows, delta) for delta in _RISKS for rows in _ROWS],
     ),
     "A reward hack": Lesson(
         "What if the rewards do not say what we meant?",

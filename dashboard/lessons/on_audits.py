@@ -21,6 +21,7 @@ from fairness_core.tables import Upload
 _DECILES = range(1, 11)
 _VIEWS = ["sex", "race", "sex & race"]
 _SMALL_PERCENT = 2.0
+_TRUE_BPS = (80, 85, 90, 95, 100)
 
 
 def _sample(name: str, **criteria: Any) -> AuditCase:
@@ -58,8 +59,8 @@ def _small_samples(size: int, number: int) -> Scene:
     return small_samples.scene(size, number, alarms)
 
 
-def _checking(months: int, bps: int) -> Scene:
-    return checking.scene(shared("lessons:runs", bps, lambda: checking.false_alarms(bps)), months)
+def _false_alarms(bps: int) -> checking.FalseAlarms:
+    return shared("lessons:runs", bps, lambda: checking.false_alarms(bps))
 
 
 def _intersections(by: str, leave_out: bool) -> Scene:
@@ -145,15 +146,16 @@ LESSONS = {
                 "bps",
                 "True BPS",
                 80,
-                options=(80, 85, 90, 95, 100),
+                options=_TRUE_BPS,
                 help="The lower group's true selection rate, as a percentage of the higher group's rate.",
             ),
         ),
-        _checking,
+        lambda months, bps: checking.scene(_false_alarms(bps), months),
         lambda *_: Onward(
             "Watch the loan book",
             lambda: go_to("audit", {"choice.data": "Loan book (synthetic)", "step": "Over time"}),
         ),
+        prepare=lambda: list(map(_false_alarms, _TRUE_BPS)),
     ),
     "Intersections": Lesson(
         "If sex passes and race passes, does everyone pass?",

@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from dashboard.lessons import on_agents, on_audits
+from dashboard.lessons.lesson import prepare_in_background
 from dashboard.shared.blocks import show
 from dashboard.shared.text import literal
 from dashboard.shared.visit import start_page
@@ -37,3 +38,5 @@ def follow_the_controls() -> None:
 
 
 follow_the_controls()
+if lesson.prepare:
+    prepare_in_background(lesson.prepare)

@@ -1,7 +1,11 @@
+from itertools import product
+
 import pytest
 
 from dashboard.lessons import on_agents, on_audits
+from dashboard.shared import memory
 from dashboard.shared.text import literal
+from fairness_core.lessons import checking, price
 from tests.app.wandering import CONTROLS, Visitor, change_a_control, changing, following, reset, wander
 
 
@@ -20,6 +24,22 @@ def test_the_page_shows_only_the_controls_and_words_that_the_sweep_checks(name, 
     assert app.screen() != before
     texts = [lesson.task, f"**{literal(scene.chart.title)}**", f"**What to notice.** {literal(scene.notice)}"]
     assert [each.value for each in app.markdown] == texts
+
+
+@pytest.mark.parametrize(
+    ("name", "module", "slow"),
+    [("The price of safety", price, "price_of_safety"), ("Checking monthly", checking, "false_alarms")],
+)
+def test_a_prepared_lesson_runs_no_simulation_when_a_control_moves(name, module, slow, monkeypatch):
+    lesson, calls = (on_audits.LESSONS | on_agents.LESSONS)[name], []
+    monkeypatch.setattr(memory, "_shared", {})
+    monkeypatch.setattr(module, slow, lambda *arguments: calls.append(arguments))
+    monkeypatch.setattr(module, "scene", lambda *_: None)
+    lesson.prepare()
+    prepared = len(calls)
+    for values in product(*(control.options.get("options", [1, 36]) for control in lesson.controls)):
+        lesson.scene(*values)
+    assert len(calls) == prepared > 1
 
 
 def test_any_actions_show_what_a_fresh_visit_would():

@@ -78,3 +78,14 @@ def test_back_from_predictions_that_were_handed_to_the_audit_returns_to_the_same
     page.go_back()
     expect(page.get_by_test_id("stSliderThumbValue")).to_have_text("40%")
     expect(page).to_have_url(address)
+
+
+def test_on_a_phone_a_lessons_controls_and_chart_fit_one_screen(visit):
+    page = visit("lessons", viewport={"width": 390, "height": 844})
+    for name in ("Impossibility", "Small samples", "Intersections"):
+        page.get_by_role("radio", name=name).click()
+        settle(page)
+        first_control = page.locator(".st-key-lesson").get_by_test_id("stWidgetLabel").first.bounding_box()
+        chart = page.get_by_test_id("stPlotlyChart").bounding_box()
+        assert 0 < chart["y"] + chart["height"] - first_control["y"] < 600
+        assert page.locator(".finding").bounding_box()["y"] > chart["y"]
