@@ -52,7 +52,7 @@ def draw(case: Case, experiment: Experiment, scores: Mapping[int, np.ndarray]) -
 
         with progress_bar() as progress:
             chooser = case.remember("chooser", (key, tuple(criteria.require), ranking.metric), start)
-        return chooser.compare(criteria, ranking)
+            return chooser.compare(criteria, ranking, progress)
 
     @st.fragment
     def follow_the_sliders() -> None:

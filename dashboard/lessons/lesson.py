@@ -52,6 +52,6 @@ class Lesson:
 
 @cache
 def prepare_in_background(prepare: Callable[[], object]) -> None:
-    """Runs once for each lesson. A visitor who needs a result sooner computes it, or waits for that one alone."""
+    """Runs once for each lesson. A visitor who needs a result sooner waits only for that result."""
     if runtime.exists() and not config.get_option("global.appTest"):
         Thread(target=prepare, name="lesson", daemon=True).start()

@@ -14,6 +14,7 @@ from fairness_core.audit.options import Criteria, Ranking
 from fairness_core.audit.people import People
 from fairness_core.audit.roles import Roles
 from fairness_core.base.errors import InputError, Message, listed, option, option_name
+from fairness_core.base.progress import Progress, silent
 from fairness_core.history.options import Training
 from fairness_core.history.records import Records
 from fairness_core.history.training import held_out
@@ -86,9 +87,9 @@ class HeldOutScores:
         )
         return [replace(one, name=one.name.removeprefix("window ")) for one in contenders(Grid(people))]
 
-    def compare(self, criteria: Criteria, ranking: Ranking) -> WindowComparison:
+    def compare(self, criteria: Criteria, ranking: Ranking, progress: Progress = silent) -> WindowComparison:
         records = self.records
-        comparison = compare_models(self.contenders, criteria, ranking)
+        comparison = compare_models(self.contenders, criteria, ranking, progress=progress)
         base = float(records.outcome[self._tested].mean())
         baseline = max(base, 1 - base)
         warnings = (*records.warnings, *self._doubts(comparison, baseline), *comparison.warnings)

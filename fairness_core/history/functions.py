@@ -25,7 +25,7 @@ def _compare_windows(source: Any, given: Given, progress: Progress) -> WindowCom
     kept(records, keep)  # finds a mistake in `keep` before the training starts
     windows = training.windows(records.longest)
     scores = dict(train(records, training, windows, progress, jobs=running.jobs))
-    result = HeldOutScores(records, training, scores, keep).compare(criteria, ranking)
+    result = HeldOutScores(records, training, scores, keep).compare(criteria, ranking, progress)
     if running.predictions is not None:
         from fairness_core.render.spreadsheets import to_csv
 

@@ -6,7 +6,7 @@ from fairness_core.audit.comparison.choice import Choice, Entry, choose
 from fairness_core.audit.comparison.incumbent import with_paired_ties
 from fairness_core.audit.comparison.paired import Side
 from fairness_core.audit.options import Criteria, Ranking
-from fairness_core.base.progress import Progress, silent, watched
+from fairness_core.base.progress import Progress, silent
 from fairness_core.history.comparison import HeldOutScores, WindowComparison
 
 
@@ -20,10 +20,7 @@ class Chooser:
     def __init__(
         self, scores: HeldOutScores, criteria: Criteria, ranking: Ranking, progress: Progress = silent
     ) -> None:
-        for contender in watched(scores.contenders, progress, "Auditing the windows"):
-            for model in (contender.model, *contender.folds.values()):
-                model.counts(None)  # the model remembers its counts, which are most of the work
-        self._first = first = scores.compare(criteria, ranking)
+        self._first = first = scores.compare(criteria, ranking, progress)
         self._entries = [
             Entry(s.name, s.accuracy, s.scores, all(a.constant for a in m.audits), None, s.flag, s.useless)
             for s, m in zip(first.choice.standings, first.models, strict=True)
@@ -31,7 +28,7 @@ class Chooser:
         self._sides = {one.name: Side(one.model, criteria, first.choice.metrics) for one in scores.contenders}
         self._ties: dict[tuple[bool, ...], Choice] = {}
 
-    def compare(self, criteria: Criteria, ranking: Ranking) -> WindowComparison:
+    def compare(self, criteria: Criteria, ranking: Ranking, progress: Progress = silent) -> WindowComparison:
         first = self._first
         choice = choose(
             self._entries,
@@ -42,7 +39,7 @@ class Chooser:
         )
         qualifying = tuple(not standing.ruled_out for standing in choice.standings)
         if qualifying not in self._ties:
-            self._ties[qualifying] = with_paired_ties(choice, self._sides, first.alpha)
+            self._ties[qualifying] = with_paired_ties(choice, self._sides, first.alpha, progress)
         ties = self._ties[qualifying]
         return replace(
             first, selected=choice.selected, choice=replace(choice, tied=ties.tied, paired=ties.paired)
