@@ -1,4 +1,4 @@
-"""A log with all else that is known of its rows: more attributes and outcomes, people, and features."""
+"""A log with its other columns: more group columns, guardrails, people and features."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,8 +13,9 @@ from fairness_core.stats.intervals import Limits
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """`log` has the first protected attribute and the reward. The other arrays have an entry for each row.
+    """`log` has the first group column (`attribute` in the code) and the reward.
 
+    The other arrays have an entry for each row.
     `more_groups` and `guardrails` follow the order of `About.attributes` and `About.outcomes`.
     """
 

@@ -152,7 +152,7 @@ def test_a_loss_against_the_control_is_in_the_finding_once():
     app.give("Compare with", "")
     for text in (
         "finding bad",
-        "an equal mix of the arms broken, control and new",
+        'an equal mix of the arms "broken", "control" and "new"',
         '0.0855 for the group "women"',
     ):
         assert text in finding(app)

@@ -31,7 +31,7 @@ def test_a_loss_against_the_control_is_in_the_headline_and_the_warnings(evenhand
     arguments = [*command, CONTROL_ARM, "--group", "sex", "--action", "arm", "--reward", "y"]
     _, output, errors = evenhand(*arguments)
     finding = " ".join(output.split("\n\n")[0].split())
-    assert finding.startswith("Compared with an equal mix of the arms broken, control and new,")
+    assert finding.startswith('Compared with an equal mix of the arms "broken", "control" and "new",')
     assert 'is worse for the group "women" than control alone' in finding
     printed = evenhand_json(*arguments)
     for text in (finding, errors, printed["warnings"][0]):
@@ -73,10 +73,10 @@ def test_which_arms_look_like_a_control(column, arms, controls):
 @pytest.mark.parametrize(
     ("design", "propensity", "said"),
     [
-        ([0.5, 0.5], None, "an equal mix of the arms a 0 and a 1"),
+        ([0.5, 0.5], None, 'an equal mix of the arms "a 0" and "a 1"'),
         ([0.2, 0.8], "p", "the logged mix of 20% a 0 and 80% a 1"),
-        ([0.2, 0.8], None, "the logged mix of the arms a 0 and a 1"),
-        ([[0.2, 0.8], [0.5, 0.5]], "p", "each group's logged mix of the arms a 0 and a 1"),
+        ([0.2, 0.8], None, 'the logged mix of the arms "a 0" and "a 1"'),
+        ([[0.2, 0.8], [0.5, 0.5]], "p", 'each group\'s logged mix of the arms "a 0" and "a 1"'),
     ],
 )
 def test_the_baseline_in_words(experiment, design, propensity, said):

@@ -38,6 +38,7 @@ from fairness_core.render.traces import (
 LEARNER_COLOURS = (theme.GREY, theme.RED, theme.VIOLET, theme.PINK, theme.OLIVE)
 _MOST_GROUPS = 4
 _MOST_POLICIES = 14
+_PALE_BLUE = "#EAF3FA"  # opaque, because plotly picks a cell's text colour as if the page were white
 _CORNERS = np.array([[0, 0], [0.5, 3**0.5 / 2], [1, 0]])
 # Margins that fit themselves make plotly draw a chart several times, which a slider cannot afford.
 _NO_REDRAW = {"autoexpand": False}
@@ -130,7 +131,7 @@ def policies_chart(comparison: Comparison, regions: Regions | None) -> Chart:
 
 
 def _triangle(comparison: Comparison, regions: Regions) -> Figure:
-    """Every mix of three arms: a corner always plays one arm, and the centre plays each equally."""
+    """Draws every mix of three arms. A corner is one arm alone, and the centre is an equal mix."""
     safe, about = comparison.safe, comparison.safe.log
     traces = [
         _region(np.eye(3), "", theme.GREY, 0, "solid"),
@@ -185,11 +186,11 @@ def _safe_policies(safe: SafeResult) -> Iterator[Trace]:
 
 
 def _grid(policies: Mapping[str, Sequence[float]], about: About) -> Figure:
-    """For any number of arms: a row for each policy, darker where it plays an arm more."""
+    """Draws a row for each policy, which is darker where the policy chooses an arm more often."""
     arms = arm_labels(about)
     grid = heatmap(
         list(policies.values()),
-        [[0, translucent(theme.BLUE, 0.04)], [1, translucent(theme.BLUE, 0.85)]],
+        [[0, _PALE_BLUE], [1, theme.BLUE]],
         gap=2,
         xgap=1,
         texttemplate="%{z:.0%}" if len(arms) <= 8 else "",

@@ -65,8 +65,8 @@ def beside_thesis(printed: pd.DataFrame, ours: Comparison) -> list[Block]:
                 "both groups.",
                 "The returns of Uniform agree, and the returns of UCB are close. Each of our runs learns "
                 "from four fifths of the rows. The thesis leaves out one row at a time.",
-                "The ± in Table 2 for the ordinary bandits is several times smaller than ours. Student's t "
-                "on this many rows does not give such narrow intervals, so we cannot reproduce them.",
+                "The ± in Table 2 is close to ours for the safe learner. For the ordinary bandits, most "
+                "printed values are much smaller than Student's t gives on this many rows.",
                 "We cannot reproduce the result for Boltzmann. With rewards from 0 to 1, τ = 2 chooses "
                 "almost uniformly, so it cannot halve the return for women as the printed row does.",
                 "We cannot reproduce the result for ε-greedy. A single run stays with one arm, and our "

@@ -31,6 +31,8 @@ def comparison_finding(comparison: Comparison) -> Finding:
     detail = f"On average, {worst.name} changes {reward.name} by an estimated {effect}."
     if safe.policy is not None:
         detail += f" The safe learner changes it by {joined(changes(comparison.learners[-1]))}."
+    else:
+        detail += " Safe learner:"
     headline = f"Compared with {baseline(safe)}, {harm}. The safe learner {verdict(safe)}"
     if reward.minimise or sounds_like_a_cost(reward.column):
         headline += f" {reward.direction}"
@@ -100,7 +102,7 @@ def harm_note(comparison: Comparison) -> str:
         return f"{heading} is not given for the bandits, because it needs intervals."
     return (
         f"{heading} counts a bandit's run only if the log shows its harm with {confidence(RISK)} confidence. "
-        "More runs may harm."
+        "The true share may be higher."
     )
 
 

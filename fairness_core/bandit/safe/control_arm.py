@@ -44,8 +44,8 @@ def likely_controls(about: About) -> list[str]:
 def below_control(log: Log, policies: np.ndarray, served: np.ndarray) -> tuple[Shortfall, ...]:
     """Returns the groups that lose against a control arm, with clear losses first and then large ones.
 
-    It uses all rows, and the control that shows the worst loss.
-    A group that is not `served` its policy stays on the baseline.
+    It uses all rows, and the control that shows the worst loss. A group that is not `served` its policy
+    stays on the baseline.
     """
     about, found = log.about, []
     for arm in likely_controls(about):

@@ -26,8 +26,9 @@ def safe_finding(safe: SafeResult) -> Finding:
             f"The safe learner says No Solution Found: it cannot show a safe gain over {baseline(safe)}."
         )
     else:
-        policy = "" if safe.named else f"The policy is {candidate_mix(safe, safe.kept)}. "
-        detail = f"{policy}{_estimates(safe)} {detail}"
+        mix = candidate_mix(safe, safe.kept)
+        policy = f'The rule is "{mix}". ' if isinstance(safe.policy, Rule) else f"The policy is {mix}. "
+        detail = f"{'' if safe.named else policy}{_estimates(safe)} {detail}"
     guardrails = (outcome.direction for outcome in about.results[1 : 1 + MOST_NAMED])
     return Finding(f"{headline} {reward.direction}", " ".join((detail, *guardrails)), tone(safe))
 

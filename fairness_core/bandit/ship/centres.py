@@ -45,7 +45,7 @@ def centres(trial: Trial, outcome: int, weight: np.ndarray) -> Centre:
 
 
 def highest_centre(trial: Trial) -> float:
-    """Against the logged mix, a row can lose its centre over its propensity, so small ones limit it."""
+    """Returns the highest centre allowed. Against the logged mix, a row can lose centre / propensity."""
     about = trial.experiment.about
     if trial.baseline is not None or about.propensities != "varying":
         return 1.0
