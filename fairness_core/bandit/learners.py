@@ -35,8 +35,8 @@ def draw_arms(chances: np.ndarray, lots: np.ndarray) -> np.ndarray:
     """Returns each run's arm, from the arms' probabilities [arm, run] and a uniform number for each run."""
     below = chances[0]
     arm = (below <= lots).astype(np.intp)
-    for chance in chances[1:-1]:  # several times faster than cumsum along so short an axis
-        below = below + chance
+    for place in range(1, len(chances) - 1):  # several times faster than cumsum along so short an axis
+        below = below + chances[place]
         arm += below <= lots
     return arm
 
@@ -65,8 +65,9 @@ def _ucb(total: np.ndarray, pulls: np.ndarray, step: int, _: float, rng: np.rand
 
 def _epsilon_greedy(means: np.ndarray, epsilon: float) -> np.ndarray:
     """Arms that tie for the best mean have the same probability."""
-    chances = (means == np.maximum.reduce(means)).astype(np.float32)
-    chances *= (1 - epsilon) / np.add.reduce(chances)
+    is_best = means == np.maximum.reduce(means)
+    chances, has_ties = is_best.astype(np.float32), np.count_nonzero(is_best) > means.shape[1]
+    chances *= (1 - epsilon) / np.add.reduce(chances) if has_ties else 1 - epsilon
     chances += epsilon / len(means)
     return chances
 
@@ -74,7 +75,7 @@ def _epsilon_greedy(means: np.ndarray, epsilon: float) -> np.ndarray:
 def _boltzmann(means: np.ndarray, tau: float) -> np.ndarray:
     if tau < 1e-12:
         return _epsilon_greedy(means, 0.0)
-    weights = (means - np.maximum.reduce(means)).astype(np.float32)
+    weights = means - np.maximum.reduce(means)
     weights *= 1 / tau
     np.exp(weights, out=weights)
     weights /= np.add.reduce(weights)

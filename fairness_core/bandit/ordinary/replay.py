@@ -6,7 +6,7 @@ import numpy as np
 
 from fairness_core.bandit.learners import LEARNERS, Learner, draw_arms
 from fairness_core.bandit.ordinary.options import Replaying
-from fairness_core.bandit.ordinary.rewards import BLOCK, Pull, Rewards
+from fairness_core.bandit.ordinary.rewards import BLOCK, Rewards, Tally
 from fairness_core.base.progress import Progress, silent
 
 _PERIODS = 60
@@ -33,22 +33,23 @@ class Replays:
 def replay(rewards: Rewards, learner: str, how: Replaying, progress: Progress = silent) -> Replays:
     rule, arms = LEARNERS[learner], rewards.deck.log.shape[1]
     setting = getattr(how, rule.setting) if rule.setting else None
-    pull, rng = rewards.start(), np.random.default_rng([rewards.deck.seed, 3])
-    live, state = np.arange(rewards.runs), np.zeros((2, arms, rewards.runs))
+    tally, rng = rewards.start(), np.random.default_rng([rewards.deck.seed, 3])
+    live = np.arange(rewards.runs)
     given, steps = np.zeros((arms, rewards.runs)), np.zeros(rewards.runs)
     by_step = np.zeros((rewards.horizon, arms))
     for first in range(0, rewards.horizon, BLOCK):
         progress(first / rewards.horizon, f"Replaying {rule.name}")
         block = range(first, min(first + BLOCK, rewards.horizon))
-        chances, emptied = _play(rule, setting or 0.0, block, live, state, pull, rng)
+        chances, emptied = _play(rule, setting or 0.0, block, live, tally, rng)
         ended, counted = emptied.any(axis=0), np.full(live.size, len(block))
         if ended.any():  # the steps after a run has emptied a cell do not count
             counted[ended] = emptied[:, ended].argmax(axis=0) + 1
-            chances[:, :, ended] *= np.arange(len(block))[:, None, None] < counted[ended]
+            chances *= np.arange(len(block))[:, None, None] < counted
         given[:, live] += chances.sum(axis=0)
         steps[live] += counted
         by_step[first : block.stop] = chances.sum(axis=2)
-        live, state = live[~ended], state.compress(~ended, axis=2)
+        live = live[~ended]
+        tally.keep(~ended)
         if not live.size:
             break
 
@@ -60,20 +61,10 @@ def replay(rewards: Rewards, learner: str, how: Replaying, progress: Progress = 
 
 
 def _play(
-    rule: Learner,
-    setting: float,
-    steps: range,
-    runs: np.ndarray,
-    state: np.ndarray,
-    pull: Pull,
-    rng: np.random.Generator,
+    rule: Learner, setting: float, steps: range, runs: np.ndarray, tally: Tally, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Plays these steps and updates `state`, which is the total reward and the pulls, each [arm, run].
-
-    Returns each arm's probability, [step, arm, run], and a mask of where a cell was emptied, [step, run].
-    """
-    (total, pulls), (flat_total, flat_pulls) = state, state.reshape(2, -1)
-    (arms, count), place = total.shape, np.arange(runs.size)
+    """Returns each step's probabilities, [step, arm, run], and where a cell was emptied, [step, run]."""
+    (arms, count), place = tally.means.shape, np.arange(runs.size)
     chances, emptied = np.zeros((len(steps), arms, count), np.float32), np.empty((len(steps), count), bool)
     lots = rng.random(emptied.shape, dtype=np.float32)
     for row, step in enumerate(steps):
@@ -81,13 +72,11 @@ def _play(
             arm = (runs + step) % arms
             chances[row, arm, place] = 1
         elif rule.chances:
-            chances[row] = rule.chances(total / pulls, setting)
-            arm = draw_arms(chances[row], lots[row])
+            chances[row] = stated = rule.chances(tally.means, setting)
+            arm = draw_arms(stated, lots[row])
         else:
-            arm = rule.choose(total, pulls, step, setting, rng)
+            pulls = tally.pulls
+            arm = rule.choose(tally.means * pulls, pulls, step, setting, rng)
             chances[row, arm, place] = 1
-        reward, emptied[row] = pull(runs, arm)
-        at = arm * count + place
-        flat_total[at] += reward
-        flat_pulls[at] += 1
+        emptied[row] = tally.pull(arm)
     return chances, emptied
