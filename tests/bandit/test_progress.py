@@ -18,8 +18,8 @@ def reports(function, *arguments, **options):
 def test_every_simulated_log_is_reported(experiment):
     world = HARD_WORLDS["zero-sum"].world
     assert reports(against_data_size, world, Safety(), sizes=[50, 60], trials=7).total() == 14
-    tasks = reports(compare_learners, experiment([[0.3, 0.6]], 100), **ROLES, runs=5, horizon=320)
-    assert (tasks["Running the safe learner"], tasks["Replaying UCB"]) == (200, 10)
+    tasks = reports(compare_learners, experiment([[0.3, 0.6]], 100), **ROLES, runs=5, horizon=3000)
+    assert (tasks["Running the safe learner"], tasks["Replaying UCB"]) == (200, 3)
 
 
 @pytest.mark.parametrize("baseline", [None, "0"])

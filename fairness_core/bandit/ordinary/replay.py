@@ -10,6 +10,7 @@ from fairness_core.bandit.ordinary.rewards import BLOCK, Rewards, Tally
 from fairness_core.base.progress import Progress, silent
 
 _PERIODS = 60
+_WORK_BETWEEN_REPORTS = 1_500_000  # runs × arms × steps. A short replay then reports only once.
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +38,16 @@ def replay(rewards: Rewards, learner: str, how: Replaying, progress: Progress = 
     live = np.arange(rewards.runs)
     given, steps = np.zeros((arms, rewards.runs)), np.zeros(rewards.runs)
     by_step = np.zeros((rewards.horizon, arms))
+    report_every = BLOCK * max(_WORK_BETWEEN_REPORTS // (BLOCK * arms * max(rewards.runs, 500)), 1)
     for first in range(0, rewards.horizon, BLOCK):
-        progress(first / rewards.horizon, f"Replaying {rule.name}")
+        if first % report_every == 0:
+            progress(first / rewards.horizon, f"Replaying {rule.name}")
         block = range(first, min(first + BLOCK, rewards.horizon))
         chances, emptied = _play(rule, setting or 0.0, block, live, tally, rng)
         ended, counted = emptied.any(axis=0), np.full(live.size, len(block))
         if ended.any():  # the steps after a run has emptied a cell do not count
             counted[ended] = emptied[:, ended].argmax(axis=0) + 1
-            chances *= np.arange(len(block))[:, None, None] < counted
+            chances *= (np.arange(len(block))[:, None, None] < counted).astype(np.float32)
         given[:, live] += chances.sum(axis=0)
         steps[live] += counted
         by_step[first : block.stop] = chances.sum(axis=2)
