@@ -39,7 +39,8 @@ def draw(data: Data, roles: Roles, answers: dict, choices: Case, stage: str, sid
         by = views[data.case.ask(st.selectbox, "by", "Compare by", columns[0], options=list(views))]
         roles = roles.replaced({"keep": criteria.ask_for_groups(data, people)})
         answers = answers | {"min_size": data.case.field(data.start.criteria, "min_size", step=10)}
-    top, row = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
+    top, picture = st.container(), st.container()
+    row = st.container(horizontal=True, vertical_alignment="bottom")
     body, foot = st.container(), st.container()
     with top, explained(stop=False):
         tab = train.Tab(
@@ -51,4 +52,4 @@ def draw(data: Data, roles: Roles, answers: dict, choices: Case, stage: str, sid
         with progress_bar() as progress:
             result = TRAIN.result(replace(asked, progress=progress))
         with body:
-            train.show_result(data.case, result, top, foot)
+            train.show_result(data.case, result, top, picture, foot)

@@ -113,7 +113,7 @@ class Workspace:
     """The `audited` case as the controls now stand, and its `result`; `place` picks the audit in view.
 
     Nothing is `found` in a file that has no yes-or-no decision. A step puts its controls in `row` and `foot`,
-    or in `more`, a second row under its `picture`. These draw nothing while it is asked quietly.
+    or in `more`, a second row. All are under its `picture`. These draw nothing while it is asked quietly.
     """
 
     data: Data

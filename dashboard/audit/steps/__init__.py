@@ -3,7 +3,8 @@
 `ask(work)` draws the step's controls. It returns the case that they describe, or a `Finding` that says what
 is still to be chosen. The report calls it without drawing, so the report always agrees with the tab.
 
-`draw(work, result, top)` shows the result, with its finding in `top`.
+`draw(work, result, top)` shows the result, with its finding in `top`. A chart in `work.picture` comes
+before the controls, so that it fits the first screen.
 """
 
 import importlib
@@ -24,7 +25,7 @@ from fairness_core.audit.findings.sheets import rows_sheet
 from fairness_core.audit.labels import group_name
 from fairness_core.audit.parity import Key
 from fairness_core.audit.step import Step
-from fairness_core.render.blocks import Block, Finding, gravity
+from fairness_core.render.blocks import Block, Chart, Finding, gravity
 
 NEEDS = {
     "score": Finding(
@@ -51,12 +52,12 @@ def ask(step: Step, work: Workspace) -> AuditCase | Finding:
 
 
 def draw(step: Step, work: Workspace) -> None:
-    top, row = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
+    top, picture = st.container(), st.container()
+    row = st.container(horizontal=True, vertical_alignment="bottom")
     if step.outcome:
-        picture, more = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
-        work = replace(work, picture=picture, more=more)
+        work = replace(work, more=st.container(horizontal=True, vertical_alignment="bottom"))
     body, foot = st.container(), st.container()
-    work = replace(work, row=row, foot=foot)
+    work = replace(work, picture=picture, row=row, foot=foot)
     work.opened(step.name)
     with top, explained(stop=False):
         if isinstance(asked := ask(step, work), Finding):
@@ -76,6 +77,9 @@ def show_all(step: Step, work: Workspace, result: Any, top: DeltaGenerator) -> N
     first, *rest = step.present(result)
     with top:
         show(first)
+    if rest and isinstance(rest[0], Chart):
+        with work.picture:
+            show(rest.pop(0))
     warn_of_more(work, result)
     show(*rest)
 

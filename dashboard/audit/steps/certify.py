@@ -61,7 +61,8 @@ def ask(work: Workspace) -> AuditCase | Finding:
 def draw(work: Workspace, result: Certificate, top: DeltaGenerator) -> None:
     with top:
         show(present.finding(result))
-    side_by_side(*present.charts(result), key="certify")
+    with work.picture:
+        side_by_side(*present.charts(result), key="certify")
     warn_of_more(work, result)
     _offer_thresholds(work, result)
     show(*present.sheets(result), key="certify")

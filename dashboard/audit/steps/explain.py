@@ -4,9 +4,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.audit.criteria import short_name
-from dashboard.audit.steps import warn_of_more
+from dashboard.audit.steps import show_all
 from dashboard.audit.workspace import Workspace
-from dashboard.shared.blocks import show
 from fairness_core.audit.case import AuditCase
 from fairness_core.audit.explanation.columns import barred_columns, default_features
 from fairness_core.audit.explanation.compute import Explanation
@@ -75,13 +74,7 @@ def ask(work: Workspace) -> AuditCase | Finding:
 
 
 def draw(work: Workspace, result: Explanation, top: DeltaGenerator) -> None:
-    """The warnings follow the chart, so that the first screen has it."""
-    found, chart, *rest = EXPLAIN.present(result)
-    with top:
-        show(found)
-    show(chart, key="explain")
-    warn_of_more(work, result)
-    show(*rest)
+    show_all(EXPLAIN, work, result, top)
 
 
 def _ask_for_focus(work: Workspace, start: Explaining) -> dict[str, str]:

@@ -153,13 +153,14 @@ def _run(case: Case, wanted: Wanted, own: Training) -> None:
 
 
 def draw(work: Workspace, result: TrainedModel, top: DeltaGenerator) -> None:
-    show_result(work.case, result, top, work.foot, work.result.warnings)
+    show_result(work.case, result, top, work.picture, work.foot, work.result.warnings)
 
 
 def show_result(
     case: Case,
     result: TrainedModel,
     top: DeltaGenerator,
+    picture: AbstractContextManager[Any],
     foot: AbstractContextManager[Any],
     said: Sequence[str] = (),
 ) -> None:
@@ -167,7 +168,8 @@ def show_result(
     with top:
         show(words.finding(result))
     charts = present.charts(result)
-    side_by_side(*charts, key="train", widths=(3, 2)[: len(charts)])
+    with picture:
+        side_by_side(*charts, key="train", widths=(3, 2)[: len(charts)])
     warn(*(warning for warning in result.warnings if warning not in said))
     with foot:
         _take_away(case, result)

@@ -10,7 +10,7 @@ from fairness_core.audit.amounts import charts, words
 from fairness_core.audit.amounts.result import AmountAudit, Gap, GroupAmounts, Grouping
 from fairness_core.audit.averages import Estimate, parity_row
 from fairness_core.audit.findings.worst import MOST_IN_A_TABLE
-from fairness_core.audit.labels import group_name, in_prose
+from fairness_core.audit.labels import group_name, quoted_group
 from fairness_core.audit.outcomes import rows_used
 from fairness_core.render.blocks import Block, Finding, Heading, Paragraph, Sheet
 from fairness_core.render.labels import confidence
@@ -54,7 +54,7 @@ def _gaps_sheet(result: AmountAudit, audit: Grouping) -> Sheet:
         | {"Verdict": _verdict(result, audit, group, group.adjusted or group.gap)}
         for group in audit.groups
     ]
-    note = f"Each gap is measured from the reference group, “{in_prose(audit.by, audit.reference)}”."
+    note = f"Each gap is measured from the reference group, {quoted_group(audit.by, audit.reference)}."
     note += (
         " “Raw gap” ignores the controls, and “Adjusted” allows for them. “Verdict” is about the adjusted "
         "gap."

@@ -7,7 +7,7 @@ from fairness_core.audit.amounts.compute import worst_verdict
 from fairness_core.audit.amounts.result import AmountAudit, Gap, GroupAmounts, Grouping
 from fairness_core.audit.averages import Estimate, parity_in_words
 from fairness_core.audit.findings.words import TONES, people
-from fairness_core.audit.labels import group_name, in_prose
+from fairness_core.audit.labels import group_name, quoted_group
 from fairness_core.base.prose import counted, joined
 from fairness_core.render.blocks import UNDEFINED, Finding, Tone, gravity
 from fairness_core.render.labels import confidence
@@ -106,10 +106,8 @@ def _about_gaps(result: AmountAudit, audit: Grouping) -> Finding:
 def _standing(result: AmountAudit, audit: Grouping, group: GroupAmounts) -> str:
     """Returns the headline's main clause."""
     raw, adjusted, controls = group.gap, group.adjusted, joined(result.controls, 4)
-    name, reference = in_prose(audit.by, group.key), in_prose(audit.by, audit.reference)
-    said = (
-        f"the mean {subject(result)} is {_amount(result, raw)} for the group “{name}” than for “{reference}”"
-    )
+    name, reference = quoted_group(audit.by, group.key), quoted_group(audit.by, audit.reference)
+    said = f"the mean {subject(result)} is {_amount(result, raw)} for the group {name} than for {reference}"
     if adjusted and adjusted.differs:
         return f"{said}. It is {_amount(result, adjusted)} after allowing for {controls}."
     if adjusted and raw.differs:
@@ -123,7 +121,7 @@ def _standing(result: AmountAudit, audit: Grouping, group: GroupAmounts) -> str:
     after = f", before or after allowing for {controls}" * bool(adjusted)
     return (
         f"the data do not show that any group's mean {subject(result)} differs from that of "
-        f"“{reference}”{after}."
+        f"{reference}{after}."
     )
 
 
@@ -154,19 +152,19 @@ def _against_the_limit(result: AmountAudit, audit: Grouping) -> str:
 def _evidence(result: AmountAudit, audit: Grouping, group: GroupAmounts) -> list[str]:
     def side(one: GroupAmounts) -> str:
         size = people(one.n, result.unit)
-        return f"{figure(result, one.mean.value)} for “{in_prose(audit.by, one.key)}” ({size})"
+        return f"{figure(result, one.mean.value)} for {quoted_group(audit.by, one.key)} ({size})"
 
     gaps = {"raw gap" if group.adjusted else "gap": group.gap, "adjusted gap": group.adjusted}
     spans = [
         f"the {name} is {span(result, gap, '+')}" for name, gap in gaps.items() if gap and gap.low is not None
     ]
     more = [
-        f"“{in_prose(audit.by, one.key)}” ({figure(result, _leading(one).value, '+')})"
+        f"{quoted_group(audit.by, one.key)} ({figure(result, _leading(one).value, '+')})"
         for one in sorted(audit.others, key=lambda one: -abs(_leading(one).value or 0))
         if _leading(one).differs and one is not group
     ]
     by_chance = [
-        f"“{in_prose(audit.by, one.key)}”"
+        quoted_group(audit.by, one.key)
         for one in audit.others
         for gap in [_leading(one)]
         if not gap.differs and gap.low is not None and gap.high is not None and gap.low * gap.high > 0
@@ -185,10 +183,10 @@ def _evidence(result: AmountAudit, audit: Grouping, group: GroupAmounts) -> list
 def _about_errors(result: AmountAudit, audit: Grouping) -> Finding:
     by, group, parity = group_name(audit.by), widest(audit.others, _of_errors), audit.parity["mae"]
     gap, verdict = _of_errors(group), worst_verdict(map(_of_errors, audit.others))
-    name, reference = in_prose(audit.by, group.key), in_prose(audit.by, audit.reference)
-    lean = f"the data do not show that any group's mean error differs from that of “{reference}”"
+    name, reference = quoted_group(audit.by, group.key), quoted_group(audit.by, audit.reference)
+    lean = f"the data do not show that any group's mean error differs from that of {reference}"
     if gap.differs:
-        lean = f"the mean error is {_amount(result, gap)} for the group “{name}” than for “{reference}”"
+        lean = f"the mean error is {_amount(result, gap)} for the group {name} than for {reference}"
     elif verdict == "undefined":
         lean = "the data cannot say whether the mean error differs between groups"
     size = {
@@ -198,7 +196,7 @@ def _about_errors(result: AmountAudit, audit: Grouping) -> Finding:
 
     def value(key: Sequence[str] | None, measure: str, sign: str = "") -> str:
         errors = getattr(audit.group(tuple(key or ())).errors, measure)
-        return f"{figure(result, errors.value, sign)} for “{in_prose(audit.by, key or ())}”"
+        return f"{figure(result, errors.value, sign)} for {quoted_group(audit.by, key or ())}"
 
     detail = (
         f"The mean error ({result.amount} minus {result.actual}) is {value(group.key, 'mean', '+')} and "

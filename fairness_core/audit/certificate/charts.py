@@ -73,7 +73,7 @@ def _cost_chart(result: Certificate, candidate: Candidate) -> Chart:
                 changes(right, "Accuracy", theme.GREEN, hatched=False),
                 changes(positive, "Approved", theme.GREY, hatched=True),
             ],
-            height=max(HEIGHT, 100 + 38 * len(groups)),
+            height=max(HEIGHT, 90 + 38 * len(groups)),
             barmode="group",
             xaxis=across | {"zeroline": True, "zerolinecolor": theme.GREY},
             yaxis=rows_axis([tick(group_name(group.key), 22) for group in groups]),

@@ -39,7 +39,7 @@ def classes_chart(result: ClassAudit, place: int) -> Chart:
                 )
         labels = [f"<b>{short(name, 24)}</b>: {METRICS[metric].in_text}" for name, _, metric in ranked]
         across = axis("BPS (100 is parity)", range=[-2, 102], dtick=20)
-        return figure(traces, height=100 + 24 * max(len(ranked), 3), xaxis=across, yaxis=rows_axis(labels))
+        return figure(traces, height=96 + 20 * max(len(ranked), 3), xaxis=across, yaxis=rows_axis(labels))
 
     return Chart(
         f"Each class's clearest gap by {group_name(result.audits[place].by)}, with the worst class first",

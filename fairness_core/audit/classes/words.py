@@ -5,7 +5,7 @@ from collections import Counter
 from fairness_core.audit.averages import parity_in_words
 from fairness_core.audit.classes.compute import GRAVITY, ClassAudit, gravity
 from fairness_core.audit.findings import words
-from fairness_core.audit.labels import group_name, in_prose
+from fairness_core.audit.labels import group_name, quoted_group, the_group
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.parity import Key
 from fairness_core.audit.rates import Audit
@@ -65,10 +65,12 @@ def about_classes(result: ClassAudit, place: int) -> Finding:
             f"{by}, no class can be compared.", f"The BPS is undefined, because {reason}.", "unsure"
         )
     verb, which = ("is", "It is") if count == 1 else ("are", "The worst is")
+    unsure = f"{count} of {every} {'meets' if count == 1 else 'meet'}"
+    if count == len(ranked):
+        unsure = f"any of the {every} meets"
     headline = {
         "below": f"{by}, {count} of {every} {verb} below {target}. {which} {worst}.",
-        "inconclusive": f"{by}, the data cannot say whether {count} of {every} "
-        f"{'meets' if count == 1 else 'meet'} {target}. No class is significantly below it.",
+        "inconclusive": f"{by}, the data cannot say whether {unsure} {target}. None is clearly below it.",
         "meets": f"{by}, {'all' if count == len(ranked) else f'{count} of'} {every} meet {target}"
         + " on the main metrics" * bool(result.label)
         + ".",
@@ -87,7 +89,7 @@ def _figures(result: ClassAudit, name: str, audit: Audit, metric: str) -> str:
         group = audit.group(key)
         size = words.people(group.n, audit.unit)
         rate = format(group.metrics[metric].value, METRICS[metric].spec)
-        return f"{rate} for the group “{in_prose(audit.by, group.key)}” ({size})"
+        return f"{rate} for {the_group(audit.by, group.key)} ({size})"
 
     if parity.bps is None:
         return parity_in_words(parity, result.alpha)
@@ -112,7 +114,9 @@ def about_severity(result: ClassAudit, place: int) -> list[Finding]:
     }[parity.verdict]
     means = {group.key: group.severity[kind].value for group in audit.groups}
     ends = [
-        f"{means[key]:,.3g} for “{in_prose(audit.by, key)}”" for key in (parity.highest, parity.lowest) if key
+        f"{means[key]:,.3g} for {quoted_group(audit.by, key)}"
+        for key in (parity.highest, parity.lowest)
+        if key
     ]
     detail = f"The mean per person is {joined(ends)}. " * bool(ends) + parity_in_words(parity, result.alpha)
     return [Finding(headline, f"{detail} {OUR_MEASURES}", words.TONES[parity.verdict])]

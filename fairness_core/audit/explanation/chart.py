@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from fairness_core.audit.explanation.compute import Explanation, Feature
-from fairness_core.audit.labels import group_name, in_prose
+from fairness_core.audit.labels import group_name, quoted_group
 from fairness_core.audit.metrics import METRICS
 from fairness_core.render import theme
 from fairness_core.render.blocks import Chart
@@ -33,14 +33,14 @@ def in_points(share: float | None) -> float | None:
 def parts_chart(result: Explanation, alt: str) -> Chart:
     rows, (group, reference) = (
         _rows(result),
-        (in_prose(result.by, s.key) for s in (result.group, result.reference)),
+        (quoted_group(result.by, s.key) for s in (result.group, result.reference)),
     )
 
     def draw() -> Figure:
         areas = [row.auc for row in rows if row.auc is not None]
         return figure(
             [trace for kind in _KINDS for trace in _traces(rows, kind)],
-            height=100 + 30 * len(rows),
+            height=90 + 21 * len(rows),
             barmode="overlay",
             xaxis=axis("Part of the gap, in percentage points", domain=[0, 0.6]),
             xaxis2=axis(
@@ -63,7 +63,7 @@ def parts_chart(result: Explanation, alt: str) -> Chart:
         "the group. Its strength is the held-out AUC for telling these two groups apart: 0.5 is chance, and "
         f"1 fully reveals {group_name(result.by)}. Look first at a feature that is high in both panels."
     )
-    return Chart(f"{METRICS[result.metric].title}: “{group}” minus “{reference}”", draw, alt, note)
+    return Chart(f"{METRICS[result.metric].title}: {group} minus {reference}", draw, alt, note)
 
 
 def _rows(result: Explanation) -> list[_Row]:

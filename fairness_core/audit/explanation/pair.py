@@ -8,7 +8,7 @@ import numpy as np
 from fairness_core.audit.counts import Tally
 from fairness_core.audit.explanation.options import Explaining
 from fairness_core.audit.halves import attributes_named
-from fairness_core.audit.labels import group_name, in_prose
+from fairness_core.audit.labels import group_name, quoted_group
 from fairness_core.audit.metrics import Metric
 from fairness_core.audit.model import Model
 from fairness_core.audit.options import Criteria
@@ -114,7 +114,7 @@ def _no_pair(tally: Tally, metric: Metric, *, is_same: bool) -> InputError:
 
 
 def _about_small(tally: Tally, metric: Metric, passed_over: np.ndarray) -> tuple[str, ...]:
-    names = [f"“{in_prose(tally.by, tally.keys[place])}”" for place in np.flatnonzero(passed_over)]
+    names = [quoted_group(tally.by, tally.keys[place]) for place in np.flatnonzero(passed_over)]
     note = (
         f"Groups with fewer than {FEWEST_PEOPLE} people who count towards the {metric.name} could not be "
         f"chosen: {joined(names, 4)}. The audit's BPS may be based on a wider gap than this one."

@@ -7,7 +7,7 @@ import pandas as pd
 from fairness_core.audit.explanation.chart import in_points, parts_chart
 from fairness_core.audit.explanation.compute import POOR_AUC, Explanation, Feature, Side, quoted
 from fairness_core.audit.findings.words import cut, people
-from fairness_core.audit.labels import group_name, in_prose
+from fairness_core.audit.labels import group_name, quoted_group, the_group
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.outcomes import rows_left_out
 from fairness_core.render.blocks import Block, Finding, Paragraph, Sheet, shown
@@ -33,9 +33,9 @@ def finding(result: Explanation) -> Finding:
     metric, by = METRICS[result.metric], result.by
 
     def side(one: Side) -> str:
-        return f"{one.value:.1%} for the group “{in_prose(by, one.key)}” ({people(one.n, result.unit)})"
+        return f"{one.value:.1%} for {the_group(by, one.key)} ({people(one.n, result.unit)})"
 
-    names = f"“{in_prose(by, result.group.key)}” and “{in_prose(by, result.reference.key)}”"
+    names = f"{quoted_group(by, result.group.key)} and {quoted_group(by, result.reference.key)}"
     between = f"in the {metric.name} between {names}"
     rates = f"By {group_name(by)}, the rate is {side(result.group)} and {side(result.reference)}."
     if result.adverse and result.metric == "selection_rate":
@@ -160,8 +160,8 @@ def _sheet(result: Explanation) -> Sheet:
         row("The whole gap", result.gap, result.gap_low, result.gap_high),
     ]
     note = (
-        f"“Points” are percentage points: the group “{in_prose(result.by, result.group.key)}” minus "
-        f"“{in_prose(result.by, result.reference.key)}”. “Low” and “High” give each part's own "
+        f"“Points” are percentage points: {the_group(result.by, result.group.key)} minus "
+        f"{quoted_group(result.by, result.reference.key)}. “Low” and “High” give each part's own "
         f"{confidence(result.alpha)} confidence interval. A part is clear if it is statistically "
         "significant after correcting for the number of features. A proxy is a feature that reveals the "
         "group. “Proxy AUC” says how well a feature tells the two groups apart, from 0.5 (chance) to 1."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fairness_core.audit.labels import group_name, in_prose
+from fairness_core.audit.labels import group_name, quoted_group
 from fairness_core.audit.metrics import JUDGED_METRICS
 from fairness_core.audit.monitoring.mix import Shift
 from fairness_core.audit.monitoring.result import Alarm, Monitoring, Point, Watch
@@ -72,7 +72,7 @@ def _latest_below(result: Monitoring) -> Iterator[str]:
 
 def _alarm(result: Monitoring, alarm: Alarm) -> Finding:
     metric, unit = JUDGED_METRICS[alarm.metric], result.unit
-    low, high = (in_prose(alarm.by, key) for key in (alarm.lowest, alarm.highest))
+    low, high = (quoted_group(alarm.by, key) for key in (alarm.lowest, alarm.highest))
     when = f"In that {unit}" if alarm.since == alarm.period else f"From about {alarm.since} until then,"
     others = [
         f"{subject(watch)} in {watch.alarm.period}"
@@ -80,8 +80,8 @@ def _alarm(result: Monitoring, alarm: Alarm) -> Finding:
         if watch.alarm and watch.alarm is not alarm
     ]
     detail = (
-        f"{when} the {metric.name} was {alarm.lowest_rate:.1%} for the group “{low}” and "
-        f"{alarm.highest_rate:.1%} for “{high}”. {_latest(result, result.worst_watch)}If the target had been "
+        f"{when} the {metric.name} was {alarm.lowest_rate:.1%} for the group {low} and "
+        f"{alarm.highest_rate:.1%} for {high}. {_latest(result, result.worst_watch)}If the target had been "
         f"met in every {unit}, the chance of ever getting an alarm would be at most "
         f"{100 * result.alpha:.10g}%." + f" There is also an alarm for {joined(others, 3)}." * bool(others)
     )
@@ -122,6 +122,6 @@ def mix(result: Monitoring) -> list[Finding]:
 
 def _shift(shift: Shift) -> str:
     return (
-        f"The group “{in_prose(shift.by, shift.group)}” was {shift.before:.1%} of people before "
+        f"The group {quoted_group(shift.by, shift.group)} was {shift.before:.1%} of people before "
         f"{shift.period}, and {shift.after:.1%} from then on."
     )

@@ -96,7 +96,7 @@ def _threshold_finding(one: ScoresBy, name: str, target: float) -> Finding:
     lowest, best = usual[np.argmin(bps[usual])], usual[np.argmax(bps[usual])]
     detail = (
         f"The BPS is lowest at the threshold {one.thresholds[lowest]:.6g} and highest at "
-        f"{one.thresholds[best]:.6g}. This covers the {among}."
+        f"{one.thresholds[best]:.6g}. This covers {among}."
     )
     span = f"ranges from {against(bps[lowest], target)} to {against(bps[best], target)}"
     headline = f"{subject} {span} as the threshold moves. The target is {target:g}."

@@ -68,13 +68,12 @@ def finding(result: Search) -> Finding:
     # The base rate describes the data, so a gap in it is not treatment by the model.
     fares = ("fares", "fare") if result.metric == "base_rate" else ("is treated", "are treated")
     who = f"One subgroup {fares[0]}" if count == 1 else f"{count} subgroups {fares[1]}"
-    which = f"{':' if count == 1 else '. The clearest case is'} “{_described(worst)}”"
+    which = f"{':' if count == 1 else ', most clearly'} “{_described(worst)}”"
     return Finding(
         f"{who} worse than everyone else on the {metric.name}{which}.",
         f"The subgroup's {metric.name} is {worst.value:{metric.spec}}, compared with "
-        f"{worst.others:{metric.spec}} for everyone else. The search covered {searched} in half of the "
-        f"data. The other (held-out) half has {people(worst.n)} in this subgroup, and confirms the gap with "
-        f"{confidence(result.alpha)} confidence.",
+        f"{worst.others:{metric.spec}} for everyone else. Held-out data ({people(worst.n)} in the subgroup) "
+        f"confirm this with {confidence(result.alpha)} confidence, after a search of {searched}.",
         "bad",
     )
 
@@ -100,7 +99,7 @@ def _charts(result: Search) -> list[Chart]:
         across, ticks = f"{metric.short}: {result.worse} is worse", ".0%" if metric.spec == ".1%" else ""
         return figure(
             [trace | {"hoverinfo": "x+name"} for trace in traces],
-            height=max(110 + 44 * len(tested), 190),
+            height=max(100 + 34 * len(tested), 190),
             xaxis=axis(across, tickformat=ticks, hoverformat=metric.spec, rangemode="tozero"),
             yaxis=rows_axis([tick(_described(subgroup), 32) for subgroup in tested]),
         )

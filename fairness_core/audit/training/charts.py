@@ -15,7 +15,7 @@ from fairness_core.render.labels import short, tick
 from fairness_core.render.theme import Figure, axis, figure, literal, rows_axis
 from fairness_core.render.traces import Trace, bars, caption, hints, points, rule
 
-_HEIGHT = 350
+_HEIGHT = 294
 _LOOKS = {
     "dropped": ("One feature dropped", theme.GREY, 9, "x"),
     "trained": ("Trained for parity", theme.BLUE, 8, "circle"),
