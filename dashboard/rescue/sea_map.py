@@ -80,7 +80,8 @@ def _panel(title: str, flown: Flying | None) -> dict[str, Any]:
 
 
 def _flight(flight: Flight, values: np.ndarray) -> dict[str, Any]:
-    allowed = np.where(np.isfinite(values), values.round(4).astype(object), None)
+    allowed = values.round(4).astype(object)
+    allowed[np.isinf(values)] = None
     return {"places": flight.places, "lost": flight.lost, "frames": flight.frames, "values": allowed.tolist()}
 
 

@@ -175,3 +175,8 @@ def test_a_reused_recording_is_what_a_new_one_would_be(small_world, seed):
         assert all(map(np.array_equal, reused.values, fresh.values))
         recordings.add(reused.flights[0])
     assert len(recordings) <= 25 / 2
+
+
+def test_more_boxes_of_weather_than_cells_are_refused():
+    with pytest.raises(InputError, match="storms"):
+        load_scenario("calm").changed(storms=[{"x": [0, 0], "y": [0, 0]}] * 3601)
