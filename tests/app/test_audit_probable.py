@@ -38,5 +38,5 @@ def test_an_upload_is_guessed_reported_and_saved():
 
     settings["roles"]["probable"] = {"Minority": "pr_black"}
     again = uploaded(rows, settings)
-    assert "lowest for Minority" in findings(again)
+    assert "lowest for the group “Minority”" in findings(again)
     assert saved(again)["roles"]["probable"] == {"Minority": "pr_black"}

@@ -299,7 +299,10 @@ def test_the_report_says_which_rows_its_opening_verdict_is_about(tmp_path):
         return (tmp_path / "report.html").read_text(encoding="utf-8")
 
     pooled = opening(decisions(0.55, 12_000), **DATED)
-    assert "With all the periods pooled, no gap is shown" in pooled and "covers 2023-01 to 2023-12" in pooled
+    assert (
+        "With all the periods pooled, the data do not show a gap" in pooled
+        and "covers 2023-01 to 2023-12" in pooled
+    )
     halves = opening({"first": ROWS[MONTH < "2023-07"], "second": ROWS[MONTH >= "2023-07"]}, **ROLES)
     assert "In the first file alone, " in halves and "uses all 2 files" in halves
 

@@ -53,7 +53,7 @@ def test_upload_correct_slide_download_leave_and_return(with_upload):
     page.get_by_role("option", name="second").click()
     expect(page.locator(".read-back")).to_contain_text("Auditing second against label, by group.")
     page.get_by_role("tab", name="Findings").click()
-    expect(finding).to_contain_text("0.0% for >=65")
+    expect(finding).to_contain_text("0.0% for “>=65”")
     page.get_by_role("slider", name="significance").press("ArrowRight")
     expect(finding).to_contain_text("94.5% confidence")
     page.get_by_role("radio", name="Each group").click()

@@ -137,9 +137,10 @@ def chart(impact: AdverseImpact, *, numbered: bool = True) -> list[Chart]:
         return by_group(traces, groups, values, across, showlegend=True, barmode="overlay")
 
     title = f"Impact ratios by {group_name(impact.by)}, compared with {group_name(impact.highest)}"
-    note = chart_note(len(groups), len(rated))
+    note = "The four-fifths rule flags a group whose impact ratio is under 0.8."
+    note += chart_note(len(groups), len(rated))
     note += " There are too many ratios within strata to mark." * (len(each) > _MOST_MARKS)
-    return [Chart(title, draw, f"{title}: a bar for each group, and a line at four-fifths.", note.strip())]
+    return [Chart(title, draw, f"{title}: a bar for each group, and a line at four-fifths.", note)]
 
 
 def _strata_marks(
