@@ -201,6 +201,7 @@ def _grid(policies: Mapping[str, Sequence[float]], about: About) -> Figure:
     )
     ticks = list(range(0, len(arms), -(-len(arms) // 12)))
     across = axis(tickvals=ticks, ticktext=[arms[place] for place in ticks], showgrid=False)
+    across |= {"autotickangles": [0, -30, -90], "ticklabeloverflow": "allow"}  # or the last label is hidden
     down = labelled_axis(chart_labels(policies, 28), autorange="reversed")
     return figure([grid], height=360, xaxis=across, yaxis=down)
 
