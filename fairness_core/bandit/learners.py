@@ -45,7 +45,7 @@ def _by_chance(name: str, chances: Chances, setting: str) -> Learner:
     def choose(
         total: np.ndarray, pulls: np.ndarray, step: int, value: float, rng: np.random.Generator
     ) -> np.ndarray:
-        return draw_arms(chances(total / pulls, value), rng.random(pulls.shape[1]))
+        return draw_arms(chances(total / pulls, value), rng.random((pulls.shape[1],)))
 
     return Learner(name, choose, setting, chances=chances)
 

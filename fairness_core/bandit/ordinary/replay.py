@@ -44,7 +44,7 @@ def replay(rewards: Rewards, learner: str, how: Replaying, progress: Progress = 
             progress(first / rewards.horizon, f"Replaying {rule.name}")
         block = range(first, min(first + BLOCK, rewards.horizon))
         chances, emptied = _play(rule, setting or 0.0, block, live, tally, rng)
-        ended, counted = emptied.any(axis=0), np.full(live.size, len(block))
+        ended, counted = np.logical_or.reduce(emptied), np.full(live.size, len(block))
         if ended.any():  # the steps after a run has emptied a cell do not count
             counted[ended] = emptied[:, ended].argmax(axis=0) + 1
             chances *= (np.arange(len(block))[:, None, None] < counted).astype(np.float32)

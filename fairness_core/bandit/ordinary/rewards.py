@@ -128,8 +128,8 @@ def rewards_for(deck: Deck, shares: np.ndarray, how: Replaying) -> Rewards:
         means[count] = total / count
         if (is_over := is_over | emptied[count]).all():
             break
-    means, emptied = (part[: 1 + count + BLOCK].reshape(-1, arms, runs).copy() for part in (means, emptied))
-    return replace(live, ahead=(means, emptied))
+    kept, last = (part[: 1 + count + BLOCK].reshape(-1, arms, runs).copy() for part in (means, emptied))
+    return replace(live, ahead=(kept, last))
 
 
 def _checked_size(shape: tuple[int, int], runs: int | None, horizon: int | None) -> tuple[int, int | None]:

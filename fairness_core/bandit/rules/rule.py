@@ -156,7 +156,7 @@ class Rule(Stored):
         index = source.index if isinstance(source, pd.DataFrame) else None
         if index is not None:
             # The reader drops blank rows, and a row with no features is still a person to serve.
-            source = _with_row_numbers(source, self.features)  # type: ignore[arg-type]
+            source = _with_row_numbers(source, self.features)
         if index is not None and not (self.features and len(index)):
             features, rows = dict.fromkeys(self.features, Feature("", np.zeros(0))), len(index)
         else:
