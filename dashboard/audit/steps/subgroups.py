@@ -50,7 +50,7 @@ def ask(work: Workspace) -> AuditCase | Finding:
             default=start.metric if start.metric in metrics else first,
             options=metrics,
             format_func=short_name,
-            width=160,
+            width=170,
             help="A subgroup is worse off if it has more errors or fewer favourable outcomes. Without true "
             "labels, only the selection rate can be searched.",
         )

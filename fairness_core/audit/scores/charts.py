@@ -32,7 +32,7 @@ from fairness_core.render.traces import (
     whiskers,
 )
 
-HEIGHT = 262
+HEIGHT = 250
 _MOST_LINES = 8
 _FEW_POINTS = 25
 

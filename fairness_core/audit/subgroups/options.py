@@ -19,7 +19,7 @@ class Searching(Options):
     metric: Annotated[
         str | None,
         options.metric(
-            "Metric to search",
+            "Find the worst on",
             "A metric such as fnr. The default is the purpose's first main metric. Without a purpose it is "
             "accuracy, or the selection rate if there are no true labels.",
         ),
