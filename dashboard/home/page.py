@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.home import examples
 from dashboard.home.upload import offer_to_audit
@@ -59,7 +60,7 @@ with about.container(gap="xsmall"):
 with own_file:
     offer_to_audit()
 
-places = []
+places: list[DeltaGenerator] = []
 with st.container(key="home-subjects"):
     for column, subject in zip(st.columns(len(SUBJECTS), border=True), SUBJECTS, strict=True):
         with column.container(gap="xsmall"):

@@ -121,8 +121,7 @@ class Writer:
         """`amounts` names a column of counts, or those of selected and of total, in that order.
 
         A sum would hide a count that is negative, invalid or over its total, so such rows are returned as
-        they
-        are. Rows with a NULL count are summed separately.
+        they are. Rows with a NULL count are summed separately.
         """
         names = list(amounts.values())
         gaps = [f"CASE WHEN {self.column(name)} IS NULL THEN 1 ELSE 0 END" for name in names]

@@ -15,8 +15,7 @@ class Room:
 
     `groupings` is how many audits get their own finding, and `metrics` is how many metrics each finding
     gives in figures. `listed` is the longest list, and `notes` is the most notes on the data. Users' names
-    and
-    statements are shortened to `letters`. If `terse`, short sentences of limited length replace the findings.
+    and statements are shortened to `letters`. If `terse`, short sentences replace the findings.
     """
 
     groupings: int
