@@ -139,6 +139,8 @@ def _take_away(case: Case, table: Table, result: WindowComparison, criteria: Cri
         if st.button("Open in the audit", type="primary", help=help):
             with progress_bar() as progress:
                 upload = Upload(name, _to_csv(result.predictions(), progress))
+            if not case.private:  # the sample predicts a conviction
+                criteria = criteria.replaced({"adverse": True})
             open_in_audit(upload, _audit_settings(result, window, criteria), case)
         st.download_button(
             "Download predictions", lambda: to_csv(result.predictions()), name, "text/csv", on_click="ignore"

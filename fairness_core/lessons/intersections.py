@@ -62,7 +62,8 @@ def _figure(impact: AdverseImpact) -> theme.Figure:
         groups = [group for group in impact.groups if group.key[:-1] == first]
         ratios = [group.impact_ratio or 0 for group in groups]
         colours = [theme.RED if group.under_four_fifths else theme.BLUE for group in groups]
-        look = {"text": list(map(_label, groups)), "textposition": "auto", "insidetextanchor": "start"}
+        places = ["inside" if group.compared else "outside" for group in groups]
+        look: dict = {"text": list(map(_label, groups)), "textposition": places, "insidetextanchor": "start"}
         look |= {"insidetextfont": {"color": "#FFFFFF"}, "constraintext": "none", "hoverinfo": "text"}
         traces.append(bars(ratios, [rows.index(group.key[-1]) for group in groups], colours) | look)
     traces.append(guide([0.8, 0.8], [-0.5, len(rows) - 0.5], "0.8", width=2))

@@ -67,7 +67,7 @@ def false_alarms(size: int) -> FalseAlarms:
     limits = _limits(selected, size)
     # The upper limit of a ratio is at least its numerator's upper limit over its denominator's estimate.
     suspects = np.flatnonzero(limits.high[:, 0] < 0.8 * limits.value[:, -1])
-    below = sum(_verdict(limits.pick(row), size) == "below" for row in suspects)
+    below = sum(_verdict(limits.pick(row), size) == "below" for row in suspects.tolist())
     return FalseAlarms(float(flagged.mean()), below / DRAWS)
 
 
