@@ -17,7 +17,7 @@ def test_the_papers_finding_and_picture_are_on_the_first_screen_and_follow_the_s
     expect(page.get_by_text("FDR, derived")).to_be_visible()
     page.get_by_role("tab", name="Tables 1 to 7").click()
     page.get_by_text("7. Earlier work").click()
-    expect(page.get_by_text("Table 7: Beside earlier work")).to_be_visible()
+    expect(page.get_by_text("Table 7: Comparison with earlier work")).to_be_visible()
 
 
 def test_from_an_upload_to_its_predictions_in_the_audit_and_back(visit):
@@ -28,7 +28,7 @@ def test_from_an_upload_to_its_predictions_in_the_audit_and_back(visit):
     )
     page.get_by_role("textbox", name="Windows").fill("0, 2")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("for 20 models")).to_be_in_viewport()
+    expect(page.get_by_text("will train 20 models")).to_be_in_viewport()
     page.get_by_test_id("stBaseButton-primary").click()
     expect(page.locator(".finding")).to_contain_text("worst Bias Parity Score")
     expect(page.get_by_role("button", name="Cancel")).to_have_count(0)

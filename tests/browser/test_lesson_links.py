@@ -12,12 +12,12 @@ from benchmarks.driving import settle
         (
             "choice.lesson=Intersections&lessons.intersections.by=sex+%26+race&lessons.intersections.small=true",
             "Open the selection",
-            "impact ratio of 0.806",
+            "divided by the second) is 0.806",
         ),
         (
             "choice.lesson=Simpson's+paradox",
             "Open the selection",
-            "By sex, the four-fifths rule flags Female",
+            "By sex, the four-fifths rule flags the group “Female”",
         ),
         ("choice.lesson=Proxies", "Audit these decisions", "proxy_hires_synthetic.csv"),
         (
@@ -25,7 +25,7 @@ from benchmarks.driving import settle
             "Open the safe learner",
             "No Solution Found",
         ),
-        ("choice.lesson=A+reward+hack", "Watch the mission", "it pays never to launch"),
+        ("choice.lesson=A+reward+hack", "Watch the mission", "the UAV earns most by never taking off"),
     ],
 )
 def test_a_lesson_leads_into_the_full_tool_with_its_settings(visit, query, link, expected):
