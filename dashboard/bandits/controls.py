@@ -20,7 +20,9 @@ from fairness_core.bandit.ship.options import Shipping
 from fairness_core.stats.bounds import BOUNDS
 
 DELTAS = (0.001, 0.002, 0.005, *(n / 100 for n in range(1, 11)), 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
+EPSILONS = tuple(n / 100 for n in range(101))
 TAUS = (0, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10)
+STUDY_PERCENT = 25
 _MOST_SIMULATED = 50_000
 _ALGORITHMS = PRESETS | {"thesis, all": "Thesis, testing every group"}
 _LEARN, _MIX = "learn", "mix"
@@ -37,7 +39,7 @@ def ask_for_sliders(case: Case, rest: BanditCase, *, replays: bool) -> BanditCas
         return case.ask(st.select_slider, name, option.label, default, options=values, help=option.help)
 
     delta, case = stops(case, SafetyOptions, "delta", DELTAS), case if replays else case.quiet
-    epsilon = case.field(Replaying, "epsilon", widget=st.slider, step=0.01, format="%.2f")
+    epsilon = case.field(Replaying, "epsilon", widget=st.slider, step=EPSILONS[1], format="%.2f")
     replaying = rest.replaying.replaced({"epsilon": epsilon, "tau": stops(case, Replaying, "tau", TAUS)})
     return replace(rest, safety=replace(rest.safety, delta=delta), replaying=replaying)
 
@@ -170,7 +172,7 @@ def _ask_for_share(case: Case, opened: OpenLog, minority: str) -> dict[str, floa
         "share",
         widget=st.slider,
         label=f"The minority's share ({literal(log.about.group_label(minority)[:20])})",
-        default=25 if opened.bandits.simulates else logged,
+        default=STUDY_PERCENT if opened.bandits.simulates else logged,
         min_value=1,
         max_value=99,
         format="%d%%",

@@ -9,6 +9,7 @@ from dashboard.bandits.columns import LABELS
 from dashboard.bandits.controls import ask_for_sliders, ask_for_the_rest, ask_what_to_ship, with_shipping
 from dashboard.bandits.sources import ask_for_log, choose_source
 from dashboard.bandits.tabs import ask_for_view, comparison_of
+from dashboard.bandits.warming import replay_early, with_early_replays
 from dashboard.shared.blocks import explained, show, warn
 from dashboard.shared.visit import start_page
 from dashboard.shared.waiting import progress_bar
@@ -55,7 +56,7 @@ def follow_the_sliders(rest: BanditCase) -> None:
     with sliders:
         bandits = ask_for_sliders(case, rest, replays=not is_deciding)
     headline = finding_place.container()
-    with explained(stop=False), progress_bar() as progress:
+    with explained(stop=False), progress_bar() as progress, with_early_replays(bandits) as bandits:
         bandits = replace(with_shipping(bandits, shipping), progress=progress)
         finding, warnings = finding_of(bandits)
         with headline:
@@ -70,3 +71,4 @@ with tab:
     follow_the_sliders(rest)
 with main, st.expander("What the terms mean"):
     show(Bullets(TERMS))
+replay_early(rest)

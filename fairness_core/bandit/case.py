@@ -1,6 +1,6 @@
 """A log with its options. Every result of the commands and of the page is a function of one `BanditCase`."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
@@ -13,7 +13,7 @@ from fairness_core.bandit.ordinary.compute import Comparison, compare, repeat_sa
 from fairness_core.bandit.ordinary.deck import Deck, deal
 from fairness_core.bandit.ordinary.options import Replaying
 from fairness_core.bandit.ordinary.replay import Replays, replay
-from fairness_core.bandit.ordinary.rewards import rewards_for
+from fairness_core.bandit.ordinary.rewards import Rewards, rewards_for
 from fairness_core.bandit.reading import read_experiment, smaller_experiment
 from fairness_core.bandit.safe.algorithm import split
 from fairness_core.bandit.safe.compute import SafeResult, learn_safely
@@ -50,6 +50,7 @@ class BanditCase:
     The `memory` keeps each step under the options that it depends on, so a slider repeats only the steps that
     it affects. (In Python 3.11, `cached_property` would make all visitors wait for one visitor's work.)
     If the case `simulates`, it can draw more rows than the log has, from the log's rewards.
+    `replayed` holds replays of this table that were made in advance, by `replays_at`.
     """
 
     table: Table
@@ -61,6 +62,7 @@ class BanditCase:
     memory: Memory = field(default_factory=_own_memory)
     simulates: bool = False
     shipping: Shipping = field(default_factory=Shipping)
+    replayed: Mapping[Hashable, Replays] = field(default_factory=dict)
 
     def _of_log(self, step: str, key: Hashable, compute: Callable[[], T]) -> T:
         return self.memory(step, [self.table], (self.roles.key, key), compute)
@@ -147,15 +149,29 @@ class BanditCase:
         return compare(deck, replays, safe, self.replaying, trials, truth=truth, remember=self._of_log)
 
     def _replays(self, deck: Deck, learner: str) -> Replays:
-        how, setting = self.replaying, LEARNERS[learner].setting
+        how, key = self.replaying, self._replay_key(learner, self.replaying)
+        return self.replayed.get(key) or self._of_log(
+            f"replay {learner}", key, lambda: replay(self._rewards(deck), learner, how, self.progress)
+        )
+
+    def _replay_key(self, learner: str, how: Replaying) -> Hashable:
+        setting = LEARNERS[learner].setting
+        return self.sampling.key, how.runs, how.horizon, learner, setting and getattr(how, setting)
+
+    def _rewards(self, deck: Deck) -> Rewards:
+        how, share = self.replaying, self.sampling.share
         key = (self.sampling.key, how.runs, how.horizon)
+        return self._of_log("rewards", key, lambda: rewards_for(deck, self.log.shares(share), how))
 
-        def compute() -> Replays:
-            shares = self.log.shares(self.sampling.share)
-            rewards = self._of_log("rewards", key, lambda: rewards_for(deck, shares, how))
-            return replay(rewards, learner, how, self.progress)
-
-        return self._of_log(f"replay {learner}", (key, setting and getattr(how, setting)), compute)
+    def replays_at(self, stops: Mapping[str, Sequence[float]]) -> Iterator[tuple[Hashable, Replays]]:
+        """Yields entries for `replayed`, at these values of each setting."""
+        rewards = rewards_for(
+            deal(self.log, self.sampling.seed), self.log.shares(self.sampling.share), self.replaying
+        )
+        for learner, rule in LEARNERS.items():
+            for value in stops.get(rule.setting, ()):
+                how = self.replaying.replaced({rule.setting: value})
+                yield self._replay_key(learner, how), replay(rewards, learner, how)
 
     def curve(self, hard_world: str | None, bound: str, trials: int) -> SizeCurve:
         """The safe learner against data size: in a hard world, or in the one that the whole log describes."""

@@ -2,11 +2,14 @@ import html
 import random
 from dataclasses import replace
 from pathlib import Path
+from threading import Lock
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
 from scipy import stats
 
+from dashboard.bandits import warming
 from dashboard.shared import memory
 from fairness_core.bandit import case, compare_learners
 from fairness_core.bandit.ordinary.words import comparison_finding
@@ -50,7 +53,9 @@ def replayed(monkeypatch):
     """The learner and the horizon of each replay. Long ones are cut short here, to save time."""
     calls, replay = [], case.replay
 
-    def recorded(rewards, learner, how, progress):
+    def recorded(rewards, learner, how, progress=None):
+        if progress is None:  # from the background thread that an earlier test started
+            return replay(rewards, learner, how)
         calls.append((learner, how.horizon))
         return replay(replace(rewards, horizon=50) if how.horizon else rewards, learner, how)
 
@@ -68,6 +73,23 @@ def test_a_slider_replays_only_its_own_learner(replayed):
     assert replayed == [("epsilon_greedy", 50), ("boltzmann", 50)]
     Visitor("bandits", {"bandits.horizon": "50"})
     assert len(replayed) == 2
+
+
+def test_replays_made_in_advance_are_used_and_give_the_same_numbers(replayed, monkeypatch):
+    link = {"bandits.epsilon": "0.57", "bandits.tau": "2"}
+    monkeypatch.setattr(warming, "_replayed", {})
+    monkeypatch.setattr(warming, "_started", Lock())
+    monkeypatch.setattr(warming, "EPSILONS", warming.EPSILONS[57:58])
+    monkeypatch.setattr(warming, "TAUS", (2,))
+    monkeypatch.setattr(warming, "Thread", lambda target, args, daemon: Mock(start=lambda: target(*args)))
+    cold = finding(Visitor("bandits", link))
+    memory._shared.clear()
+    replayed.clear()
+    assert finding(Visitor("bandits", link)) == cold
+    assert [learner for learner, _ in replayed] == ["uniform", "ucb", "thompson"]
+    replayed.clear()
+    Visitor("bandits", link | {"bandits.share": "30"})
+    assert len(replayed) == 5
 
 
 def test_no_link_starts_a_long_replay(replayed):
