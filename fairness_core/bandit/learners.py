@@ -18,6 +18,7 @@ class Learner:
 
     `setting` names the one option that the learner depends on. If the learner states its `chances`, a replay
     draws from them, and a run's policy is their mean. Otherwise the policy is how often each arm was chosen.
+    A `stateless` learner remembers nothing between calls, so it is asked only about the runs still going.
     """
 
     name: str
@@ -25,6 +26,7 @@ class Learner:
     setting: str = ""
     learns: bool = True
     chances: Chances | None = None
+    stateless: bool = False
 
     def is_uniform(self, setting: float | None) -> bool:
         """Returns whether the learner gives every arm the same probability, whatever the rewards."""
@@ -90,9 +92,9 @@ def _thompson(
 
 
 LEARNERS = {
-    "uniform": Learner("Uniform", _uniform, learns=False),
-    "ucb": Learner("UCB", _ucb),
+    "uniform": Learner("Uniform", _uniform, learns=False, stateless=True),
+    "ucb": Learner("UCB", _ucb, stateless=True),
     "epsilon_greedy": _by_chance("ε-greedy", _epsilon_greedy, "epsilon"),
     "boltzmann": _by_chance("Boltzmann", _boltzmann, "tau"),
-    "thompson": Learner("Thompson", _thompson),
+    "thompson": Learner("Thompson", _thompson, stateless=True),
 }

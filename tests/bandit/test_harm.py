@@ -9,6 +9,7 @@ import pytest
 
 from fairness_core.bandit import Safety, compare_learners
 from fairness_core.bandit.case import BanditCase
+from fairness_core.bandit.learners import LEARNERS, Learner
 from fairness_core.bandit.options import LogRoles, Sampling
 from fairness_core.bandit.ordinary import present
 from fairness_core.bandit.ordinary.charts import changes_chart
@@ -87,3 +88,23 @@ def test_the_headline_agrees_with_the_numbers_at_any_setting(sample, sampling):
         assert (int(low), int(high or low)) == (round(100 * own.min()), round(100 * own.max()))
         rest = round(100 * shares.drop(victim).to_numpy().max())
         assert re.findall(r"in up to (\d+)%", clause) == [str(rest)] * (rest > 0)
+
+
+def test_a_learner_of_ones_own_may_keep_a_state_for_each_run(monkeypatch):
+    turns = np.arange(20)
+
+    def take_turns(total, pulls, step, setting, rng):
+        turns[:] += 1
+        return np.where(pulls[0] > 0, turns % 3, 0)
+
+    def greedy(total, pulls, step, setting, rng):
+        return (total / pulls).argmax(axis=0)
+
+    monkeypatch.setitem(LEARNERS, "turns", Learner("Turns", take_turns))
+    monkeypatch.setitem(LEARNERS, "all", Learner("All runs", greedy))
+    monkeypatch.setitem(LEARNERS, "live", Learner("Live runs", greedy, stateless=True))
+    result = compare_learners(path(tutoring.FILE), **tutoring.ROLES, runs=20)
+    runs = {learner.key: learner.replays for learner in result.learners}
+    assert np.ptp(runs["turns"].steps) > 64
+    assert runs["turns"].policies == pytest.approx(1 / 3, abs=0.01)
+    assert (runs["all"].policies == runs["live"].policies).all()

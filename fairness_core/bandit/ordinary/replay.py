@@ -39,11 +39,12 @@ def replay(rewards: Rewards, learner: str, how: Replaying, progress: Progress = 
     given, steps = np.zeros((arms, rewards.runs)), np.zeros(rewards.runs)
     by_step = np.zeros((rewards.horizon, arms))
     report_every = BLOCK * max(_WORK_BETWEEN_REPORTS // (BLOCK * arms * max(rewards.runs, 500)), 1)
+    every_run = None if rule.stateless else np.ones((2, arms, rewards.runs))
     for first in range(0, rewards.horizon, BLOCK):
         if first % report_every == 0:
             progress(first / rewards.horizon, f"Replaying {rule.name}")
         block = range(first, min(first + BLOCK, rewards.horizon))
-        chances, emptied = _play(rule, setting or 0.0, block, live, tally, rng)
+        chances, emptied = _play(rule, setting or 0.0, block, live, tally, rng, every_run)
         ended, counted = np.logical_or.reduce(emptied), np.full(live.size, len(block))
         if ended.any():  # the steps after a run has emptied a cell do not count
             counted[ended] = emptied[:, ended].argmax(axis=0) + 1
@@ -64,9 +65,18 @@ def replay(rewards: Rewards, learner: str, how: Replaying, progress: Progress = 
 
 
 def _play(
-    rule: Learner, setting: float, steps: range, runs: np.ndarray, tally: Tally, rng: np.random.Generator
+    rule: Learner,
+    setting: float,
+    steps: range,
+    runs: np.ndarray,
+    tally: Tally,
+    rng: np.random.Generator,
+    every_run: np.ndarray | None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Returns each step's probabilities, [step, arm, run], and where a cell was emptied, [step, run]."""
+    """Returns each step's probabilities, [step, arm, run], and where a cell was emptied, [step, run].
+
+    `every_run` has the totals and pulls of all the runs, for a learner that may keep a state for each run.
+    """
     (arms, count), place = tally.means.shape, np.arange(runs.size)
     chances, emptied = np.zeros((len(steps), arms, count), np.float32), np.empty((len(steps), count), bool)
     lots = rng.random(emptied.shape, dtype=np.float32)
@@ -79,7 +89,11 @@ def _play(
             arm = draw_arms(stated, lots[row])
         else:
             pulls = tally.pulls
-            arm = rule.choose(tally.means * pulls, pulls, step, setting, rng)
+            if every_run is None:
+                arm = rule.choose(tally.means * pulls, pulls, step, setting, rng)
+            else:
+                every_run[:, :, runs] = tally.means * pulls, pulls
+                arm = rule.choose(every_run[0], every_run[1], step, setting, rng)[runs]
             chances[row, arm, place] = 1
         emptied[row] = tally.pull(arm)
     return chances, emptied
