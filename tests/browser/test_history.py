@@ -43,7 +43,7 @@ def test_from_an_upload_to_its_predictions_in_the_audit_and_back(visit):
     assert {"window_0", "window_2", "score_2", "outcome"} <= set(predictions)
 
     page.get_by_role("button", name="Open in the audit").click()
-    expect(page.get_by_text(f"{len(predictions):,} rows read")).to_be_visible()
+    expect(page.get_by_text(f"uses {len(predictions):,} of {len(predictions):,} rows")).to_be_visible()
     settle(page)
     page.get_by_test_id("stTopNavSection").filter(has_text="Audit").first.click()
     page.get_by_text("History windows", exact=True).click()
