@@ -242,8 +242,8 @@ def test_each_row_left_out_has_one_reason():
     [
         ({"group": None}, "No group column"),
         ({"group": "gg"}, "no column 'gg'"),
-        ({"group": ["g", "G"]}, "repeat"),
-        ({"group": "row"}, "identifier"),
+        ({"group": ["g", "G"]}, "same column twice"),
+        ({"group": "row"}, "If it is an ID"),
         ({"group": "p"}, "both a group column and an outcome"),
         ({"label": "p"}, "both the decision and the true label"),
         ({"prediction": None}, "No column holds the decisions"),

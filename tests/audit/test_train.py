@@ -142,8 +142,10 @@ def test_a_persons_rows_stay_on_one_side_and_an_unnamed_id_is_warned_of():
     is_held, fold = split(len(people), people.client_id.to_numpy(), 3)
     assert pd.Series(3 * is_held + fold).groupby(people.client_id).nunique().max() == 1
     found = trained(people, person="client_id")
-    assert found.approximate and found.held_out_people == 800 and "repeats" not in str(found.warnings)
-    assert any("'client_id' repeats" in warning for warning in trained(people).warnings)
+    assert found.approximate and found.held_out_people == 800 and "repeat" not in str(found.warnings)
+    few_repeats = pd.concat([people.drop_duplicates("client_id"), people.iloc[1:200:4]])
+    for rows in (people, few_repeats):
+        assert any("'client_id' repeat" in warning for warning in trained(rows).warnings)
 
 
 def test_rows_of_counts_are_split_person_by_person():

@@ -193,7 +193,7 @@ def test_a_suggestion_does_not_hide_an_error_that_is_not_about_columns(evenhand)
 @pytest.mark.parametrize("name", ["amounts", "classes", "safe", "bandits", "history"])
 def test_every_command_that_suggests_columns_does_so_in_place_of_an_error(evenhand, name):
     status, output, errors = evenhand(name, path("loan_book_synthetic.csv"))
-    assert status == 2 and output.startswith("From the names") and "Nothing was run" in errors
+    assert status == 2 and output.startswith("Judging by the names") and "Nothing was run" in errors
 
 
 def test_an_unknown_task_is_refused():

@@ -6,6 +6,8 @@ from fairness_core.base.errors import InputError, Message, listed, option
 from fairness_core.learning.choosing import about_left_out, check_some, in_file, usable_features
 
 MAX_FEATURES = 500
+_FEWEST_ROWS_EACH = 1.05
+"""Lower than in an audit, because even a few repeats put people in both the training and the test rows."""
 
 
 def barred_columns(case: AuditCase) -> list[str]:
@@ -46,7 +48,7 @@ def about_repeats(case: AuditCase, rows: int) -> list[str]:
         "The model is then trained and tested on the same people, so the guarantee does not hold. Give the "
         f"column as {option('person')}."
     )
-    return about_same_people(case, rows, Message(consequence))
+    return about_same_people(case, rows, Message(consequence), _FEWEST_ROWS_EACH)
 
 
 def _taken(case: AuditCase) -> list[str]:
