@@ -117,7 +117,7 @@ def test_without_a_certificate_no_predictions_are_written(tmp_path):
         ({"predict": PEOPLE}, "Give both"),
         ({"coefficients": "c.csv", "model": "boosting"}, "Coefficients are not available"),
         ({"coefficients": "c.csv", "record": "c.csv"}, "same name"),
-        ({"coefficients": "model.pkl"}, "not a kind of file"),
+        ({"coefficients": "model.pkl"}, "not a type of file"),
         ({"record": "mine.csv"}, "not a record"),
         ({"predict": "mine.csv", "predictions": "mine.csv"}, "is an input"),
         ({"predict": "mine.csv", "predictions": "out.csv", "feature": "skill"}, "needs 'skill'"),
