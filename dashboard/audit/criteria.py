@@ -63,19 +63,21 @@ def ask_for_sliders(data: Data) -> dict[str, Any]:
 def ask_for_groups(data: Data, people: People) -> dict[str, list[str]]:
     """Asks which groups to keep. Saved filters on other columns are shown too, so that none is hidden."""
     names = {attribute.name: attribute.names for attribute in people.attributes}
+    groups = set(names)
     for column in data.present(list(data.start.roles.keep)):
         names.setdefault(column, data.values(column))
     keep = {}
     for column, values in names.items():
         start = list(data.saved_for(data.start.roles.keep, column) or ())
+        kind = "groups" if column in groups else "values"
         keep[column] = data.case.ask(
             st.multiselect,
             f"keep.{column}",
-            f"Groups of {literal(column)}",
+            f"{kind.capitalize()} of {literal(column)}",
             start,
             options=list(dict.fromkeys([*values, *start])),
             placeholder="All",
-            help="Choose the groups to keep. Rows of other groups are left out of the whole audit.",
+            help=f"Choose the {kind} to keep. Rows with other {kind} are left out of the whole audit.",
             **SEVERAL,
         )
     return {column: values for column, values in keep.items() if values}

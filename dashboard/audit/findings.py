@@ -74,7 +74,7 @@ def _notes(work: Workspace) -> None:
 def _overview(work: Workspace, metric: str) -> None:
     audit = work.audit
     show(_kept(work, "main chart", charts.main_chart))
-    show(sheets.groups_sheet(audit, work.result.alpha))
+    show(sheets.with_cells_explained(sheets.groups_sheet(audit, work.result.alpha)))
     if audit.purpose and (reasons := words.why_they_lead(audit)):
         st.markdown("**Why these are the main metrics**")
         st.caption(bulleted(reasons))

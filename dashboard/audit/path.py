@@ -66,8 +66,8 @@ def draw_steps(
     offered = [name for name in steps if name not in reasons or name == wanted]
     opened = wanted if wanted in offered else offered[0]
     place = choices.row_of_tabs("step", offered, opened, f":{stage}")[opened]
-    if lacking := [f"{name} {reason}." for name, reason in reasons.items() if name not in offered]:
-        st.caption(" ".join(["Not offered here:", *lacking]))
+    if lacking := [f"“{name}” {reason}." for name, reason in reasons.items() if name not in offered]:
+        st.caption(" ".join(["Some steps are not offered.", *lacking]))
     return place, opened
 
 

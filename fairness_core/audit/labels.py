@@ -1,6 +1,6 @@
 """How groups, verdicts and ratios are written in charts and in sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from fairness_core.base.prose import joined
 from fairness_core.render.labels import against
@@ -36,8 +36,12 @@ def in_prose(by: Sequence[str], key: Sequence[str]) -> str:
 
 
 def quoted_group(by: Sequence[str], key: Sequence[str]) -> str:
-    name = in_prose(by, key)
-    return name if name.startswith("“") else f"“{name}”"
+    return quoted([in_prose(by, key)])
+
+
+def quoted(names: Iterable[str], most: int = 8) -> str:
+    """Returns groups' names for a sentence, such as: “Asian” and “Black”."""
+    return joined((name if name.startswith("“") else f"“{name}”" for name in names), most)
 
 
 def the_group(by: Sequence[str], key: Sequence[str]) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from fairness_core.base import checks
 from fairness_core.base.errors import InputError, listed, option
+from fairness_core.base.prose import joined
 from fairness_core.stats.intervals import Limits, clopper_pearson, divide, mean_of_two, odds
 
 CELLS = ("tn", "fp", "fn", "tp")
@@ -248,3 +249,9 @@ def check_measurable(metrics: Iterable[str], labelled: bool) -> None:
 
 def metric_key(name: str, subject: str = "The metric") -> str:
     return checks.choice(subject, str(name).strip().lower().replace("-", "_").replace(" ", "_"), METRICS)
+
+
+def short_names(names: Iterable[str]) -> str:
+    """Spells out the abbreviations among these metrics, such as "TPR (true positive rate)"."""
+    metrics = [metric for name in names if (metric := JUDGED_METRICS[name]).short.isupper()]
+    return joined((f"{metric.short} ({metric.name})" for metric in metrics), len(JUDGED_METRICS))

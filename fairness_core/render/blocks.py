@@ -28,7 +28,8 @@ def shown(value: Any, spec: str = "") -> str:
         return "yes" if value else "no"
     if value == math.inf:
         return "no limit"
-    return format(value, spec or ("," if isinstance(value, int) else ".3f"))
+    text = format(value, spec or ("," if isinstance(value, int) else ".3f"))
+    return text if text.strip("+-0.%") else text.lstrip("+-")  # a rounded zero has no sign
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from tests.audit.test_monitor import MONTH, ROWS
 def test_the_loan_book_opens_on_its_alarm_and_follows_the_controls_into_the_settings():
     app = Visitor("audit", {"choice.data": "Loan book (synthetic)", "step": "Over time"})
     assert "An alarm was raised in 2024-" in findings(app) and "for the group “Black”" in findings(app)
-    assert "There is no alarm in 12 quarters" in findings(
+    assert "Monitoring raised no alarm in 12 quarters" in findings(
         app.give("Length of a period", "quarter").give("BPS target", 60)
     )
     assert saved(app)["monitor"]["every"] == "quarter"

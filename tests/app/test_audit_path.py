@@ -93,7 +93,7 @@ def test_it_asks_which_codes_are_positive_and_which_to_leave_out():
     question(app).set_value(["1", "2"]).run()
     assert "40.0% for the group “F”" in findings(app)
     assert "50.0% for the group “F” (80 people) and 25.0% for “M”" in findings(
-        app.give("**Should any values", ["4"])
+        app.give("**Choose any values", ["4"])
     )
 
 
@@ -139,7 +139,7 @@ def test_what_a_purpose_set_can_be_changed_and_another_purpose_starts_afresh():
 def test_only_the_steps_that_the_data_allow_are_offered_and_the_rest_are_named():
     app = Visitor("audit", {"choice.data": "Hiring", "step": "Improve"})
     assert "Models" in tabs(app) and "Certify" not in tabs(app)
-    assert any("Certify needs scores and true labels" in caption.value for caption in app.caption)
+    assert any("“Certify” needs scores and true labels" in caption.value for caption in app.caption)
     assert "Certify" in tabs(app.give("Data", "COMPAS"))
 
 
@@ -181,3 +181,10 @@ def test_the_first_screen_says_when_pooling_reverses_the_gap():
     app = Visitor("audit", {"choice.data": "Berkeley"})
     assert "Simpson's paradox" in findings(app)
     assert "Simpson's paradox" not in findings(app.give("Compare within", ""))
+
+
+def test_selection_points_to_a_flag_in_another_group_column():
+    app = Visitor("audit", {"choice.data": "Hiring", "step": "Selection"})
+    assert "By sex, the four-fifths rule flags no group" in findings(app)
+    assert "To see the details, compare by sex & race." in html.unescape(findings(app))
+    assert "To see the details" not in findings(app.give("Compare by", "sex & race"))

@@ -148,7 +148,7 @@ def test_groups_that_do_not_overlap_get_a_warning_and_no_adjusted_verdict(contro
     result = evenhand.audit_amounts(rows, **PAY, control=control)
     assert (women(result).adjusted.verdict, women(result).adjusted.low) == ("undefined", None)
     assert (women(result).adjusted.value is None) == (control == "wing")
-    assert any(f"values of '{control}' that do not occur in 'Male'" in one for one in result.warnings)
+    assert any(f"values of '{control}' that do not occur in “Male”" in one for one in result.warnings)
     assert "cannot say how much of that remains" in finding(result).headline
 
 

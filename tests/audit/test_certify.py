@@ -125,7 +125,7 @@ def test_counts_are_split_by_people_just_as_their_rows_are_in_any_order():
     assert one.to_dict() | {"rows": None} == other.to_dict() | {"rows": None}
     assert one.candidate_people + one.held_out_people == 7214 and abs(one.held_out_people - 3607) < 150
     assert any("laws forbid" in warning for warning in one.warnings)
-    assert any("does not cover groups under the minimum size: 'Asian'" in warning for warning in one.warnings)
+    assert any("does not cover groups under the minimum size: “Asian”" in warning for warning in one.warnings)
 
 
 def test_a_persons_rows_stay_together_and_their_copies_buy_no_confidence():
@@ -172,7 +172,7 @@ def test_a_requirement_with_room_costs_nothing_and_a_tight_one_names_who_loses()
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        (lambda f: f.assign(y=f.y * f.g), "TPR is undefined for '0'"),
+        (lambda f: f.assign(y=f.y * f.g), "TPR is undefined for “0”"),
         (lambda f: f.assign(g=[7, *f.g[1:]]), "too few people in '7'"),
         (lambda f: f.assign(s=3), "the same score"),
     ],

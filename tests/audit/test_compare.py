@@ -34,7 +34,7 @@ def test_a_requirement_must_be_shown_to_be_met(rows):
     assert run(rows, "biased", "fair", require={"fpr": 80}).selected == "fair"
     few = run(rows.head(300), "biased", "fair", require={"fpr": 80}, tolerance=0.2)
     assert few.selected is None
-    assert "not shown to reach 80" in finding(few.choice).detail
+    assert "BPS may be below 80" in finding(few.choice).detail
 
 
 def test_it_says_when_the_best_cannot_be_told_apart(rows):
@@ -44,7 +44,7 @@ def test_it_says_when_the_best_cannot_be_told_apart(rows):
 
 
 def test_the_two_groups_behind_the_worst_score_are_named(rows):
-    assert "between g 0 and g 1" in finding(run(rows, "biased", "coin").choice).detail
+    assert "between the groups “g 0” and “g 1”" in finding(run(rows, "biased", "coin").choice).detail
 
 
 def test_each_model_is_audited_as_it_would_be_alone(rows):

@@ -79,7 +79,7 @@ def test_a_tiny_group_that_sets_a_score_is_named_with_the_score_without_it():
     assert vars(parity.without_small) == {"groups": 1, "bps": alone.bps, "low": alone.low, "high": alone.high}
     assert "Without that group, the BPS is 90.0" in words.finding(result.audits[0], 0.05).detail
     assert any(
-        "a BPS depends on a group with very few people: 'Ask later'" in warning for warning in result.warnings
+        "a BPS depends on a group with very few people: “Ask later”" in warning for warning in result.warnings
     )
     assert (
         "Without very small groups, the BPS is 90.0"
@@ -91,7 +91,7 @@ def test_a_tiny_group_that_blocks_a_certificate_is_named():
     rows = [(g, s, s, n) for g, n in (("a", 900), ("b", 900), ("c", 8)) for s in (0, 1)]
     frame = pd.DataFrame(rows, columns=["g", "s", "y", "n"])
     result = certify(frame, group="g", score="s", label="y", count="n", require="selection_rate=80")
-    assert "'c' has very few people" in result.reason
+    assert "“c” has very few people" in result.reason
 
 
 @pytest.mark.parametrize(

@@ -65,8 +65,8 @@ def test_a_crowded_report_names_the_drawbacks(dearer, trained):
 
 
 def test_a_report_does_not_speak_python(dearer):
-    (notes,) = Taken(next(iter(STEPS)), dearer, []).notes([])
-    assert any(note.endswith("give --approve.") for note in notes.items)
+    (notes,) = Taken(next(step for step in STEPS if step.name == "certify"), dearer, []).notes([])
+    assert any(note.endswith("set “Share to approve” (--approve).") for note in notes.items)
 
 
 def test_predict_warns_of_values_that_it_cannot_use(trained):

@@ -259,7 +259,7 @@ def test_a_model_that_would_pass_alone_must_do_better_among_thirty():
     assert compare(frame, prediction="m0", **options).selected == "m0"
     result = compare(frame, prediction=list(frame)[2:], **options)
     assert result.selected is None
-    assert "hold for all 30 models at once" in comparison.standings_sheet(result.choice).note
+    assert "hold for all the models at once" in comparison.standings_sheet(result.choice).note
 
 
 def test_a_model_that_gives_everyone_one_decision_passes_no_gate(tmp_path, evenhand):

@@ -23,6 +23,12 @@ def test_a_significant_flag_comes_before_one_that_may_be_chance():
     assert "flags the group “Black”, and that gap is statistically significant" in summary
 
 
+def test_the_reports_first_sentence_names_the_significant_flags_of_every_group_column():
+    counts = COUNTS.assign(n=1000, hired=[400, 600, 250, 400])
+    summary = said(first_page(report_of(counts, HIRING | {"target": 40}))[""])
+    assert "the group “F” and the group “Black”, and those gaps are statistically significant" in summary
+
+
 def test_a_pooled_finding_says_that_it_reverses_within_strata():
     result = case_of(*BERKELEY).audit()
     assert "points the other way" in words.reversal(result, result.audits[0]).detail

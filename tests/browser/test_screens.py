@@ -32,3 +32,8 @@ def test_on_a_phone_the_menu_closes_and_the_audit_opens_on_its_finding(visit):
     expect(entry).not_to_be_in_viewport()
     expect(page.locator(".finding strong").first).to_be_in_viewport(ratio=1)
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+
+    chart = page.locator(".js-plotly-plot").first
+    chart.scroll_into_view_if_needed()
+    expect(chart).to_be_in_viewport(ratio=0.99)
+    expect(page.get_by_text("α, the significance level")).to_be_in_viewport(ratio=1)

@@ -73,7 +73,7 @@ def draw(work: Workspace, result: Monitoring, top: DeltaGenerator) -> None:
         with work.row:
             metric = work.case.ask(st.selectbox, "monitor.metric", "Metric shown", metric, **look)
     with top:
-        show(words.finding(result))
+        show(words.finding(result, in_view[metric]))
     for place, chart in enumerate(present.charts(result, in_view[metric])):
         show(chart, key=f"monitor:{place}")
     warn_of_more(work, result)

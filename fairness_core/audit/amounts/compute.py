@@ -11,7 +11,7 @@ from fairness_core.audit.amounts.options import Measuring
 from fairness_core.audit.amounts.reading import Amounts
 from fairness_core.audit.amounts.result import AmountAudit, Errors, Gap, GroupAmounts, Grouping
 from fairness_core.audit.averages import TOO_SMALL, estimates, parity_of_means, sizes_of
-from fairness_core.audit.labels import group_name
+from fairness_core.audit.labels import group_name, quoted
 from fairness_core.audit.options import Criteria, about_fractions
 from fairness_core.audit.outcomes import about_people
 from fairness_core.audit.parity import Verdict
@@ -164,17 +164,17 @@ def _gaps(
 
 
 def _about_overlap(fit: Fit, audit: Grouping) -> list[str]:
-    reference, notes = listed([group_name(audit.reference)]), []
+    reference, notes = quoted([group_name(audit.reference)]), []
     for control, shares in fit.outside.items():
         pairs = zip(audit.groups, shares, strict=True)
         if far := [group_name(one.key) for one, share in pairs if one.compared and share > _LITTLE_OVERLAP]:
             notes.append(
-                f"Most people in {listed(far)} have values of {listed([control])} that do not occur in "
+                f"Most people in {quoted(far)} have values of {listed([control])} that do not occur in "
                 f"{reference}. Groups that do not overlap in a control cannot be compared reliably."
             )
     if lost := [group_name(one.key) for one in audit.others if one.adjusted and one.adjusted.value is None]:
         notes.append(
-            f"The controls alone tell {listed(lost)} apart from {reference}, so there is no adjusted gap. "
+            f"The controls alone tell {quoted(lost)} apart from {reference}, so there is no adjusted gap. "
             "Leave out any control that is the group under another name."
         )
     return notes
@@ -192,7 +192,7 @@ def _about_skew(audits: Sequence[Grouping], *, could_log: bool) -> list[str]:
     if not held:
         return []
     note = (
-        f"No verdict is given for {listed(group_name(one.key) for one in held)}, because the interval would "
+        f"No verdict is given for {quoted(group_name(one.key) for one in held)}, because the interval would "
         f"not be reliable. A group and its reference each need {FEWEST_UNITS} people, and more if the "
         "amounts are skewed."
     )

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from fairness_core.audit.certificate.aim import Aim
 from fairness_core.audit.certificate.result import Candidate, key_name
 from fairness_core.audit.counts import Tally
+from fairness_core.audit.labels import quoted
 from fairness_core.audit.parity import Key
 from fairness_core.base.errors import Message, listed, option
 from fairness_core.render.labels import exactly
@@ -53,7 +54,7 @@ def doubts(candidate: Candidate, aim: Aim, in_use: float | None) -> list[str]:
             Message(
                 f"The certified decisions approve {candidate.approved.after:.1%} of people, and the "
                 f"threshold in use approves {candidate.approved.before:.1%}. To stay near today's share, "
-                f"give {option('approve')}."
+                f"set {option('approve')}."
             )
         )
     if candidate.useless and (aim.cost or aim.share is not None):
@@ -79,7 +80,7 @@ def why_useless(share: float | None) -> str:
 def uncovered(whole: Tally, covered: Collection[Key]) -> list[str]:
     notes = []
     if small := [key_name(key) for key in whole.keys if key not in covered]:
-        notes.append(f"The certificate does not cover groups under the minimum size: {listed(small)}.")
+        notes.append(f"The certificate does not cover groups under the minimum size: {quoted(small)}.")
     if whole.unknown:
         notes.append(f"The certificate does not cover {whole.unknown:,} people whose group is unknown.")
     return notes

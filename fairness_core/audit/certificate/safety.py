@@ -7,10 +7,10 @@ import numpy as np
 from fairness_core.audit.certificate.result import Candidate, Requirement, key_name
 from fairness_core.audit.counts import Tallies
 from fairness_core.audit.halves import pair_bounds
+from fairness_core.audit.labels import quoted
 from fairness_core.audit.metrics import JUDGED_METRICS
 from fairness_core.audit.parity import bps_of
 from fairness_core.audit.rates import optional
-from fairness_core.base.errors import listed
 
 
 def tested(
@@ -46,7 +46,7 @@ def refusal(candidate: Candidate) -> str | None:
             if key and sizes[key] < 30 < max(sizes.values()) / 5
         ]
         advice = (
-            f" The group {listed(few)} has very few people. Set a minimum group size to leave it out."
+            f" The group {quoted(few)} has very few people. Set a minimum group size to leave it out."
             if few
             else ""
         )
@@ -59,14 +59,14 @@ def refusal(candidate: Candidate) -> str | None:
 def why_not(requirement: Requirement) -> str:
     metric = JUDGED_METRICS[requirement.metric]
     if requirement.missing:
-        groups = listed(map(key_name, requirement.missing))
+        groups = quoted(map(key_name, requirement.missing))
         return f"On held-out people, {metric.in_text} is undefined for {groups}: {metric.undefined_when}."
     if requirement.bps is None or requirement.lowest is None or requirement.highest is None:
         return f"On held-out people, {metric.in_text} is zero in every group, so its BPS is undefined."
     stands = (
         f"On held-out people, the best candidate's {metric.in_text} BPS is {requirement.bps:.1f}. The data "
         f"show only that it is at least {np.floor(10 * (requirement.low or 0)) / 10:.1f} "
-        f"({listed([key_name(requirement.lowest)])} against {listed([key_name(requirement.highest)])}), and "
+        f"({quoted([key_name(requirement.lowest)])} against {quoted([key_name(requirement.highest)])}), and "
         f"{requirement.required:g} is required."
     )
     return stands + (" With more data, it might pass." if requirement.bps > requirement.required else "")

@@ -1,7 +1,7 @@
 """Charts of several models."""
 
 from fairness_core.audit.comparison.choice import Choice, Score, Standing
-from fairness_core.audit.metrics import GOOD_OUTCOME, JUDGED_METRICS
+from fairness_core.audit.metrics import GOOD_OUTCOME, JUDGED_METRICS, short_names
 from fairness_core.render import theme
 from fairness_core.render.blocks import Chart
 from fairness_core.render.labels import tick
@@ -28,8 +28,10 @@ _LOOKS = {"Chosen": (theme.GREEN, "star"), "Qualifies": (theme.BLUE, "circle"), 
 
 
 def grid_chart(choice: Choice) -> Chart:
+    metrics = [metric for metric in choice.standings[0].scores if metric != "base_rate"]
+    key = short_names(metrics)
+
     def draw() -> Figure:
-        metrics = [metric for metric in choice.standings[0].scores if metric != "base_rate"]
         scores = [[s.scores[metric] for metric in metrics] for s in choice.standings]
         names = {metric: _NARROW.get(metric, JUDGED_METRICS[metric].short) for metric in metrics}
         labels = [f"<b>{name}</b>" if metric in choice.metrics else name for metric, name in names.items()]
@@ -51,7 +53,7 @@ def grid_chart(choice: Choice) -> Chart:
         draw,
         "A grid of Bias Parity Scores, a row for each model and a column for each metric.",
         "Orange cells are further from parity. The choice uses the metrics in bold. ★ marks the chosen "
-        "model.",
+        "model." + f" The short names are {key}." * bool(key),
     )
 
 

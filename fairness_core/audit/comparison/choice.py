@@ -165,7 +165,5 @@ def _objections(
         if score is None:
             objections.append(f"{name} is undefined")
         elif (verdict := score.verdict(target)) != "meets":
-            objections.append(
-                f"{name} {'is below' if verdict == 'below' else 'is not shown to reach'} {target:g}"
-            )
+            objections.append(f"{name} {'is' if verdict == 'below' else 'may be'} below {target:g}")
     return objections or ([] if worst else ["its BPS is undefined"])

@@ -10,8 +10,8 @@ from fairness_core.audit.comparison import against as in_use
 from fairness_core.audit.comparison.charts import front_chart, grid_chart
 from fairness_core.audit.comparison.choice import Choice, Standing
 from fairness_core.audit.comparison.compute import Comparison, ModelResult
-from fairness_core.audit.findings.words import group_names, required
-from fairness_core.audit.labels import group_name, impact_ratio
+from fairness_core.audit.findings.words import required
+from fairness_core.audit.labels import group_name, impact_ratio, the_groups
 from fairness_core.audit.metrics import GOOD_OUTCOME, JUDGED_METRICS
 from fairness_core.audit.outcomes import rows_left_out
 from fairness_core.base.prose import joined
@@ -30,7 +30,7 @@ def finding(choice: Choice) -> Finding:
     worst = winner.worst
     interval = f" ({worst.low:.1f} to {worst.high:.1f})" if worst.low != worst.high else ""
     accuracy = "" if winner.accuracy is None else f" Its accuracy is {winner.accuracy:.1%}."
-    between = f" between {group_names(worst.by, worst.groups)}" if worst.groups else ""
+    between = f" between {the_groups(worst.by, worst.groups)}" if worst.groups else ""
     metric = JUDGED_METRICS[winner.worst_metric].in_text
     details = [
         f"Its worst BPS is {worst.bps:.1f}{interval}, on {metric}{between}.{accuracy}",
@@ -60,8 +60,8 @@ def with_standing(found: Finding, choice: Choice, winner: Standing) -> Finding:
     sentences, worst = [], winner.worst
     if choice.required:
         has_intervals = any(score and score.low != score.high for score in winner.scores.values())
-        meets = "is shown to meet" if has_intervals else "reaches"
-        sentences.append(f"It {meets} the required {required(choice.required)}.")
+        meets = "The data show that it meets" if has_intervals else "It reaches"
+        sentences.append(f"{meets} the required {required(choice.required)}.")
     failing = {
         metric: score
         for metric in choice.metrics
@@ -77,8 +77,10 @@ def with_standing(found: Finding, choice: Choice, winner: Standing) -> Finding:
             f"Its {JUDGED_METRICS[metric].in_text} BPS of {bps} is below the target of {choice.target:g}."
         )
     elif worst and not choice.required:
-        standing = "meets" if worst.verdict(choice.target) == "meets" else "is not shown to meet"
-        sentences.append(f"On the ranked metrics, it {standing} the BPS target of {choice.target:g}.")
+        standing = (
+            "it meets" if worst.verdict(choice.target) == "meets" else "the data do not show that it meets"
+        )
+        sentences.append(f"On the ranked metrics, {standing} the BPS target of {choice.target:g}.")
     if winner.useless:
         sentences.append("It is no more accurate than always predicting the most common label.")
     is_doubtful = choice.tied or failing or winner.useless or winner.flag
@@ -150,7 +152,7 @@ def standings_sheet(choice: Choice) -> Sheet:
         idle += ["Low", "High"]
     elif len(rows) > 1:
         note += (
-            f" “Low” and “High” give confidence intervals that hold for all {len(rows)} models at once, so "
+            " “Low” and “High” give confidence intervals that hold for all the models at once, so "
             "they are wider than in an audit of one model."
         )
     if choice.paired:

@@ -8,6 +8,7 @@ from fairness_core.audit.counts import Tally
 from fairness_core.audit.guessing.quantities import looks_like_a_price
 from fairness_core.audit.guessing.sides import positive_is_good
 from fairness_core.audit.impact.compute import Selection, audit_selection
+from fairness_core.audit.labels import quoted
 from fairness_core.audit.metrics import with_good_outcome
 from fairness_core.audit.model import Model
 from fairness_core.audit.options import Criteria, about_fractions
@@ -16,6 +17,7 @@ from fairness_core.audit.rates import Audit, Group, assess, everyone
 from fairness_core.audit.summary.categories import MOST_SPELLINGS, synonyms
 from fairness_core.base.errors import InputError, Message, listed, option
 from fairness_core.base.progress import Progress, portions, silent
+from fairness_core.base.prose import joined
 from fairness_core.result import Result
 from fairness_core.tables import RowAccount
 from fairness_core.tables.join import JoinAccount
@@ -145,7 +147,7 @@ def _doubts(model: Model, overall: Group, audits: tuple[Audit, ...], criteria: C
         if small := _small_groups_that_set_scores(audit):
             doubts.append(
                 f"In {listed(audit.by)}, a BPS depends on a group with very few {audit.unit}: "
-                f"{listed(small)}. The finding also gives the BPS without very small groups."
+                f"{quoted(small)}. The finding also gives the BPS without very small groups."
             )
     doubts += _idle_references(audits, criteria) + about_fractions(
         [criteria.target, *criteria.require.values()]
@@ -184,7 +186,8 @@ def _about_names(model: Model, criteria: Criteria) -> list[str]:
 
 def _spellings(model: Model, column: str) -> str:
     unknown = next(attribute.unknown for attribute in model.people.attributes if attribute.name == column)
-    return f" (given as {listed(spelling or 'blank' for spelling in unknown)})" if unknown else ""
+    spellings = joined((listed([one]) if one else "a blank" for one in unknown), 8, word="or")
+    return f" (given as {spellings})" if unknown else ""
 
 
 def _small_groups_that_set_scores(audit: Audit) -> list[str]:
@@ -205,7 +208,7 @@ def _idle_references(audits: tuple[Audit, ...], criteria: Criteria) -> list[str]
 
 def _reversals(selection: Selection | None) -> list[str]:
     return [
-        f"Pooling reverses the finding for the group {listed([' & '.join(group.key)])} (Simpson's paradox). "
+        f"Pooling reverses the finding for the group {quoted([' & '.join(group.key)])} (Simpson's paradox). "
         f"Its rate is {group.reference_ratio:.3f} times the reference group's overall, but "
         f"{group.stratified.ratio:.3f} times within each {listed([selection.stratum])}, on average."
         for _, group in (selection.reversals if selection else ())

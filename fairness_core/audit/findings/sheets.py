@@ -1,6 +1,7 @@
 """An audit's tables."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from fairness_core.audit.findings import worst
 from fairness_core.audit.labels import VERDICTS, group_name, the_group, the_groups
-from fairness_core.audit.metrics import GOOD_OUTCOME, JUDGED_METRICS, METRICS
+from fairness_core.audit.metrics import GOOD_OUTCOME, JUDGED_METRICS, METRICS, short_names
 from fairness_core.audit.parity import Parity
 from fairness_core.audit.rates import Audit, Group, Rate
 from fairness_core.base.prose import joined
@@ -20,6 +21,7 @@ from fairness_core.tables.join import JoinAccount
 _CELLS = {cell: cell.upper() for cell in ("tp", "fp", "fn", "tn")}
 _CELLS |= {"selected": "Selected", "not_selected": "Not selected"}
 _METRICS_IN_A_TABLE = 4
+CELLS_IN_WORDS = "TP and FP count true and false positives. TN and FN count true and false negatives."
 
 
 def parity_sheet(audit: Audit, alpha: float, metrics: Iterable[str] = ()) -> Sheet:
@@ -58,6 +60,8 @@ def parity_sheet(audit: Audit, alpha: float, metrics: Iterable[str] = ()) -> She
             f"The FPR gap (DFPR) is {dfpr}, the FNR gap (DFNR) is {dfnr}, and the larger (the "
             f"equalised-odds gap) is {odds}."
         )
+    if not metrics and (key := short_names(parities)):
+        notes.append(f"The short names are {key}.")
     if GOOD_OUTCOME in parities:
         notes.append("The selection rate and the favourable-outcome rate count as one metric.")
     notes += ["No target counts as met, because everyone gets the same decision."] * audit.constant
@@ -83,7 +87,11 @@ def bps_cells(parity: Parity) -> dict[str, tuple[float | None, str]]:
 
 
 def counts_sheet(audit: Audit) -> Sheet:
-    return worst.table(partial(_counts, audit), audit.groups, worst.of_audit(audit))
+    return with_cells_explained(worst.table(partial(_counts, audit), audit.groups, worst.of_audit(audit)))
+
+
+def with_cells_explained(sheet: Sheet) -> Sheet:
+    return replace(sheet, note=f"{CELLS_IN_WORDS} {sheet.note}") if "TP" in sheet.frame else sheet
 
 
 def _counts(audit: Audit, groups: Sequence[Group]) -> Sheet:

@@ -14,7 +14,7 @@ from fairness_core.audit.findings.verdicts import (
     worse_than,
 )
 from fairness_core.audit.four_fifths import ImpactRatio
-from fairness_core.audit.labels import group_name, impact_ratio, in_prose, quoted_group, the_group, the_groups
+from fairness_core.audit.labels import group_name, impact_ratio, quoted_group, the_group, the_groups
 from fairness_core.audit.metrics import GOOD_OUTCOME, JUDGED_METRICS, with_good_outcome
 from fairness_core.audit.parity import Key, Parity
 from fairness_core.audit.rates import Audit, Group
@@ -24,10 +24,6 @@ from fairness_core.render.labels import against, confidence, exactly
 
 TONES: dict[str, Tone] = {"below": "bad", "meets": "good", "inconclusive": "unsure", "undefined": "neutral"}
 _MOST_FLAGS = 2
-
-
-def group_names(by: Sequence[str], keys: Sequence[Key]) -> str:
-    return joined([in_prose(by, key) for key in keys])
 
 
 def meaning(audit: Audit, name: str) -> str:
@@ -250,7 +246,8 @@ def reading(result: AuditResult) -> str:
     rows = result.rows
     positive = f"What counts as positive: {'; '.join(meanings)}. " if meanings else ""
     positive += "A positive decision is the adverse outcome. " * (result.audits[0].good_outcome is not None)
+    left_out = f" and leaves out {counted(rows.read - rows.used)}" * (rows.used < rows.read)
     return (
         f"{positive}The audit uses {rows.used:,} of {counted(rows.read)} "
-        f"({people(result.overall.n, result.audits[0].unit)}) and leaves out {rows.read - rows.used:,}."
+        f"({people(result.overall.n, result.audits[0].unit)}){left_out}."
     )

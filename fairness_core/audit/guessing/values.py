@@ -59,7 +59,7 @@ def _which_to_leave_out(column: Profile, positive: Sequence[str]) -> Question:
     def options_for(chosen: Sequence[str]) -> dict[str, Any]:
         return {"keep": {column.name: [value for value in column.values if value not in chosen]}}
 
-    text = f"Should any values of {listed([column.name])} be left out, such as withdrawn or undecided?"
+    text = f"Choose any values of {listed([column.name])} to leave out, such as withdrawn or undecided."
     otherwise = f"Positive: {listed(positive)}. Any other value that you do not leave out is negative."
     question = _question("keep", text, otherwise, column, options_for)
     return replace(question, choices=tuple(one for one in question.choices if one.name not in positive))

@@ -21,7 +21,7 @@ def about_periods(calendar: Calendar, periods: Sequence[Period]) -> Iterator[str
     if not last.complete:
         yield Message(
             f"The last {unit}, {last.name}, has no rows after {calendar.stops_on}. It is shown, but it does "
-            "not count towards an alarm until it is complete. If it already has all its rows, give "
+            "not count towards an alarm until it is complete. If it already has all its rows, use "
             f"{option('complete')}."
         )
     elif earlier and 2 * last.n < (usual := statistics.median(period.n for period in earlier)):

@@ -41,7 +41,7 @@ def _missing(case: AuditCase) -> str:
     """Returns what the file lacks, unless its name has a month and so suggests a series of files."""
     if likely_period(case) or month_in(case.table.name) is not None:
         return ""
-    return "a column of dates, or “Every step” ticked to add a file for each period"
+    return "a column of dates. If you have a file for each period, tick “Every step”"
 
 
 def _idle(case: AuditCase, own: Watching, given: Mapping[str, Any]) -> list[str]:

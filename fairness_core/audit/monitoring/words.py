@@ -30,9 +30,11 @@ def amount(evidence: float, level: float) -> str:
     return f"{evidence:,.0f}" if evidence > max(level + 1, 100) else against(evidence, level)
 
 
-def finding(result: Monitoring) -> Finding:
+def finding(result: Monitoring, shown: Watch | None = None) -> Finding:
+    """Returns the finding on all the watches, with the latest BPS of the watch that the charts show."""
+    latest = _latest(result, shown or result.worst_watch)
     if result.alarm:
-        return _alarm(result, result.alarm)
+        return _alarm(result, result.alarm, latest)
     watch, unit = result.worst_watch, result.unit
     if not watch.counted:
         low = list(_latest_below(result))
@@ -44,11 +46,11 @@ def finding(result: Monitoring) -> Finding:
         )
     tested = [period.name for period in result.periods if period.evidence is not None]
     doubts = list(_doubts(result))
-    headline = f"There is no alarm in {counted(len(tested), unit)}, up to {tested[-1]}"
+    headline = f"Monitoring raised no alarm in {counted(len(tested), unit)}, up to {tested[-1]}"
     detail = (
         f"The evidence that the BPS fell below its target is strongest for {subject(watch)}. It is now "
         f"{amount(watch.evidence, result.alarm_level)}, and an alarm is raised at "
-        f"{result.alarm_level:,.4g}. {_latest(result, watch)}Having no alarm does not prove that the target "
+        f"{result.alarm_level:,.4g}. {latest}Having no alarm does not prove that the target "
         "is met."
     )
     return Finding(
@@ -70,7 +72,7 @@ def _latest_below(result: Monitoring) -> Iterator[str]:
             yield f"the BPS in {point.period} alone is below the target for {subject(watch)}"
 
 
-def _alarm(result: Monitoring, alarm: Alarm) -> Finding:
+def _alarm(result: Monitoring, alarm: Alarm, latest: str) -> Finding:
     metric, unit = JUDGED_METRICS[alarm.metric], result.unit
     low, high = (quoted_group(alarm.by, key) for key in (alarm.lowest, alarm.highest))
     when = f"In that {unit}" if alarm.since == alarm.period else f"From about {alarm.since} until then,"
@@ -81,7 +83,7 @@ def _alarm(result: Monitoring, alarm: Alarm) -> Finding:
     ]
     detail = (
         f"{when} the {metric.name} was {alarm.lowest_rate:.1%} for the group {low} and "
-        f"{alarm.highest_rate:.1%} for {high}. {_latest(result, result.worst_watch)}If the target had been "
+        f"{alarm.highest_rate:.1%} for {high}. {latest}If the target had been "
         f"met in every {unit}, the chance of ever getting an alarm would be at most "
         f"{100 * result.alpha:.10g}%." + f" There is also an alarm for {joined(others, 3)}." * bool(others)
     )
@@ -100,9 +102,11 @@ def _latest(result: Monitoring, watch: Watch) -> str:
     if (point := _last(watch)) is None:
         return ""
     bps, low, high = (against(value or 0, watch.target) for value in (point.bps, point.low, point.high))
+    which = f" of the {subject(watch)}" * (len(result.watches) > 1)
+    is_partial = point.period == result.periods[-1].name and not result.periods[-1].complete
     return (
-        f"The latest Bias Parity Score (BPS), for {point.period}, is {bps} ({low} to {high} with "
-        f"{confidence(result.alpha)} confidence). "
+        f"The latest Bias Parity Score (BPS){which}, for {point.period}{' so far' * is_partial}, is {bps} "
+        f"({low} to {high} with {confidence(result.alpha)} confidence). "
     )
 
 

@@ -51,7 +51,12 @@ class Taken:
     def notes(self, said: Sequence[str]) -> list[Bullets]:
         """Returns the step's warnings, except any that were `said` already."""
         unsaid = tuple(warning for warning in getattr(self.result, "warnings", ()) if warning not in said)
-        return [Bullets(tuple(spelled(warning, as_flag) for warning in unsaid))] if unsaid else []
+        return [Bullets(tuple(spelled(warning, self._setting) for warning in unsaid))] if unsaid else []
+
+    def _setting(self, name: str, value: str | None) -> str:
+        """Writes an option as its label and its flag, since a report may come from the page or a command."""
+        own, flag = self.step.options.keywords().get(name), as_flag(name, value)
+        return f"“{own.option.label}” ({flag})" if own else flag
 
 
 @dataclass(frozen=True, eq=False)

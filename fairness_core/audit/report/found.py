@@ -75,15 +75,18 @@ def in_sum(facts: Facts, room: Room) -> Finding:
     if facts.flagged and not facts.below:
         flagged = groupings(facts.flagged, room.listed)
         sentences.insert(
-            0, _surest_flag(facts) or f"The four-fifths rule flags at least one group {flagged}."
+            0, _significant_flags(facts, room) or f"The four-fifths rule flags at least one group {flagged}."
         )
     if has_more and tone != "bad":
         sentences.append("Other findings below need attention.")
     return Finding(" ".join(sentences), tone=tone)
 
 
-def _surest_flag(facts: Facts) -> str | None:
-    """Describes the pooled flag with the strongest test result, if any flag is statistically significant."""
+def _significant_flags(facts: Facts, room: Room) -> str | None:
+    """Names the pooled flags that are statistically significant, with the strongest test result first.
+
+    An intersection's groups are named only if no single column has such a flag.
+    """
     flags = [
         (abs(group.z or 0), impact.by, group.key)
         for impact in (facts.selection.impacts if facts.selection else ())
@@ -92,8 +95,10 @@ def _surest_flag(facts: Facts) -> str | None:
     ]
     if not flags:
         return None
-    _, by, key = max(flags)
-    return f"The four-fifths rule flags {the_group(by, key)}, and that gap is statistically significant."
+    named = sorted([flag for flag in flags if len(flag[1]) == 1] or flags, reverse=True)
+    groups = joined((the_group(by, key) for _, by, key in named), room.listed)
+    gaps = "those gaps are" if len(named) > 1 else "that gap is"
+    return f"The four-fifths rule flags {groups}, and {gaps} statistically significant."
 
 
 def findings(facts: Facts, room: Room) -> list[Finding]:

@@ -12,7 +12,7 @@ from fairness_core.audit.findings.compute import AuditResult
 from fairness_core.audit.impact import present as adverse
 from fairness_core.audit.impact.sheets import impact_sheets, law_sheet, strata_sheets, tests_sheets
 from fairness_core.audit.labels import group_name
-from fairness_core.audit.metrics import JUDGED_METRICS, METRICS
+from fairness_core.audit.metrics import JUDGED_METRICS, METRICS, short_names
 from fairness_core.audit.probable.result import ProbableResult
 from fairness_core.audit.rates import Audit
 from fairness_core.audit.report import record
@@ -23,7 +23,6 @@ from fairness_core.audit.report.probable import probable_report
 from fairness_core.audit.report.room import clipped
 from fairness_core.audit.report.standing import standing_report
 from fairness_core.audit.steps import STEPS, standing_in
-from fairness_core.base.prose import joined
 from fairness_core.render.blocks import Block, Bullets, Finding, Heading, Paragraph, Sheet
 
 
@@ -118,22 +117,20 @@ def _metrics(facts: Facts) -> list[Block]:
         f"{JUDGED_METRICS[name].title}: {words.meaning(audit, name)}. {reasons.get(name, '')}".strip()
         for name in audit.led
     ]
-    return [
-        Bullets(
-            (*lines, "TP and FP count true and false positives. TN and FN count true and false negatives.")
-        )
-    ]
+    return [Bullets((*lines, sheets.CELLS_IN_WORDS))]
 
 
 def _grouping(facts: Facts, audit: Audit) -> list[Block]:
     alpha, selection = facts.alpha, facts.selection
     impact = evidence.impact_of(audit, selection)
-    blocks: list[Block] = [Heading(f"By {group_name(audit.by)}", 3), _headline(words.finding(audit, alpha))]
+    found = _headline(words.finding(audit, alpha))
+    blocks: list[Block] = [Heading(f"By {group_name(audit.by)}", 3), found]
     if evidence.is_labelled(audit) or impact is None:
         blocks += charts.leading_chart(audit, alpha)
     blocks += evidence.leading_sheets(audit, alpha, selection)
     if selection and impact:
-        blocks.append(_headline(adverse.finding(impact, selection, alpha)))
+        if impact.strata or "four-fifths rule flags" not in found.headline:
+            blocks.append(_headline(adverse.finding(impact, selection, alpha)))
         # Skip the chart if it has only two bars, or if the chart above already shows the rates.
         if impact.strata or (len(impact.groups) > 2 and not evidence.is_labelled(audit)):
             blocks += adverse.chart(impact, numbered=False)
@@ -168,10 +165,7 @@ def _other_metrics(audits: Sequence[Audit], alpha: float) -> list[Sheet]:
 def _appendix(facts: Facts, others: Sequence[Block]) -> list[Block]:
     audit, blocks = facts.audits[0], list(others)
     if others:
-        metrics = [
-            metric for name, metric in METRICS.items() if name not in audit.led and metric.short.isupper()
-        ]
-        key = joined((f"{metric.short} ({metric.name})" for metric in metrics), len(metrics))
+        key = short_names(name for name in METRICS if name not in audit.led)
         said = (
             f"The tables use the short names {key}. " * bool(key) + "The workbook has each rate's interval."
         )

@@ -1,6 +1,6 @@
 """Warnings about a trained model. They are in the result, so programs that read the JSON see them too."""
 
-from fairness_core.audit.labels import group_name
+from fairness_core.audit.labels import group_name, quoted
 from fairness_core.audit.metrics import JUDGED_METRICS
 from fairness_core.audit.training.result import LevellingDown, Tested, TrainedModel
 from fairness_core.base.errors import listed
@@ -40,5 +40,5 @@ def levelled_down(found: LevellingDown) -> str:
     return (
         "The model levels down: it narrows a gap by making a group worse off. Compared with "
         f"{BASELINES[found.against]}, the {JUDGED_METRICS[found.metric].in_text} gets worse for "
-        f"{listed(map(group_name, found.losers))}, while the worst-off group gains little or nothing."
+        f"{quoted(map(group_name, found.losers))}, while the worst-off group gains little or nothing."
     )

@@ -9,12 +9,11 @@ from scipy.special import ndtri
 from fairness_core.audit import four_fifths
 from fairness_core.audit.certificate.safety import tested, why_not
 from fairness_core.audit.counts import Tallies, Tally
-from fairness_core.audit.labels import group_name
+from fairness_core.audit.labels import group_name, quoted
 from fairness_core.audit.metrics import FN, FP, JUDGED_METRICS, TN, TP
 from fairness_core.audit.rates import optional
 from fairness_core.audit.training.parts import Part
 from fairness_core.audit.training.result import GroupRates, LevellingDown, Rates, Tested
-from fairness_core.base.errors import listed
 
 NOTICEABLE = 0.005
 """A smaller change in a rate is called neither a gain nor a loss."""
@@ -59,7 +58,7 @@ def refusal(candidate: Tested) -> str | None:
     if unmet := next((one for one in candidate.requirements if not one.met), None):
         largest = max(group.n for group in covered)
         few = [group_name(group.key) for group in covered if group.n < _VERY_FEW < largest / 5]
-        advice = f" Very few people are in {listed(few)}. Set a minimum group size to leave them out."
+        advice = f" Very few people are in {quoted(few)}. Set a minimum group size to leave them out."
         return why_not(unmet) + advice * bool(few)
     if {group.rates.candidate["selection_rate"] for group in covered} in ({0}, {1}):
         return (
