@@ -76,9 +76,12 @@ if probable.is_on(data):
     st.stop()
 
 with side:
-    has_picture = stage not in (path.DATA, path.REPORT)
-    view, sliders = st.container(), st.container(key="audit-sliders" if has_picture else None)
-    groups, within = st.container(), st.container()
+    view, sliders, groups, within = (
+        st.container(),
+        path.room_for_sliders(stage),
+        st.container(),
+        st.container(),
+    )
     with within:
         roles = roles.replaced({"stratum": data.ask_for_column("stratum", data.start.roles.stratum)})
     with here, explained():

@@ -28,6 +28,11 @@ class Place(NamedTuple):
     side: DeltaGenerator
 
 
+def room_for_sliders(stage: str) -> DeltaGenerator:
+    """Returns the sliders' container. At a stage with charts, a phone keeps it at the foot of the screen."""
+    return st.container(key=None if stage in (DATA, REPORT) else "audit-sliders")
+
+
 def open_step(choices: Case, name: str) -> None:
     choices.set("step", name)
 

@@ -101,7 +101,7 @@ def draw(data: Data, roles: Roles, answers: dict[str, Any], choices: Case, place
     with place.side:
         if data.case.answer(_IS_ON) and not data.start.roles.probable:
             st.button("Audit by known groups", on_click=_switch, args=(data.case, choices, False))
-        sliders, groups = st.container(), st.container()
+        sliders, groups = path.room_for_sliders(place.stage), st.container()
         if not roles.probable:
             place.here.info("Choose the probability columns under Data: one for each group.")
             return

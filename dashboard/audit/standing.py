@@ -30,7 +30,7 @@ def stages_for(data: Data) -> Sequence[str]:
 
 def draw(lead: Step, data: Data, roles: Roles, choices: Case, place: path.Place) -> None:
     with place.side:
-        view, sliders, groups = (st.container() for _ in range(3))
+        view, sliders, groups = st.container(), path.room_for_sliders(place.stage), st.container()
         with place.here, explained():
             everyone = data.people(with_features(roles, ()))
         with groups:
