@@ -56,8 +56,8 @@ def follow_the_sliders(rest: BanditCase) -> None:
     with sliders:
         bandits = ask_for_sliders(case, rest, replays=not is_deciding)
     headline = finding_place.container()
-    with explained(stop=False), progress_bar() as progress, with_early_replays(bandits) as bandits:
-        bandits = replace(with_shipping(bandits, shipping), progress=progress)
+    with explained(stop=False), progress_bar() as progress:
+        bandits = replace(with_shipping(with_early_replays(bandits), shipping), progress=progress)
         finding, warnings = finding_of(bandits)
         with headline:
             show(finding)

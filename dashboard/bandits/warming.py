@@ -1,46 +1,33 @@
 """Replays the synthetic study at every stop of the ε and τ sliders in the background, once for each server.
 
 A class that moves those sliders then waits only for the charts. This takes about three seconds of CPU, and
-covers only the share, data size, seed and horizon that the page opens with. It pauses while any
-visitor is waiting for the page.
+covers only the share, data size, seed and horizon that the page opens with.
 """
 
-import time
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from threading import Lock, Thread
 
 from dashboard.bandits.controls import EPSILONS, STUDY_PERCENT, TAUS
+from dashboard.shared.background import prepare_once
 from fairness_core.bandit.case import BanditCase
 from fairness_core.bandit.ordinary.replay import Replays
 
 _replayed: dict[Hashable, Replays] = {}
-_started = Lock()
-_waiting: list[None] = []  # an entry for each visitor who is waiting
 
 
-@contextmanager
-def with_early_replays(bandits: BanditCase) -> Iterator[BanditCase]:
-    """Gives the case with the replays that are ready, and pauses the background work until the block ends."""
-    _waiting.append(None)
-    try:
-        yield replace(bandits, replayed=_replayed) if bandits.simulates else bandits
-    finally:
-        _waiting.pop()
+def with_early_replays(bandits: BanditCase) -> BanditCase:
+    return replace(bandits, replayed=_replayed) if bandits.simulates else bandits
 
 
 def replay_early(bandits: BanditCase) -> None:
-    if _has_opening_settings(bandits) and _started.acquire(blocking=False):
-        replays = bandits.replays_at({"epsilon": EPSILONS, "tau": TAUS})
-        Thread(target=_collect, args=(replays,), daemon=True).start()
+    if _has_opening_settings(bandits):
+        prepare_once("replays", _replay_each_stop(bandits))
 
 
-def _collect(replays: Iterator[tuple[Hashable, Replays]]) -> None:
-    for key, runs in replays:
+def _replay_each_stop(bandits: BanditCase) -> Iterator[None]:
+    for key, runs in bandits.replays_at({"epsilon": EPSILONS, "tau": TAUS}):
         _replayed[key] = runs
-        while _waiting:
-            time.sleep(0.1)
+        yield
 
 
 def _has_opening_settings(bandits: BanditCase) -> bool:

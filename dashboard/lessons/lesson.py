@@ -1,12 +1,8 @@
 """The parts of a lesson."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
-from threading import Thread
 from typing import Any
-
-from streamlit import config, runtime
 
 from fairness_core.lessons.scene import Scene
 
@@ -39,7 +35,7 @@ class Lesson:
     """`scene` and `onward` take the values of the controls, in order.
 
     `question` and `task` are fixed text, so they must not describe the picture. The scene does that.
-    `prepare` runs a lesson's slow simulations for every setting, so that a class does not wait for them.
+    `prepare` yields after each of a lesson's slow simulations. They run early, so that a class does not wait.
     """
 
     question: str
@@ -47,11 +43,4 @@ class Lesson:
     controls: tuple[Control, ...]
     scene: Callable[..., Scene]
     onward: Callable[..., Onward]
-    prepare: Callable[[], object] | None = None
-
-
-@cache
-def prepare_in_background(prepare: Callable[[], object]) -> None:
-    """Runs once for each lesson. A visitor who needs a result sooner waits only for that result."""
-    if runtime.exists() and not config.get_option("global.appTest"):
-        Thread(target=prepare, name="lesson", daemon=True).start()
+    prepare: Callable[[], Iterator[object]] | None = None

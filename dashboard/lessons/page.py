@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from dashboard.lessons import on_agents, on_audits
-from dashboard.lessons.lesson import prepare_in_background
+from dashboard.shared.background import prepare_once
 from dashboard.shared.blocks import show
 from dashboard.shared.text import literal
 from dashboard.shared.visit import start_page
@@ -39,4 +39,4 @@ def follow_the_controls() -> None:
 
 follow_the_controls()
 if lesson.prepare:
-    prepare_in_background(lesson.prepare)
+    prepare_once(name, lesson.prepare())

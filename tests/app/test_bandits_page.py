@@ -2,7 +2,6 @@ import html
 import random
 from dataclasses import replace
 from pathlib import Path
-from threading import Lock
 from unittest.mock import Mock
 
 import pandas as pd
@@ -78,11 +77,11 @@ def test_a_slider_replays_only_its_own_learner(replayed):
 def test_replays_made_in_advance_are_used_and_give_the_same_numbers(replayed, monkeypatch):
     link = {"bandits.epsilon": "0.57", "bandits.tau": "2"}
     monkeypatch.setattr(warming, "_replayed", {})
-    monkeypatch.setattr(warming, "_started", Lock())
     monkeypatch.setattr(warming, "EPSILONS", warming.EPSILONS[57:58])
     monkeypatch.setattr(warming, "TAUS", (2,))
-    monkeypatch.setattr(warming, "Thread", lambda target, args, daemon: Mock(start=lambda: target(*args)))
+    monkeypatch.setattr(warming, "prepare_once", lambda _, steps: list(steps))
     cold = finding(Visitor("bandits", link))
+    monkeypatch.setattr(warming, "prepare_once", Mock())
     memory._shared.clear()
     replayed.clear()
     assert finding(Visitor("bandits", link)) == cold

@@ -35,7 +35,7 @@ def test_a_prepared_lesson_runs_no_simulation_when_a_control_moves(name, module,
     monkeypatch.setattr(memory, "_shared", {})
     monkeypatch.setattr(module, slow, lambda *arguments: calls.append(arguments))
     monkeypatch.setattr(module, "scene", lambda *_: None)
-    lesson.prepare()
+    list(lesson.prepare())
     prepared = len(calls)
     for values in product(*(control.options.get("options", [1, 36]) for control in lesson.controls)):
         lesson.scene(*values)
