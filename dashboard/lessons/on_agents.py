@@ -26,11 +26,18 @@ def _reward_hack(late_deaths: bool) -> Scene:
 LESSONS = {
     "The price of safety": Lesson(
         "What does it cost to harm nobody?",
-        "A tutoring system chooses among three tutorials. A quarter of its students are women. The safe "
-        "learner changes the choice only if it is sure that no group will do worse. Give it more data, or "
-        "let it take more risk.",
+        "A policy says which of three tutorials a student gets. A quarter of the students are women. The "
+        "safe learner changes the policy only if it is sure that no group will do worse. Give it more data, "
+        "or let it take more risk.",
         (
-            control(st.select_slider, "rows", "Rows of data", 500, options=_ROWS),
+            control(
+                st.select_slider,
+                "rows",
+                "Rows of data",
+                500,
+                options=_ROWS,
+                help="Each row is one past student.",
+            ),
             control(
                 st.select_slider,
                 "delta",
@@ -43,7 +50,7 @@ LESSONS = {
         lambda rows, delta: Onward(
             "Open the safe learner", lambda: go_to("bandits", {"bandits.rows": rows, "bandits.delta": delta})
         ),
-        prepare=lambda: [_price(rows, delta) for delta in _RISKS for rows in _ROWS],
+        prepare=lambda: (_price(rows, delta) for delta in _RISKS for rows in _ROWS),
     ),
     "A reward hack": Lesson(
         "What if the rewards do not say what we meant?",

@@ -152,15 +152,15 @@ LESSONS = {
         ),
         lambda months, bps: checking.scene(_false_alarms(bps), months),
         lambda *_: Onward(
-            "Watch the loan book",
+            "See monthly checks on loans",
             lambda: go_to("audit", {"choice.data": "Loan book (synthetic)", "step": "Over time"}),
         ),
-        prepare=lambda: list(map(_false_alarms, _TRUE_BPS)),
+        prepare=lambda: map(_false_alarms, _TRUE_BPS),
     ),
     "Intersections": Lesson(
         "If sex passes and race passes, does everyone pass?",
-        "This is the hiring example in New York City's rule under Local Law 144. Compare by sex, then by "
-        "race, and then by both.",
+        "This is the example in New York City's hiring rule (Local Law 144). The four-fifths rule flags a "
+        "group that is selected at under 0.8 times the highest rate. Compare by sex, by race, and by both.",
         (
             control(st.radio, "by", "Compare by", _VIEWS[0], options=_VIEWS, horizontal=True),
             control(st.toggle, "small", f"Leave out groups under {_SMALL_PERCENT:g}%", False),
@@ -171,7 +171,7 @@ LESSONS = {
         ),
     ),
     "Simpson's paradox": Lesson(
-        "Can the whole show a gap that its parts do not show?",
+        "Can the total show a gap that the parts do not show?",
         "These are the applicants to Berkeley's six largest departments in 1973. Each department made its "
         "own decisions. Compare the overall rates with the rates in each department.",
         (control(st.toggle, "within", "Look within departments", False),),

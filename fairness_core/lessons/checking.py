@@ -43,9 +43,9 @@ def scene(alarms: FalseAlarms, months: int) -> Scene:
     ratio, test, evidence = (shares[:months] for shares in (alarms.ratio, alarms.test, alarms.evidence))
     finding = Finding(
         f"Within {counted(months, 'month')}, a monthly test raises a false alarm in {test[-1]:.1%} of runs.",
-        f"Running evidence, which adds up all the months so far, raises a false alarm in {evidence[-1]:.1%}. "
-        f"Both methods accept a risk of α = {ALPHA:.0%}. Reacting to every BPS under {TARGET} raises a false "
-        f"alarm in {ratio[-1]:.1%}.",
+        f"Running evidence, which adds up all the months so far, does so in {evidence[-1]:.1%}. Both aim for "
+        f"at most α = {ALPHA:.0%} false alarms. Reacting to every BPS under {TARGET} raises a false alarm in "
+        f"{ratio[-1]:.1%}.",
         "bad" if test[-1] > 2 * ALPHA else "neutral",
     )
     rise = (
@@ -53,11 +53,13 @@ def scene(alarms: FalseAlarms, months: int) -> Scene:
         if test[-1] > test[0]
         else "Its line has not risen yet."
     )
+    if months == 1 and test[0] > ALPHA:
+        rise += " It starts above α because the test is approximate and the runs are random."
     stays = "stays at or under" if evidence[-1] <= ALPHA else "rises above"
     notice = (
         f"The monthly test's α covers only one check, and each month adds another check. {rise} Running "
-        f"evidence has one α for all the months, and its line {stays} α. The price is that it finds a real "
-        "problem more slowly."
+        f"evidence has one α for all the months, and its line {stays} α. But it finds a real problem more "
+        "slowly."
     )
 
     def draw() -> Figure:
@@ -73,5 +75,8 @@ def scene(alarms: FalseAlarms, months: int) -> Scene:
         across = axis("Months", range=[0, MONTHS + 0.5], dtick=6)
         return figure(traces, height=HEIGHT, shapes=[alpha], xaxis=across, yaxis=share_axis("Runs"))
 
-    note = f"There are {RUNS} simulated runs, with groups of {SIZES[0]} and {SIZES[1]} people in each month."
+    note = (
+        f"A run is one simulated series of months, with groups of {SIZES[0]} and {SIZES[1]} people each "
+        f"month. There are {RUNS} runs."
+    )
     return Scene(finding, notice, Chart("Runs with a false alarm so far", draw, finding.headline, note))

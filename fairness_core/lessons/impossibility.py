@@ -19,8 +19,9 @@ from fairness_core.render.labels import against
 CHALLENGE = ("fpr", "fnr", "ppv")
 GOAL = 95
 _METRICS_NOTE = (
-    "FPR: the share of non-reoffenders who were rated high-risk. FNR: the share of reoffenders who were "
-    "rated low-risk. PPV: the share of high-risk people who reoffended."
+    "FPR (false positive rate): the share of non-reoffenders who were rated high-risk. FNR (false negative "
+    "rate): the share of reoffenders who were rated low-risk. PPV (precision): the share of high-risk people "
+    "who reoffended."
 )
 
 
@@ -81,15 +82,18 @@ def scene(attempt: Attempt, attempts: Mapping[tuple[int, ...], Attempt]) -> Scen
 def _notice(attempt: Attempt) -> str:
     undefined = [metric for metric in CHALLENGE if math.isnan(attempt.bps[metric])]
     missed = [metric for metric in CHALLENGE if metric not in attempt.met + undefined]
-    kinds = {"are nearly equal on": attempt.met, "differ on": missed, "cannot be compared on": undefined}
+    kinds = {"are nearly equal on": attempt.met, "differ on": missed}
     clauses = [
         f"{verb} {joined(METRICS[metric].short for metric in metrics)}"
         for verb, metrics in kinds.items()
         if metrics
     ]
     base_rates = joined(f"{rate:.0%}" for rate in attempt.rates["base_rate"])
+    zeros = "".join(
+        f"{METRICS[metric].short} has no BPS, because both rates are zero. " for metric in undefined
+    )
     return (
-        f"The groups {', but '.join(clauses)}. Their base rates (the shares who reoffended) are "
+        f"The groups {', but '.join(clauses)}. {zeros}Their base rates (the shares who reoffended) are "
         f"{base_rates}. When base rates differ, only a perfect model makes all three metrics equal "
         "(Chouldechova, 2017). Someone must choose which harm matters most."
     )

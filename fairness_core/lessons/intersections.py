@@ -28,7 +28,7 @@ def scene(shown: AdverseImpact, with_every_group: AdverseImpact) -> Scene:
     if flagged:
         is_clear = any(group.significant for group in flagged)
         sentences.append(
-            f"The flag rests on {sum(group.n for group in flagged):,} people, and the gap is "
+            f"The flag is based on {sum(group.n for group in flagged):,} people, and the gap is "
             + (
                 "statistically significant."
                 if is_clear

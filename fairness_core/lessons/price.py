@@ -10,13 +10,17 @@ from fairness_core.render.blocks import Chart, Finding
 
 @dataclass(frozen=True)
 class Price:
-    """Gains in mean reward over the baseline. `greedy_harm` is the greedy policy's change for `harmed`."""
+    """Gains in mean reward over the baseline. `greedy_harm` is the greedy policy's change for `harmed`.
+
+    The gains are shares of `points`, the range of the scores.
+    """
 
     greedy: float
     greedy_harm: float
     harmed: str
     best_safe: float
     learner: Trials
+    points: float
 
 
 def price_of_safety(world: World, rows: int, delta: float) -> Price:
@@ -24,7 +28,9 @@ def price_of_safety(world: World, rows: int, delta: float) -> Price:
     change = world.change((overall == overall.max()) / (overall == overall.max()).sum())
     harmed = world.outcomes.about.groups[change.argmin()]
     learner = run_trials(world, rows, Safety(delta))
-    return Price(float(world.shares @ change), float(change.min()), harmed, world.best_gain(), learner)
+    low, high = world.outcomes.about.reward_range
+    greedy = float(world.shares @ change)
+    return Price(greedy, float(change.min()), harmed, world.best_gain(), learner, high - low)
 
 
 def scene(found: Price) -> Scene:
@@ -32,26 +38,27 @@ def scene(found: Price) -> Scene:
     finding = Finding(
         f"With {learner.rows:,} rows, the safe learner gets {learner.gain / found.greedy:.0%} of the gain of "
         "the greedy policy.",
-        "The greedy policy gives everyone the tutorial with the best mean score. That changes the mean "
-        f"score of {found.harmed} by {found.greedy_harm:+.3f}. The safe learner harms a group in "
-        f"{learner.harm:.1%} of {learner.trials} simulated logs.",
+        "The greedy policy gives everyone the tutorial with the best mean score. That "
+        f"{'lowers' if found.greedy_harm < 0 else 'raises'} the mean score of {found.harmed} by "
+        f"{abs(found.greedy_harm) * found.points:.2f} points. The safe learner harms a group in "
+        f"{learner.harm:.1%} of {learner.trials} simulated data sets.",
     )
     # The prices are differences between the rounded numbers on the bars.
-    greedy, best_safe, gain = (round(each, 3) for each in (found.greedy, found.best_safe, learner.gain))
+    gains = [each * found.points for each in (found.greedy, found.best_safe, learner.gain)]
+    greedy, best_safe, gain = (round(each, 2) for each in gains)
     reason = (
-        f"It says No Solution Found on {1 - learner.solution:.1%} of the logs."
+        f"On {1 - learner.solution:.1%} of the data sets it says No Solution Found, and changes nothing."
         if learner.solution < 1
-        else "It finds a solution on every log, but leaves room for error."
+        else "It finds a solution on every data set, but keeps a safety margin."
     )
     notice = (
-        f"Harming nobody costs {greedy - best_safe:.3f} (from the first bar to the second), and more data "
-        f"cannot remove that cost. The safe learner loses another {best_safe - gain:.3f} because it must be "
-        f"sure. {reason}"
+        f"Harming nobody costs {greedy - best_safe:.2f} points (from the first bar to the second), and "
+        f"more data cannot remove that cost. The safe learner loses another {best_safe - gain:.2f} because "
+        f"it must be sure. {reason}"
     )
     labels = ["Greedy<br>policy", "Best policy<br>with no harm", "Safe learner,<br>on average"]
-    gains = {"Gain": [found.greedy, found.best_safe, learner.gain]}
-    draw = upright_bars(labels, gains, "Gain in mean score", ".3f")
-    note = "Scores run from 0 to 1. No Solution Found counts as no gain. The data are synthetic."
+    draw = upright_bars(labels, {"Gain": gains}, "Gain in mean score", ".2f")
+    note = f"Scores are out of {found.points:g}. No Solution Found counts as no gain. The data are synthetic."
     return Scene(
         finding, notice, Chart("Gain over choosing a tutorial at random", draw, finding.headline, note)
     )

@@ -73,13 +73,13 @@ def scene(past: Hiring, model: Hiring, *, sees_district: bool) -> Scene:
         )
     else:
         cause = (
-            f"The district reveals the group of {np.mean(model.in_east == model.is_b):.0%} of people, where "
-            "a guess gets 50%. "
+            f"Guessing the group from the district is right for {np.mean(model.in_east == model.is_b):.0%} "
+            "of people (chance is 50%). "
         ) + (
             "So the district is a proxy (a stand-in) for the group, and the model copies the old bias "
             "through it."
             if differs
-            else "That is too little for the model to copy a clear bias."
+            else "So the district says too little about the group to pass on a clear bias."
         )
     notice = (
         f"The gap in percentage points was {old_gap} in the past and is {new_gap} under the model. {cause}"

@@ -35,12 +35,12 @@ def scene(problem: Problem, *, late_deaths_count: bool) -> Scene:
         other = _best_reward(problem, problem.each_outcome(lambda outcome: outcome.idle))
         choice = f"The flight to sailor {sailor} earns {policy.value:+.2f}, and landing at once earns only"
     rule = (
-        "Deaths after the mission now count, so ending the mission early avoids no penalty."
+        "Deaths after the mission now count, so the UAV cannot avoid the penalty by landing early."
         if late_deaths_count
         else "Deaths after the mission cost nothing, so ending the mission early avoids the penalty."
     )
-    notice = f"{choice} {other:+.2f}. {rule} The solver does exactly what the rewards ask."
-    detail = f"This policy has the highest expected reward. {outlook}"
+    notice = f"{choice} {other:+.2f}. {rule} The UAV does exactly what the rewards ask."
+    detail = f"This policy (plan of action) has the highest expected reward. {outlook}"
     series = {"The optimal policy": list(policy.found.values()), "Best possible": list(best.values())}
     sailors = [f"Sailor {name}" for name in best]
     draw = upright_bars(sailors, series, "Chance of being found", ".2%", (theme.VIOLET, theme.GREY))

@@ -84,11 +84,14 @@ def compas_bps(first, second):
 def _(scene, first, second):
     assert heights(scene)["African-American"] == pytest.approx(RATES["African-American", first][:3])
     assert heights(scene)["Caucasian"] == pytest.approx(RATES["Caucasian", second][:3])
-    said = scene.notice.split(". ")[0].split(", but ")
+    said = re.split(r", but |\. ", scene.notice.partition("Their base rates")[0])
+    assert scene.notice.count(", but ") <= 1
     bps = compas_bps(first, second)
     for metric, value, label in zip(("FPR", "FNR", "PPV"), bps, scene.chart.figure.data[0].x, strict=True):
         (clause,) = [clause for clause in said if metric in clause]
-        assert ("cannot be" if value is None else "nearly equal" if value >= 95 else "differ") in clause
+        assert (
+            "both rates are zero" if value is None else "nearly equal" if value >= 95 else "differ"
+        ) in clause
         assert ("✓" in label) == ("nearly equal" in clause)
     assert numbers(scene.finding.headline) == [sum((value or 0) >= 95 for value in bps), 3, 95]
     best = max(min(value or 0 for value in compas_bps(*pair)) for pair in product(range(1, 11), repeat=2))
@@ -130,6 +133,7 @@ def _(scene, months, bps):
     assert numbers(scene.notice) == pytest.approx(
         [] if is_flat else [100 * min(test), 100 * max(test)], abs=0.051
     )
+    assert ("starts above α" in scene.notice) == (months == 1 and test[0] > 0.05)
     assert ("stays at or under α" in scene.notice) == all(evidence <= 0.05)
 
 
@@ -149,7 +153,10 @@ def _(scene, by, leave_out):
     assert f"flags {len(flagged) or 'none'} of the {kept.sum()} groups" in scene.finding.headline
     lowest = " & ".join(np.atleast_1d(ratios[kept].idxmin()))
     assert f"{ratios[kept].min():.3f}, for the group “{lowest}”" in scene.finding.detail
-    assert ("The flag rests" in scene.notice, "hides the flag" in scene.notice) == (any(flagged), any(hidden))
+    assert ("The flag is based" in scene.notice, "hides the flag" in scene.notice) == (
+        any(flagged),
+        any(hidden),
+    )
     assert all(" & ".join(key) in scene.notice for key in hidden.index)
     people = [groups["total"][flagged.index].sum()] * any(flagged)
     assert numbers(scene.notice) == people + [(~kept).sum()] * (not kept.all())
@@ -212,19 +219,20 @@ def _(scene, percent, sees):
 def _(scene, rows, delta):
     greedy, best_safe, learner = heights(scene)["Gain"]
     trials = trials_of(study_world(), rows, Safety(delta))
-    assert greedy > best_safe > learner == trials.gain
+    assert greedy > best_safe > learner == 10 * trials.gain
     assert numbers(scene.finding.headline) == [rows, round(100 * learner / greedy)]
     cells = pd.read_csv(sample_data.path("tutoring_summary.csv")).set_index(["gender", "tutorial"])
-    means = (cells["total_score"] / cells["students"] / 10).unstack()
+    means = (cells["total_score"] / cells["students"]).unstack()
     chosen = (0.25 * means.loc["female"] + 0.75 * means.loc["male"]).idxmax()
     harm = means.loc["female", chosen] - means.loc["female"].mean()
     assert numbers(scene.finding.detail) == pytest.approx(
-        [harm, 100 * trials.harm, trials.trials], abs=0.00051
+        [-harm, 100 * trials.harm, trials.trials], abs=0.0051
     )
+    assert "lowers the mean score of women" in scene.finding.detail
     steps = -np.diff(numbers(" ".join(scene.chart.figure.data[0].text)))
     refusals = [100 * (1 - trials.solution)] * (trials.solution < 1)
     assert numbers(scene.notice) == pytest.approx([*steps, *refusals])
-    assert ("on every log" in scene.notice) == (trials.solution == 1)
+    assert ("on every data set" in scene.notice) == (trials.solution == 1)
 
 
 @checks("A reward hack")
