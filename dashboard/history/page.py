@@ -12,8 +12,10 @@ from sample_data import histories, path
 
 PAPER, SAMPLE, OWN = "The paper", "Run a sample", "Run your file"
 CAPTIONS = {
-    PAPER: "Reconviction of US prisoners, as published by Jain and others, 2020.",
-    SAMPLE: "These criminal histories are synthetic, because the paper's data are restricted.",
+    PAPER: "US prisoners, from Jain and others, 2020. A window is the number of past arrests (cycles) that "
+    "the model sees.",
+    SAMPLE: "These criminal histories are synthetic. A window is the number of past events that the model "
+    "sees.",
     OWN: "Use any events with dates, such as arrests, loans or admissions.",
 }
 EXAMPLE = path(histories.FILE)

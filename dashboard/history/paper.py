@@ -15,6 +15,10 @@ from fairness_core.render.blocks import Block
 
 _FILES = ("bps_published_tables.csv", "bps_published_comparison.csv")
 _FOUR_FIFTHS = {"fpr": 80}
+_TERMS = (
+    "The model predicts reconviction. FPR and FNR are its false positive and false negative rates. TPR and "
+    "TNR are its true positive and true negative rates."
+)
 
 
 def draw(case: Case, choices: Case) -> None:
@@ -25,10 +29,6 @@ def draw(case: Case, choices: Case) -> None:
         sliders = st.container()
         with st.expander("More requirements"):
             rest, ranking = ask_for_the_rest(case, TABLES)
-        st.caption(
-            "A window is the number of past arrests (cycles) that the model sees for each person. Which "
-            "window makes the model least biased?"
-        )
 
     names = ["Windows ranked", "Tables 1 to 7", *(f"Figure {number}" for number in FIGURES)]
     tabs, opened = choices.tabs("paper-view", names)
@@ -47,6 +47,7 @@ def draw(case: Case, choices: Case) -> None:
             show(finding)
         with main:
             show(chart)
+            st.caption(_TERMS)
         if tabs[opened] is ranked:
             with ranked:
                 show(*standings)

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from dashboard.audit.data import open_in_audit
@@ -19,7 +18,7 @@ from fairness_core.audit.comparison.step import COMPARE
 from fairness_core.audit.metrics import METRICS
 from fairness_core.audit.options import Criteria, Details
 from fairness_core.audit.settings import Settings
-from fairness_core.base.progress import Progress, watched
+from fairness_core.base.progress import watched
 from fairness_core.history.comparison import THRESHOLD, HeldOutScores, WindowComparison
 from fairness_core.history.present import choice, comparison
 from fairness_core.history.rechoosing import Chooser
@@ -29,7 +28,11 @@ from fairness_core.render.spreadsheets import to_csv
 from fairness_core.tables import Categories, Table, Upload
 
 _METRICS = [metric for metric in METRICS if metric != "base_rate"]
-_CELLS_AT_A_TIME = 300_000
+_CELLS_AT_A_TIME, _CELLS_WITHOUT_PROGRESS = 300_000, 2_000_000
+_IS_ADVERSE = {
+    "A favourable outcome, such as being hired": False,
+    "An adverse outcome, such as being rated high-risk": True,
+}
 _VIEWS = ("Windows ranked", "By group", "Spread over repeats", "Predictions", "Method and notes")
 
 
@@ -129,6 +132,7 @@ def _take_away(case: Case, table: Table, result: WindowComparison, criteria: Cri
         "The predictions have one row for each test record of each repeat, with every window's decision and "
         "score."
     )
+    adverse = _ask_if_adverse(case, result) if case.private else True  # the sample predicts a conviction
     with st.container(horizontal=True, vertical_alignment="bottom"):
         best = result.selected or windows[0]
         window = case.ask(st.selectbox, "audited", "Window to audit", best, options=windows, width=160)
@@ -136,15 +140,12 @@ def _take_away(case: Case, table: Table, result: WindowComparison, criteria: Cri
             f"Audits this window's scores at a threshold of {THRESHOLD}, and compares the other windows with "
             "it. This replaces any predictions that you sent there before. Your own upload there is kept."
         )
-        if st.button("Open in the audit", type="primary", help=help):
-            with progress_bar() as progress:
-                upload = Upload(name, _to_csv(result.predictions(), progress))
-            if not case.private:  # the sample predicts a conviction
-                criteria = criteria.replaced({"adverse": True})
-            open_in_audit(upload, _audit_settings(result, window, criteria), case)
-        st.download_button(
-            "Download predictions", lambda: to_csv(result.predictions()), name, "text/csv", on_click="ignore"
-        )
+        is_opened = st.button("Open in the audit", type="primary", help=help, disabled=adverse is None)
+    if is_opened:
+        settings = _audit_settings(result, window, criteria.replaced({"adverse": adverse}))
+        open_in_audit(Upload(name, _written(result)), settings, case)
+    with st.container(horizontal=True):
+        _offer_predictions(result, name)
         subtitle = table.name if case.private else "Synthetic criminal histories"
         st.download_button(
             "Download report",
@@ -155,10 +156,36 @@ def _take_away(case: Case, table: Table, result: WindowComparison, criteria: Cri
         )
 
 
-def _to_csv(frame: pd.DataFrame, progress: Progress) -> bytes:
+def _ask_if_adverse(case: Case, result: WindowComparison) -> bool | None:
+    """Returns None until the visitor answers. A guess could reverse the audit's finding."""
+    settings = result.settings
+    side = case.ask(
+        st.radio,
+        f"side.{settings['label']}.{settings['positive']}",
+        "To open the audit, first say what a positive prediction means for the person",
+        None,
+        options=list(_IS_ADVERSE),
+        horizontal=True,
+        help="The audit needs this answer to say which group is worse off.",
+    )
+    return _IS_ADVERSE.get(side)
+
+
+def _offer_predictions(result: WindowComparison, name: str) -> None:
+    """A download button cannot show progress, so a large file is written before it is offered."""
+    offer = partial(st.download_button, "Download predictions", file_name=name, mime="text/csv")
+    if result.trial.cells <= _CELLS_WITHOUT_PROGRESS:
+        offer(lambda: to_csv(result.predictions()), on_click="ignore")
+    elif st.button("Prepare the predictions file", help="The file is large. You can download it afterwards."):
+        offer(_written(result), on_click="ignore")
+
+
+def _written(result: WindowComparison) -> bytes:
+    frame = result.predictions()
     header, rows = to_csv(frame.head(0)), _CELLS_AT_A_TIME // frame.shape[1]
-    starts = watched(range(0, len(frame), rows), progress, "Writing the predictions")
-    return header + b"".join(to_csv(frame.iloc[start : start + rows])[len(header) :] for start in starts)
+    with progress_bar() as progress:
+        starts = watched(range(0, len(frame), rows), progress, "Writing the predictions")
+        return header + b"".join(to_csv(frame.iloc[start : start + rows])[len(header) :] for start in starts)
 
 
 def _audit_settings(result: WindowComparison, window: str, criteria: Criteria) -> Settings:

@@ -106,6 +106,11 @@ class HeldOutScores:
             missing=self._missing,
         )
 
+    @property
+    def cells(self) -> int:
+        """The number of decisions and scores in `predictions`."""
+        return 2 * len(self._tested) * len(self._scores)
+
     def predictions(self, *, scores: bool) -> pd.DataFrame:
         records, tested = self.records, self._tested
         columns: dict[str, Any] = {

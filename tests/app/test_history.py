@@ -4,6 +4,7 @@ import random
 import re
 import threading
 import time
+from contextlib import nullcontext
 from itertools import cycle
 
 import numpy as np
@@ -14,6 +15,7 @@ from dashboard.audit.data import SAVED
 from dashboard.history import results, runs
 from dashboard.shared import memory
 from dashboard.shared.waiting import time_left
+from fairness_core.audit.settings import Settings
 from fairness_core.base import jobs
 from fairness_core.history import compare_windows
 from fairness_core.history.training import held_out
@@ -21,6 +23,9 @@ from fairness_core.tables import Upload, open_table
 from sample_data import histories
 from tests.app.wandering import Visitor, changing, has_the_findings, wander
 
+SIDE = "To open the audit, first say what a positive prediction means for the person"
+FAVOURABLE = "A favourable outcome, such as being hired"
+ADVERSE = "An adverse outcome, such as being rated high-risk"
 EVENTS = histories.arrests(150).assign(group=lambda f: f.group.where(f.person % 10 > 0, "C"))
 
 
@@ -211,7 +216,7 @@ def test_predictions_that_are_open_in_the_audit_go_with_their_file(trainer):
     trainer.allow.release()
     app = started(uploaded(EVENTS), "0 1")
     until(lambda: finding(app.run()))
-    on_tab(app.press("Cancel"), "Predictions").press("Open in the audit")
+    on_tab(app.press("Cancel"), "Predictions").give(SIDE, FAVOURABLE).press("Open in the audit")
     handed = app.case
     assert app.page.name == "audit"
     assert app.findings
@@ -231,7 +236,7 @@ def test_the_audit_gets_the_scores_and_gives_the_same_numbers(trainer, monkeypat
     trainer.allow.release(2)
     app = on_tab(finished(started(uploaded(EVENTS), "0 1")), "Predictions")
     predictions = app.download("Download predictions")
-    handed = app.give("Window to audit", "1").press("Open in the audit").case
+    handed = app.give("Window to audit", "1").give(SIDE, FAVOURABLE).press("Open in the audit").case
     assert handed.files["main"].upload.content.decode() == predictions
     settings = json.loads(handed.files[SAVED].upload.content)
     assert (settings["roles"]["score"], settings["criteria"]["threshold"]) == (["score_1"], 0.5)
@@ -242,6 +247,27 @@ def test_the_audit_gets_the_scores_and_gives_the_same_numbers(trainer, monkeypat
     ranked = next(table.value for table in app.dataframe if "Worst BPS" in table.value)
     accuracies = {f"score_{w}": f"{(rows[f'window_{w}'] == rows['outcome']).mean():.1%}" for w in (0, 1)}
     assert dict(zip(ranked["Model"], ranked["Accuracy"], strict=True)) == accuracies
+
+
+@pytest.mark.parametrize(("side", "adverse"), [(FAVOURABLE, False), (ADVERSE, True)])
+def test_an_upload_reaches_the_audit_only_when_its_outcome_has_a_side(trainer, side, adverse):
+    trainer.allow.release(2)
+    app = on_tab(finished(started(uploaded(EVENTS), "0 1")), "Predictions")
+    assert app.control(SIDE).value is None and app.control("Open in the audit").disabled
+    handed = app.give(SIDE, side).press("Open in the audit").case
+    assert Settings.load(handed.files[SAVED].upload.content, "settings").criteria.adverse is adverse
+
+
+def test_large_predictions_are_written_with_progress_before_they_are_offered(trainer, monkeypatch):
+    trainer.allow.release(2)
+    app = on_tab(finished(started(uploaded(EVENTS), "0 1")), "Predictions")
+    small, reported = app.download("Download predictions"), []
+    monkeypatch.setattr(results, "_CELLS_WITHOUT_PROGRESS", 10)
+    monkeypatch.setattr(results, "_CELLS_AT_A_TIME", 100)
+    assert not app.run().controls("Download predictions")
+    monkeypatch.setattr(results, "progress_bar", lambda: nullcontext(lambda _, task: reported.append(task)))
+    assert app.press("Prepare the predictions file").download("Download predictions") == small
+    assert reported.count("Writing the predictions") > 1
 
 
 def test_a_standing_fits_its_column_and_the_reasons_are_listed_in_full():

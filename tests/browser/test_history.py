@@ -42,6 +42,7 @@ def test_from_an_upload_to_its_predictions_in_the_audit_and_back(visit):
     assert predictions.groupby("repeat").person.nunique().nunique() == 1
     assert {"window_0", "window_2", "score_2", "outcome"} <= set(predictions)
 
+    page.get_by_text("An adverse outcome, such as").click()
     page.get_by_role("button", name="Open in the audit").click()
     expect(page.get_by_text(f"uses {len(predictions):,} of {len(predictions):,} rows")).to_be_visible()
     settle(page)

@@ -38,6 +38,16 @@ def test_with_labels_of_pure_noise_no_window_beats_chance(events, roles):
     assert "learnt little" in comparison.finding(result).detail
 
 
+def test_a_four_fifths_flag_does_not_assume_that_a_positive_prediction_is_favourable(events, roles):
+    frame = events(500, 4)
+    is_first = frame[roles["group"]] == frame[roles["group"]].iloc[0]
+    frame["x"] += 1.5 * is_first
+    frame["y"] = (frame["x"] > 1).astype(int)
+    detail = comparison.finding(compare_windows(frame, **roles, window=[0], repeats=2, jobs=1)).detail
+    assert detail.count("four-fifths") == 1
+    assert "If a positive prediction is a favourable outcome, the four-fifths rule flags the group" in detail
+
+
 @pytest.mark.parametrize("model", MODELS)
 def test_a_signal_three_events_back_is_found_by_windows_of_three_and_more(events, roles, model):
     frame = events(500, 8)

@@ -24,7 +24,7 @@ def finding(choice: Choice, noun: str) -> Finding:
         f"Its worst Bias Parity Score (BPS, where 100 means equal rates) is {_score(winner.worst)}, on the "
         f"{METRICS[winner.worst_metric].name}. Its accuracy is {winner.accuracy:.1%}.",
         _without_history(choice.standings[0], winner),
-        *cautions(choice, winner),
+        *_cautions(choice, winner),
     ]
     detail = " ".join(filter(None, details))
     if choice.tied:
@@ -66,9 +66,18 @@ def ranking_with_reasons(choice: Choice) -> list[Block]:
     return [replace(sheet, frame=sheet.frame.assign(Standing=words)), *[Bullets(reasons)] * bool(reasons)]
 
 
+def _cautions(choice: Choice, winner: Standing) -> list[str]:
+    """The four-fifths rule is about the favourable outcome, and a run is not told which outcome that is."""
+    notes = cautions(choice, winner)
+    if winner.flag:
+        *notes, flag = notes
+        notes.append(f"If a positive prediction is a favourable outcome, {flag[0].lower()}{flag[1:]}")
+    return notes
+
+
 def _score(score: Score, target: float = 0) -> str:
     bps, low, high = (against(value, target) for value in (score.bps, score.low, score.high))
-    return bps if score.low == score.high else f"{bps} ({low} to {high})"
+    return bps if score.low == score.high else f"{bps} (confidence interval {low} to {high})"
 
 
 def _without_history(first: Standing, winner: Standing) -> str:
