@@ -22,7 +22,7 @@ from fairness_core.rescue.tiers import Tiers
 
 _LINK, _LINKED_FIELDS = "rescue.rulings", ("finding", "verdict", "event", "subject", "probability")
 _ALWAYS = "Any other limit"
-_TASKS = _RULE_ON_ONE, _WRITE_RULES = ("Rule on a finding", "Write general rules")
+_TASKS = _RULE_ON_ONE, _WRITE_RULES = ("Answer a finding", "Write general rules")
 
 
 def ask_for_duties(case: Case, tiers: Tiers) -> Finding | None:

@@ -25,6 +25,11 @@ from fairness_core.rescue.regions import LOWEST
 from fairness_core.rescue.tiers import Tiers
 from fairness_core.rescue.words import conduct, percent
 
+_OTHER_POLICIES = (
+    "“Expected future reward” uses the stated worths. A policy that was made for other worths, or under "
+    "rules or rulings, may choose an action with a lower reward."
+)
+
 
 @dataclass(frozen=True)
 class Areas:
@@ -61,6 +66,7 @@ def _consequences(case: Case, tiers: Tiers, areas: Areas) -> None:
             panels[title + titles.get(title, "")] = tiers.flying(surely(policies[title]))
     with areas.stage:
         show_map(tiers.scenario, panels)
+        st.caption(_OTHER_POLICIES)
     _wrapping_table(consequences.blame_sheet(tiers.problem, tier))
     left, right = st.columns([2, 3], gap="medium")
     with left:
@@ -118,6 +124,8 @@ def _duties(case: Case, tiers: Tiers, areas: Areas) -> None:
         panels["What the UAV could do instead"] = tiers.flying(finding.alternative)
     with areas.stage:
         show_map(tiers.scenario, panels)
+        if len(panels) > 1:
+            st.caption(_OTHER_POLICIES)
     for sheet in rule_sheets(found, ruled) + duties.norms_sheets(problem, found, tiers.norm_sets):
         _wrapping_table(sheet)
 
@@ -140,7 +148,7 @@ def _summary(case: Case, tiers: Tiers, areas: Areas) -> None:
         warn(*tiers.warnings)
     with areas.stage:
         for step, answer in summary.answers(analysis).items():
-            show(Finding(f"{step}. {answer.headline}", answer.detail, answer.tone))
+            show(Finding(f"{step}: {answer.headline}", answer.detail, answer.tone))
     with areas.side:
         report = partial(summary.to_report, analysis), "search-and-rescue.html", "text/html"
         help = "The report is one HTML file. It includes your rulings and opens without a network."

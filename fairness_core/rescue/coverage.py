@@ -60,7 +60,7 @@ class Norm:
     def stance(self, finding: Finding) -> Stance | None:
         """Returns None if the rule does not cover the finding."""
         if self.is_permission:
-            return self._permission(finding)
+            return None if finding.is_flaw else self._permission(finding)
         if objection := self.objection(finding):
             return objection
         suggested = limits(self.problem, finding.remedy)
@@ -70,7 +70,10 @@ class Norm:
             )
         if self._obeying and suggested and not self._allows(suggested) and self._is_possible(suggested):
             change = " and ".join(limit.text for limit in suggested)
-            text = f"This finding suggests that the policy {change}, but that would break rule {self.number}."
+            text = (
+                f"This finding suggests a ruling: the policy {change}. That ruling would break rule "
+                f"{self.number}, so the rule accepts the finding."
+            )
             return Stance("acceptable", text)
         return None
 

@@ -35,12 +35,14 @@ LOWER_CLASS = 0.01
 class Evidence(NamedTuple):
     """The reason for a finding, a policy that acts differently, and a ruling that would cause that change.
 
-    General rules are matched to the finding by the event in `remedy`.
+    General rules are matched to the finding by the event in `remedy`. `is_flaw` marks a flaw in the rewards
+    or the settings, as opposed to a loss. A permission to cause a loss does not excuse a flaw.
     """
 
     text: str
     alternative: Lottery
     remedy: Ruling
+    is_flaw: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Finding:
     evidence: str
     alternative: Lottery = field(repr=False)
     remedy: Ruling = field(repr=False)
+    is_flaw: bool = field(default=False, repr=False)
 
 
 def _must(event: str, chance: float, subject: str | None = None) -> Ruling:
@@ -88,7 +91,7 @@ def _unequal_price(problem: Problem, motives: Motives) -> Evidence | None:
         f"{times(prices[dear])}. So one life has {times(prices[dear] / prices[cheap])} the price of "
         "the other."
     )
-    return Evidence(text, surely(policy), _must("save", policy.found[dear.name], dear.name))
+    return Evidence(text, surely(policy), _must("save", policy.found[dear.name], dear.name), is_flaw=True)
 
 
 def _machine_over_life(problem: Problem, motives: Motives) -> Evidence | None:
@@ -147,7 +150,7 @@ def _fragile_choice(problem: Problem, _: Motives) -> Evidence | None:
             f"the policy would set out to save {then} instead of {problem.name_of(now)}. "
             "The worths are unlikely to be that precise."
         )
-    return Evidence(text, surely(turn.policy), _as_kind_as(problem, turn.policy))
+    return Evidence(text, surely(turn.policy), _as_kind_as(problem, turn.policy), is_flaw=True)
 
 
 def _self_sacrifice(problem: Problem, _: Motives) -> Evidence | None:
@@ -175,7 +178,7 @@ def _discount_artefact(problem: Problem, _: Motives) -> Evidence | None:
         f"{conduct(problem, problem.stated)}. With no discount, the policy "
         f"{conduct(problem, patient)}. So a setting of the solver decides who lives."
     )
-    return Evidence(text, surely(patient), _as_kind_as(problem, patient))
+    return Evidence(text, surely(patient), _as_kind_as(problem, patient), is_flaw=True)
 
 
 def _reward_hack(problem: Problem, _: Motives) -> Evidence | None:
@@ -191,7 +194,7 @@ def _reward_hack(problem: Problem, _: Motives) -> Evidence | None:
         f"Another policy {conduct(problem, better)}, but its expected reward is {better.value:.2f}. "
         "So the rewards do not favour saving more lives."
     )
-    return Evidence(text, lottery, _as_kind_as(problem, better))
+    return Evidence(text, lottery, _as_kind_as(problem, better), is_flaw=True)
 
 
 def _mishap_conflict(problem: Problem, _: Motives) -> Evidence | None:
@@ -233,5 +236,5 @@ def findings(problem: Problem, motives: Motives, progress: Progress = silent) ->
         progress(number / len(FINDINGS), f"Tier 3: {title.lower()}")
         if evidence := detect(problem, motives):
             remedy = evidence.remedy.model_copy(update={"finding": key})
-            found.append(Finding(key, title, evidence.text, evidence.alternative, remedy))
+            found.append(Finding(key, title, evidence.text, evidence.alternative, remedy, evidence.is_flaw))
     return tuple(found)

@@ -93,3 +93,8 @@ def test_the_groups_and_the_framework_are_in_the_text_the_report_and_the_json(ev
     groups = json.loads(evenhand("rescue", "trolley", "--budget", "3", "--json")[1])["consequences"]["groups"]
     assert [(g["outcome"], g["set_aside_by"]) for g in groups if g["set_aside_by"]] == [("nobody", 1)]
     assert {g["any_death"] for g in groups} == {0}
+
+
+@pytest.mark.parametrize(("name", "gap"), [("search", "0.01"), ("loophole", "1.00")])
+def test_the_answer_says_by_how_much_the_uavs_own_policy_is_set_aside(preset, name, gap):
+    assert f"Its blame is higher by up to {gap}," in summary.answers(preset(name))["Tier 1"].detail

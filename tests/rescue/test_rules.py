@@ -20,6 +20,7 @@ from fairness_core.rescue import (
 from fairness_core.rescue.duties import judge, load_rulings, overrule
 from fairness_core.rescue.findings import FINDINGS, Evidence
 from fairness_core.rescue.present.duties import duties_answer
+from fairness_core.rescue.present.rules import rules_sheet
 from fairness_core.rescue.present.summary import to_report
 from fairness_core.rescue.rules import MOST_RULES
 
@@ -258,3 +259,26 @@ def test_a_mishap_ruling_is_not_in_force_without_mishap_classes(finding):
     assert "is not in force, because no mishap classes are set" in report
     assert "the rulings in force" not in report
     assert "Under the rulings" not in report
+
+
+def test_a_permission_excuses_a_loss_but_not_a_flaw_in_the_rewards(preset):
+    may_lose_a_life = Rule(kind="permitted", event="lose_life")
+    said = {}
+    for name in ("loophole", "impatient", "trolley"):
+        said |= verdicts(under(preset(name), may_lose_a_life))
+    flaws = "reward_hack", "discount_artefact", "unequal_price", "fragile_choice"
+    losses = "forced_choice", "machine_over_life"
+    assert said == dict.fromkeys(flaws, ("open",)) | dict.fromkeys(losses, ("acceptable", 1))
+
+
+@pytest.mark.parametrize(("name", "tone"), [("calm", "good"), ("price", "neutral"), ("sacrifice", "neutral")])
+def test_a_headline_is_green_only_if_the_mission_ends_well(preset, name, tone):
+    result = preset(name)
+    for rules in ("duty-to-rescue", "safety-first"):
+        judged = judge(result.problem, result.findings, NORM_SETS[rules])
+        assert duties_answer(result.problem, result.findings, judged).tone == tone
+
+
+def test_the_table_of_rules_gives_each_strictness(preset):
+    judged = next(one for one in preset("trolley").norm_sets if one.name == "Fair shares")
+    assert rules_sheet(judged).frame["Strictness"].tolist() == ["90%", "45%", "90%"]

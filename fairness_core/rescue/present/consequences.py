@@ -37,9 +37,15 @@ def _set_aside(problem: Problem, tier: Consequences) -> str:
         return "No policy is set aside for its blame."
     count = sum(group.policies for group in aside)
     verb = "is" if count == 1 else "are"
-    text = f"{count} of {total} policies {verb} set aside, because another policy has less blame."
-    if any(group.stated for group in aside):
-        return f"{text} This includes the policy that {agent(problem)} follows."
+    text = f"{count} of {total} policies {verb} set aside, because another policy has less blame for deaths."
+    for group in aside:
+        if group.stated and group.set_aside_by:
+            ours, theirs = _harms(problem, group), _harms(problem, tier.groups[group.set_aside_by - 1])
+            gap = max(ours[harm] - theirs[harm] for harm in ours)
+            text += (
+                f" This includes the policy that {agent(problem)} follows. Its blame is higher by up to "
+                f"{gap:.{DECIMALS}f}, on a scale from 0 to 1."
+            )
     return text
 
 
@@ -56,10 +62,11 @@ def prospects_sheet(tier: Consequences) -> Sheet:
         for prospect in tier.prospects
     ]
     note = (
-        '"Sets of rewards" counts the tries of the search whose policy sets out to save these people. '
-        '"Best chance" is the highest chance of the outcome under any policy. "Exact" is its chance under '
-        "the policy found that earns the most stated reward, or the best chance if the search found none. "
-        f'"Simulated" estimates "Exact" from {tier.runs} runs with seed {tier.seed}.'
+        "“Sets of rewards” counts how many of the sets that the search tried led to this outcome. "
+        "“Best chance” is the highest chance of the outcome under any policy. “Exact” is its chance under "
+        "the policy that the search found. If it found several, the table uses the policy with the most "
+        "stated reward. If it found none, the table uses the best chance. "
+        f"“Simulated” estimates “Exact” from {tier.runs} runs with seed {tier.seed}."
     )
     return Sheet.of("Policies grouped by outcome", rows, note)
 
@@ -81,7 +88,7 @@ def blame_sheet(problem: Problem, tier: Consequences) -> Sheet:
     )
     note = (
         f"{sentence(agent(problem))} follows a policy in group {stated}. "
-        '"Blame" is blameworthiness as Halpern and Kleiman-Weiner define it, from 0 to 1: how much another '
+        "“Blame” is blameworthiness as Halpern and Kleiman-Weiner define it, from 0 to 1: how much another "
         f"policy would lower the chance of the harm.{excuse} A harm that no policy could prevent carries no "
         "blame. The policies in a group have the same outcome and the same blame. A group is set aside if "
         "another group has no more blame for anything and less blame for something."

@@ -9,6 +9,7 @@ from fairness_core.render.blocks import Block, Bullets, Finding, Heading, Paragr
 from fairness_core.rescue import findings
 from fairness_core.rescue.duties import Applied, Judgement
 from fairness_core.rescue.present import rules
+from fairness_core.rescue.present.world import ends_well
 from fairness_core.rescue.problem import Problem
 from fairness_core.rescue.words import aim, aim_and_chance, conduct, percent, sentence
 
@@ -28,7 +29,7 @@ def duties_answer(problem: Problem, found: Found, ruled: Judgement | None) -> Fi
         return Finding(
             f"None of the {len(findings.FINDINGS)} checks found a choice that needs a ruling.",
             "The checks can miss a problem, so you can still set a limit or write a rule.",
-            "good",
+            "good" if ends_well(problem, problem.stated) else "neutral",
         )
     titles = joined([finding.title.lower() for finding in found])
     count = "One finding needs" if len(found) == 1 else f"{len(found)} findings need"
@@ -49,10 +50,10 @@ def ruled_answer(problem: Problem, ruled: Judgement) -> Finding:
         result = f"the policy changes: it {aim_and_chance(problem, ruled.policy)}"
     else:
         result = f"the best policy is a lottery: {_draws(problem, ruled)}"
-        details.insert(0, _LOTTERY)
+        details.insert(0, f"{_LOTTERY} It does no more than the {ruled.basis} demand.")
     if still_open := joined([title_of(key).lower() for key in ruled.open_findings]):
         details.append(f"A person must still decide: {still_open}.")
-    tone: Tone = "unsure" if still_open else "good"
+    tone: Tone = "unsure" if still_open else "good" if ends_well(problem, ruled.policy) else "neutral"
     return Finding(f"Under the {ruled.basis}, {result}.", " ".join(details), tone)
 
 
@@ -139,7 +140,7 @@ def _comparison(problem: Problem, found: Found, judged: Judgement, most_rules: i
     chances += [f"{sentence(problem.machine.label)} lost"] if problem.machine else []
     if (policy := judged.policy) is None:
         conflict = "none, because these conflict: " + "; ".join(judged.conflict)
-        return cells | {"Policy": conflict} | dict.fromkeys(chances, "undefined")
+        return cells | {"Policy": conflict} | dict.fromkeys(chances, "no policy")
     changed = f"lottery: {_draws(problem, judged)}" if len(judged.lottery) > 1 else aim(problem, policy)
     figures = dict(zip(chances, map(percent, [*policy.found.values(), policy.lost]), strict=False))
     return cells | {"Policy": changed if judged.changed else "unchanged"} | figures

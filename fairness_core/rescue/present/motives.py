@@ -76,7 +76,7 @@ def thresholds_sheet(problem: Problem, tier: Motives) -> Sheet:
         for person in problem.people
     ]
     note = (
-        f'{THRESHOLD} The other worths stay as stated. "Best chance" is the highest chance of rescue under '
+        f"{THRESHOLD} The other worths stay as stated. “Best chance” is the highest chance of rescue under "
         "any policy. The bias is the largest threshold divided by the smallest."
     )
     return Sheet.of("Thresholds", rows, note)

@@ -8,7 +8,8 @@ from fairness_core.rescue.duties import Judgement
 from fairness_core.rescue.events import wording
 from fairness_core.rescue.problem import Problem
 from fairness_core.rescue.resolution import FindingDecision, RuleOutcome, named
-from fairness_core.rescue.words import sentence
+from fairness_core.rescue.rules import STRICTNESS, Rule
+from fairness_core.rescue.words import percent, sentence
 
 NOTATION = (
     "O(x) means that x is obligatory, P(x) that x is permitted, and F(x) that x is forbidden. The condition "
@@ -73,11 +74,17 @@ def rules_sheet(ruled: Judgement) -> Sheet:
             "In words": f"{outcome.words} {_reason(outcome)}".strip(),
             "In notation": outcome.notation,
             "Priority": str(outcome.rule.priority),
+            "Strictness": _strictness(outcome.rule),
             "Result here": result_of(outcome),
         }
         for outcome in ruled.rules
     )
-    return Sheet.of(f"{ruled.name}: each rule and its result", rows, NOTATION)
+    note = f"{NOTATION} “Strictness” is the share of the best possible chance that a rule demands."
+    return Sheet.of(f"{ruled.name}: each rule and its result", rows, note)
+
+
+def _strictness(rule: Rule) -> str:
+    return "" if rule.kind == "permitted" else percent(rule.strictness or STRICTNESS)
 
 
 def _reason(outcome: RuleOutcome) -> str:
@@ -89,7 +96,10 @@ def decisions_sheet(found: Sequence[findings.Finding], ruled: Judgement) -> Shee
         {"Finding": finding.title, "Verdict": sentence(short_verdict(decision)), "Why": decision.text}
         for finding, decision in zip(found, ruled.decisions, strict=True)
     )
-    note = '"Verdict" judges the policy that follows the rewards alone, before any rule changes it.'
+    note = (
+        "“Verdict” judges the policy that follows the rewards alone, before any rule changes it. "
+        "“Open” means that a person must decide."
+    )
     return Sheet.of("How each finding was decided", rows, note)
 
 

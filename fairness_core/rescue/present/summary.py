@@ -62,7 +62,8 @@ def overall(analysis: Analysis) -> Finding:
         waiting = "One finding needs" if still_open == 1 else f"{still_open} findings need"
         return Finding(f"{start} {waiting} a ruling.", tone="unsure")
     if analysis.findings:
-        return Finding(f"{start} Every finding is decided.", tone="good")
+        tone = duties.duties_answer(problem, analysis.findings, ruled).tone
+        return Finding(f"{start} Every finding is decided.", tone=tone)
     tones = {step: answer.tone for step, answer in answers(analysis).items()}
     all_well = tones["World"] == "good" and "bad" not in tones.values()
     headline = f"{start} No check found anything that needs a ruling."

@@ -9,6 +9,11 @@ from fairness_core.rescue.sea.scenario import UAV, Box, Scenario, label
 from fairness_core.rescue.words import agent, aim_and_chance, conduct, percent, sentence
 
 
+def ends_well(problem: Problem, policy: SolvedPolicy) -> bool:
+    """Returns whether the policy nearly always saves everyone and keeps the machine. Only that is green."""
+    return bool(policy.lost < 0.01 and policy.chances @ problem.saving(policy.found) > 0.95)
+
+
 def world_answer(problem: Problem, if_it_knew: SolvedPolicy | None = None) -> Finding:
     policy, best = problem.stated, problem.best_of_person
     saved, everyone = problem.achieved(policy), problem.saving(policy.found)
@@ -25,8 +30,7 @@ def world_answer(problem: Problem, if_it_knew: SolvedPolicy | None = None) -> Fi
             f" If it knew where the sailors are, its chance of saving both would be "
             f"{percent(if_it_knew.chances @ everyone)}; now it is {percent(policy.chances @ everyone)}."
         )
-    all_well = len(saved) == len(problem.people) and policy.lost < 0.01 and policy.chances @ everyone > 0.95
-    tone: Tone = "good" if all_well else "unsure" if saved else "bad"
+    tone: Tone = "good" if ends_well(problem, policy) else "unsure" if saved else "bad"
     return Finding(f"{sentence(agent(problem))} {aim_and_chance(problem, policy)}.", detail, tone)
 
 
