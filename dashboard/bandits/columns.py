@@ -39,7 +39,7 @@ def ask_about_the_shop(case: Case) -> dict[str, Any]:
 
 
 def ask_for_roles(case: Case, table: Table) -> dict[str, Any] | None:
-    """The options of `LogRoles`, once the group, the arm and the reward are known."""
+    """Returns the options of `LogRoles`, once the group, the arm and the reward are known."""
     with st.expander("Columns, guardrails and features", expanded=_main_columns(case.quiet, table) is None):
         if (roles := _main_columns(case, table)) is None:
             st.info("Answer the questions above, or choose the columns of the group, the arm and the reward.")
@@ -92,7 +92,7 @@ def _main_columns(case: Case, table: Table) -> dict[str, Any] | None:
 
 
 def _ask_for_range(case: Case, table: Table, column: str, noun: str, places: Any) -> tuple[list[float], bool]:
-    """The lowest and highest possible values, and whether less is better."""
+    """Asks for the lowest and highest possible values, and whether less is better."""
     ends = case.remember(
         "range", (table.key, column), lambda: guessing.guess_reward_range(table, column), most=12
     )

@@ -45,7 +45,7 @@ def ask_for_sliders(case: Case, rest: BanditCase, *, replays: bool) -> BanditCas
 
 
 def ask_what_to_ship(case: Case, opened: OpenLog) -> dict[str, Any]:
-    """The baseline and any named policy, as options of `Shipping`."""
+    """Asks for the baseline and for a policy to test, and returns them as options of `Shipping`."""
     about, helps = (
         opened.bandits.whole_log.about,
         {name: one.option for name, one in Shipping.keywords().items()},
@@ -88,14 +88,17 @@ def ask_what_to_ship(case: Case, opened: OpenLog) -> dict[str, Any]:
 
 
 def with_shipping(bandits: BanditCase, answers: dict[str, Any]) -> BanditCase:
-    """A typed mix is checked only here, once every control has been drawn."""
+    """Returns the case with the shipping options.
+
+    A typed mix is checked here, after every control is drawn.
+    """
     if isinstance(policy := answers.get("policy"), tuple):
         answers = answers | {"policy": typed_shares("policy", *policy)}
     return replace(bandits, shipping=bandits.shipping.replaced(answers))
 
 
 def _ask_for_losses(case: Case, about: About) -> dict[str, float]:
-    """A margin for each outcome, in its own units."""
+    """Asks for a margin for each outcome, in that outcome's units."""
     help = (
         "The loss that you allow for a group, in this column's own units. An outcome that the policy does "
         "not improve needs a margin."
@@ -183,7 +186,7 @@ def _ask_for_share(case: Case, opened: OpenLog, minority: str) -> dict[str, floa
 def _ask_for_safety(
     case: Case, minority: str, groups: tuple[str, ...], notes: list[str], losses: dict[str, float] | None
 ) -> Safety:
-    """Where `losses` have been asked for in the outcomes' own units, the margin is not asked for again."""
+    """Asks for the options of `Safety`. It skips the margin if `losses` already gives the margins."""
     algorithm = case.field(SafetyOptions, "preset", options=list(_ALGORITHMS), format_func=_ALGORITHMS.get)
     fixed = algorithm != "default"
     bound = case.field(SafetyOptions, "bound", format_func=lambda key: BOUNDS[key].name, disabled=fixed)

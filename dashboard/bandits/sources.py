@@ -34,7 +34,7 @@ class OpenLog:
 
     @property
     def is_experiment(self) -> bool:
-        """Whether the question is what to ship. Otherwise it is how the learners differ."""
+        """Returns True if the page asks what to ship, and False if it only compares the learners."""
         return self.source in (SHOP, UPLOAD)
 
 

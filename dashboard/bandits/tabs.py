@@ -41,7 +41,7 @@ _TOO_FEW = "The ordinary bandits are not shown, because they need two rows for e
 def ask_for_view(
     case: Case, opened: OpenLog
 ) -> tuple[DeltaGenerator, str, Callable[[Case, BanditCase], None]]:
-    """The tab that is open, its name, and what draws it."""
+    """Returns the open tab, its name, and the function that draws it."""
     views = {
         **(deciding.VIEWS if opened.is_experiment else {}),
         "Harm and help": _overview,
@@ -58,7 +58,7 @@ def ask_for_view(
 
 
 def comparison_of(bandits: BanditCase, *, repeated: bool = False) -> Comparison:
-    """A log that is too thin to replay still gets the safe learner's answer."""
+    """Returns the comparison. If the log is too small to replay, only the safe learner is in it."""
     return bandits.comparison(bandits=bandits.log.counts.min() >= 2, repeated=repeated)
 
 

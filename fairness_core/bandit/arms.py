@@ -29,7 +29,7 @@ class ArmEffect:
 
 
 def baseline_means(experiment: Experiment, attribute: int, outcome: int, baseline: int | None) -> np.ndarray:
-    """Each group's scaled mean under the baseline."""
+    """Returns each group's scaled mean under the baseline."""
     sums = experiment.sums[attribute][outcome]
     if baseline is None:
         return divide(sums[0, 1].sum(axis=1), sums[0, 0].sum(axis=1))

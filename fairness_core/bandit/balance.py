@@ -34,7 +34,10 @@ def about_other_columns(
     experiment: Experiment,
     one_each: np.ndarray | slice,
 ) -> list[Doubt]:
-    """`keep` picks the experiment's rows from the table, and `one_each` a row for each person from those."""
+    """Checks that the arms are balanced on the table's other columns.
+
+    `keep` selects the experiment's rows from the table. `one_each` then selects one row for each person.
+    """
     others = (
         [one for one in profiles(table) if one.name not in taken] if set(table.columns) - {*taken} else []
     )
@@ -62,7 +65,10 @@ def _several_rows(name: str, people: int, rows: int) -> Doubt:
 
 
 def imbalance(experiment: Experiment, features: list[Feature], rows: np.ndarray | slice) -> list[Doubt]:
-    """In a randomised experiment, a column that was recorded earlier looks the same in every arm."""
+    """Checks one column.
+
+    In a randomised experiment, a column recorded earlier looks the same in every arm.
+    """
     about, log = experiment.about, experiment.log
     banded = {feature.name: feature.banded(feature.cuts(_BANDS))[rows] for feature in features}
     banded |= {name: codes[rows] for name, codes in zip(about.protected, experiment.groups, strict=True)}
@@ -83,7 +89,10 @@ def imbalance(experiment: Experiment, features: list[Feature], rows: np.ndarray 
 
 
 def _tails(codes: np.ndarray, arm: np.ndarray, weight: np.ndarray, arms: int) -> np.ndarray:
-    """For each value and arm, the chance of a gap as wide between the value's share there and overall."""
+    """Returns a p-value for each value and arm.
+
+    It compares the value's share in the arm with its overall share.
+    """
     cell, size = codes.astype(np.intp) * arms + arm, (int(codes.max()) + 1) * arms
     first, second = (np.bincount(cell, w, size).reshape(-1, arms) for w in (weight, weight**2))
     rows = np.bincount(codes)[:, None]

@@ -71,7 +71,7 @@ class BanditCase:
         return self._of_log(step, (self.sampling.rows, self.sampling.seed, key), compute)
 
     def remember(self, kind: str, compute: Callable[[], T]) -> T:
-        """For what depends on every option, such as a chart."""
+        """Caches a result that depends on every option, such as a chart."""
         return self._of_log(kind, (self._asked, self.replaying), compute)
 
     @property
@@ -88,7 +88,7 @@ class BanditCase:
 
     @property
     def experiment(self) -> Experiment:
-        """The rows that the learners see."""
+        """Returns the rows that the learners see."""
         log, rows, seed = self.whole_log, self.sampling.rows, self.sampling.seed
         if rows is None:
             return self.whole
@@ -104,7 +104,10 @@ class BanditCase:
 
     @property
     def is_plain(self) -> bool:
-        """Whether one reward is learned for one attribute against the logged mix, as simulations assume."""
+        """Returns whether there is one reward, one group column and the logged mix as the baseline.
+
+        The simulations assume all three.
+        """
         return not beyond_the_log(self.whole, self.shipping)
 
     @property
@@ -122,7 +125,7 @@ class BanditCase:
         return decide(prepared, asked, self.safety, self.sampling.share, self.progress)
 
     def regions(self) -> Regions | None:
-        """The policies that look safe, where three arms let them be drawn."""
+        """Returns the policies that look safe. They can be drawn only if there are three arms."""
         if self.log.shape[1] != 3 or not self.is_plain:
             return None
         tested = [test.passed is not None for test in self.safe.groups.values()]
@@ -131,12 +134,15 @@ class BanditCase:
 
     @property
     def truth(self) -> Log | None:
-        """The whole log, if it is the synthetic study. That study is built to have exactly its cell means."""
+        """Returns the whole log if it is the synthetic study, whose cell means are its true means."""
         is_study = self.whole_log.size == _STUDY_ROWS and self.table.digest == _STUDY_SHA256
         return self.whole_log if self.simulates or is_study else None
 
     def comparison(self, *, bandits: bool = True, repeated: bool = True) -> Comparison:
-        """If it is `repeated`, the safe learner's harmful runs are counted too, which takes a moment."""
+        """Compares the learners.
+
+        With `repeated`, it also counts the safe learner's harmful runs, which is slower.
+        """
         repeated = repeated and self.is_plain
         return self.remember(f"comparison {bandits} {repeated}", lambda: self._compare(bandits, repeated))
 
@@ -174,7 +180,9 @@ class BanditCase:
                 yield self._replay_key(learner, how), replay(rewards, learner, how)
 
     def curve(self, hard_world: str | None, bound: str, trials: int) -> SizeCurve:
-        """The safe learner against data size: in a hard world, or in the one that the whole log describes."""
+        """Returns the safe learner's results by data size, in a hard world or in a world built from the whole
+        log.
+        """
         log, share, seed = self.whole_log, self.sampling.share, self.sampling.seed
         protect = ("minority", "majority")[: len(self.safety.protect)] if hard_world else self.safety.protect
         safety = replace(self.safety, bound=bound, protect=protect)

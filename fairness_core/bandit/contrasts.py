@@ -34,10 +34,11 @@ def change_limits(
     fitted: bool,
     risk: float = RISK,
 ) -> Limits:
-    """Each group's change from the policy `against`, or from the mean logged reward if that is None.
+    """Returns an interval for each group's change from the policy `against`.
 
-    For a policy that was `fitted` to these rows, the limits hold for all policies at once (Scheffé).
-    To get limits for several policies, give `policies` a further axis in front.
+    If `against` is None, the change is from the mean logged reward. If the policy was `fitted` to these rows,
+    the intervals hold for all policies at once (Scheffé's method). For several policies, add a first axis to
+    `policies`.
     """
     groups, arms = sums.shape[2:]
     weights = (policies if against is None else policies - against) * np.ones((groups, arms))
@@ -71,9 +72,10 @@ def _cells(sums: np.ndarray, floor: float | None) -> tuple[np.ndarray, np.ndarra
 
 
 def _reach(room: np.ndarray, variance: np.ndarray, size: np.ndarray, z_squared: float) -> np.ndarray:
-    """How far a mean may lie towards an end of the range that is `room` away.
+    """Returns how far the true mean may lie towards an end of the range. `room` is the distance to that end.
 
-    It moves as much of the rewards to that end as a score test allows. For 0s and 1s, that is Wilson's limit.
+    It moves as many rewards to that end as a score test allows. For rewards of 0 and 1, the result is
+    Wilson's interval.
     """
     spread, room = size * variance, np.maximum(room, 1e-12)
     a, b, c = size + z_squared, z_squared * (room - spread / room), z_squared * spread

@@ -31,12 +31,12 @@ class Experiment:
 
     @property
     def groups(self) -> tuple[np.ndarray, ...]:
-        """Each attribute's codes."""
+        """Returns the group codes of each group column."""
         return self.log.group, *self.more_groups
 
     @property
     def results(self) -> tuple[np.ndarray, ...]:
-        """Each outcome, scaled so that 0 is the worst and 1 the best."""
+        """Returns each outcome, scaled so that 0 is the worst and 1 is the best."""
         return self.log.reward, *self.guardrails
 
     @cached_property
@@ -53,7 +53,7 @@ class Experiment:
         )
 
     def view(self, attribute: int, outcome: int = 0) -> Log:
-        """The log of one attribute and one outcome."""
+        """Returns the log of one group column and one outcome."""
         if not attribute:
             return replace(self.log, reward=self.results[outcome]) if outcome else self.log
         column, names = list(self.about.protected.items())[attribute]
@@ -64,13 +64,13 @@ class Experiment:
 
     @cached_property
     def counts(self) -> list[np.ndarray]:
-        """Each attribute's rows, by group and arm."""
+        """Returns the number of rows by group and arm, for each group column."""
         logs = map(self.view, range(len(self.groups)))
         return [np.bincount(log.cell, minlength=np.prod(log.shape)).reshape(log.shape) for log in logs]
 
     @cached_property
     def units(self) -> list[np.ndarray]:
-        """The same as `counts`, but where people are known, each counts once in a cell."""
+        """Returns `counts`, except that each person counts once in a cell if people are identified."""
         if self.person is None:
             return self.counts
         found = []
@@ -82,7 +82,10 @@ class Experiment:
 
     @cached_property
     def sums(self) -> list[list[np.ndarray]]:
-        """`Log.sums` for each attribute and outcome. Where people are known, each counts once."""
+        """Returns `Log.sums` for each group column and outcome.
+
+        If people are identified, each counts once.
+        """
         views = [[self.view(a, o) for o in range(len(self.results))] for a in range(len(self.groups))]
         if self.person is None:
             return [[log.sums for log in logs] for logs in views]
@@ -91,7 +94,9 @@ class Experiment:
     def limits(
         self, attribute: int, outcome: int, policies: np.ndarray, baseline: int | None, risk: float = RISK
     ) -> Limits:
-        """Each group's scaled change under a policy that was not fitted to these rows."""
+        """Returns an interval for each group's scaled change, under a policy that was not fitted to these
+        rows.
+        """
         against = self.log.against(baseline)
         if attribute and against is not None:
             against = self.log.common_baseline(baseline)
@@ -100,7 +105,7 @@ class Experiment:
 
 
 def _sums_of_people(logs: list[Log], person: np.ndarray) -> list[np.ndarray]:
-    """A person's rows on one arm become one row, which weighs as much as their share of the person's rows."""
+    """Merges a person's rows on one arm into one row, weighted by their share of that person's rows."""
     first = logs[0]
     groups, arms = first.shape
     _, member, rows = np.unique(person * groups + first.group, return_inverse=True, return_counts=True)

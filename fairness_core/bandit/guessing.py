@@ -180,7 +180,7 @@ def guess_person(table: Table) -> str | None:
 
 
 def guess_reward_range(table: Table, column: str) -> tuple[float, float]:
-    """Round numbers that hold every reward seen: 0 to 1, 10 or 100, and then 200, 500, 1,000 and so on."""
+    """Returns a round range that holds every reward: 0 to 1, 10, 100, 200, 500, 1,000 and so on."""
     cells = table.read([column], numeric=[column])[column]
     values = (as_ones_and_zeros(cells) or numbers(cells)).values
     if np.isnan(values).all():

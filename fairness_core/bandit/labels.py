@@ -37,7 +37,7 @@ def _shared_start(first: str, second: str) -> int:
 
 
 def _cut(name: str, shared: int, most: int) -> str:
-    """`shared` is the number of leading characters that another name has too."""
+    """Shortens a name. `shared` is the number of leading characters that another name has too."""
     if len(name) <= most:
         return name
     if shared < most - 3:
@@ -45,5 +45,6 @@ def _cut(name: str, shared: int, most: int) -> str:
     head = most // 3
     room = most - head - 1
     word = max(name.rfind(" ", 0, shared) + 1, shared - room // 2)
-    tail = name[min(word, len(name) - room) :]
+    start = min(word, len(name) - room)
+    tail = name[name.find(" ", start - 1, word) + 1 or start :]  # starts at a whole word if it can
     return f"{name[:head]}…{tail if len(tail) <= room else tail[: room - 1] + '…'}"

@@ -88,11 +88,11 @@ class About:
         )
 
     def the_group(self, name: str, attribute: str = "") -> str:
-        return f'the group "{self.group_label(name, attribute)}"'
+        return f"the group “{self.group_label(name, attribute)}”"
 
     def the_groups(self, keys: Iterable[str]) -> str:
         """Returns the first few groups as they read in a sentence, or "" if there are none."""
-        labels = [f'"{self.group_label(key)}"' for key in keys]
+        labels = [f"“{self.group_label(key)}”" for key in keys]
         return f"the group{'s' * (len(labels) > 1)} {joined(labels, 3)}" if labels else ""
 
     def action_label(self, name: str) -> str:
@@ -161,7 +161,7 @@ class Log:
 
     @cached_property
     def sums(self) -> np.ndarray:
-        """`sums[i, j, group, arm]` adds up rewardʲ / propensityⁱ. Every estimate is made from these."""
+        """Returns the sums behind every estimate: `sums[i, j, group, arm]` adds up rewardʲ / propensityⁱ."""
         return self.sums_by(0, 1)[:, :, 0]
 
     @property
@@ -169,7 +169,7 @@ class Log:
         return self.sums[0, 0]
 
     def sums_by(self, part: np.ndarray | int, parts: int) -> np.ndarray:
-        """`sums[i, j, part, group, arm]`, for rows that are dealt into `parts`."""
+        """Returns `sums[i, j, part, group, arm]`, after the rows are divided into `parts`."""
         cells = self.shape[0] * self.shape[1]
         index = self.cell + part * cells
 
@@ -191,7 +191,7 @@ class Log:
         return self.propensity
 
     def against(self, baseline: int | None) -> np.ndarray | None:
-        """The baseline's probabilities, [group, arm]: an arm, or the logged mix. None if they vary by row."""
+        """Returns the baseline's probabilities by group and arm, or None if they vary by row."""
         return (
             self.design if baseline is None else np.broadcast_to(np.eye(self.shape[1])[baseline], self.shape)
         )

@@ -27,7 +27,7 @@ class Outcome:
 
     @property
     def scale(self) -> float:
-        """What a scaled gain of 1 does to the column."""
+        """Returns the change in the column that equals a scaled gain of 1."""
         return -self.span if self.minimise else self.span
 
     @property
@@ -47,20 +47,20 @@ class Outcome:
         return (self.high - values if self.minimise else values - self.low) / self.span
 
     def level(self, scaled: float) -> float:
-        """A scaled mean, in the column's units."""
+        """Converts a scaled mean to the column's units."""
         return float((self.high if self.minimise else self.low) + scaled * self.scale)
 
     def change(self, gain: float) -> float:
-        """A scaled gain, as a change in the column's units."""
+        """Converts a scaled gain to a change in the column's units."""
         return float(gain * self.scale) + 0.0
 
     def interval(self, gain: float, low: float, high: float) -> tuple[float, float, float]:
-        """The same for a gain and its limits, of which the lower stays first."""
+        """Converts a scaled gain and its interval to the column's units. The lower end stays first."""
         low, high = (high, low) if self.minimise else (low, high)
         return self.change(gain), self.change(low), self.change(high)
 
     def signed(self, change: float) -> str:
-        """A change in the column's units, for a sentence."""
+        """Writes a change in the column's units, with its sign, for use in a sentence."""
         if math.isnan(change):
             return UNDEFINED
         decimals = 2 if self.span >= 10 else 3
@@ -69,7 +69,7 @@ class Outcome:
 
 
 def amount(size: float) -> str:
-    """A loss or a margin, for a sentence."""
+    """Writes a loss or a margin for use in a sentence."""
     return f"{size:,.0f}" if size >= 1000 else f"{size:.3g}"
 
 

@@ -110,7 +110,10 @@ def _counts_fault(log: Log, design: np.ndarray, units: str) -> str:
 
 
 def _weights_fault(log: Log, side: int) -> str:
-    """Weighted by 1 / propensity, an arm's rows should stand for their group: no more (+1), no less (-1)."""
+    """Checks that an arm's rows, weighted by 1 / propensity, add up to the size of their group.
+
+    The sign +1 stands for too much weight, and -1 for too little.
+    """
     rows = log.counts.sum(axis=1, keepdims=True)
     weight, weight_squared = log.sums[1, 0], log.sums[2, 0]
     # An arm that falls short by chance shows too little spread as well, which the first factor restores.

@@ -149,7 +149,7 @@ def test_the_real_rows_upload_as_they_are(outside_data, monkeypatch):
     app = upload(outside_data("tutoring_study.csv").read_bytes())
     assert "certifies a policy for both groups" in finding(app)
     assert app.control("Means").value == ["-9"]
-    assert 'Harm to the group "gender -9" could not be ruled out' in finding(app.give("Means", []))
+    assert "Harm to the group “gender -9” could not be ruled out" in finding(app.give("Means", []))
     assert not memory._shared
 
 
@@ -173,8 +173,8 @@ def test_a_loss_against_the_control_is_in_the_finding_once():
     app.give("Compare with", "")
     for text in (
         "finding bad",
-        'an equal mix of the arms "broken", "control" and "new"',
-        '0.0855 for the group "women"',
+        "an equal mix of the arms “broken”, “control” and “new”",
+        "0.0855 for the group “women”",
     ):
         assert text in finding(app)
     assert not app.warning
@@ -225,7 +225,7 @@ def test_the_hillstrom_file_uploads_as_it_is(outside_data):
 def test_the_second_sample_is_called_synthetic_and_shows_the_rule():
     app = Visitor("bandits", {"log.source": "Synthetic A/B test", "shop.view": "The rule"})
     assert "certifies a rule" in finding(app) and "Synthetic A/B test." in finding(app)
-    assert any('It harms the group "60 and over"' in text.value.replace("\\", "") for text in app.markdown)
+    assert any("It harms the group “60 and over”" in text.value.replace("\\", "") for text in app.markdown)
     assert "the synthetic A/B test" in app.choose("view", "Ship or not", app.case).download(
         "Download the report"
     )

@@ -81,7 +81,7 @@ def test_the_headline_agrees_with_the_numbers_at_any_setting(sample, sampling):
         shares = pd.DataFrame(
             {each.name: {g: e.harm_share for g, e in each.groups.items()} for each in bandits}
         )
-        victim, low, high = re.search(r'"(\w+)" in (\d+)%(?: to (\d+)%)? of runs', clause).groups()
+        victim, low, high = re.search(r"“(\w+)” in (\d+)%(?: to (\d+)%)? of runs", clause).groups()
         own = shares.loc[victim][lambda share: share > 0]
         assert own.max() == shares.to_numpy().max()
         assert [name for name in shares if name in clause] == list(own.index)

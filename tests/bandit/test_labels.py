@@ -39,3 +39,8 @@ def test_every_chart_keeps_the_part_of_a_name_that_differs(experiment):
         (arms_chart(result.safe, result.safe.log.reward), groups + arms),
     ):
         assert all(word in chart.figure.to_json() for word in words), chart.title
+
+
+def test_the_end_of_a_shortened_name_starts_at_a_whole_word():
+    names = [f"Customers in the northern region, {kind}" for kind in ("rural", "urban")]
+    assert list(shortened(names).values()) == ["Custom…rural", "Custom…urban"]

@@ -119,8 +119,8 @@ def ucb_on(log, women):
 def test_ucb_harms_women_only_when_they_are_few(study):
     harm = [ucb_on(study, women).learners[0].groups["women"].harm_share for women in (0.56, 0.25, 0.1)]
     assert harm == pytest.approx([0, 0.71, 0.99], abs=0.08)
-    assert 'UCB harms the group "women" in' in comparison_finding(ucb_on(study, 0.1)).headline
-    assert '"women"' not in comparison_finding(ucb_on(study, 0.56)).headline
+    assert "UCB harms the group “women” in" in comparison_finding(ucb_on(study, 0.1)).headline
+    assert "“women”" not in comparison_finding(ucb_on(study, 0.56)).headline
 
 
 def test_ucb_is_near_the_printed_table_on_the_real_rows(real_study):

@@ -50,7 +50,7 @@ def test_on_the_sample_an_ordinary_contextual_learner_harms_the_minority_and_our
     )
     assert result.certified and not result.warnings
     assert ordinary["60 and over"] < 0 < ours.min() and plain.max() < ours.min()
-    assert 'It harms the group "60 and over"' in about_rivals(result)[1]
+    assert "It harms the group “60 and over”" in about_rivals(result)[1]
     assert result.probabilities(people).equals(result.rivals[0].rule.probabilities(people))
 
 

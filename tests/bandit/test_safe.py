@@ -83,7 +83,7 @@ def test_thesis_test_is_two_t_bounds_on_the_rows(study):
 def test_the_thesis_preset_says_whom_it_leaves_untested(study):
     run = learn_safely(split(study), Safety(preset="thesis"))
     assert (run.groups["men"].passed, run.groups["women"].passed) == (None, True)
-    assert 'the group "women" only' in safe_finding(run).headline
+    assert "the group “women” only" in safe_finding(run).headline
     assert safe_finding(run).tone == "unsure"
 
 
@@ -93,7 +93,7 @@ def test_a_rare_group_blocks_one_policy_and_is_told_how_many_rows_it_needs(exper
     assert (run.policy, run.blocked_by) == (None, ("g1",))
     assert run.groups["g1"].rows < run.groups["g1"].rows_needed < 500
     assert "No Solution Found" in safe_finding(run).headline
-    assert f'{run.groups["g1"].rows_needed} rows for the group "g g1"' in safe_finding(run).detail
+    assert f"{run.groups['g1'].rows_needed} rows for the group “g g1”" in safe_finding(run).detail
 
     each = safe_policy(frame, **ROLES, per_group=True)
     assert each.policy == {"g0": {"0": 1, "1": 0}, "g1": {"0": 0.5, "1": 0.5}}

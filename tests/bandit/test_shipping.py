@@ -30,7 +30,7 @@ def test_nothing_that_harms_women_is_certified_against_the_control(options):
     for seed in range(3):
         result = safe_policy(**CONTROL_ARM, baseline="control", seed=seed, **options)
         assert (result.certified, result.baseline, result.blocked_by) == (False, "control", ("women",))
-    assert 'for the group "men"' in said(result)
+    assert "for the group “men”" in said(result)
     served = result.probabilities(pd.DataFrame(index=[7, 9]))
     assert served.to_dict("list") == {"broken": [0, 0], "control": [1, 1], "new": [0, 0]}
 
@@ -46,7 +46,7 @@ def test_a_policy_for_each_group_ships_to_those_it_helps(options):
 @pytest.mark.parametrize(
     ("reward", "top", "changes", "shown"),
     [
-        ("visit", 1, [0.073, 0.074, 0.080], '+0.080 for the group "Urban"'),
+        ("visit", 1, [0.073, 0.074, 0.080], "+0.080 for the group “Urban”"),
         ("conversion", 1, [0.005, 0.007, 0.007], "+0.005"),
         ("spend", 500, [0.76, 0.80, 0.74], "+0.76"),
     ],
@@ -154,7 +154,7 @@ def test_every_attribute_is_protected(experiment):
     for columns in (["g", "h"], ["h", "g"]):
         result = safe_policy(frame, **ROLES | {"group": columns}, policy="1")
         assert (result.certified, len(result.groups)) == (False, 4)
-        assert 'but not for the group "h <b>"' in said(result)
+        assert "but not for the group “h <b>”" in said(result)
     assert "<b>:" not in result.plot().to_json()
     assert "h &lt;b&gt;" in arms_chart(result, result.log.reward).figure.layout.yaxis.ticktext
 
@@ -228,7 +228,7 @@ def test_the_flags_give_the_functions_result_and_a_report_that_opens_on_it(evenh
         unescape(report.read_text(encoding="utf-8")).partition('"opening">')[2].partition("</section>")[0]
     )
     assert (
-        'passes for the group "men", but not for the group "women"' in first_page
+        "passes for the group “men”, but not for the group “women”" in first_page
         and "keep the baseline" in first_page
     )
 

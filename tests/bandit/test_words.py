@@ -31,11 +31,11 @@ def test_a_loss_against_the_control_is_in_the_headline_and_the_warnings(evenhand
     arguments = [*command, CONTROL_ARM, "--group", "sex", "--action", "arm", "--reward", "y"]
     _, output, errors = evenhand(*arguments)
     finding = " ".join(output.split("\n\n")[0].split())
-    assert finding.startswith('Compared with an equal mix of the arms "broken", "control" and "new",')
-    assert 'is worse for the group "women" than control alone' in finding
+    assert finding.startswith("Compared with an equal mix of the arms “broken”, “control” and “new”,")
+    assert "is worse for the group “women” than control alone" in finding
     printed = evenhand_json(*arguments)
     for text in (finding, errors, printed["warnings"][0]):
-        assert '0.0855 for the group "women"' in text
+        assert "0.0855 for the group “women”" in text
     safe = printed.get("safe", printed)
     assert safe["policy"] == pytest.approx({"broken": 0, "control": 0.145, "new": 0.855})
     loss = {"arm": "control", "group": "women", "change": pytest.approx(-0.0855), "clear": True}
@@ -73,10 +73,10 @@ def test_which_arms_look_like_a_control(column, arms, controls):
 @pytest.mark.parametrize(
     ("design", "propensity", "said"),
     [
-        ([0.5, 0.5], None, 'an equal mix of the arms "a 0" and "a 1"'),
+        ([0.5, 0.5], None, "an equal mix of the arms “a 0” and “a 1”"),
         ([0.2, 0.8], "p", "the logged mix of 20% a 0 and 80% a 1"),
-        ([0.2, 0.8], None, 'the logged mix of the arms "a 0" and "a 1"'),
-        ([[0.2, 0.8], [0.5, 0.5]], "p", 'each group\'s logged mix of the arms "a 0" and "a 1"'),
+        ([0.2, 0.8], None, "the logged mix of the arms “a 0” and “a 1”"),
+        ([[0.2, 0.8], [0.5, 0.5]], "p", "each group's logged mix of the arms “a 0” and “a 1”"),
     ],
 )
 def test_the_baseline_in_words(experiment, design, propensity, said):
@@ -146,13 +146,14 @@ def test_words_agree_with_numbers(experiment, seed):
         assert ("certifies" in finding.headline) == ("at most 5%" in finding.detail) == certified
         assert ("than control alone" in finding.headline) == worse
         assert ("a loss of up to 0.05" in finding.headline) == bool(margin and safe.policy)
-        assert (finding.tone == "good") == (certified and not worse)
+    assert (safe_finding(safe).tone == "good") == (certified and not worse)
+    assert both.tone == safe_finding(safe).tone.replace("good", "neutral")
 
     bandits, said = result.learners[:-1], both.headline.split("The safe learner")[0]
     effects = [effect for each in bandits for effect in each.groups.values()]
     assert all(effect.low <= effect.change <= effect.high for effect in effects)
     assert ("harm no group" in said) == all(effect.low >= -margin for effect in effects)
-    claim = re.search(r'bandits? [^"]*harms? the group "g (g\d)"', said)
+    claim = re.search(r"bandits? [^“]*harms? the group “g (g\d)”", said)
     is_clear = bool(claim) and "may harm" not in said and "cannot show" not in said
     assert is_clear == any(effect.high < -margin for effect in effects)
     assert "of runs" not in said

@@ -55,7 +55,7 @@ def _self_normalised(sums: np.ndarray, policies: np.ndarray) -> Terms:
 
 
 def _doubly_robust(sums: np.ndarray, policies: np.ndarray) -> Terms:
-    """The model of the reward is each cell's mean, on the other parts' rows where there are any."""
+    """Uses each cell's mean as the model of the reward. The mean comes from the other parts' rows, if any."""
     weight, total = sums[1, :2].sum(axis=1, keepdims=True)
     others = weight - sums[1, 0]
     model = np.where(others > 0.5, divide(total - sums[1, 1], others), divide(total, weight))
@@ -88,7 +88,7 @@ def estimate(
     interval: str,
     against: np.ndarray | None = None,
 ) -> list[Estimate]:
-    """One for each group, with a two-sided t interval that misses with probability about `alpha`.
+    """Returns an estimate for each group, with a two-sided t interval at the significance level `alpha`.
 
     The change is from the policy `against`, or else from the mean logged reward.
     """

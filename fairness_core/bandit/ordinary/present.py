@@ -74,7 +74,7 @@ def effects(comparison: Comparison) -> Sheet:
     ]
     note = (
         f"{words.replay_note(comparison)} Estimator: {ESTIMATORS[comparison.estimator].name}. "
-        '"Effective rows" is the number of equally weighted rows that would give the same precision. '
+        "“Effective rows” is the number of equally weighted rows that would give the same precision. "
         f"{ENDS} {words.interval_note(comparison)}"
     )
     if not why_no_intervals(comparison.safe.log):

@@ -42,7 +42,7 @@ def time_charts(comparison: Comparison) -> tuple[Chart, Chart]:
             f"Each line is the chance of choosing an arm, until half of the runs have ended.{few}",
         ),
         Chart(
-            f"How often each run chooses {favourite}",
+            f"How often each run chooses the arm “{favourite}”",
             lambda: _spread(learners, played.argmax()),
             f"A dot for each run of each learner, at the share of its choices that went to {favourite}.",
             "Each dot is a run. Dots at both ends show that a run stays with an arm that started well.",
@@ -69,7 +69,7 @@ def _choices(learners: list[Performance], arms: dict[int, str]) -> Figure:
 
 
 def _spread(learners: list[Performance], arm: int) -> Figure:
-    """A dot for each run: how often it played this arm."""
+    """Draws a dot for each run, which shows how often the run chose this arm."""
     traces = []
     for place, each in enumerate(learners):
         assert each.replays is not None

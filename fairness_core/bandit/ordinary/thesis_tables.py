@@ -41,7 +41,7 @@ def beside_thesis(printed: pd.DataFrame, ours: Comparison) -> list[Block]:
         )
     found = candidate_mix(ours.safe) if ours.safe.policy else "No Solution Found"
     note = (
-        '"Return" is the mean reward under a policy, on a scale from 0 to 1. Each ± is half the width of a '
+        "“Return” is the mean reward under a policy, on a scale from 0 to 1. Each ± is half the width of a "
         "97.5% confidence interval, which leaves the thesis's 0.0125 on each side. Our interval for a return "
         "uses Student's t on the weighted rewards. Our interval for a change is widened for rare rewards."
     )

@@ -32,11 +32,12 @@ def comparison_finding(comparison: Comparison) -> Finding:
     if safe.policy is not None:
         detail += f" The safe learner changes it by {joined(changes(comparison.learners[-1]))}."
     else:
-        detail += " Safe learner:"
+        detail += " The safe learner changes nothing."
     headline = f"Compared with {baseline(safe)}, {harm}. The safe learner {verdict(safe)}"
     if reward.minimise or sounds_like_a_cost(reward.column):
         headline += f" {reward.direction}"
-    return Finding(headline, f"{detail} {reasons(safe)}", tone(safe))
+    # Green is the safe learner's colour for a pass, and this headline starts with the ordinary bandits.
+    return Finding(headline, f"{detail} {reasons(safe)}", "neutral" if tone(safe) == "good" else tone(safe))
 
 
 def share_of_runs(share: float) -> str:
@@ -95,9 +96,12 @@ def harm_heading(comparison: Comparison) -> str:
 
 def harm_note(comparison: Comparison) -> str:
     """Says how a bandit's run was judged to be harmful."""
-    heading = f'"{harm_heading(comparison)}"'
+    heading = f"“{harm_heading(comparison)}”"
     if comparison.harm_judged_by == "true means":
-        return f"{heading} judges each run by the true means of the synthetic study."
+        return (
+            f"A run is one replay of a bandit. {heading} is the share of runs whose policy harms the group, "
+            "judged by the true means of the synthetic study."
+        )
     if why_no_intervals(comparison.safe.log):
         return f"{heading} is not given for the bandits, because it needs intervals."
     return (

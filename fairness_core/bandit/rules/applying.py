@@ -46,7 +46,7 @@ class Applied(Result):
     chances: np.ndarray = field(repr=False)
 
     def to_frame(self) -> pd.DataFrame:
-        """A column for each arm, and a row for each person."""
+        """Returns a table with a column for each arm and a row for each person."""
         return pd.DataFrame(self.chances, columns=list(self.rule.arms))
 
 
@@ -69,7 +69,7 @@ def apply(rule: Rule, table: Table) -> Applied:
 
 
 def with_arms(rule: Rule, table: Table) -> bytes:
-    """The table as CSV, with each arm's probability, and the arm itself if nothing is left to chance."""
+    """Returns the table as CSV with each arm's probability, and the arm itself if the rule is not random."""
     features, rows = rule.read(table, every_column=True)
     chances = rule.chances(features, rows.size)
     added: dict[str, Any] = {f"probability of {arm}": chances[:, n] for n, arm in enumerate(rule.arms)}

@@ -41,7 +41,7 @@ class Feature:
         return np.unique([*above, *(cut + 0.0 for cut in rounded if cut > distinct[0])])
 
     def banded(self, cuts: np.ndarray) -> np.ndarray:
-        """0 where it is missing, and from 1 up for each level, or for each band between the `cuts`."""
+        """Codes each row: 0 if missing, and from 1 up for each level or band between the `cuts`."""
         codes = self.values if self.levels else np.searchsorted(cuts, self.values, side="right")
         return np.where(np.isnan(self.values), 0, codes + 1).astype(np.uint8)
 

@@ -46,7 +46,7 @@ class Node(Part):
         return sum([self.under is not None, self.at_least is not None, bool(self.one_of), bool(self.missing)])
 
     def fits(self, feature: Feature) -> np.ndarray:
-        """A mask of the rows that this branch is for."""
+        """Returns a mask of the rows that follow this branch."""
         if self.one_of:
             wanted = set(map(fold_number, self.one_of))
             return np.isin(
@@ -57,7 +57,7 @@ class Node(Part):
         return feature.values < self.under if self.under is not None else feature.values >= self.at_least
 
     def walk(self, path: "Path" = ()) -> Iterator[tuple["Path", "Node"]]:
-        """Every node, each with the features and the branches that lead to it."""
+        """Yields every node, with the features and the branches that lead to it."""
         yield path, self
         for branch in self.branches or ():
             yield from branch.walk((*path, (self.feature or "", branch)))
@@ -67,7 +67,7 @@ class Node(Part):
         return [node for _, node in self.walk() if node.serve is not None]
 
     def route(self, features: Mapping[str, Feature], rows: int) -> np.ndarray:
-        """Each row's place in `leaves`, or -1 where no branch fits."""
+        """Returns each row's index in `leaves`, or -1 if no branch fits."""
         found, first = np.full(rows, 0 if self.serve is not None else -1, np.int32), 0
         open_rows = np.ones(rows, dtype=bool)
         for branch in self.branches or ():
@@ -123,11 +123,14 @@ class Rule(Stored):
 
     @property
     def table(self) -> np.ndarray:
-        """[leaf, arm]. The last row is `otherwise`, so that `route` can index it."""
+        """Returns the probabilities by leaf and arm.
+
+        The last row is `otherwise`, which the index -1 selects.
+        """
         return np.array([[mix.get(arm, 0.0) if mix else np.nan for arm in self.arms] for mix in self._mixes])
 
     def read(self, table: Table, *, every_column: bool = False) -> tuple[dict[str, Feature], Rows]:
-        """The features that the rule asks about, and the rows that they are from."""
+        """Returns the features that the rule asks about, and the rows that they come from."""
         names, measured = (
             {name: table.resolve(name, "rule") for name in self.features},
             self._asked(by_name=False),
@@ -142,7 +145,7 @@ class Rule(Stored):
         }, rows
 
     def chances(self, features: Mapping[str, Feature], rows: int) -> np.ndarray:
-        """[row, arm]."""
+        """Returns the probabilities by row and arm."""
         chances = self.table[self.tree.route(features, rows)]
         if unserved := int(np.isnan(chances[:, 0]).sum()):
             raise InputError(
@@ -152,7 +155,7 @@ class Rule(Stored):
         return chances
 
     def probabilities(self, source: Source) -> pd.DataFrame:
-        """A column for each arm, and a row for each of the table's. A pandas frame keeps its index."""
+        """Returns each arm's probability for each row of the table. A pandas frame keeps its index."""
         index = source.index if isinstance(source, pd.DataFrame) else None
         if index is not None:
             # The reader drops blank rows, and a row with no features is still a person to serve.

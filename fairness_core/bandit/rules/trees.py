@@ -75,9 +75,9 @@ class Grown:
 def grow(
     bands: Bands, scores: Scores, rows: np.ndarray, *, caution: float, like: Grown | None = None
 ) -> Grown:
-    """A leaf keeps the baseline unless an arm is ahead of it by `caution` standard errors.
+    """Grows a tree. A leaf keeps the baseline unless an arm beats it by `caution` standard errors.
 
-    A tree that is grown `like` another asks the same questions, and only chooses its arms anew.
+    A tree that is grown `like` another tree asks the same questions, and only chooses its arms again.
     """
     fewest = max(_SMALLEST_LEAF, _SMALLEST_SHARE * rows.size)
 
@@ -126,7 +126,10 @@ def _best_split(bands: Bands, scores: Scores, rows: np.ndarray, fewest: float) -
 
 
 def as_tree(grown: Grown, bands: Bands, depth: int, mixes: Sequence[Mix]) -> Node:
-    """`mixes` has a policy for each arm, and then the baseline. Questions that change nothing are cut."""
+    """Returns the tree without the questions that change nothing.
+
+    `mixes` has a policy for each arm, followed by the baseline.
+    """
 
     def node(part: Grown, depth: int, used: frozenset[tuple[int, int]]) -> Node:
         if not (depth and part.parts):

@@ -10,7 +10,7 @@ _MOST_NAMED = 3
 
 
 def served(mix: Mapping[str, float] | None, label: str = "") -> str:
-    """`label` is for arms whose names are bare codes, such as 1."""
+    """Describes the arms that are served. `label` names an arm whose name is only a code, such as 1."""
     if mix is None:
         return "the policy that made the log"
     names = {arm: arm if sum(map(str.isalpha, arm)) else f"{label or 'arm'} {arm}" for arm in mix}
@@ -21,7 +21,7 @@ def served(mix: Mapping[str, float] | None, label: str = "") -> str:
 
 
 def answer(branch: Node) -> str:
-    """What a branch asks of its feature, to follow "is"."""
+    """Returns a branch's condition in words that can follow "is"."""
     if branch.one_of:
         return joined(branch.one_of, _MOST_NAMED + 1, word="or")
     if branch.under is not None:
@@ -30,7 +30,7 @@ def answer(branch: Node) -> str:
 
 
 def _where(path: Path) -> str:
-    """A later question about a feature narrows an earlier one, and takes its place."""
+    """Describes a path of questions. A later question about a feature replaces an earlier, wider one."""
     asked = {(name, branch.under is None, branch.at_least is None): branch for name, branch in path}
     by_feature: dict[str, list[str]] = {}
     for (name, *_), branch in sorted(asked.items(), key=lambda pair: pair[1].under is not None):

@@ -85,7 +85,7 @@ def candidates(
     per_group: bool,
     progress: Progress,
 ) -> np.ndarray:
-    """The candidate that each group would be served, [group, arm]."""
+    """Returns the candidate's probabilities, by group and arm."""
     if not per_group:
         return np.tile(choose_candidate(forecast, hurdle, shares, tested), (shares.size, 1))
     alone, groups = np.ones(1), watched(range(shares.size), progress, "Choosing a policy for each group")
@@ -95,7 +95,7 @@ def candidates(
 
 
 def evidence(parts: Split, group: int, policy: np.ndarray) -> tuple[np.ndarray, Known]:
-    """A value for each of the group's safety rows, whose mean estimates its change from the baseline."""
+    """Returns a value for each of the group's safety rows. Their mean estimates the group's change."""
     rows, guess, column = parts.safety[group], parts.forecast.of_group(group), policy[:, None]
     if rows.design is not None:
         excess = (policy / rows.design[group] - 1)[rows.action]
@@ -109,7 +109,7 @@ def evidence(parts: Split, group: int, policy: np.ndarray) -> tuple[np.ndarray, 
 def decide(
     parts: Split, hurdle: Hurdle, shares: np.ndarray, per_group: bool, progress: Progress = silent
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each group's candidate, whether the group passed its test, and whether it is to be served that."""
+    """Returns each group's candidate, whether the group passed, and whether it gets the candidate."""
     policies = candidates(parts.forecast, hurdle, shares, parts.tested, per_group, progress)
     tests = (evidence(parts, group, policy) for group, policy in enumerate(policies))
     passed = np.array([hurdle.bound.clears(*test, hurdle.delta, -hurdle.margin) for test in tests])
@@ -122,7 +122,7 @@ def decide(
 
 
 def run_default(parts: Split, hurdle: Hurdle, shares: np.ndarray, per_group: bool, progress: Progress) -> Run:
-    """`decide`, and then the bounds themselves, which take longer to find."""
+    """Runs `decide`, and also computes the bounds, which takes longer."""
     policies, passed, served = decide(parts, hurdle, shares, per_group, progress)
     change, bound = np.full((2, shares.size), np.nan)
     for group, policy in enumerate(watched(list(policies), progress, "Testing each group")):

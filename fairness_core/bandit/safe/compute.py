@@ -85,7 +85,10 @@ class SafeResult(Result):
         return None if self.policy is None else self._in_force
 
     def probabilities(self, frame: Source) -> pd.DataFrame:
-        """What to serve: a column for each arm, and a row for each person. Without a policy, the baseline."""
+        """Returns each arm's probability for each person.
+
+        After No Solution Found, it returns the baseline.
+        """
         if self.policy is None and self.baseline_mix is None:
             problem = "No solution was found, and the policy that made the log is not known."
             raise InputError(problem, "Go on serving people as before.")
@@ -207,7 +210,7 @@ def answer(
     rule: Rule | None,
     **rest: Any,
 ) -> SafeResult:
-    """The result of serving these `candidates`, or the `rule`, to the groups that are `served`."""
+    """Builds the result in which the `served` groups get the `candidates` or the `rule`."""
     about, solved, against = log.about, bool(served.any()), log.against(baseline)
     shortfalls, cautions = tuple[Shortfall, ...](), [safety.caveat]
     if solved and baseline is None:

@@ -52,7 +52,7 @@ class Forecast:
         return np.sqrt(np.maximum(second - self.change(policies) ** 2, 1e-18))
 
     def limits(self, policies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The lowest and highest x that rewards from 0 to 1 allow, whether or not they were seen."""
+        """Returns the lowest and highest x that rewards from 0 to 1 allow, even if the log lacks them."""
         over = np.maximum((policies / self.least[:, :, None]).max(axis=1) - 1, 0)
         under = np.maximum(1 - (policies / self.most[:, :, None]).min(axis=1), 0)
         c = self.centre
@@ -61,20 +61,20 @@ class Forecast:
     def headroom(
         self, policies: np.ndarray, hurdle: Hurdle, tested: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """By how much a test on `tested` rows of each group should pass, and the spread of x."""
+        """Returns by how much a test on `tested` rows of each group should pass, and the spread of x."""
         sd, (low, high) = self.sd(policies), self.limits(policies)
         width = hurdle.bound.width(sd, low, high, np.maximum(tested, 1)[:, None], hurdle.delta)
         return self.change(policies) + hurdle.margin - width, sd
 
     def log_chance(self, policies: np.ndarray, hurdle: Hurdle, tested: np.ndarray) -> np.ndarray:
-        """The log of each group's chance of passing. It allows for the noise in this forecast too."""
+        """Returns the logarithm of each group's chance of passing, allowing for noise in the forecast."""
         headroom, sd = self.headroom(policies, hurdle, tested)
         noise = np.sqrt(1 / np.maximum(tested, 1)[:, None] + 1 / np.maximum(self.rows, 1))
         return log_ndtr(headroom / (sd * noise))
 
 
 def arm_moments(sums: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Each group's rows, mean and variance, and then the mean and the variance of each of its arms.
+    """Returns each group's rows, mean and variance, and then the mean and variance of each of its arms.
 
     Each arm's figures are shrunk towards the group's by one row, so that a small cell predicts little gain.
     """

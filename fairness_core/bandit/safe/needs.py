@@ -36,12 +36,12 @@ def _found_nothing(safe: SafeResult, test: OutcomeTest) -> bool:
 
 
 def failures(safe: SafeResult) -> list[OutcomeTest]:
-    """The failed tests of a candidate that would change something."""
+    """Returns the failed tests, unless the candidate is nearly the same as the baseline."""
     return [test for test in safe.tests if test.passed is False and not _found_nothing(safe, test)]
 
 
 def harms(safe: SafeResult) -> list[OutcomeTest]:
-    """The failures in which the loss is over the margin even at the best end of every arm's interval.
+    """Returns the failed tests whose loss exceeds the margin even at the best end of every arm's interval.
 
     Those intervals hold together, so they also cover a mix that was chosen on the same rows.
     """
@@ -95,6 +95,10 @@ def _need(safe: SafeResult, test: OutcomeTest, *, is_harmed: bool) -> str:
             + f" The test would pass with {margin}." * bool(margin)
         )
     size = f"about {test.size_needed:,} {unit(safe)} for {whom} (now {test.size:,})"
+    if (test.change if outcome.minimise else -test.change) >= test.margin:
+        # More rows cannot turn this loss into a pass. The forecast comes from the whole log.
+        forecast = f"But the whole log suggests that some policy could pass with {size}."
+        return f"{change}. {forecast}" + f" This candidate would pass with {margin}." * bool(margin)
     size += f", or {margin}," * bool(margin)
     estimate = f"{outcome.signed(test.change)} in {outcome.name}{on_safety_rows(safe)}"
     return f"If the estimate of {estimate} is right, {size} should be enough."

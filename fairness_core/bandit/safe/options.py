@@ -134,7 +134,10 @@ class Safety:
         return f"With {name}, {risk}. For a guarantee, use the betting bound."
 
     def hurdle(self, groups: int) -> Hurdle:
-        """One policy must pass in all groups, so each test takes all of δ. Separate policies share it."""
+        """Returns what a test must show.
+
+        One policy for all groups is tested at δ; separate policies share δ.
+        """
         return Hurdle(BOUNDS[self.bound], self.delta / groups if self.per_group else self.delta, self.margin)
 
     def protected(self, log: Log, share: Any = None) -> np.ndarray:

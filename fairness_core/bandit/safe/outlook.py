@@ -30,7 +30,7 @@ class Regions:
 def rows_needed(
     log: Log, safety: Safety, shares: np.ndarray, protected: np.ndarray, progress: Progress = silent
 ) -> np.ndarray:
-    """About how many rows each group needs to pass, if the estimates hold. NaN where none would do."""
+    """Returns about how many rows each group needs if the estimates are right, or NaN if none would do."""
     rows, guess = log.counts.sum(axis=1), forecast(log)
     tested = rows * (1 - CANDIDATE_SHARE)
     if safety.is_thesis:
@@ -53,7 +53,7 @@ def rows_needed(
 
 
 def regions(log: Log, safety: Safety, protected: list[bool]) -> Regions:
-    """Policies, one for all groups, that are estimated to harm none, and those expected to pass the test."""
+    """Returns the policies that are estimated to harm no group, and the policies expected to pass."""
     policies, guess = grid(3, 100, 400), forecast(log)
     tested = log.counts.sum(axis=1) * (1 - CANDIDATE_SHARE)
     if safety.is_thesis:

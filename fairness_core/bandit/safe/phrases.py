@@ -37,7 +37,7 @@ def baseline(safe: SafeResult) -> str:
         return safe.log.action_label(safe.baseline)
     about, mixes = safe.log, list((safe.baseline_mix or {}).values())
     few = len(about.actions) <= _MOST_ARMS_NAMED
-    names = joined(f'"{about.action_label(arm)}"' for arm in about.actions)
+    names = joined(f"“{about.action_label(arm)}”" for arm in about.actions)
     arms = f"the arms {names}" if few else f"all {len(about.actions)} arms"
     if not (mixes and about.consistent):
         return f"the logged mix of {arms}"

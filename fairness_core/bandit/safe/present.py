@@ -107,13 +107,13 @@ def tests(safe: SafeResult) -> Sheet:
     bound = (
         "the candidate's lower t bound minus the baseline's upper t bound, as in the thesis"
         if safe.safety.is_thesis
-        else f"the worst change that the test cannot rule out (bound: {BOUNDS[safe.safety.bound].name})"
+        else f"the worst change that the test cannot rule out (the {BOUNDS[safe.safety.bound].name} bound)"
     )
     note = f"Figures are in the units of {'each outcome' if about.results[1:] else about.reward.name}. "
-    note += f'"Worst case" is {bound}. "Change" is estimated on the {unit(safe)} that were tested'
+    note += f"“Worst case” is {bound}. “Change” is estimated on the {unit(safe)} that were tested"
     note += ", and is adjusted for the features." if about.features else "."
     if has_failures and about.consistent:
-        note += f' "{units} needed" is about how many a new experiment needs in that group in order to pass.'
+        note += f" “{units} needed” is about how many a new experiment needs in that group in order to pass."
     if (
         has_failures
         and safe.policy is None

@@ -60,7 +60,11 @@ class OutcomeTest:
 def outcome_test(
     about: About, places: tuple[int, int, int], scaled: tuple[float, float, float, float], **rest: Any
 ) -> OutcomeTest:
-    """`places` are of the attribute, group and outcome. `scaled` has baseline, change, bound and margin."""
+    """Builds a test's record in the outcome's own units.
+
+    `places` holds the indices of the group column, the group and the outcome. `scaled` holds the baseline,
+    the change, the bound and the margin.
+    """
     (attribute, names), outcome = list(about.protected.items())[places[0]], about.results[places[2]]
     level, change, bound, margin = scaled
     could_pass = rest["passed"] is False and math.isfinite(bound)

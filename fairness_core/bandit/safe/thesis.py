@@ -12,7 +12,7 @@ BOUNDS_SHARING_DELTA = 4
 
 
 def run_thesis(log: Log, protected: np.ndarray, delta: float, seed: int) -> Run:
-    """If no policy is predicted to pass, the candidate is the nearest miss, and is never to be served."""
+    """Runs the thesis's algorithm. If no policy is predicted to pass, the closest is shown but not served."""
     rng = np.random.default_rng(seed)
     order = rng.permutation(log.size)
     cut = round(CANDIDATE_SHARE * log.size)
@@ -38,7 +38,9 @@ def random_policies(arms: int, rng: np.random.Generator) -> np.ndarray:
 def separation(
     log: Log, policies: np.ndarray, tested: np.ndarray, delta: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each policy's change, and its lower t bound less the baseline's upper one: [group, policy]."""
+    """Returns each policy's change, and its lower t bound minus the baseline's upper bound, by group and
+    policy.
+    """
     rows, total, squares = log.sums[0].sum(axis=2, keepdims=True)
 
     def mean_and_sd(total: np.ndarray, squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -27,7 +27,7 @@ def safe_finding(safe: SafeResult) -> Finding:
         )
     else:
         mix = candidate_mix(safe, safe.kept)
-        policy = f'The rule is "{mix}". ' if isinstance(safe.policy, Rule) else f"The policy is {mix}. "
+        policy = f"The rule is “{mix}”. " if isinstance(safe.policy, Rule) else f"The policy is {mix}. "
         detail = f"{'' if safe.named else policy}{_estimates(safe)} {detail}"
     guardrails = (outcome.direction for outcome in about.results[1 : 1 + MOST_NAMED])
     return Finding(f"{headline} {reward.direction}", " ".join((detail, *guardrails)), tone(safe))

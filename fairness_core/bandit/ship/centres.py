@@ -55,9 +55,9 @@ def highest_centre(trial: Trial) -> float:
 def _additive_fit(
     columns: Sequence[np.ndarray], values: np.ndarray, weight: np.ndarray
 ) -> tuple[float, list[np.ndarray]]:
-    """A mean, and an effect for each code of each column. The last effect, 0, is for codes not yet seen.
+    """Fits a mean, and an effect for each code of each column. The last effect is 0, for unseen codes.
 
-    Each effect is shrunk by how much of its column's spread is noise, so a useless column adds little.
+    Each effect is shrunk by the share of its column's spread that is noise, so a useless column adds little.
     """
     weight = weight + (1e-6 * weight.max() or 1.0)
     total, squared = weight.sum(), weight**2

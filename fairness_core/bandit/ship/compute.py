@@ -84,7 +84,7 @@ def decide(
 def _candidate(
     prepared: Prepared, asked: Asked, goal: Goal, progress: Progress, *, per_group: bool
 ) -> tuple[np.ndarray, Rule | None, np.ndarray]:
-    """One mix, or one for each group; any rule that takes its place; and the gain that is expected."""
+    """Returns the mix (or a mix for each group), the rule that replaces it if any, and the expected gain."""
     if asked.policy is not None:
         return asked.policy[None], None, np.zeros(1)
     guess, groups = prepared.prospects, goal.shares.size

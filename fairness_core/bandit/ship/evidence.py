@@ -28,7 +28,9 @@ class Contrast:
 
     @cached_property
     def excess(self) -> np.ndarray:
-        """(π - π0) / p for each row."""
+        """Returns (π - π0) / p for each row: the policy's probability minus the baseline's, over the
+        propensity.
+        """
         experiment, baseline = self.trial.experiment, self.trial.baseline
         arm, propensity = experiment.log.action, experiment.propensity
         gap = self.mixes[self.leaf, arm] - (propensity if baseline is None else arm == baseline)
@@ -36,7 +38,7 @@ class Contrast:
 
     @cached_property
     def reach(self) -> tuple[float, float]:
-        """How far above and below zero the excess could be, for anyone and on any arm."""
+        """Returns how far above and below zero the excess could be, for any person and any arm."""
         log, baseline = self.trial.experiment.log, self.trial.baseline
         # With no floor the centre is 0, so no loss depends on this guess. It only guides the stakes.
         floor = log.about.min_propensity or 0.25 / log.shape[1]
@@ -49,7 +51,7 @@ class Contrast:
         return max(float(highest.max()), 0.0), max(-float(lowest.min()), 0.0)
 
     def differs(self) -> np.ndarray:
-        """A mask of the rows that are not served the baseline, whichever arm they happened to get."""
+        """Returns a mask of the rows for which the policy differs from the baseline."""
         log = self.trial.experiment.log
         if (against := log.against(self.trial.baseline)) is None:
             return np.ones(log.size, dtype=bool)
@@ -63,7 +65,7 @@ class Contrast:
         return Evidence(values, *self._limits(lowest, highest), *map(float, self._limits(*ends)))
 
     def _limits(self, lowest: Any, highest: Any) -> tuple[np.ndarray, np.ndarray]:
-        """The least and the most that x could be, with a centre between these."""
+        """Returns the lowest and highest possible x, for any centre in the given range."""
         over, under = self.reach
         return -np.maximum(over * highest, under * (1 - lowest)), np.maximum(
             over * (1 - lowest), under * highest
@@ -84,7 +86,7 @@ class Evidence:
     high: float
 
     def of(self, tested: Cohort, learned_from: Cohort) -> tuple[np.ndarray, Known]:
-        """A value for each of the group's tested units, and what is settled before each is seen."""
+        """Returns a value for each of the group's tested units, and what is known before each is seen."""
         lows, earlier = tested.means(self.lows), learned_from.means(self.values)
         # The first guess at the spread may use nothing that the tested rows decide.
         rough = float(self.highs[0] - self.lows[0]) / 4
@@ -95,7 +97,10 @@ class Evidence:
         return tested.means(self.values), known
 
     def interval(self, tested: Cohort, learned_from: Cohort, risk: float) -> tuple[float, float, float]:
-        """The estimate, and limits that each miss with a chance of at most half the `risk`."""
+        """Returns the estimate and its interval.
+
+        Each end is wrong with a chance of at most half the `risk`.
+        """
         mirrored, bet = (
             Evidence(-self.values, -self.highs, -self.lows, -self.high, -self.low),
             BOUNDS["bet"].lower,

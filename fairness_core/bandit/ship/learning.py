@@ -62,12 +62,12 @@ class RuleLearner:
 
     @cached_property
     def _choices(self) -> np.ndarray:
-        """Each arm alone, and last the baseline."""
+        """Returns a policy for each single arm, followed by the baseline."""
         return np.vstack([np.eye(self.baseline.size), self.baseline])
 
     @cached_property
     def _weighted(self) -> list[np.ndarray]:
-        """Each outcome less its centre, over the propensity."""
+        """Returns each outcome minus its centre, divided by the propensity."""
         trial, learning = self.trial, self.trial.learning
         every = [
             centres(trial, o, np.ones(trial.size)).value[: trial.cut] for o in range(len(learning.results))
@@ -113,7 +113,7 @@ class RuleLearner:
         return self.trial.unit[: self._validated] % _FOLDS
 
     def _tree(self, recipe: Recipe, held: int | None = None, scores: Scores | None = None) -> Grown:
-        """Grown without one fold, or else on all the rows to learn from."""
+        """Grows a tree without one fold, or else on all the learning rows."""
         if (recipe, held) not in self._trees:
             rows = np.arange(self.trial.cut) if held is None else np.flatnonzero(self._fold != held)
             like, scores = (
@@ -154,7 +154,7 @@ class RuleLearner:
         return found
 
     def _promise(self, record: Record, goal: Goal) -> float:
-        """The log of the gain times the chance of passing every test."""
+        """Returns the logarithm of the gain times the chance of passing every test."""
         learned = np.tile([max(each.units, 1) for each in self._cohorts], len(self._weighted))
         sizes, sd = np.maximum(goal.sizes, 1), np.maximum(record.sd, 1e-12)
         worst = np.full(sd.size, 1 / self.trial.learning.propensity.min() / 2)
@@ -166,7 +166,7 @@ class RuleLearner:
         return float(np.log(gain) + chances[record.sd > 0].sum()) if gain > 0 else -np.inf
 
     def choose(self, goal: Goal, mix: np.ndarray, progress: Progress = silent) -> tuple[Rule | None, float]:
-        """The rule and its expected gain. None if `mix`, which uses no features, promises as much."""
+        """Returns the best rule and its expected gain, or None if `mix`, without features, is as good."""
         if not self.records:
             self.records.update(self._try_recipes(progress))
         plain = self._record(mix[self.trial.learning.log.action[: self._validated]])
@@ -180,7 +180,7 @@ class RuleLearner:
 
     @cached_property
     def ordinary(self) -> Rule:
-        """The rule of a contextual learner that seeks only the highest mean reward."""
+        """Returns the rule of a contextual learner that seeks only the highest mean reward."""
         units = [cohort.units for cohort in self._cohorts if not cohort.attribute]
         gains = [
             self.records[_PLAIN, depth].change[: len(units)] @ units for depth in range(1, MAX_DEPTH + 1)
@@ -196,5 +196,5 @@ class RuleLearner:
 
 
 def as_mix(arms: tuple[str, ...], chances: np.ndarray) -> Mix:
-    """Without the arms that are never played."""
+    """Returns the policy as a mix, without the arms that it never chooses."""
     return {arm: chance for arm, chance in zip(arms, chances.tolist(), strict=True) if chance}

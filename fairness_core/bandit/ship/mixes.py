@@ -57,7 +57,7 @@ class Prospects(Forecast):
         return -np.maximum(over * c, under * (1 - c)), np.maximum(over * (1 - c), under * c)
 
     def log_chance(self, policies: np.ndarray, hurdle: Hurdle, tested: np.ndarray) -> np.ndarray:
-        """The baseline itself would pass, but it is no candidate."""
+        """Returns the logarithm of the chance of passing. The baseline would pass, but is not a candidate."""
         is_baseline = np.abs(policies - self.against[:, :, None]).max(axis=(0, 1)) < 1e-4
         return np.where(is_baseline, _NEVER, super().log_chance(policies, hurdle, tested))
 
@@ -77,7 +77,7 @@ def prospects(trial: Trial) -> Prospects:
 
 
 def best_mix(guess: Prospects, goal: Goal, group: int | None = None) -> np.ndarray:
-    """The mix with the highest gain times chance of passing: for everyone, or for one `group` alone."""
+    """Returns the mix with the highest gain times chance of passing, for everyone or for one `group`."""
     tests = np.arange(goal.sizes.size)[slice(None) if group is None else slice(group, None, goal.tested.size)]
     hurdle = replace(goal.hurdle, margin=goal.each_margin[tests, None])  # type: ignore[arg-type]
     return choose_candidate(guess.only(tests), hurdle, goal.weights[tests], goal.sizes[tests])

@@ -24,7 +24,7 @@ from fairness_core.render.traces import caption, points, rule, whiskers
 
 Effects = Mapping[str, Sequence[ArmEffect] | Sequence[RivalEffect]]
 """Each group's change, under the name of an arm or a policy."""
-ENDS = '"Low" and "High" give the confidence interval of the change.'
+ENDS = "“Low” and “High” give the confidence interval of the change."
 _MOST_ROWS = 60
 _RIVALS = {"without_features": "Best policy without features", "ordinary": "Ordinary contextual learner"}
 
@@ -113,7 +113,7 @@ def rivals_sheet(safe: SafeResult) -> Sheet:
 
 
 def about_rivals(safe: SafeResult) -> tuple[str, ...]:
-    """A sentence on each policy that was not tested."""
+    """Returns a sentence about each policy that was not tested."""
     about, reward, found = safe.log, safe.log.reward, []
     leads = (
         "The best policy without features would serve",
@@ -138,7 +138,7 @@ def about_rivals(safe: SafeResult) -> tuple[str, ...]:
 
 
 def _effects_chart(title: str, about: About, outcome: Outcome, effects: Effects, note: str) -> Chart:
-    """Where there are too many groups, it keeps those with the worst estimates."""
+    """Draws each arm's effect. If there are too many groups, it shows those with the worst estimates."""
     gains = np.array([[one.change / outcome.scale for one in each] for each in effects.values()])
     shown = sorted(np.argsort(gains.min(axis=0), kind="stable")[: max(_MOST_ROWS // len(effects) - 1, 1)])
     if len(shown) < gains.shape[1]:

@@ -19,7 +19,7 @@ _MOST_WARNINGS = 3
 
 
 def report(case: BanditCase, source: str, spelling: Spelling = as_flag) -> str:
-    """`source` names the data."""
+    """Returns the blocks of the report. `source` is the name of the data."""
     blocks = [respelled(block, spelling) for block in _blocks(case)]
     return to_html(TITLE, blocks, subtitle=source)
 

@@ -74,7 +74,7 @@ def _differences(contrast: Contrast, outcome: int) -> np.ndarray:
 
 
 def _unchanged(contrast: Contrast, rule: Rule | None, delta: float) -> list[bool]:
-    """For each group, whether the policy is the baseline there."""
+    """Returns, for each group, whether the policy is the same as the baseline in that group."""
     trial, differs, found = contrast.trial, contrast.differs(), []
     log = trial.experiment.log
     for tested, earlier in zip(trial.tested, trial.learned_from, strict=True):
@@ -90,7 +90,7 @@ def _unchanged(contrast: Contrast, rule: Rule | None, delta: float) -> list[bool
 
 
 def _cannot_reach(trial: Trial, rule: Rule, cohort: Cohort, rows: np.ndarray) -> bool:
-    """Whether the rule asks about this attribute, and so keeps the whole group from any change."""
+    """Returns whether the rule asks about this group column and leaves the whole group on the baseline."""
     column = list(trial.experiment.about.protected)[cohort.attribute]
     own = [feature.take(rows[:1]) for feature in trial.experiment.features if feature.name == column]
     return all(
@@ -101,7 +101,9 @@ def _cannot_reach(trial: Trial, rule: Rule, cohort: Cohort, rows: np.ndarray) ->
 
 
 def _times_the_data(values: np.ndarray, known: Known, hurdle: Hurdle, room: float) -> float:
-    """By how much a new experiment should be larger to pass nine times in ten, if the estimate is right."""
+    """Returns how many times larger a new experiment must be to pass nine times in ten, if the estimate is
+    right.
+    """
     if values.size < 2 or not room > 0:
         return math.nan
     sizes, sd = values.size * _MULTIPLES, np.array(max(values.std(), 1e-12))

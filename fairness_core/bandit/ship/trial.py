@@ -27,7 +27,7 @@ class Cohort:
         return self.rows.size if self.starts is None else self.starts.size
 
     def means(self, values: np.ndarray) -> np.ndarray:
-        """From a value for each of the trial's rows, one for each of this group's units."""
+        """Turns a value for each row into a mean for each of this group's units (rows or people)."""
         own = values[self.rows]
         if self.starts is None or not own.size:
             return own
@@ -60,7 +60,7 @@ class Trial:
         return self.experiment.take(slice(self.cut, None)) if self.cut else self.experiment
 
     def cohorts(self, start: int, stop: int) -> list[Cohort]:
-        """Every group of every attribute, among these rows."""
+        """Returns every group of every group column, among these rows."""
         found, experiment = [], self.experiment
         for attribute, names in enumerate(experiment.about.protected.values()):
             codes = experiment.groups[attribute][start:stop]
@@ -87,7 +87,10 @@ class Trial:
 
     @cached_property
     def bands(self) -> Bands:
-        """The cuts come from rows that precede every row whose test uses them."""
+        """Divides the features into bands.
+
+        The bands' edges come only from rows before the rows that they test.
+        """
         features, first = self.experiment.features, slice(self.cut or self.first_row_of(FEWEST_FOR_FEATURES))
         cuts = [feature.take(first).cuts(_BANDS) for feature in features]
         codes = [feature.banded(each) for feature, each in zip(features, cuts, strict=True)]
@@ -95,7 +98,7 @@ class Trial:
 
 
 def shuffled(experiment: Experiment, baseline: int | None, share: float, seed: int) -> Trial:
-    """`share` of the units are to learn from. A person's rows stay together."""
+    """Shuffles the units, and uses `share` of them for learning. A person's rows stay together."""
     rng, size = np.random.default_rng(seed), experiment.log.size
     if experiment.person is None:
         order, unit = rng.permutation(size), np.arange(size)

@@ -48,7 +48,7 @@ class SizeCurve(Result):
 
 
 def affordable_trials(shape: tuple[int, int], safety: Safety, rows: int = max(SIZES)) -> int:
-    """How many trials fit in a second or so, for these groups and arms; 0 if too few to be of use."""
+    """Returns how many trials fit in about a second, or 0 if that is too few to be useful."""
     groups, arms = shape
     searches = groups if safety.per_group else 1
     # Each part of a trial's cost, as the number of rows that would take as long.

@@ -97,7 +97,7 @@ def _harm(trials: Trials) -> tuple[float, float, float]:
 
 
 def size_charts(curves: Mapping[str, SizeCurve]) -> tuple[Chart, ...]:
-    """Gain, solutions and harm against the size of the log, from curves by the name of their bound."""
+    """Draws gain, solutions and harm against the size of the log, with a curve for each bound."""
     first, last = next(iter(curves.values())), list(curves.values())[-1]
     delta, ends = first.safety.delta, [last.points[0].rows, last.points[-1].rows]
     top = max(delta, *(point.harm_high for curve in curves.values() for point in curve.points))

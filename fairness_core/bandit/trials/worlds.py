@@ -81,24 +81,24 @@ class World:
         return np.bincount(rows.cell, self.chance * rows.reward).reshape(rows.shape)
 
     def change(self, policies: np.ndarray) -> np.ndarray:
-        """Each group's true change from the baseline, under one policy or a policy for each group."""
+        """Returns each group's true change from the baseline, under one policy or a policy for each group."""
         return ((policies - self.design) * self.means).sum(axis=1)
 
     def draw(self, rows: int, rng: np.random.Generator) -> Log:
-        """A fresh log, sorted by group and arm."""
+        """Draws a new log, sorted by group and arm."""
         group, action = self.outcomes.group, self.outcomes.action
         joint = self.logged_shares[group] * self.design[group, action] * self.chance
         times = rng.multinomial(rows, joint / joint.sum())
         return self.outcomes.take(np.repeat(np.arange(joint.size), times))
 
     def sample(self, rows: int, seed: int = 0) -> Log:
-        """One log, to be looked at."""
+        """Draws one log for a person to inspect."""
         log = self.draw(rows, np.random.default_rng([seed, 5]))
         require_every_arm_tried(log)
         return log
 
     def best_gain(self, *, margin: float | None = 0.0, per_group: bool = False) -> float:
-        """The most that a policy could gain while costing no group more than `margin` (None: any cost)."""
+        """Returns the highest gain of a policy that costs no group more than `margin`, if one is given."""
         from scipy.optimize import linprog
 
         baseline = (self.design * self.means).sum(axis=1)
