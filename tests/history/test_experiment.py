@@ -38,6 +38,13 @@ def test_with_labels_of_pure_noise_no_window_beats_chance(events, roles):
     assert "learnt little" in comparison.finding(result).detail
 
 
+def test_the_chart_says_why_its_band_is_narrower_than_the_findings_interval(events, roles):
+    result = compare_windows(events(300, 4), **roles, window=[0], outcome="next", repeats=2, jobs=1)
+    (standing,) = result.choice.standings
+    assert standing.worst.low == min(standing.scores[metric].low for metric in result.choice.metrics)
+    assert "can be wider, because it covers all the ranked metrics" in comparison.charts(result)[0].note
+
+
 def test_a_four_fifths_flag_does_not_assume_that_a_positive_prediction_is_favourable(events, roles):
     frame = events(500, 4)
     is_first = frame[roles["group"]] == frame[roles["group"]].iloc[0]

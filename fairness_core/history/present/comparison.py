@@ -65,7 +65,10 @@ def _(result: WindowComparison) -> Glance:
 def charts(result: WindowComparison, *, height: int = 340) -> list[Chart]:
     accuracies = joined([f"{model.accuracy:.1%} at {model.name}" for model in result.models], 30)
     banded = joined([METRICS[metric].in_text for metric in figures.deciding(result.choice)], 13)
-    band = [f"The band is the {confidence(result.alpha)} confidence interval for {banded}."] if banded else []
+    band = [
+        f"The band is the {confidence(result.alpha)} confidence interval for the BPS of {banded} alone. The "
+        "finding's interval can be wider, because it covers all the ranked metrics."
+    ] * bool(banded)
     star = ["★ marks the chosen window."] if result.selected else []
     return [
         Chart(
