@@ -34,7 +34,7 @@ def read_back(
         "with {} as positive": roles.positive,
         "with {} as the number of people": [roles.count],
         "weighted by {}": [roles.weight],
-        "with each {} as one person": [roles.person],
+        "with {} as each person's ID": [roles.person],
     }
     clauses += [
         text.format(joined(map(quote, filter(None, names)))) for text, names in more.items() if any(names)
