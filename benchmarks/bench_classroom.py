@@ -18,7 +18,7 @@ from websockets.asyncio.client import connect
 from benchmarks.driving import Server, serving
 from benchmarks.measure import bare_server, record
 
-VISITORS, FRESH_SERVERS, ROUNDS_FOR_MEMORY = 30, 3, 17
+VISITORS, FRESH_SERVERS, ROUNDS_FOR_MEMORY = 30, 5, 17
 
 
 class Slider(NamedTuple):
@@ -35,6 +35,7 @@ SLIDERS = {
     "Safe learning, δ": Slider("bandits", "", "δ"),
     "Safe learning, ε": Slider("bandits", "", "ε"),
     "Safe learning, τ": Slider("bandits", "", "τ"),
+    "Safe learning, ε, at a share that was not prepared": Slider("bandits", "bandits.share=30", "ε"),
     "Safe learning, the minority's share": Slider("bandits", "", "minority's share"),
     "Search and rescue, a sailor's worth": Slider("rescue", "rescue.step=Tier+2", "Worth of"),
     "Search and rescue, the battery": Slider("rescue", "", "Battery"),
@@ -103,6 +104,8 @@ async def slowest_wait(visitors: list[Visitor], turn: int) -> float:
 async def two_moves(server: Server, slider: Slider) -> tuple[float, float, int]:
     """Returns the slowest wait for new values and then for used ones, and how many new values there were."""
     async with seated(server, slider) as visitors:
+        while psutil.Process(server.pid).cpu_percent(0.5) > 10:  # some pages prepare results while idle
+            await asyncio.sleep(0)
         values = min(len(visitors[0].unused_stops), VISITORS)
         return await slowest_wait(visitors, 0), await slowest_wait(visitors, VISITORS // 2), values
 

@@ -11,6 +11,7 @@ if str(HERE.parent) not in sys.path:  # `streamlit run` in a clone, with nothing
 
 from dashboard.offline import stay_offline  # noqa: E402
 from dashboard.privacy import guard_uploads  # noqa: E402
+from dashboard.shared.turns import taking_turns  # noqa: E402
 from dashboard.shared.visit import enter  # noqa: E402
 
 PAGES = {
@@ -35,5 +36,6 @@ page = st.navigation(
     },
     position="top",
 )
-enter(page.url_path or "home")
-page.run()
+with taking_turns():
+    enter(page.url_path or "home")
+    page.run()

@@ -10,7 +10,7 @@ from fairness_core import InputError, __version__
 from fairness_core.catalogue import commands
 from fairness_core.cli.main import main as run_command
 from fairness_core.cli.parser import Parser
-from fairness_core.cli.process import BAD_INPUT, FAILED, run_guarded
+from fairness_core.cli.process import BAD_INPUT, FAILED, quick_imports, run_guarded
 
 APP = Path(__file__).with_name("app.py")
 
@@ -25,17 +25,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _serve(arguments: Sequence[str]) -> int:
     parser = _parser(with_commands=any(word.startswith(("-h", "--h")) for word in arguments))
     options = parser.parse_args(arguments)
-    from dashboard.tutor import room
+    # Garbage collection would otherwise pause every visitor while it looks through these libraries.
+    with quick_imports():
+        import click
+        from streamlit.web import cli
 
+        from dashboard.offline import stay_offline
+        from dashboard.tutor import room
+
+        list(commands())
     try:
         room.set_up(options.class_log, options.tutor_policy, options.tutor_minority)
     except InputError as error:
         parser.exit(BAD_INPUT, f"evenhand: {error.problem}\n{error.cure}\n")
-    import click
-    from streamlit.web import cli
-
-    from dashboard.offline import stay_offline
-
     stay_offline()
     try:  # Left to itself, Streamlit's command ends with status 1 on Ctrl-C and on a port that is taken.
         cli.main(["run", str(APP), *streamlit_flags(options)], prog_name="evenhand", standalone_mode=False)

@@ -26,6 +26,7 @@ from dashboard.audit.roles import NO_DECISION, warn_of_lacking
 from dashboard.audit.steps.compare import follow_the_model
 from dashboard.audit.workspace import Data, Workspace
 from dashboard.shared.blocks import explained
+from dashboard.shared.turns import fragment
 from dashboard.shared.visit import start_page
 from fairness_core.audit import COMMANDS
 from fairness_core.audit.steps import STEPS, standing_in
@@ -109,7 +110,7 @@ def ask_for_sliders(data: Data) -> dict[str, Any]:
     return {"threshold": ask_for_threshold(data)} | criteria.ask_for_sliders(data)
 
 
-@st.fragment
+@fragment
 def follow_the_sliders(data: Data) -> None:
     audited, work = data.under(roles, answers | ask_for_sliders(data.quiet)), None
     with explained(stop=False):  # before anything is drawn, so that the browser repaints once

@@ -10,6 +10,7 @@ from dashboard.audit.workspace import Data, Workspace
 from dashboard.shared.blocks import explained, show, warn
 from dashboard.shared.case import Case
 from dashboard.shared.text import literal
+from dashboard.shared.turns import fragment
 from dashboard.shared.waiting import progress_bar
 from fairness_core.audit.findings.words import reading as how_it_is_read
 from fairness_core.audit.metrics import JUDGED_METRICS
@@ -121,7 +122,7 @@ def draw(data: Data, roles: Roles, answers: dict[str, Any], choices: Case, place
             st.caption(_NOT_OFFERED)
             path.offer_next(choices, place.stage, stages=STAGES)
 
-    @st.fragment
+    @fragment
     def follow_the_sliders() -> None:
         with sliders:
             moved = {"threshold": ask_for_threshold(data)} | criteria.ask_for_sliders(data)

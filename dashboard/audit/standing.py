@@ -10,6 +10,7 @@ from dashboard.audit import criteria, outcomes, path, reading, report, steps
 from dashboard.audit.workspace import Data, Workspace
 from dashboard.shared.blocks import explained
 from dashboard.shared.case import Case
+from dashboard.shared.turns import fragment
 from fairness_core.audit.features import with_features
 from fairness_core.audit.roles import Roles
 from fairness_core.audit.step import Step
@@ -50,7 +51,7 @@ def draw(lead: Step, data: Data, roles: Roles, choices: Case, place: path.Place)
         if place.stage != path.DATA:
             path.offer_next(choices, place.stage, stages=stages_for(data))
 
-    @st.fragment
+    @fragment
     def follow_the_sliders() -> None:
         with sliders:
             judged: dict[str, Any] = answers | criteria.ask_for_sliders(data)

@@ -11,6 +11,7 @@ from dashboard.bandits.sources import ask_for_log, choose_source
 from dashboard.bandits.tabs import ask_for_view, comparison_of
 from dashboard.bandits.warming import replay_early, with_early_replays
 from dashboard.shared.blocks import explained, show, warn
+from dashboard.shared.turns import fragment
 from dashboard.shared.visit import start_page
 from dashboard.shared.waiting import progress_bar
 from fairness_core.bandit.case import BanditCase
@@ -51,7 +52,7 @@ def finding_of(bandits: BanditCase) -> tuple[Finding, tuple[str, ...]]:
     return replace(finding, detail=detail), warnings
 
 
-@st.fragment
+@fragment
 def follow_the_sliders(rest: BanditCase) -> None:
     with sliders:
         bandits = ask_for_sliders(case, rest, replays=not is_deciding)

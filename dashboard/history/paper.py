@@ -7,6 +7,7 @@ from dashboard.history.choosing import ask_for_error_rates, ask_for_the_rest
 from dashboard.shared.blocks import show
 from dashboard.shared.case import Case
 from dashboard.shared.memory import shared
+from dashboard.shared.turns import fragment
 from fairness_core.audit.metrics import METRICS
 from fairness_core.history.present import choice as told
 from fairness_core.history.present import paper
@@ -34,7 +35,7 @@ def draw(case: Case, choices: Case) -> None:
     tabs, opened = choices.tabs("paper-view", names)
     ranked, tables, *figures = tabs.values()
 
-    @st.fragment
+    @fragment
     def follow_the_sliders() -> None:
         criteria = ask_for_error_rates(case, rest, _FOUR_FIFTHS)
 

@@ -12,6 +12,7 @@ from dashboard.history.runs import Experiment
 from dashboard.shared.blocks import explained, show
 from dashboard.shared.case import Case
 from dashboard.shared.text import literal
+from dashboard.shared.turns import fragment
 from dashboard.shared.waiting import progress_bar
 from fairness_core.audit.comparison.options import Rivals
 from fairness_core.audit.comparison.step import COMPARE
@@ -57,7 +58,7 @@ def draw(case: Case, experiment: Experiment, scores: Mapping[int, np.ndarray]) -
             chooser = case.remember("chooser", (key, tuple(criteria.require), ranking.metric), start)
             return chooser.compare(criteria, ranking, progress)
 
-    @st.fragment
+    @fragment
     def follow_the_sliders() -> None:
         criteria = ask_for_error_rates(case, rest, {})
         with headline, explained():

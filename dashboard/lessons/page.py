@@ -8,6 +8,7 @@ from dashboard.lessons import on_agents, on_audits
 from dashboard.shared.background import prepare_once
 from dashboard.shared.blocks import show
 from dashboard.shared.text import literal
+from dashboard.shared.turns import fragment
 from dashboard.shared.visit import start_page
 
 LESSONS = on_audits.LESSONS | on_agents.LESSONS
@@ -19,7 +20,7 @@ name = page.choices.ask(st.segmented_control, "choice.lesson", "Lesson", next(it
 lesson = LESSONS[name]
 
 
-@st.fragment
+@fragment
 def follow_the_controls() -> None:
     side, main = st.container(key="lesson").columns([1, 2.1], gap="large")
     with side:

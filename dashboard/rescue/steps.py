@@ -15,6 +15,7 @@ from dashboard.rescue.sea_map import show_map
 from dashboard.shared.blocks import file_name, show, warn
 from dashboard.shared.case import Case
 from dashboard.shared.text import literal
+from dashboard.shared.turns import fragment
 from fairness_core.render.blocks import Bullets, Finding, Paragraph, Sheet
 from fairness_core.render.spreadsheets import to_csv
 from fairness_core.rescue.command import SAVED_AS, repeating_command
@@ -84,7 +85,7 @@ def _motives(case: Case, tiers: Tiers, areas: Areas) -> None:
     _wrapping_table(motives.thresholds_sheet(problem, tier))
 
 
-@st.fragment
+@fragment
 def _at_worths(case: Case, tiers: Tiers, stage: DeltaGenerator) -> None:
     problem, tier, multipliers = tiers.problem, tiers.motives, {}
     with st.container(horizontal=True, wrap=False):

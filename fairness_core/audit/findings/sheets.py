@@ -94,10 +94,14 @@ def with_cells_explained(sheet: Sheet) -> Sheet:
     return replace(sheet, note=f"{CELLS_IN_WORDS} {sheet.note}") if "TP" in sheet.frame else sheet
 
 
-def _counts(audit: Audit, groups: Sequence[Group]) -> Sheet:
+def _counts(audit: Audit, groups: Sequence[Group], metrics: Sequence[str] = ()) -> Sheet:
+    """Returns each group's size and counts, followed by its rates on any `metrics`."""
     cells = [cell for cell in _CELLS if groups and cell in groups[0].counts]
     rows = [(_label(group), group.n, *(group.counts[cell] for cell in cells)) for group in groups]
-    frame = pd.DataFrame(rows, columns=["Group", audit.unit.capitalize(), *(_CELLS[cell] for cell in cells)])
+    headers = ["Group", audit.unit.capitalize(), *(_CELLS[cell] for cell in cells)]
+    columns = {header: [row[place] for row in rows] for place, header in enumerate(headers)}
+    columns |= {JUDGED_METRICS[name].short: [value_of(group, name) for group in groups] for name in metrics}
+    frame = pd.DataFrame(columns)
     is_weighted = any(isinstance(value, float) for row in rows for value in row)
     notes = [f"{audit.unit.capitalize()} of unknown group: {audit.unknown:,}."]
     notes += ["Counts are weighted."] * is_weighted
@@ -111,12 +115,11 @@ def groups_sheet(audit: Audit, alpha: float) -> Sheet:
     names = worst.main_metrics(audit)
 
     def build(groups: Sequence[Group]) -> Sheet:
-        counts = _counts(audit, groups)
-        rates = {JUDGED_METRICS[name].short: [value_of(group, name) for group in groups] for name in names}
+        counts = _counts(audit, groups, names)
         formats = {JUDGED_METRICS[name].short: JUDGED_METRICS[name].spec for name in names}
         notes = [counts.note, *_why_undefined(groups, [name for name in names if name in METRICS])]
         title = f"Each group by {group_name(audit.by)}"
-        return Sheet(title, counts.frame.assign(**rates), {**counts.formats, **formats}, " ".join(notes))
+        return Sheet(title, counts.frame, {**counts.formats, **formats}, " ".join(notes))
 
     return worst.table(build, audit.groups, worst.of_audit(audit))
 
