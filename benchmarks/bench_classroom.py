@@ -35,7 +35,7 @@ SLIDERS = {
     "Safe learning, δ": Slider("bandits", "", "δ"),
     "Safe learning, ε": Slider("bandits", "", "ε"),
     "Safe learning, τ": Slider("bandits", "", "τ"),
-    "Safe learning, ε, at a share that was not prepared": Slider("bandits", "bandits.share=30", "ε"),
+    "Safe learning, ε, after the share was changed": Slider("bandits", "bandits.share=30", "ε"),
     "Safe learning, the minority's share": Slider("bandits", "", "minority's share"),
     "Search and rescue, a sailor's worth": Slider("rescue", "rescue.step=Tier+2", "Worth of"),
     "Search and rescue, the battery": Slider("rescue", "", "Battery"),

@@ -22,6 +22,7 @@ from fairness_core.stats.bounds import BOUNDS
 DELTAS = (0.001, 0.002, 0.005, *(n / 100 for n in range(1, 11)), 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
 EPSILONS = tuple(n / 100 for n in range(101))
 TAUS = (0, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10)
+PERCENTS = range(1, 100)
 STUDY_PERCENT = 25
 _MOST_SIMULATED = 50_000
 _ALGORITHMS = PRESETS | {"thesis, all": "Thesis, testing every group"}
@@ -176,8 +177,8 @@ def _ask_for_share(case: Case, opened: OpenLog, minority: str) -> dict[str, floa
         widget=st.slider,
         label=f"The minority's share ({literal(log.about.group_label(minority)[:20])})",
         default=STUDY_PERCENT if opened.bandits.simulates else logged,
-        min_value=1,
-        max_value=99,
+        min_value=PERCENTS[0],
+        max_value=PERCENTS[-1],
         format="%d%%",
     )
     return {} if percent == logged and not opened.bandits.simulates else {minority: percent / 100}

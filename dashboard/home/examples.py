@@ -1,4 +1,4 @@
-"""The example of each subject that Home shows. Each is computed from the sample that its page opens with."""
+"""The example of each subject that Home shows. Each is computed from one of that subject's samples."""
 
 import sample_data
 from dashboard.audit.samples import SAMPLES, opened

@@ -170,13 +170,13 @@ class BanditCase:
         return self._of_log("rewards", key, lambda: rewards_for(deck, self.log.shares(share), how))
 
     def replays_at(self, stops: Mapping[str, Sequence[float]]) -> Iterator[tuple[Hashable, Replays]]:
-        """Yields entries for `replayed`, at these values of each setting."""
+        """Yields entries for `replayed`, at these values of each setting, or else at the case's own."""
         rewards = rewards_for(
             deal(self.log, self.sampling.seed), self.log.shares(self.sampling.share), self.replaying
         )
         for learner, rule in LEARNERS.items():
-            for value in stops.get(rule.setting, ()):
-                how = self.replaying.replaced({rule.setting: value})
+            changes = [{rule.setting: value} for value in stops.get(rule.setting, ())] if stops else [{}]
+            for how in map(self.replaying.replaced, changes):
                 yield self._replay_key(learner, how), replay(rewards, learner, how)
 
     def curve(self, hard_world: str | None, bound: str, trials: int) -> SizeCurve:

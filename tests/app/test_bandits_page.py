@@ -79,6 +79,8 @@ def test_replays_made_in_advance_are_used_and_give_the_same_numbers(replayed, mo
     monkeypatch.setattr(warming, "_replayed", {})
     monkeypatch.setattr(warming, "EPSILONS", warming.EPSILONS[57:58])
     monkeypatch.setattr(warming, "TAUS", (2,))
+    monkeypatch.setattr(warming, "PERCENTS", (40,))
+    cold_share = finding(Visitor("bandits", {"bandits.share": "40"}))
     monkeypatch.setattr(warming, "prepare_once", lambda _, steps: list(steps))
     cold = finding(Visitor("bandits", link))
     monkeypatch.setattr(warming, "prepare_once", Mock())
@@ -87,6 +89,7 @@ def test_replays_made_in_advance_are_used_and_give_the_same_numbers(replayed, mo
     assert finding(Visitor("bandits", link)) == cold
     assert [learner for learner, _ in replayed] == ["uniform", "ucb", "thompson"]
     replayed.clear()
+    assert (finding(Visitor("bandits", {"bandits.share": "40"})), replayed) == (cold_share, [])
     Visitor("bandits", link | {"bandits.share": "30"})
     assert len(replayed) == 5
 
