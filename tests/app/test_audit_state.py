@@ -152,7 +152,7 @@ def test_settings_that_keep_a_group_that_the_file_lacks_are_no_dead_end():
     app = uploaded(LOANS, CLIENT | {"roles": CLIENT["roles"] | {"keep": {"ethnicity": ["Inuit"]}}})
     assert "Inuit" in app.error[0].value and "“Groups”" in app.error[0].value
     assert app.controls("Guess the columns instead")
-    assert "By sex" in findings(app.give("Groups of ethnicity", []))
+    assert "By sex" in findings(app.give("Values of ethnicity", []))
     assert "By sex" in findings(upload(app.press("Reset").press("Remove file"), UPLOAD, HIRES))
 
 

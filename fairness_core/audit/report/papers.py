@@ -123,14 +123,12 @@ def _metrics(facts: Facts) -> list[Block]:
 def _grouping(facts: Facts, audit: Audit) -> list[Block]:
     alpha, selection = facts.alpha, facts.selection
     impact = evidence.impact_of(audit, selection)
-    found = _headline(words.finding(audit, alpha))
-    blocks: list[Block] = [Heading(f"By {group_name(audit.by)}", 3), found]
+    blocks: list[Block] = [Heading(f"By {group_name(audit.by)}", 3), _headline(words.finding(audit, alpha))]
     if evidence.is_labelled(audit) or impact is None:
         blocks += charts.leading_chart(audit, alpha)
     blocks += evidence.leading_sheets(audit, alpha, selection)
     if selection and impact:
-        if impact.strata or "four-fifths rule flags" not in found.headline:
-            blocks.append(_headline(adverse.finding(impact, selection, alpha)))
+        blocks.append(_headline(adverse.finding(impact, selection, alpha)))
         # Skip the chart if it has only two bars, or if the chart above already shows the rates.
         if impact.strata or (len(impact.groups) > 2 and not evidence.is_labelled(audit)):
             blocks += adverse.chart(impact, numbered=False)
