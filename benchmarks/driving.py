@@ -8,7 +8,7 @@ import sys
 import time
 import urllib.request
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,6 +49,13 @@ def serving(
     finally:
         process.kill()
         process.wait()
+
+
+def serving_script(script: Path) -> AbstractContextManager[Server]:
+    """Serves one Streamlit script under the dashboard's settings, which are read from the starting folder."""
+    command = [sys.executable, "-m", "streamlit", "run", str(script)]
+    flags = ["--server.headless=true", "--server.address=127.0.0.1"]
+    return serving([*command, *flags], port_flag="--server.port", cwd=ROOT / "dashboard")
 
 
 def _wait_until_up(url: str, process: subprocess.Popen[bytes]) -> None:

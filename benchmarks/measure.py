@@ -1,7 +1,6 @@
 """Timing, and the line that each benchmark prints."""
 
 import statistics
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +9,7 @@ from pathlib import Path
 from playwright.sync_api import Browser, Page
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
-from benchmarks.driving import ROOT, Server, serving, settle
+from benchmarks.driving import Server, serving_script, settle
 
 
 def best_time(work: Callable[[], object], repeats: int = 5) -> float:
@@ -42,11 +41,7 @@ def record(
 @contextmanager
 def bare_server() -> Iterator[Server]:
     """One slider and one chart, under the dashboard's own settings: the floor for a repaint."""
-    command = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))]
-    # Streamlit reads .streamlit/config.toml from the folder that it starts in.
-    with serving(
-        [*command, "--server.headless=true"], port_flag="--server.port", cwd=ROOT / "dashboard"
-    ) as server:
+    with serving_script(Path(__file__).with_name("bare_page.py")) as server:
         yield server
 
 

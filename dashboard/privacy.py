@@ -25,11 +25,15 @@ _started = threading.Lock()
 _dropped = threading.Event()
 
 
+def is_serving() -> bool:
+    """Returns whether a real server is running, and not a test of a page."""
+    return runtime.exists() and not config.get_option("global.appTest")
+
+
 def guard_uploads() -> None:
     """Called before each run of a page, and so before any page can offer an uploader."""
     MultiPartParser.spool_max_size = 0  # no limit; by default, all over 1 MB goes to a temporary file
-    is_serving = runtime.exists() and not config.get_option("global.appTest")
-    if is_serving and _started.acquire(blocking=False):
+    if is_serving() and _started.acquire(blocking=False):
         _limit_malloc()
         threading.Thread(target=_sweep, args=(runtime.get_instance(),), name="sweeper", daemon=True).start()
     if st.session_state.pop(_REMOVED, False):

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Iterable
 
-from streamlit import config, runtime
+from dashboard.privacy import is_serving
 
 # Streamlit keeps a thread with this name for as long as a page or a fragment is running.
 _PAGE_THREAD = "ScriptRunner.scriptThread"
@@ -17,7 +17,7 @@ def prepare_once(name: str, steps: Iterable[object]) -> None:
 
     Give a generator whose steps are short. The work pauses between steps while any visitor waits for a page.
     """
-    if not runtime.exists() or config.get_option("global.appTest"):
+    if not is_serving():
         return
     with _guard:
         if name not in _started:

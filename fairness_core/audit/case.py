@@ -15,25 +15,9 @@ from fairness_core.audit.reading import read_people
 from fairness_core.audit.roles import Roles
 from fairness_core.base.progress import Progress, silent
 from fairness_core.tables import Table
+from fairness_core.tables.memory import Memory, own_memory
 
 T = TypeVar("T")
-Memory = Callable[[str, Sequence[Table], Hashable, Callable[[], Any]], Any]
-"""Returns the stored value for a kind of thing, some files and a key.
-
-If there is none, computes and stores it.
-"""
-
-
-def _for_one_call() -> Memory:
-    """Returns a memory that tells files apart by identity, so that no digest has to be computed."""
-    held: dict[Hashable, Any] = {}
-
-    def memory(kind: str, files: Sequence[Table], key: Hashable, compute: Callable[[], Any]) -> Any:
-        if (whole_key := (kind, tuple(files), key)) not in held:
-            held[whole_key] = compute()
-        return held[whole_key]
-
-    return memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +39,7 @@ class AuditCase:
     notes: tuple[str, ...] = ()
     carried: tuple[str, ...] = ()
     progress: Progress = silent
-    memory: Memory = field(default_factory=_for_one_call)
+    memory: Memory = field(default_factory=own_memory)
     sweeping: bool = False
     series: Mapping[str, Table] = field(default_factory=dict)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from fairness_core.bandit.experiment import Experiment
 from fairness_core.bandit.learners import LEARNERS
@@ -26,21 +26,10 @@ from fairness_core.bandit.trials.compute import SizeCurve, against_data_size
 from fairness_core.bandit.trials.worlds import HARD_WORLDS, World
 from fairness_core.base.progress import Progress, silent
 from fairness_core.tables import Table
+from fairness_core.tables.memory import Memory, own_memory
 
 T = TypeVar("T")
-Memory = Callable[[str, Sequence[Table], Hashable, Callable[[], Any]], Any]
 _STUDY_ROWS, _STUDY_SHA256 = 1784, "9ad239aec2bf20246c253f3375aaff9a9802f9051a9612eb40da5f4482ab7924"
-
-
-def _own_memory() -> Memory:
-    kept: dict[Hashable, Any] = {}
-
-    def memory(step: str, tables: Sequence[Table], key: Hashable, compute: Callable[[], Any]) -> Any:
-        if (whole := (step, *tables, key)) not in kept:
-            kept[whole] = compute()
-        return kept[whole]
-
-    return memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +48,7 @@ class BanditCase:
     safety: Safety = field(default_factory=Safety)
     replaying: Replaying = field(default_factory=Replaying)
     progress: Progress = silent
-    memory: Memory = field(default_factory=_own_memory)
+    memory: Memory = field(default_factory=own_memory)
     simulates: bool = False
     shipping: Shipping = field(default_factory=Shipping)
     replayed: Mapping[Hashable, Replays] = field(default_factory=dict)

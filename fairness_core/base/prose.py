@@ -23,5 +23,9 @@ def joined(parts: Iterable[str], most: int = 8, *, word: str = "and") -> str:
     return f" {word} ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
 
 
+def quoted(names: Iterable[str], most: int = 8, word: str = "and") -> str:
+    return joined((f"“{name}”" for name in names), most, word=word)
+
+
 def counted(count: int, noun: str = "row") -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

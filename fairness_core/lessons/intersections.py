@@ -2,7 +2,7 @@
 
 from fairness_core.audit.impact.compute import AdverseImpact, Impact
 from fairness_core.audit.labels import group_name, impact_ratio
-from fairness_core.base.prose import counted, joined
+from fairness_core.base.prose import counted, joined, quoted
 from fairness_core.lessons.scene import HEIGHT, Scene
 from fairness_core.render import theme
 from fairness_core.render.blocks import Chart, Finding
@@ -79,4 +79,4 @@ def _label(group: Impact) -> str:
 
 
 def _named(groups: list[Impact]) -> str:
-    return joined(f"“{group_name(group.key)}”" for group in groups)
+    return quoted(group_name(group.key) for group in groups)

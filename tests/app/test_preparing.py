@@ -34,8 +34,7 @@ def test_the_work_is_done_once_and_pauses_while_a_visitor_waits(monkeypatch):
     monkeypatch.setattr(background, "_PAGE_THREAD", page.name)
     monkeypatch.setattr(background, "_started", set())
     monkeypatch.setattr(background, "time", SimpleNamespace(sleep=sleep))
-    monkeypatch.setattr(background, "runtime", SimpleNamespace(exists=lambda: True))
-    monkeypatch.setattr(background, "config", SimpleNamespace(get_option=lambda _: False))
+    monkeypatch.setattr(background, "is_serving", lambda: True)
     for _ in range(2):
         background.prepare_once("work", steps())
     assert [events.get(timeout=60) for _ in range(3)] == ["first step", "paused", "second step"]

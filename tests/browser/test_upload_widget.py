@@ -1,19 +1,16 @@
 import re
-import sys
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.driving import ROOT, serving, settle
+from benchmarks.driving import serving_script, settle
 from tests.tables.reading import workbook
 
 
 @pytest.fixture(scope="module")
 def server(browser):
-    command = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("upload_page.py"))]
-    flags = ["--server.headless=true", "--server.address=127.0.0.1"]
-    with serving([*command, *flags], port_flag="--server.port", cwd=ROOT / "dashboard") as started:
+    with serving_script(Path(__file__).with_name("upload_page.py")) as started:
         yield started
 
 

@@ -18,7 +18,7 @@ from fairness_core.audit.options import Details
 from fairness_core.audit.rates import Group
 from fairness_core.audit.report.facts import Facts
 from fairness_core.audit.report.terms import terms_used
-from fairness_core.base.prose import joined
+from fairness_core.base.prose import joined, quoted
 from fairness_core.render.blocks import Block, Bullets, Code, Finding, Heading, Paragraph, Sheet, shown
 
 NOT_STATED = "not stated"
@@ -31,7 +31,7 @@ _MOST_NAMED = 40
 
 
 def carried_over(names: Sequence[str]) -> str:
-    labels = joined(f"“{Details.keywords()[name].option.label}”" for name in names)
+    labels = quoted(Details.keywords()[name].option.label for name in names)
     return f"The text under {labels} comes from saved settings, and may describe an earlier file."
 
 

@@ -13,7 +13,7 @@ from fairness_core.audit.report.opening import LONGEST_TITLE, about_notes, about
 from fairness_core.audit.report.room import Room, clipped, fitted
 from fairness_core.audit.step import Outcome, Step
 from fairness_core.audit.steps import STEPS
-from fairness_core.base.prose import counted, joined
+from fairness_core.base.prose import counted, joined, quoted
 from fairness_core.render.blocks import Block, Bullets, Finding, Heading, Paragraph, Sheet
 from fairness_core.render.labels import confidence
 
@@ -26,7 +26,7 @@ def standing_report(case: AuditCase, step: Step) -> Report:
         Taken(step, result, step.present(result)),
         *(Taken.of(one, case) for one in chosen if one.outcome),
     ]
-    idle = joined(f"“{one.heading}”" for one in chosen if not (one.outcome or one.by_default))
+    idle = quoted(one.heading for one in chosen if not (one.outcome or one.by_default))
     warnings = [
         *result.warnings,
         *[f"These steps need a yes-or-no decision, and are left out: {idle}."] * bool(idle),

@@ -11,9 +11,9 @@ from fairness_core.audit.options import Details
 from fairness_core.audit.report import carried_over
 from fairness_core.audit.summary.categories import HISPANIC, RACES, may_be_ethnicity, official
 from fairness_core.audit.summary.compute import OFFICIAL, RACE, SEX, Figures
-from fairness_core.audit.summary.words import is_test_data, quoted
+from fairness_core.audit.summary.words import is_test_data
 from fairness_core.base.errors import Message, option
-from fairness_core.base.prose import counted, joined
+from fairness_core.base.prose import counted, joined, quoted
 from fairness_core.tables.values.spelling import bare
 
 _REQUIRED = {

@@ -1,13 +1,13 @@
 """The sentences of the summary that explain its data and its tables."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from fairness_core.audit.case import AuditCase
 from fairness_core.audit.findings.words import people
 from fairness_core.audit.impact.local_law_144 import SMALL_PER_CENT
 from fairness_core.audit.summary.categories import HISPANIC, official
 from fairness_core.audit.summary.compute import OFFICIAL, RACE, SEX, Figures, TableSet, Tool
-from fairness_core.base.prose import counted, joined
+from fairness_core.base.prose import counted, joined, quoted
 from fairness_core.render.labels import exactly
 from fairness_core.tables.values.spelling import bare
 
@@ -20,10 +20,6 @@ INDEPENDENCE = (
 )
 RATES = {"selection": "selection rate", "scoring": "scoring rate", "tier": "selection rate"}
 _MOST_NAMED = 30
-
-
-def quoted(names: Iterable[str], most: int = 8, word: str = "and") -> str:
-    return joined((f"“{name}”" for name in names), most, word=word)
 
 
 def is_synthetic(case: AuditCase) -> bool:

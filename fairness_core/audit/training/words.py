@@ -10,7 +10,7 @@ from fairness_core.audit.training.cautions import BASELINES
 from fairness_core.audit.training.result import GroupRates, Tested, TrainedModel
 from fairness_core.audit.training.safety import NOTICEABLE, gain
 from fairness_core.base.errors import listed
-from fairness_core.base.prose import counted, joined
+from fairness_core.base.prose import counted, joined, quoted
 from fairness_core.learning.models import MODELS
 from fairness_core.render.blocks import Finding, Paragraph
 from fairness_core.render.labels import confidence
@@ -106,7 +106,7 @@ def change(group: GroupRates, metric: str, adverse: bool) -> float:
 def winners(result: TrainedModel, candidate: Tested) -> str:
     def who(metric: str, sign: int) -> str:
         moved = [g for g in candidate.groups if sign * change(g, metric, result.adverse) >= NOTICEABLE]
-        names = joined(f"“{group_name(group.key)}”" for group in moved)
+        names = quoted(group_name(group.key) for group in moved)
         return "every group" if len(moved) == len(candidate.groups) else names
 
     if candidate.is_ordinary and not candidate.overall.in_use:

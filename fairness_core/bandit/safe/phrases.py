@@ -8,7 +8,7 @@ from fairness_core.bandit.outcomes import amount
 from fairness_core.bandit.rules.rule import Rule
 from fairness_core.bandit.rules.words import in_words
 from fairness_core.bandit.safe.compute import SafeResult
-from fairness_core.base.prose import joined
+from fairness_core.base.prose import joined, quoted
 
 MOST_NAMED = 3
 _MOST_ARMS_NAMED = 4
@@ -37,7 +37,7 @@ def baseline(safe: SafeResult) -> str:
         return safe.log.action_label(safe.baseline)
     about, mixes = safe.log, list((safe.baseline_mix or {}).values())
     few = len(about.actions) <= _MOST_ARMS_NAMED
-    names = joined(f"“{about.action_label(arm)}”" for arm in about.actions)
+    names = quoted(about.action_label(arm) for arm in about.actions)
     arms = f"the arms {names}" if few else f"all {len(about.actions)} arms"
     if not (mixes and about.consistent):
         return f"the logged mix of {arms}"
