@@ -90,7 +90,7 @@ def _parser(*, with_commands: bool) -> argparse.ArgumentParser:
         "--tutor-policy",
         action="append",
         metavar="TUTORIAL=P",
-        help="the chance of a tutorial: code, discriminatory or math (default: a third each)",
+        help="the chance of code, discriminatory or math; give it once for each (default: a third each)",
     )
     tutor(
         "--tutor-minority",

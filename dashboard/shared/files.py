@@ -20,7 +20,7 @@ from fairness_core.tables.sources.files import File
 from fairness_core.tables.sources.workbooks import sheet_names
 
 T = TypeVar("T")
-FORMATS = f"{SOURCE.help} It stays in memory, and only you can see it."
+FORMATS = f"{SOURCE.help} It stays in memory, hidden from other visitors."
 _ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
