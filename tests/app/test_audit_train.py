@@ -51,9 +51,10 @@ def test_an_upload_waits_to_be_asked_and_then_counts_attempts_without_refitting(
 
 
 def test_a_run_can_be_cancelled_and_is_then_no_attempt(monkeypatch):
-    ended = threading.Event()
+    started, ended = threading.Event(), threading.Event()
 
     def endless(people, criteria, own, progress):
+        started.set()
         try:
             while not ended.wait(0.01):
                 progress(0.5, "Training")
@@ -64,6 +65,7 @@ def test_a_run_can_be_cancelled_and_is_then_no_attempt(monkeypatch):
     monkeypatch.setattr(compute, "fit_models", endless)
     app = at_train().press("Train and test")
     assert "is being trained" in findings(app) and app.get("progress")
+    assert started.wait(30) and not ended.is_set()
     app.press("Cancel")
     assert ended.wait(30) and app.controls("Train and test") and not runs_of(app.case).attempts
 
