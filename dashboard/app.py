@@ -9,8 +9,9 @@ HERE = Path(__file__).resolve().parent
 if str(HERE.parent) not in sys.path:  # `streamlit run` in a clone, with nothing installed
     sys.path.insert(0, str(HERE.parent))
 
+from dashboard.downloads import keep_downloads  # noqa: E402
 from dashboard.offline import stay_offline  # noqa: E402
-from dashboard.privacy import guard_uploads  # noqa: E402
+from dashboard.privacy import guard_uploads, is_serving  # noqa: E402
 from dashboard.shared.turns import taking_turns  # noqa: E402
 from dashboard.shared.visit import enter  # noqa: E402
 
@@ -23,6 +24,8 @@ PAGES = {
 
 stay_offline()
 guard_uploads()
+if is_serving():
+    keep_downloads()
 st.set_page_config(page_icon=str(HERE / "icon.svg"), layout="wide")
 st.logo(str(HERE / "icon.svg"))
 st.html(HERE / "style.css")

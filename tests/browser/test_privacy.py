@@ -100,3 +100,19 @@ def test_an_upload_outlasts_a_dropped_connection(visit, tmp_path):
     page.get_by_role("button", name="Reset", exact=True).click()
     settle(page)
     expect(page.get_by_text("scores_1.csv")).to_be_visible()
+
+
+def test_a_download_outlasts_other_visitors_runs_but_not_its_file(visit, tmp_path):
+    page = visit(YOUR_FILE)
+    upload(page, scores(tmp_path, 1))
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Download CSV").first.click()
+    for _ in range(2):
+        visit()
+    assert page.request.get(started.value.url).ok
+
+    page.get_by_role("button", name="Remove file").click()
+    deadline = time.monotonic() + 30
+    while page.request.get(started.value.url).ok:
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
