@@ -12,9 +12,10 @@ from dashboard.audit import outcomes, query, steps, summary
 from dashboard.audit.workspace import Workspace
 from dashboard.shared.blocks import explained, file_name, show, warn
 from dashboard.shared.text import literal
+from dashboard.shared.waiting import progress_bar
 from fairness_core.audit.case import AuditCase
 from fairness_core.audit.options import Details
-from fairness_core.audit.report import audit_report, carried_over
+from fairness_core.audit.report import Report, audit_report, carried_over
 from fairness_core.audit.step import Step
 from fairness_core.audit.steps import STEPS
 from fairness_core.audit.summary.missing import for_the_report
@@ -23,6 +24,7 @@ from fairness_core.base.errors import InputError, Message, marked
 from fairness_core.render.blocks import Finding, Heading, Paragraph
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_CELLS_WITHOUT_PROGRESS = 200_000
 _SUMMARY = Finding(
     "The Local Law 144 summary is the short document that an employer must publish.",
     "It has the three tables that New York City asks for, the auditor's statements and a line to sign. "
@@ -110,11 +112,11 @@ def _titled(start: Details, answers: dict[str, Any]) -> Details:
 @st.dialog("Your report")
 def _downloads(reported: AuditCase) -> None:
     with explained(stop=False):
-        with st.spinner("Writing the report"):
-            report = audit_report(for_the_report(reported))
+        with progress_bar() as progress:
+            report = audit_report(replace(for_the_report(reported), progress=progress))
         name = file_name(report.title)
         _offer("Download the report", report.html, f"{name}.html", "text/html", "primary")
-        _offer("Download its tables", report.xlsx, f"{name}.xlsx", _XLSX)
+        _offer_workbook(report, name)
         _offer_settings(reported, name)
         st.caption(
             "You can print the report to PDF from any browser. To repeat this audit on new data, upload "
@@ -126,7 +128,8 @@ def _downloads(reported: AuditCase) -> None:
 @st.dialog("Your Local Law 144 summary")
 def _summary_downloads(reported: AuditCase) -> None:
     with explained(stop=False):
-        paper = summary_of(reported)
+        with progress_bar() as progress:
+            paper = summary_of(replace(reported, progress=progress))
         name = "local-law-144-summary"
         _offer(
             "Download the summary",
@@ -138,6 +141,17 @@ def _summary_downloads(reported: AuditCase) -> None:
         _offer_settings(reported, name)
         summary.show_gaps(paper)
         st.caption("Publish the file as it is, or print it to PDF from any browser and sign it.")
+
+
+def _offer_workbook(report: Report, name: str) -> None:
+    """A download button cannot show progress, so a large workbook is written before it is offered."""
+    offer = partial(_offer, "Download its tables", name=f"{name}.xlsx", mime=_XLSX)
+    if report.workbook_cells <= _CELLS_WITHOUT_PROGRESS:
+        offer(report.xlsx)
+    elif st.button("Prepare its tables, which are large", width="stretch"):
+        with progress_bar() as progress:
+            written = report.xlsx(progress)
+        offer(lambda: written)
 
 
 def _offer_settings(reported: AuditCase, name: str) -> None:

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, TypeVar, cast
+from uuid import uuid4
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -12,9 +14,11 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from dashboard.shared.blocks import explain, worded
 from dashboard.shared.case import MAIN, Case, HeldFile
 from dashboard.shared.text import literal
+from dashboard.shared.waiting import progress_bar
 from fairness_core.base.errors import InputError
-from fairness_core.tables import Layout, Table, Upload, open_table
-from fairness_core.tables.layout import DECIMAL_MARKS, DELIMITERS
+from fairness_core.base.progress import Progress
+from fairness_core.tables import Layout, Table, Upload
+from fairness_core.tables.layout import DECIMAL_MARKS, DELIMITERS, LayoutOptions, asked_layout
 from fairness_core.tables.options import SOURCE, Reading
 from fairness_core.tables.sources.files import File
 from fairness_core.tables.sources.workbooks import sheet_names
@@ -53,6 +57,7 @@ class _Opened:
     found: Layout = field(default_factory=Layout)
     kind: str = ""
     sheets: tuple[str, ...] = ()
+    corrections: Mapping[str, Any] = field(default_factory=dict)
 
 
 def ask_for_table(
@@ -111,7 +116,7 @@ def ask_for_tables(case: Case, label: str, slot: str, layout: Reading | None = N
         return [name for name in case.files if name.startswith(f"{slot} ")]
 
     def take(upload: Upload) -> None:
-        case.attach(upload, f"{slot} {len(slots())}")
+        case.attach(upload, f"{slot} {uuid4().hex}")
 
     def remove() -> None:
         for name in slots():
@@ -140,12 +145,12 @@ def held_table(case: Case, slot: str = MAIN, layout: Reading | None = None) -> T
     saved = {name: value for name, value in layout or () if value is not None}
     asked = saved | held.corrections
     if held.opened is None or held.opened.asked != asked:
-        with st.spinner("Opening the file"):
-            opened = _open(held.upload, asked)
+        with progress_bar(partial(_undo_opening, case, slot)) as progress:
+            opened = _open(held.upload, asked, progress)
             if opened.error and asked != held.corrections:
-                problem, opened = opened.error.problem, _open(held.upload, held.corrections)
+                problem, opened = opened.error.problem, _open(held.upload, held.corrections, progress)
                 opened.asked, opened.set_aside = asked, problem if opened.table else ""
-        held.opened = opened
+        held.opened, opened.corrections = opened, dict(held.corrections)
     return held.opened.table
 
 
@@ -206,13 +211,22 @@ def _uploader(case: Case, slot: str, label: str, take: Callable[[Upload], None],
     st.file_uploader(label, key=key, on_change=receive, **options)
 
 
-def _open(upload: Upload, asked: Mapping[str, Any]) -> _Opened:
+def _undo_opening(case: Case, slot: str) -> None:
+    """Lets go of a new file, or returns an open one to the way in which it was last read."""
+    held = case.files.get(slot)
+    if held and held.opened:
+        held.corrections = dict(held.opened.corrections)
+    elif held:
+        case.remove(slot)
+
+
+def _open(upload: Upload, asked: Mapping[str, Any], progress: Progress) -> _Opened:
     opened = _Opened(asked)
     try:
         file = File(upload)
         kind = file.kind()
         opened.sheets, opened.kind = sheet_names(file) if kind == "workbook" else (), kind
-        table = open_table(upload, **asked)
+        table = Table(file, asked_layout(cast(LayoutOptions, asked)), progress)
         opened.found = table.layout
         table.head()
     except InputError as error:

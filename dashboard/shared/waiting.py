@@ -1,7 +1,8 @@
 """Progress bars with a Cancel button: one for work that a page waits for, and one for a background job."""
 
+import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from uuid import uuid4
 
@@ -24,10 +25,11 @@ class Cancelled(StopException):
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def progress_bar(undo: Callable[[], None] | None = None) -> Iterator[Progress]:
     """Gives a `Progress` that shows a bar and a Cancel button once the work has taken a noticeable time.
 
-    Pressing Cancel stops the run and starts another. That run raises `Cancelled` where it would show the bar.
+    Pressing Cancel stops the run and starts another. That run raises `Cancelled` where it would show the bar,
+    unless `undo` has first taken back the change that asked for the work.
     """
     place: DeltaGenerator | None = None  # even an empty one would make the browser repaint
     bar: DeltaGenerator | None = None
@@ -42,7 +44,7 @@ def progress_bar() -> Iterator[Progress]:
                 _say_cancelled()
                 raise Cancelled
             place = st.empty()
-            bar = _bar_with_cancel(place)
+            bar = _bar_with_cancel(place, undo)
         bar.progress(min(max(done, 0.0), 1.0), literal(task))
         next_paint = time.monotonic() + _SECONDS_BETWEEN_PAINTS
 
@@ -50,17 +52,18 @@ def progress_bar() -> Iterator[Progress]:
         with reporting_waits_to(progress):
             yield progress
     finally:
+        next_paint = math.inf  # a result may keep `progress`, and call it while a download is made
         if place:
             place.empty()
 
 
-def _bar_with_cancel(place: DeltaGenerator) -> DeltaGenerator:
+def _bar_with_cancel(place: DeltaGenerator, undo: Callable[[], None] | None) -> DeltaGenerator:
     row = place.container(horizontal=True, vertical_alignment="center")
     bar = row.empty()
     key = st.session_state[_CANCEL_KEY] = f"{_CANCEL_KEY}:{uuid4().hex}"
     # A press on a fragment's own button would wait until the fragment had finished.
     with ThreadState.scoped(fragment_id=None):
-        row.button("Cancel", key=key, icon=":material/stop:")
+        row.button("Cancel", key=key, icon=":material/stop:", on_click=undo)
     return bar
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from fairness_core.base.progress import Progress, portions, silent, watched
 from fairness_core.render.blocks import Sheet, shown
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -18,6 +19,7 @@ _HEAD_ROWS = 3
 MAX_ROWS = 1_048_576 - _HEAD_ROWS
 _ROWS_MEASURED = 200
 _WIDEST = 60
+_TASK = "Writing the workbook"
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
@@ -32,7 +34,7 @@ def to_csv(frame: pd.DataFrame) -> bytes:
     return buffer.getvalue().encode("utf-8-sig")
 
 
-def to_xlsx(sheets: Sequence[Sheet]) -> bytes:
+def to_xlsx(sheets: Sequence[Sheet], progress: Progress = silent) -> bytes:
     """Writes every table in full.
 
     A table with more rows than Excel allows continues on further worksheets.
@@ -40,11 +42,16 @@ def to_xlsx(sheets: Sequence[Sheet]) -> bytes:
     import xlsxwriter
 
     buffer = io.BytesIO()
-    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
-        parts = (part for sheet in sheets for part in _parts(sheet.whole()))
-        for place, sheet in enumerate(parts, start=1):
-            name = re.sub(r"[\[\]:*?/\\']", " ", f"{place} {sheet.title}")[:31].strip()
-            _write(sheet, book.add_worksheet(name), book)
+    book = xlsxwriter.Workbook(buffer, {"in_memory": True})
+    parts = [part for sheet in sheets for part in _parts(sheet.whole())]
+    sizes = [sheet.frame.size + 1 for sheet in parts]
+    filling, saving = (portions(stage, sizes) for stage in portions(progress, (1, 3)))
+    for place, sheet in enumerate(parts):
+        name = re.sub(r"[\[\]:*?/\\']", " ", f"{place + 1} {sheet.title}")[:31].strip()
+        page = book.add_worksheet(name)
+        _write(sheet, page, book, filling[place])
+        _watch_saving(page, len(sheet.frame) + _HEAD_ROWS, saving[place])
+    book.close()
     return buffer.getvalue()
 
 
@@ -58,12 +65,12 @@ def _parts(sheet: Sheet) -> list[Sheet]:
     ]
 
 
-def _write(sheet: Sheet, page: Any, book: Any) -> None:
+def _write(sheet: Sheet, page: Any, book: Any, progress: Progress) -> None:
     bold = book.add_format({"bold": True})
     page.write_string(0, 0, sheet.title, bold)
     page.write_string(1, 0, sheet.note)
     page.freeze_panes(_HEAD_ROWS, 0)
-    for column, name in enumerate(sheet.frame):
+    for column, name in enumerate(watched(list(sheet.frame), progress, _TASK)):
         spec, values = sheet.formats.get(name, ""), sheet.frame[name].tolist()
         # Excel's own way to fit a column reads every cell, which doubles the time.
         widest = max(map(len, [str(name), *(shown(value, spec) for value in values[:_ROWS_MEASURED])]))
@@ -73,6 +80,18 @@ def _write(sheet: Sheet, page: Any, book: Any) -> None:
         for row, value in enumerate(map(_cell, values), start=_HEAD_ROWS):
             # `write` would take "=1+1" for a formula.
             (page.write_string if isinstance(value, str) else page.write_number)(row, column, value, style)
+
+
+def _watch_saving(page: Any, rows: int, progress: Progress) -> None:
+    """XlsxWriter does most of its work when the workbook is closed, and has no public way to report on it."""
+    write_row = page._write_row
+
+    def report_and_write(row: int, *more: Any) -> None:
+        if row % 1000 == 0:
+            progress(row / rows, _TASK)
+        write_row(row, *more)
+
+    page._write_row = report_and_write
 
 
 def _cell(value: Any) -> Any:

@@ -43,7 +43,9 @@ _NO_USE_FOR = {
 class Table:
     """A source whose layout is known. Its rows are read only when they are asked for."""
 
-    def __init__(self, origin: File | pd.DataFrame | Arrays, asked: Layout) -> None:
+    def __init__(
+        self, origin: File | pd.DataFrame | Arrays, asked: Layout, progress: Progress = silent
+    ) -> None:
         self._origin, self.asked = origin, asked
         self.all_data = isinstance(origin, Arrays)
         if isinstance(origin, File):
@@ -53,7 +55,7 @@ class Table:
                 ("arrays", "the arrays") if self.all_data else ("DataFrame", "the table")
             )
         self.sheets: tuple[str, ...] = ()
-        self._reader = self._open()
+        self._reader = self._open(progress)
         self.columns, self._repeated = column_names(self._reader.header)
         limits.check_columns(self._quoted, len(self.columns))
         if not self.columns:
@@ -149,7 +151,7 @@ class Table:
         )
         return replace(rows, columns={**rows.columns, **{asked: rows[name] for asked, name in names.items()}})
 
-    def _open(self) -> Reader:
+    def _open(self, progress: Progress) -> Reader:
         origin, asked = self._origin, self.asked
         if not isinstance(origin, File):
             return FrameReader(origin, asked)
@@ -167,7 +169,7 @@ class Table:
         from fairness_core.tables.sources import workbooks
 
         self.sheets = workbooks.sheet_names(origin)
-        sheet, text = workbooks.sheet_as_text(origin, asked)
+        sheet, text = workbooks.sheet_as_text(origin, asked, progress)
         cells = File(Upload(origin.name, text))
         cells.quoted = self._quoted = f"sheet {listed([sheet])} of {origin.quoted}"
         reader = DelimitedReader(cells, replace(asked, encoding="utf-8", delimiter=","))

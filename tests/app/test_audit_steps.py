@@ -3,6 +3,8 @@ import json
 import pandas as pd
 import pytest
 
+from dashboard.audit import report
+from dashboard.shared import waiting
 from fairness_core.audit import certify
 from fairness_core.audit.certificate.present import finding
 from fairness_core.audit.metrics import METRICS
@@ -136,3 +138,28 @@ def test_the_sample_opens_against_its_model_in_use_which_can_be_changed(app):
     assert "The data do not show a less discriminatory" in at(app, "Models")
     assert saved(app)["compare"]["incumbent"] == "revised_score"
     assert "current model" not in at(at_step(app, "Models").give("Current model", ""), "Models")
+
+
+@pytest.mark.parametrize(("button", "writer"), [("report", "audit_report"), ("summary", "summary_of")])
+def test_a_paper_is_written_under_a_progress_bar_with_cancel(button, writer, app, monkeypatch):
+    write, offered = getattr(report, writer), []
+
+    def slowly(case):
+        before = len(offered)
+        case.progress(0.5, "Working")
+        assert len(offered) == before + 1
+        return write(case)
+
+    at_step(app.give("Data", "Hiring"), "Report")
+    monkeypatch.setattr(waiting, "_SECONDS_BEFORE_THE_BAR", 0)
+    monkeypatch.setattr(waiting, "_bar_with_cancel", lambda place, undo: offered.append(undo) or place)
+    monkeypatch.setattr(report, writer, slowly)
+    assert app.press(f"Make the {button}").download(f"Download the {button}")
+
+
+def test_a_large_workbook_is_prepared_before_it_is_offered(app, monkeypatch):
+    monkeypatch.setattr(report, "_CELLS_WITHOUT_PROGRESS", 10)
+    at_step(app, "Report").press("Make the report")
+    offered = [button.proto.label for button in app.get("download_button")]
+    assert "Download the report" in offered and "Download its tables" not in offered
+    assert app.controls("Prepare its tables, which are large")

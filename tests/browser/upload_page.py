@@ -1,6 +1,7 @@
 """The upload widget by itself, and a second page to leave it for."""
 
 import sys
+import time
 from pathlib import Path
 
 import streamlit as st
@@ -10,6 +11,17 @@ sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from dashboard.shared.files import ask_for_table
 from dashboard.shared.visit import enter, start_page
+from fairness_core.tables.sources import workbooks
+
+
+def rows_of(sheet):
+    yield from sheet.iter_rows()
+    while sheet.name == "Endless":
+        time.sleep(0.0001)
+        yield ["a", 1]
+
+
+workbooks._rows = rows_of
 
 
 def upload():

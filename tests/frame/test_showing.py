@@ -89,6 +89,14 @@ def test_csv_keeps_every_digit():
     assert to_csv(RATES.frame).decode("utf-8-sig").splitlines()[1:] == [f"a,{1 / 3}", "bb,undefined"]
 
 
+def test_a_workbook_reports_progress_while_it_is_saved_too():
+    shares = []
+    long = Sheet("Long", pd.DataFrame({"n": range(5000)}))
+    to_xlsx([long, long], lambda done, task: shares.append(done))
+    steps = pd.Series([0, *shares, 1]).diff().dropna()
+    assert steps.between(0, 0.15).all()
+
+
 def test_xlsx_holds_text_as_text_and_numbers_as_numbers():
     texts = [*FORMULAS, "{=1+1}", "01"]
     awkward = Sheet("a/b: [a title that is far too long for a tab]", pd.DataFrame({"=name": texts}))

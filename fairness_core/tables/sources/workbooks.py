@@ -13,6 +13,7 @@ from typing import Any
 import python_calamine as calamine
 
 from fairness_core.base.errors import InputError, listed
+from fairness_core.base.progress import Progress
 from fairness_core.tables import limits
 from fairness_core.tables.layout import Layout
 from fairness_core.tables.sources.files import File
@@ -24,7 +25,7 @@ def sheet_names(file: File) -> tuple[str, ...]:
         return tuple(_worksheets(book))
 
 
-def sheet_as_text(file: File, asked: Layout) -> tuple[str, bytes]:
+def sheet_as_text(file: File, asked: Layout, progress: Progress) -> tuple[str, bytes]:
     """The name and cells of the sheet `asked` for, or else of the first that looks like a table."""
     _check_extent(file)
     with _opened(file) as book:
@@ -32,7 +33,11 @@ def sheet_as_text(file: File, asked: Layout) -> tuple[str, bytes]:
         name = _first_table(book, names) if asked.sheet is None else _find(file, asked.sheet, names)
         sheet = book.get_sheet_by_name(name)
         text = io.StringIO()
-        csv.writer(text).writerows([_cell(value, asked.decimal) for value in row] for row in _rows(sheet))
+        write = csv.writer(text).writerow
+        for done, row in enumerate(_rows(sheet)):
+            if done % 1000 == 0:
+                progress(done / (sheet.total_height + 1), "Opening the workbook")
+            write([_cell(value, asked.decimal) for value in row])
         return name, text.getvalue().encode()
 
 
