@@ -4,14 +4,17 @@ import dataclasses
 import math
 from collections.abc import Mapping, Sequence
 from functools import singledispatch
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from fairness_core.render.blocks import Block, Bullets, Chart, Finding, Sheet
 from fairness_core.render.terminal import to_text
-from fairness_core.render.theme import Figure, notice, titled
+from fairness_core.render.theme import in_plotly, notice, titled
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
 
 RESULT_FORMAT = 1
 _MOST_ROWS = 12
@@ -52,10 +55,10 @@ class Result:
         """The main table, such as a row for each group."""
         return glance(self).frame
 
-    def plot(self) -> Figure:
+    def plot(self) -> "go.Figure":
         """The main chart, as a plotly figure. Where there is nothing to draw, it states the finding."""
         findings, _, chart, *_ = glance(self)
-        return notice(findings[0].headline) if chart is None else titled(chart.draw(), chart.title)
+        return in_plotly(notice(findings[0].headline)) if chart is None else titled(chart.figure, chart.title)
 
     def __repr__(self) -> str:
         return to_text(self._in_brief())

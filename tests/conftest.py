@@ -1,12 +1,16 @@
+import base64
 import gc
 import json
+from copy import deepcopy
 from pathlib import Path
 
+import numpy as np
 import plotly.graph_objects as go
+import plotly.io as pio
 import pytest
 
 from dashboard import launch
-from fairness_core.render import theme
+from fairness_core.render.blocks import Chart
 
 ROOT = Path(__file__).parent.parent
 _VALIDATED = set()
@@ -55,18 +59,23 @@ def evenhand_json(evenhand):
 def validated_figures(monkeypatch):
     """The product skips plotly's validation, so each figure that a test builds must not have needed it."""
 
-    def figure(_validate, **parts):
-        quick = go.Figure(**parts, _validate=_validate)
-        if hash(written := quick.to_json()) not in _VALIDATED:
-            assert _comparable(json.loads(written)) == _comparable(json.loads(go.Figure(**parts).to_json()))
+    def drawn(chart):
+        figure = chart.draw()
+        if hash(written := pio.to_json(figure, validate=False)) not in _VALIDATED:
+            validated = go.Figure(deepcopy(figure)).to_json()
+            assert _comparable(json.loads(written)) == _comparable(json.loads(validated))
             _VALIDATED.add(hash(written))
-        return quick
+        return figure
 
-    monkeypatch.setattr(theme, "_drawn", figure)
+    monkeypatch.setattr(Chart.drawn, "func", drawn)
 
 
 def _comparable(value):
-    """Without the empty options, which validation drops."""
+    """Without the empty options, which validation drops, and with the arrays that it packs as lists again."""
+    if isinstance(value, dict) and "bdata" in value:
+        array = np.frombuffer(base64.b64decode(value["bdata"]), value["dtype"])
+        shape = [int(size) for size in value.get("shape", "-1").split(",")]
+        return np.where(np.isfinite(array), array, None).reshape(shape).tolist()
     if isinstance(value, dict):
         return {key: item for key in value if (item := _comparable(value[key])) not in (None, {}, [])}
     return list(map(_comparable, value)) if isinstance(value, list) else value

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from html import escape
 
+import plotly.graph_objects as go
 import pyarrow as pa
 import streamlit as st
 
@@ -24,6 +25,7 @@ from fairness_core.render.blocks import (
     respelled,
 )
 from fairness_core.render.spreadsheets import to_csv
+from fairness_core.render.theme import Figure
 
 MAX_ROWS_SHOWN = 2_000
 
@@ -122,6 +124,16 @@ def _sheet(sheet: Sheet, key: str) -> None:
         st.caption(literal(note))
 
 
+class _Ready(go.Figure):
+    """Hands Streamlit a figure's JSON form. Given a dict, it would validate it and copy it several times."""
+
+    def __init__(self, drawn: Figure) -> None:
+        object.__setattr__(self, "_drawn", drawn)
+
+    def to_dict(self) -> Figure:
+        return self._drawn
+
+
 def _chart(chart: Chart, key: str) -> None:
     config = {
         "displaylogo": False,
@@ -130,6 +142,6 @@ def _chart(chart: Chart, key: str) -> None:
     }
     with st.container(gap=None):
         st.markdown(f"**{literal(chart.title)}**")
-        st.plotly_chart(chart.figure, key=f"chart:{key or chart.title}", alt=chart.alt, config=config)
+        st.plotly_chart(_Ready(chart.drawn), key=f"chart:{key or chart.title}", alt=chart.alt, config=config)
         if chart.note:
             st.caption(literal(chart.note))

@@ -4,12 +4,15 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import pandas as pd
 
 from fairness_core.base.errors import Message, Spelling, spelled
-from fairness_core.render.theme import Figure
+from fairness_core.render.theme import Figure, in_plotly
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
 
 UNDEFINED = "undefined"
 EXACT = "-"
@@ -176,9 +179,13 @@ class Chart:
     note: str = ""
 
     @cached_property
-    def figure(self) -> Figure:
+    def drawn(self) -> Figure:
         """The figure is drawn on first use, so that output to a terminal never draws it."""
         return self.draw()
+
+    @property
+    def figure(self) -> "go.Figure":
+        return in_plotly(self.drawn)
 
 
 Block = Heading | Paragraph | Bullets | Code | Finding | Sheet | Chart

@@ -3,12 +3,14 @@
 import html
 import textwrap
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-Figure: TypeAlias = "go.Figure"
+Figure: TypeAlias = dict[str, Any]
+"""A chart in plotly's JSON form. A page sends it as it is, because plotly's own objects are slow to make."""
 
 # Based on Okabe and Ito's colour-blind-safe set. Its lightest and darkest colours are moved to mid-tones.
 BLUE, ORANGE, GREEN, PINK, SKY, RED, OLIVE, VIOLET = PALETTE = (
@@ -53,19 +55,18 @@ def figure(traces: Sequence[Any] = (), *, height: int = 340, **layout: Any) -> F
         "margin": {"l": 8, "r": 16, "t": 32, "b": 8},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 13}},
     }
-    # Validation is most of a figure's cost, so only the tests validate. Nest options: `marker_color` will not
-    # work.
-    return _drawn(data=list(traces), layout=defaults | layout, _validate=False)
+    # Only the tests validate a figure. Nest options: `marker_color` will not work.
+    return {"data": list(traces), "layout": defaults | layout}
 
 
-def _drawn(**parts: Any) -> Figure:
+def in_plotly(chart: Figure) -> "go.Figure":
     # imported here, so that a result that is never drawn does not load plotly
     import plotly.graph_objects as go
 
-    return go.Figure(**parts)
+    return go.Figure(deepcopy(chart), _validate=False)  # plotly edits the dicts that it is given
 
 
-def titled(chart: Figure, title: str) -> Figure:
+def titled(chart: "go.Figure", title: str) -> "go.Figure":
     """Adds a title to a chart that stands alone.
 
     A page or a report puts the title above the chart as text.
