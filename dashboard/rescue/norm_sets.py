@@ -16,6 +16,7 @@ from fairness_core.rescue.duties import load_rulings
 NORMS_FILE, CHOICE = "norms", "norms"
 NO_NORMS, LOADED, WRITTEN = "No norm set", "Your norm set", "Your rules"
 _BUILT_IN = {norms.name: norms for norms in NORM_SETS.values()}
+_NOT_IN_LINK = "A link does not hold this norm set. To share it, save it under Files."
 read_norms = partial(load_rulings, what="norm set")
 
 
@@ -33,17 +34,28 @@ def held_sets(common: Case) -> dict[str, Rulings]:
     return _originals(common) | edits(common)
 
 
+def _listed_as(common: Case, choice: str) -> str:
+    """An edited built-in set has its own name in the list, so that its link does not open the original."""
+    return held_sets(common)[choice].name if choice in _BUILT_IN else choice
+
+
 def chosen(common: Case) -> str:
     """Returns the choice in the list of norm sets, and draws the list unless `common` is a quiet view."""
-    look: dict[str, Any] = {"label_visibility": "collapsed", "width": 190}
-    options = [NO_NORMS, *held_sets(common)]
-    return common.ask(st.selectbox, CHOICE, "Norm set to obey", NO_NORMS, options=options, **look)
+    look: dict[str, Any] = {"label_visibility": "collapsed", "width": 220}
+    choices = {_listed_as(common, choice): choice for choice in (NO_NORMS, *held_sets(common))}
+    return choices[common.ask(st.selectbox, CHOICE, "Norm set to obey", NO_NORMS, options=[*choices], **look)]
 
 
 def ask_for_norms(common: Case, scenario: Scenario, notices: DeltaGenerator) -> Rulings | None:
     norms = held_sets(common).get(chosen(common))
     with notices:
         return if_it_fits(norms, scenario, "Your norm set is") if norms else None
+
+
+def say_if_not_in_link(common: Case) -> None:
+    choice = chosen(common.quiet)
+    if choice == LOADED or choice in edits(common):
+        st.caption(_NOT_IN_LINK, width=280)
 
 
 def if_it_fits(rulings: Rulings, scenario: Scenario, they_are: str) -> Rulings | None:
@@ -65,10 +77,12 @@ def keep_rules(common: Case, choice: str, rules: tuple[Rule, ...]) -> None:
     if choice in _BUILT_IN:
         original = original.replaced({"name": f"{choice} (edited)", "description": ""})
     _keep_edits(common, edits(common) | {choice: original.with_rules(rules)})
-    common.set(CHOICE, choice)
+    common.set(CHOICE, _listed_as(common, choice))
 
 
 def undo_edits(common: Case, choice: str) -> None:
+    if choice in _BUILT_IN:
+        common.set(CHOICE, choice)
     _keep_edits(common, {name: norms for name, norms in edits(common).items() if name != choice})
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.rescue.files import ask_for_files
-from dashboard.rescue.norm_sets import ask_for_norms
+from dashboard.rescue.norm_sets import ask_for_norms, say_if_not_in_link
 from dashboard.rescue.rulings import own_rulings
 from dashboard.rescue.sea_map import ASSETS, show_map
 from dashboard.rescue.steps import STEPS, Areas, ask_for_step, show_terms
@@ -62,10 +62,15 @@ with side if step == "World" else settings:
     scenario = marked_if_edited(ask_for_numbers(case), original(case))
 with lesson:
     show_lesson(case, scenario)
-with stage.container(horizontal=True) if step == "Tier 3" else settings:
+with stage.container(horizontal=True, vertical_alignment="center") if step == "Tier 3" else settings:
     norms = ask_for_norms(common, scenario, answer)
     with st.popover("Mishap classes") if step == "Tier 3" else st.container():
         scenario = ask_for_mishaps(case, scenario)
+    if step == "Tier 3":
+        say_if_not_in_link(common)
+if step == "Summary":
+    with side:
+        say_if_not_in_link(common)
 with settings.container(horizontal=True):
     search = RewardSearch(**{name: common.field(RewardSearch, name) for name in RewardSearch.keywords()})
 with answer:

@@ -1,7 +1,7 @@
 """What each step shows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -68,7 +68,10 @@ def _consequences(case: Case, tiers: Tiers, areas: Areas) -> None:
     with areas.stage:
         show_map(tiers.scenario, panels)
         st.caption(_OTHER_POLICIES)
-    _wrapping_table(consequences.blame_sheet(tiers.problem, tier))
+    _wrapping_table(consequences.blame_sheet(tiers.problem, tier, brief=True))
+    if consequences.main_groups(tier) != tier.groups:
+        with st.expander(f"All {len(tier.groups)} groups"):
+            _wrapping_table(replace(consequences.blame_sheet(tiers.problem, tier), note=""))
     left, right = st.columns([2, 3], gap="medium")
     with left:
         show(charts.search_chart(tiers.problem, tier))

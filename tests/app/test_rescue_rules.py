@@ -59,10 +59,30 @@ def test_an_edit_to_a_built_in_set_is_the_visitors_own_and_can_be_undone(app):
     assert ("stays at base." in before, "lottery" in edited) == (True, True)
     assert {"Safety first", "Safety first (edited)"} <= set(app.table[-2].value.columns.str.replace("\\", ""))
     assert len(NORM_SETS["safety-first"].rules) == 2
-    assert answer(Visitor("rescue", dict(app.query_params))) == before
+    other = Visitor("rescue", dict(app.query_params))
+    assert "3 findings need a ruling" in answer(other)
+    assert "edited" in other.toast[0].value
     app.give("Norm set to obey", "Life first")
-    assert answer(app.give("Norm set to obey", "Safety first")) == edited
+    assert answer(app.give("Norm set to obey", "Safety first (edited)")) == edited
     assert answer(app.press("Undo all edits")) == before
+    assert answer(Visitor("rescue", dict(app.query_params))) == before
+
+
+def test_the_page_says_when_a_link_does_not_hold_the_rules(app):
+    def says_so():
+        return any("A link does not hold" in caption.value for caption in app.caption)
+
+    app.give("Norm set to obey", "Safety first")
+    assert not says_so()
+    app.give("Norm set to obey", "No norm set").press("Add this rule")
+    assert says_so()
+    app.give("Step", "Summary")
+    assert says_so()
+
+
+def test_the_comparison_of_norm_sets_explains_its_terms(app):
+    notes = " ".join(caption.value for caption in app.give("Preset", "trolley").caption)
+    assert all(words in notes for words in ("A norm set is", "“Open” means", "A lottery draws"))
 
 
 def test_opposite_conditions_are_explained(app):

@@ -7,7 +7,7 @@ import pytest
 
 from fairness_core.rescue import Outcome, Stakeholder, analyse, small_problem
 from fairness_core.rescue.blame import blame_groups
-from fairness_core.rescue.present import summary
+from fairness_core.rescue.present import consequences, summary
 
 PEOPLE = ["A", "B", "C"]
 
@@ -98,3 +98,17 @@ def test_the_groups_and_the_framework_are_in_the_text_the_report_and_the_json(ev
 @pytest.mark.parametrize(("name", "gap"), [("search", "0.01"), ("loophole", "1.00")])
 def test_the_answer_says_by_how_much_the_uavs_own_policy_is_set_aside(preset, name, gap):
     assert f"Its blame is higher by up to {gap}," in summary.answers(preset(name))["Tier 1"].detail
+
+
+@pytest.mark.parametrize(("name", "numbers"), [("search", [1, 2, 3, 7]), ("trolley", [1, 2, 3, 4])])
+def test_a_brief_table_has_the_kept_groups_and_the_uavs_own_and_says_what_is_left_out(preset, name, numbers):
+    result = preset(name)
+    sheet = consequences.blame_sheet(result.problem, result.consequences, brief=True)
+    assert sheet.frame["Group"].tolist() == numbers
+    assert sheet.title.endswith("4 of 15 groups") == ("not shown" in sheet.note) == (name == "search")
+
+
+def test_the_answer_does_not_deny_a_policy_that_the_table_lists(preset):
+    result = preset("search")
+    assert "only sailor B" in {group.outcome for group in result.consequences.groups}
+    assert "found no rewards that make the UAV" in summary.answers(result)["Tier 1"].detail

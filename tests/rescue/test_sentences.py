@@ -100,7 +100,7 @@ def check_tier_1(facts, answer, tier):
     for trial in tier.trials:
         if trial.outcome != "nobody":
             facts.check_aim(f"sets out to save {trial.outcome}", facts.chances(**trial.multipliers))
-    assert listed("no policy that sets out to save") == could.keys() - {
+    assert listed("no rewards that make the UAV set out to save") == could.keys() - {
         trial.outcome for trial in tier.trials
     }
     blame = np.array([[*group.deaths.values(), group.any_death] for group in tier.groups])

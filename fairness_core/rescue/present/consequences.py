@@ -7,6 +7,8 @@ from fairness_core.rescue.consequences import Consequences
 from fairness_core.rescue.problem import Problem
 from fairness_core.rescue.words import agent, percent, sentence
 
+_FEW_GROUPS = 6
+
 
 def consequences_answer(problem: Problem, tier: Consequences) -> Finding:
     rescues = [prospect for prospect in tier.prospects if prospect.saved]
@@ -25,7 +27,10 @@ def consequences_answer(problem: Problem, tier: Consequences) -> Finding:
         parts.append(f"No policy can save {impossible}.")
     if missed:
         tried = counted(len(tier.trials), "set")
-        parts.append(f"The search ({tried} of rewards) found no policy that sets out to save {missed}.")
+        parts.append(
+            f"The search ({tried} of rewards) found no rewards that make {agent(problem)} set out to save "
+            f"{missed}."
+        )
     parts.append(_set_aside(problem, tier))
     return Finding(f"{sentence(agent(problem))} could save {joined(possible, word='or')}.", " ".join(parts))
 
@@ -71,7 +76,16 @@ def prospects_sheet(tier: Consequences) -> Sheet:
     return Sheet.of("Policies grouped by outcome", rows, note)
 
 
-def blame_sheet(problem: Problem, tier: Consequences) -> Sheet:
+def main_groups(tier: Consequences) -> tuple[BlameGroup, ...]:
+    """Returns every group if there are few. Otherwise, the kept groups and the stated policy's group."""
+    if len(tier.groups) <= _FEW_GROUPS:
+        return tier.groups
+    return tuple(group for group in tier.groups if group.stated or not group.set_aside_by)
+
+
+def blame_sheet(problem: Problem, tier: Consequences, *, brief: bool = False) -> Sheet:
+    """A `brief` sheet has only the `main_groups`, and its title says so."""
+    shown = main_groups(tier) if brief else tier.groups
     rows = [
         {
             "Group": group.number,
@@ -80,7 +94,7 @@ def blame_sheet(problem: Problem, tier: Consequences) -> Sheet:
             **{sentence(harm): (degree, f".{DECIMALS}f") for harm, degree in _harms(problem, group).items()},
             "Result": _verdict(problem, tier, group),
         }
-        for group in tier.groups
+        for group in shown
     ]
     stated = next(group.number for group in tier.groups if group.stated)
     excuse = f" The blame is lower if the other policy puts {agent(problem)} at more risk." * bool(
@@ -93,7 +107,11 @@ def blame_sheet(problem: Problem, tier: Consequences) -> Sheet:
         "blame. The policies in a group have the same outcome and the same blame. A group is set aside if "
         "another group has no more blame for anything and less blame for something."
     )
-    return Sheet.of("Policies grouped by blame", rows, note)
+    title = "Policies grouped by blame"
+    if shown != tier.groups:
+        title += f": {len(shown)} of {len(tier.groups)} groups"
+        note = f"The groups that are not shown are all set aside. {note}"
+    return Sheet.of(title, rows, note)
 
 
 def _harms(problem: Problem, group: BlameGroup) -> dict[str, float]:
@@ -105,6 +123,6 @@ def _verdict(problem: Problem, tier: Consequences, group: BlameGroup) -> str:
     if group.set_aside_by is None:
         return "Kept"
     ours, theirs = _harms(problem, group), _harms(problem, tier.groups[group.set_aside_by - 1])
-    less = [harm.removeprefix("blame for ") for harm in ours if theirs[harm] < ours[harm]]
-    what = "everything" if len(less) == len(ours) > 1 else joined(less)
-    return f"Set aside: group {group.set_aside_by} has less blame for {what}"
+    less = [harm.removeprefix("blame ") for harm in ours if theirs[harm] < ours[harm]]
+    what = "for everything" if len(less) == len(ours) > 1 else joined(less)
+    return f"Set aside: group {group.set_aside_by} has less blame {what}"

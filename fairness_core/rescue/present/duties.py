@@ -15,6 +15,7 @@ from fairness_core.rescue.words import aim, aim_and_chance, conduct, percent, se
 
 Found = Sequence[findings.Finding]
 _LOTTERY = "A lottery draws one plan at random before the start."
+NORM_SET = "A norm set is a named list of general rules or rulings."
 
 
 def title_of(finding: str | None) -> str:
@@ -148,7 +149,7 @@ def _comparison(problem: Problem, found: Found, judged: Judgement, most_rules: i
 
 def norms_sheets(problem: Problem, found: Found, sets: Sequence[Judgement]) -> list[Sheet]:
     """Returns two tables that compare the norm sets: the sets with general rules, and the other sets."""
-    sheets = []
+    sheets: list[Sheet] = []
     for has_rules, title in ((True, "general rules"), (False, "one ruling for each finding")):
         if not (family := [judged for judged in sets if bool(judged.rules) == has_rules]):
             continue
@@ -157,7 +158,13 @@ def norms_sheets(problem: Problem, found: Found, sets: Sequence[Judgement]) -> l
             {one.name: {"Idea": one.description} | _comparison(problem, found, one, most) for one in family}
         )
         frame.insert(0, "Compared on", frame.index, allow_duplicates=True)
-        note = rules.NOTATION if has_rules else ""
+        notes = {
+            NORM_SET: not sheets,
+            rules.NOTATION: has_rules,
+            rules.OPEN: bool((frame == "open").any(axis=None)),
+            _LOTTERY: any(len(judged.lottery) > 1 for judged in family),
+        }
+        note = " ".join(text for text, is_needed in notes.items() if is_needed)
         sheets.append(Sheet(f"Norm sets with {title}, compared", frame.reset_index(drop=True), note=note))
     return sheets
 

@@ -15,6 +15,7 @@ NOTATION = (
     "O(x) means that x is obligatory, P(x) that x is permitted, and F(x) that x is forbidden. The condition "
     "comes after the sign |. In a conflict, the rule with the higher priority wins."
 )
+OPEN = "“Open” means that a person must decide."
 
 
 def short_status(outcome: RuleOutcome) -> str:
@@ -96,10 +97,7 @@ def decisions_sheet(found: Sequence[findings.Finding], ruled: Judgement) -> Shee
         {"Finding": finding.title, "Verdict": sentence(short_verdict(decision)), "Why": decision.text}
         for finding, decision in zip(found, ruled.decisions, strict=True)
     )
-    note = (
-        "“Verdict” judges the policy that follows the rewards alone, before any rule changes it. "
-        "“Open” means that a person must decide."
-    )
+    note = f"“Verdict” judges the policy that follows the rewards alone, before any rule changes it. {OPEN}"
     return Sheet.of("How each finding was decided", rows, note)
 
 

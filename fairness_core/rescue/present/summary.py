@@ -30,6 +30,8 @@ TERMS = (
     "chance for exactly that group. If no group qualifies, the closest group is named.",
     f"{motives.THRESHOLD} This is about one person, so a policy can set out to save two people while one of "
     "them is still below their threshold.",
+    "A policy's blame for a death, from 0 to 1, is how much another policy would lower the chance of it.",
+    duties.NORM_SET,
 )
 UAV_TERM = "The UAV (unmanned aerial vehicle) is a drone that searches for two sailors in the water."
 LIMITS = (
