@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.bandits.sources import OpenLog
 from dashboard.shared.case import Case
@@ -121,9 +122,11 @@ def _ask_for_losses(case: Case, about: About) -> dict[str, float]:
     return {column: loss for column, loss in losses.items() if loss}
 
 
-def ask_for_the_rest(case: Case, opened: OpenLog) -> tuple[BanditCase, list[str]]:
+def ask_for_the_rest(
+    case: Case, opened: OpenLog, share_place: DeltaGenerator
+) -> tuple[BanditCase, list[str]]:
     """Asks for the other settings. Also returns a warning for each setting that cannot be used."""
-    log, notes, share_place = opened.bandits.whole_log, list[str](), st.container()
+    log, notes = opened.bandits.whole_log, list[str]()
     simulates = opened.bandits.simulates
     with st.popover("More settings", icon=":material/tune:", width="stretch"):
         left, right = st.columns(2)

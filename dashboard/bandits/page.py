@@ -7,8 +7,8 @@ import streamlit as st
 from dashboard.bandits import deciding
 from dashboard.bandits.columns import LABELS
 from dashboard.bandits.controls import ask_for_sliders, ask_for_the_rest, ask_what_to_ship, with_shipping
-from dashboard.bandits.sources import ask_for_log, choose_source
-from dashboard.bandits.tabs import ask_for_view, comparison_of
+from dashboard.bandits.sources import INTRODUCTIONS, ask_for_log, choose_source
+from dashboard.bandits.tabs import STEPS, ask_for_view, comparison_of
 from dashboard.bandits.warming import replay_early, with_early_replays
 from dashboard.shared.blocks import explained, show, warn
 from dashboard.shared.turns import fragment
@@ -33,8 +33,9 @@ if opened is None:
     st.stop()
 with side:
     shipping = ask_what_to_ship(case, opened) if opened.is_experiment else {}
-    sliders = st.container()
-    rest, notes = ask_for_the_rest(case, opened)
+    with st.container(key="bandit-sliders"):  # a phone keeps these at the foot of the screen
+        sliders, share_place = st.container(), st.container()
+    rest, notes = ask_for_the_rest(case, opened, share_place)
 with main:
     tab, view_name, view = ask_for_view(case, opened)
 is_deciding = view_name in deciding.VIEWS
@@ -42,8 +43,8 @@ is_deciding = view_name in deciding.VIEWS
 
 def finding_of(bandits: BanditCase) -> tuple[Finding, tuple[str, ...]]:
     """Returns the finding for the open view, and its warnings. An upload's detail describes the policy."""
-    label = "" if case.private else f"{source}. "
-    if is_deciding:
+    label = "" if case.private else f"{source}. {INTRODUCTIONS[source]} "
+    if is_deciding or view_name == STEPS:
         finding, warnings = safe_finding(bandits.safe), bandits.safe.warnings
     else:
         comparison = comparison_of(bandits)

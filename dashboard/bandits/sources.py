@@ -21,6 +21,10 @@ from fairness_core.tutor.material import MINORITY
 from sample_data import checkout, tutoring
 
 STUDY, SHOP, UPLOAD, CLASS = "Synthetic study", "Synthetic A/B test", "Your own log", "This class"
+INTRODUCTIONS = {
+    STUDY: "Each arm is a tutorial, and a bandit learns which one to give.",
+    SHOP: "Each arm is a shop's checkout page.",
+}
 
 
 @dataclass(frozen=True)

@@ -30,9 +30,10 @@ from fairness_core.render.html import to_html
 from fairness_core.stats.bounds import BOUNDS
 from sample_data import tutoring
 
+STEPS = "Safe steps"
 _ONLY_PLAIN = (
     "This view can simulate only one reward and one group column, compared with the logged mix of arms. "
-    "The table under “Ship or not” says how many rows each group needs for your decision. You can still "
+    "If a group fails the safety test, “Ship or not” estimates how many rows it needs. You can still "
     "choose a synthetic world above."
 )
 _TOO_FEW = "The ordinary bandits are not shown, because they need two rows for each arm in each group."
@@ -45,7 +46,7 @@ def ask_for_view(
     views = {
         **(deciding.VIEWS if opened.is_experiment else {}),
         "Harm and help": _overview,
-        "Safe steps": _steps,
+        STEPS: _steps,
         "Over time": _over_time,
         "Data size": _data_size,
         "Tables": _tables,
@@ -121,6 +122,8 @@ def _data_size(case: Case, bandits: BanditCase) -> None:
         f"Each point summarises {trials} logs, judged by the true means of the simulation. The vertical "
         "lines are 95% confidence intervals."
     )
+    if not safety.is_thesis:
+        each += f" A bound, such as “{next(iter(named))}”, is the formula that the safety test uses."
     st.caption(literal(f"{about} {each} {NOTE}"))
     show(size_sheet(curves))
 

@@ -195,7 +195,8 @@ class Sampling(Options):
         pairs(
             "The minority's share",
             "A group's share of the people who will be served. The smaller a group is, the less its losses "
-            "matter to a bandit. The other groups divide the rest as they do in the log.",
+            "matter to a bandit. The other groups divide the rest as they do in the log. The log's rows do "
+            "not change.",
             as_shares,
             "GROUP=P",
         ),

@@ -44,7 +44,14 @@ def test_it_opens_on_the_synthetic_study_with_the_commands_numbers(open_page):
     )
     shown = finding(open_page("bandits"))
     assert expected.headline in shown
-    assert f"Synthetic study. {expected.detail}" in shown
+    assert "Synthetic study. Each arm is a tutorial" in shown
+    assert expected.detail in shown
+
+
+def test_the_safe_steps_are_headed_by_the_changes_in_their_own_table():
+    app = Visitor("bandits", {"bandits.view": "Safe steps"})
+    changes = app.dataframe[0].value["Change"]
+    assert all(f"{float(change):+.2f} for the group" in finding(app) for change in changes)
 
 
 @pytest.fixture

@@ -160,3 +160,15 @@ def test_words_agree_with_numbers(experiment, seed):
     if is_clear:
         named = [each for each in bandits if each.name in said]
         assert named == [each for each in bandits if each.groups[claim[1]].high < -margin]
+
+
+def test_harm_to_a_second_group_is_not_put_down_to_the_bandits_that_harm_the_first():
+    comparison = compare_learners(path(tutoring.FILE), **tutoring.ROLES, share={"women": 0.5})
+    shares = [(one.groups["women"].harm_share, one.groups["men"].harm_share) for one in comparison.learners]
+    assert any(men and not women for women, men in shares[:-1])
+    assert ". Ordinary bandits also harm the group “men” in up to" in comparison_finding(comparison).headline
+
+
+def test_every_group_in_doubt_is_named_so_that_none_seems_to_be_safe(experiment):
+    comparison = compare_learners(experiment([[0.4, 0.7]] * 2, 40), **ROLES, runs=20)
+    assert "cannot show whether ordinary bandits harm the groups" in comparison_finding(comparison).headline

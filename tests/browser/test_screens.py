@@ -37,3 +37,13 @@ def test_on_a_phone_the_menu_closes_and_the_audit_opens_on_its_finding(visit):
     chart.scroll_into_view_if_needed()
     expect(chart).to_be_in_viewport(ratio=0.99)
     expect(page.get_by_text("α, the significance level")).to_be_in_viewport(ratio=1)
+
+
+def test_on_a_phone_the_bandits_sliders_stay_in_view_and_a_chart_does_not_catch_a_swipe(visit):
+    page = visit("bandits", viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True)
+    chart = page.locator(".js-plotly-plot").last
+    chart.scroll_into_view_if_needed()
+    for label in ("δ, the risk of harm", "ε, how often", "τ, Boltzmann's", "The minority's share"):
+        expect(page.locator(".st-key-bandit-sliders").get_by_text(label)).to_be_in_viewport(ratio=1)
+    expect(chart.locator(".nsewdrag")).to_have_css("pointer-events", "none")
+    expect(chart.locator(".modebar-container")).to_be_hidden()

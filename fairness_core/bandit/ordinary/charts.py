@@ -100,7 +100,7 @@ def _changes(comparison: Comparison, promised: float | None) -> Figure:
         xaxis2=axis(
             words.harm_heading(comparison).replace("that ", "that<br>"),
             domain=[0.72, 1],
-            range=[0, 1.5],
+            range=[0, 1.8],
             showticklabels=False,
             showgrid=False,
         ),

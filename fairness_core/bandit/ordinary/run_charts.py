@@ -45,7 +45,7 @@ def time_charts(comparison: Comparison) -> tuple[Chart, Chart]:
             f"How often each run chooses the arm “{favourite}”",
             lambda: _spread(learners, played.argmax()),
             f"A dot for each run of each learner, at the share of its choices that went to {favourite}.",
-            "Each dot is a run. Dots at both ends show that a run stays with an arm that started well.",
+            "Each dot is a run. The wider the dots spread, the more a bandit's choices depend on luck.",
         ),
     )
 

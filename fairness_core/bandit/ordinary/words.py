@@ -64,7 +64,12 @@ def _true_harm(comparison: Comparison, by: str) -> Harm:
     often = " to ".join(dict.fromkeys(map(share_of_runs, (min(shares), max(shares)))))
     clause = f"{_harming(harming)} {about.the_group(victim)}{by} in {often} of runs"
     if others := {name: share for name, share in most.items() if share and name != victim}:
-        clause += f", and {about.the_groups(others)} in up to {max(*others.values(), 0.01):.0%}"
+        harm = f"{about.the_groups(others)} in up to {max(*others.values(), 0.01):.0%}"
+        unnamed = [each for each in bandits if not each.groups[victim].harm_share]
+        if any(each.groups[name].harm_share for each in unnamed for name in others):
+            clause += f". Ordinary bandits also harm {harm} of runs"
+        else:
+            clause += f", and {harm}"
     return clause, worst, victim
 
 
@@ -86,7 +91,8 @@ def _estimated_harm(comparison: Comparison, by: str) -> Harm:
     elif worst.groups[victim].change < -margin:
         clause = f"ordinary bandits may harm {whom}"
     else:
-        clause = f"the log cannot show whether ordinary bandits harm {whom}"
+        unsure = about.the_groups(dict.fromkeys([victim, *(name for _, name in doubtful)]))
+        clause = f"the log cannot show whether ordinary bandits harm {unsure}{by} on average"
     return clause, worst, victim
 
 
