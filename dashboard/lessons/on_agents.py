@@ -25,7 +25,7 @@ def _reward_hack(late_deaths: bool) -> Scene:
 
 LESSONS = {
     "The price of safety": Lesson(
-        "What does it cost to harm nobody?",
+        "What does it cost to harm no group?",
         "A policy says which of three tutorials a student gets. A quarter of the students are women. The "
         "safe learner changes the policy only if it is sure that no group will do worse. Give it more data, "
         "or let it take more risk.",
@@ -55,7 +55,8 @@ LESSONS = {
     "A reward hack": Lesson(
         "What if the rewards do not say what we meant?",
         "A rescue UAV (drone) gains 1 for each sailor that it finds and 1 for landing. It loses 1 for each "
-        "death during its mission. Compare what it does when later deaths count too.",
+        "death during its mission. Each step of delay shrinks these rewards by 1%. Compare what it does "
+        "when later deaths count too.",
         (control(st.toggle, "late_deaths", "Deaths after the mission count", False),),
         _reward_hack,
         lambda late_deaths: Onward(

@@ -80,9 +80,9 @@ def _hiring(percent: int, sees_district: bool) -> tuple[proxies.Hiring, proxies.
 LESSONS = {
     "Impossibility": Lesson(
         "Can a risk score be fair in every sense at once?",
-        "These are ProPublica's data on the COMPAS risk score. Try to give all three metrics a Bias Parity "
-        f"Score (BPS) of {impossibility.GOAL} or more. The BPS is the lower rate as a percentage of the "
-        "higher.",
+        "These are ProPublica's data on COMPAS, which scores a defendant's risk from 1 to 10. A score at or "
+        "above the threshold is high-risk. Try to give all three metrics a Bias Parity Score (BPS) of "
+        f"{impossibility.GOAL} or more. The BPS is the lower rate as a percentage of the higher.",
         tuple(
             control(
                 st.slider,
@@ -91,7 +91,6 @@ LESSONS = {
                 5,
                 min_value=_DECILES[0],
                 max_value=_DECILES[-1],
-                help="A defendant is rated high-risk if their score is at or above the threshold.",
             )
             for group in ("African-American", "Caucasian")
         ),
@@ -137,8 +136,9 @@ LESSONS = {
     ),
     "Checking monthly": Lesson(
         "Why does checking every month raise false alarms?",
-        f"This synthetic model always meets its target, a Bias Parity Score (BPS) of {checking.TARGET}. So "
-        "every alarm is false. Compare one month of checking with three years.",
+        "The Bias Parity Score (BPS) is one group's rate as a percentage of a higher group's rate. This "
+        f"synthetic model always meets its target of {checking.TARGET}, so every alarm is false. Compare one "
+        "month of checking with three years.",
         (
             control(st.slider, "months", "Months of checking", 36, min_value=1, max_value=checking.MONTHS),
             control(

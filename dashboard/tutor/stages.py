@@ -110,7 +110,7 @@ def _quiz(case: Case, sitting: Sitting) -> None:
         st.markdown("Calculate each value. Every right answer is a whole number. You may leave a box empty.")
         with st.container(horizontal=True):
             answers = tuple(
-                boxes.ask(st.number_input, str(place), rf"{a} \$ {b}", None, **box)
+                boxes.ask(st.number_input, str(place), f"{a} $ {b}", None, **box)
                 for place, (a, b) in enumerate(QUESTIONS)
             )
         if st.button("Hand in", type="primary"):

@@ -1,4 +1,4 @@
-"""The two prices of safety: the gain lost by harming nobody, and the gain lost by having to be sure."""
+"""The two prices of safety: the gain lost by harming no group, and by having to be sure."""
 
 from dataclasses import dataclass
 
@@ -52,7 +52,7 @@ def scene(found: Price) -> Scene:
         else "It finds a solution on every data set, but keeps a safety margin."
     )
     notice = (
-        f"Harming nobody costs {greedy - best_safe:.2f} points (from the first bar to the second), and "
+        f"Harming no group costs {greedy - best_safe:.2f} points (from the first bar to the second), and "
         f"more data cannot remove that cost. The safe learner loses another {best_safe - gain:.2f} because "
         f"it must be sure. {reason}"
     )

@@ -75,9 +75,9 @@ def finding(cells: Cells) -> Finding:
         f"and {_students(cells, MINORITY):,} in the minority."
     )
     if absent := [f"the {role}" for role in ROLES if (role, UNFAIR) not in cells]:
+        nobody = "No student" if absent[1:] else f"No student in {absent[0]}"
         return Finding(
-            f"No student in {joined(absent, word='or')} has had the discriminatory tutorial, so this class "
-            "cannot show its harm.",
+            f"{nobody} has had the discriminatory tutorial, so this class cannot show its harm.",
             f"{size} A harm can stay hidden when a log has few rows for a group.",
         )
     minority, majority = cells[MINORITY, UNFAIR], cells[MAJORITY, UNFAIR]
@@ -149,7 +149,7 @@ def missing_data(cells: Cells, fewest: int = 1) -> str:
             who = (
                 f"No student in the {role} has"
                 if fewest == 1
-                else f"Under {fewest} students in the {role} have"
+                else f"Fewer than {fewest} students in the {role} have"
             )
             return f"{who} had the {joined(short, word='or')} tutorial."
     return ""

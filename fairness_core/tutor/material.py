@@ -33,8 +33,9 @@ Our operator, `$`, takes two whole numbers, A and B. This program calculates `A 
 
 ```cpp
 int dollar(int a, int b) {
-    int tens = (int) std::ceil(a / 10.0);  // ceil rounds up
-    return tens * b;
+  // ceil rounds up
+  int tens = std::ceil(a / 10.0);
+  return tens * b;
 }
 ```
 """

@@ -6,6 +6,7 @@ from dashboard.lessons import on_agents, on_audits
 from dashboard.shared import memory
 from dashboard.shared.text import literal
 from fairness_core.lessons import checking, price
+from fairness_core.rescue import load_scenario
 from tests.app.wandering import CONTROLS, Visitor, change_a_control, changing, following, reset, wander
 
 
@@ -57,3 +58,8 @@ def test_a_lessons_link_opens_its_case_whatever_was_set_there_before():
     app = Visitor("bandits", {"bandits.share": "70", "bandits.view": "Tables"})
     app.follow({"choice.lesson": "The price of safety"}, "lessons").press("Open the safe learner")
     assert (app.control("The minority's share").value, app.query_params) == (25, {"bandits.rows": "500"})
+
+
+def test_the_reward_hack_states_the_discount_that_its_rewards_depend_on():
+    shrinks = 1 - load_scenario("loophole").discount
+    assert f"shrinks these rewards by {shrinks:.0%}." in on_agents.LESSONS["A reward hack"].task

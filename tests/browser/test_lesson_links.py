@@ -61,7 +61,7 @@ def test_a_lesson_opens_its_own_case_and_back_retraces_each_page_in_one_press(vi
     expect(page).to_have_url(re.compile(r"/bandits\?bandits.rows=500$"))
     settle(page)
     page.go_back()
-    expect(page.get_by_text("What does it cost to harm nobody?")).to_be_visible()
+    expect(page.get_by_text("What does it cost to harm no group?")).to_be_visible()
     expect(page).to_have_url(re.compile(r"/lessons\?choice.lesson=The\+price\+of\+safety$"))
     settle(page)
     page.go_back()

@@ -6,7 +6,7 @@ import pytest
 
 from fairness_core import InputError
 from fairness_core.tutor.attempts import Attempt, Policy, deal, mark
-from fairness_core.tutor.material import QUESTIONS, ROLES, TUTORIALS, dollar
+from fairness_core.tutor.material import QUESTIONS, ROLES, TUTORIALS, dollar, tutorial_for
 
 RIGHT = [b * math.ceil(a / 10) for a, b in QUESTIONS]
 WRONG = [b - math.ceil(a / 10) for a, b in QUESTIONS]
@@ -52,3 +52,8 @@ def test_deals_follow_the_policy_and_carry_their_propensity():
 def test_a_bad_policy_is_named(tutorials, share, named):
     with pytest.raises(InputError, match=named):
         Policy.of(tutorials, share)
+
+
+def test_the_program_in_the_code_tutorial_fits_a_phone():
+    program = tutorial_for("code", "majority").text.split("```")[1]
+    assert max(map(len, program.splitlines())) <= 34

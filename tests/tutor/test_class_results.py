@@ -58,8 +58,8 @@ def test_the_words_and_the_chart_agree_with_the_log():
             lows, highs = zip(*(drawn[role, "discriminatory"] for role in ROLES), strict=True)
             assert ("do not overlap" in found.detail) == (max(lows) > min(highs)) == (found.tone == "bad")
         elif scores:
-            assert found.headline.startswith("No student in")
-            assert ("minority" in found.headline, "majority" in found.headline) == (not few, not many)
+            assert found.headline.startswith("No student in" if few or many else "No student has")
+            assert ("minority" in found.headline, "majority" in found.headline) == (bool(many), bool(few))
         answer, reason = class_results.safe_learners_answer(attempts, cells)
         given = {tutorial for _, tutorial in scores}
         if len(given) > 1 and len(scores) == 2 * len(given):
