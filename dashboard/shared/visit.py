@@ -132,7 +132,11 @@ def enter(name: str) -> None:
 
 
 def start_page(
-    title: str, keywords: Mapping[str, Keyword | str] | None = None, places: Sequence[DeltaGenerator] = ()
+    title: str,
+    keywords: Mapping[str, Keyword | str] | None = None,
+    places: Sequence[DeltaGenerator] = (),
+    *,
+    has_reset: bool = True,
 ) -> PageState:
     """Draws the title and Reset, in a row of their own or in two `places`.
 
@@ -149,7 +153,7 @@ def start_page(
     look: dict[str, Any] = {"vertical_alignment": "bottom", "horizontal_alignment": "distribute"}
     first, last = places or [st.container(horizontal=True, **look)] * 2
     first.title(title, anchor=False)
-    is_pressed = last.button(
+    is_pressed = has_reset and last.button(
         "Reset",
         on_click=lambda: None if _work_in_view(page) else page.reset(),
         type="tertiary",

@@ -104,7 +104,7 @@ def _tutorial(case: Case, sitting: Sitting) -> None:
 
 def _quiz(case: Case, sitting: Sitting) -> None:
     # A box for whole numbers would silently cut 12.4 to 12.
-    box: dict = {"step": 1.0, "format": "%.15g", "width": 118, "lasting": True}
+    box: dict = {"step": 1.0, "format": "%.15g", "width": 118}
     boxes = case.within(f"quiz.{sitting.attempt.id}")
     with st.container(border=True):
         st.markdown("Calculate each value. Every right answer is a whole number. You may leave a box empty.")

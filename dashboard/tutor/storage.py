@@ -22,9 +22,7 @@ def current(case: Case) -> Sitting | None:
 
 
 def keep(case: Case, sitting: Sitting) -> None:
-    """Makes this the current sitting. Reset does not clear it."""
     case.set("sitting", sitting)
-    case.contents.lasting.add("sitting")
 
 
 def is_blocked() -> bool:
@@ -38,7 +36,6 @@ def restore(case: Case) -> None:
     if text is None or text == case.answer("seen"):
         return
     case.set("seen", text)
-    case.contents.lasting.add("seen")
     if (stored := Sitting.read(text)) and (own is None or stored.revision >= own.revision):
         keep(case, resumed(stored, room.current.log_id, room.current.policy, time.time()))
         for place, answer in enumerate(stored.answers):

@@ -7,7 +7,7 @@ from dashboard.tutor import room
 from fairness_core.tutor import class_log
 from fairness_core.tutor.attempts import Attempt, Policy
 from fairness_core.tutor.material import QUESTIONS, ROLES, TUTORIALS, dollar
-from tests.app.wandering import Visitor, change_a_control, following, pressing, reset, wander
+from tests.app.wandering import Visitor, change_a_control, following, pressing, wander
 
 
 @pytest.fixture
@@ -93,14 +93,14 @@ def test_the_bandits_page_shows_a_class_of_any_size_and_keeps_its_log_private(lo
     assert app.selectbox(key="log.source").value == "Synthetic study"
 
 
-def test_reset_keeps_the_attempt_and_its_answers_and_the_next_attempt_starts_blank():
+def test_a_link_keeps_the_attempt_and_its_answers_and_the_next_attempt_starts_blank():
     app = Visitor("tutor").press("I agree")
     tutorial = app.screen()
-    assert app.press("Reset").screen() == tutorial
+    assert app.follow({}).screen() == tutorial and not app.controls("Reset")
     app.press("Start the quiz").number_input[0].set_value(7).run()
-    assert app.press("Reset").follow({}).number_input[0].value == 7
+    assert app.follow({}).number_input[0].value == 7
     assert not app.query_params
-    app.press("Stop").press("Reset").press("Start again").press("I agree").press("Start the quiz")
+    app.press("Stop").press("Start again").press("I agree").press("Start the quiz")
     assert app.number_input[0].value is None
 
 
@@ -132,7 +132,7 @@ def test_any_actions_show_what_a_fresh_visit_would_and_log_at_most_the_first_att
         )
 
     onward = [pressing("I agree", "Start")] * 4
-    actions = [*onward, answer_rightly, answer_rightly, change_a_control, hand_in, pressing("Stop"), reset]
+    actions = [*onward, answer_rightly, answer_rightly, change_a_control, hand_in, pressing("Stop")]
     wander("tutor", [*actions, following([{}])], steps=30, is_refused=lambda visitor: bool(visitor.error))
     assert len(scores) > 1
     assert class_log.read(log)["score"].tolist() in ([], scores[:1])

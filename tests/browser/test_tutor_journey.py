@@ -82,7 +82,7 @@ def test_an_attempt_survives_reloads_is_shared_by_two_tabs_and_is_not_in_the_lin
     at_step(other_tab, "tutorial")
     page.reload()
     expect(page.get_by_text("subtract the result from B")).to_be_visible()
-    press(page, "Reset", "Start the quiz")
+    press(page, "Start the quiz")
     box(page, 1).fill("10")
     box(page, 1).press("Tab")
     expect(box(other_tab, 1)).to_have_value("10")

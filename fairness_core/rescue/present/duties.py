@@ -29,7 +29,8 @@ def duties_answer(problem: Problem, found: Found, ruled: Judgement | None) -> Fi
     if not found:
         return Finding(
             f"None of the {len(findings.FINDINGS)} checks found a choice that needs a ruling.",
-            "The checks can miss a problem, so you can still set a limit or write a rule.",
+            "The checks can miss a problem, such as a small change in worth that moves one person's chance "
+            "a long way. You can still set a limit or write a rule.",
             "good" if ends_well(problem, problem.stated) else "neutral",
         )
     titles = joined([finding.title.lower() for finding in found])
