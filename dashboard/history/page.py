@@ -16,7 +16,8 @@ CAPTIONS = {
     "the model sees.",
     SAMPLE: "These criminal histories are synthetic. A window is the number of past events that the model "
     "sees.",
-    OWN: "Use any events with dates, such as arrests, loans or admissions.",
+    OWN: "Use any events with dates, such as arrests or loans. A window is the number of past events that "
+    "the model sees.",
 }
 EXAMPLE = path(histories.FILE)
 

@@ -11,15 +11,12 @@ from dashboard.shared.turns import fragment
 from fairness_core.audit.metrics import METRICS
 from fairness_core.history.present import choice as told
 from fairness_core.history.present import paper
+from fairness_core.history.present.figures import TERMS
 from fairness_core.history.published import FIGURES, TABLES, read_published
 from fairness_core.render.blocks import Block
 
 _FILES = ("bps_published_tables.csv", "bps_published_comparison.csv")
 _FOUR_FIFTHS = {"fpr": 80}
-_TERMS = (
-    "The model predicts reconviction. FPR and FNR are its false positive and false negative rates. TPR and "
-    "TNR are its true positive and true negative rates."
-)
 
 
 def draw(case: Case, choices: Case) -> None:
@@ -48,7 +45,7 @@ def draw(case: Case, choices: Case) -> None:
             show(finding)
         with main:
             show(chart)
-            st.caption(_TERMS)
+            st.caption(f"The model predicts reconviction. {TERMS}")
         if tabs[opened] is ranked:
             with ranked:
                 show(*standings)

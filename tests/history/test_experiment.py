@@ -53,6 +53,20 @@ def test_a_four_fifths_flag_does_not_assume_that_a_positive_prediction_is_favour
     detail = comparison.finding(compare_windows(frame, **roles, window=[0], repeats=2, jobs=1)).detail
     assert detail.count("four-fifths") == 1
     assert "If a positive prediction is a favourable outcome, the four-fifths rule flags the group" in detail
+    first, second = (f"“{name}”" for name in frame[roles["group"]].unique())
+    assert f"four-fifths rule flags the group {second}" in detail
+    assert f"If it is an adverse outcome, the rule flags the group {first}" in detail
+
+
+def test_a_flag_for_an_adverse_outcome_alone_is_not_missed(events, roles):
+    frame = events(500, 4)
+    frame["x"] += 0.5 * (frame["g"] == "a")
+    frame["y"] = (frame["x"] > -1).astype(int)
+    result = compare_windows(frame, **roles, window=[0], repeats=2, require={"accuracy": 50}, jobs=1)
+    found = comparison.finding(result)
+    assert "flags no group. If it is an adverse outcome, the rule flags the group “a”" in found.detail
+    assert found.tone == "unsure"
+    assert "FPR and FNR are the false positive and false negative rates" in comparison.charts(result)[0].note
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -24,7 +24,7 @@ def finding(choice: Choice, noun: str) -> Finding:
         f"Its worst Bias Parity Score (BPS, where 100 means equal rates) is {_score(winner.worst)}, on the "
         f"{METRICS[winner.worst_metric].name}. Its accuracy is {winner.accuracy:.1%}.",
         _without_history(choice.standings[0], winner),
-        *_cautions(choice, winner),
+        *cautions(choice, replace(winner, flag=None)),
     ]
     detail = " ".join(filter(None, details))
     if choice.tied:
@@ -64,15 +64,6 @@ def ranking_with_reasons(choice: Choice) -> list[Block]:
         for s in choice.standings
     ]
     return [replace(sheet, frame=sheet.frame.assign(Standing=words)), *[Bullets(reasons)] * bool(reasons)]
-
-
-def _cautions(choice: Choice, winner: Standing) -> list[str]:
-    """The four-fifths rule is about the favourable outcome, and a run is not told which outcome that is."""
-    notes = cautions(choice, winner)
-    if winner.flag:
-        *notes, flag = notes
-        notes.append(f"If a positive prediction is a favourable outcome, {flag[0].lower()}{flag[1:]}")
-    return notes
 
 
 def _score(score: Score, target: float = 0) -> str:

@@ -1,15 +1,18 @@
 """Presents a run on the user's records in words, tables and charts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
+from fairness_core.audit import four_fifths
 from fairness_core.audit.comparison.choice import DEFAULT_METRICS
 from fairness_core.audit.comparison.present import folds_sheet, in_brief, standings_frame
 from fairness_core.audit.findings.sheets import bps_cells
-from fairness_core.audit.labels import group_name
+from fairness_core.audit.labels import group_name, impact_ratio, quoted_group, the_group
 from fairness_core.audit.metrics import METRICS
+from fairness_core.audit.rates import Audit
 from fairness_core.base.options import as_flags
 from fairness_core.base.prose import counted, joined
 from fairness_core.base.shell import command_line
@@ -27,8 +30,10 @@ _UNIT = "Past events seen"
 def finding(result: WindowComparison) -> Finding:
     """Returns the choice of window, together with anything that could make the choice misleading."""
     found = choice.finding(result.choice, "event")
-    accuracy = next((model.accuracy for model in result.models if model.name == result.selected), None)
-    if accuracy is not None and accuracy <= result.baseline + 0.005:
+    chosen = next((model for model in result.models if model.name == result.selected), None)
+    if chosen and (flagged := _four_fifths(chosen.audits)):
+        found = replace(found, detail=f"{found.detail} {flagged}", tone="unsure")
+    if chosen and chosen.accuracy is not None and chosen.accuracy <= result.baseline + 0.005:
         doubt = f"{_baseline(result)}, so the model has learnt little."
         found = replace(found, detail=f"{found.detail} {doubt}", tone="unsure")
     if result.small_groups:
@@ -43,6 +48,30 @@ def finding(result: WindowComparison) -> Finding:
         tone: Tone = "bad" if found.tone == "bad" else "unsure"
         found = Finding(headline, f"{found.detail} {unfinished(result)}", tone)
     return found
+
+
+def _four_fifths(audits: Sequence[Audit]) -> str:
+    """The rule is about the favourable outcome. A run is not told which that is, so this gives both cases."""
+    favourable, adverse = (_lowest_flag(audits, adverse=side) for side in (False, True))
+    if not (favourable or adverse):
+        return ""
+    return (
+        "If a positive prediction is a favourable outcome, the four-fifths rule flags "
+        f"{favourable or 'no group'}. If it is an adverse outcome, the rule flags {adverse or 'no group'}."
+    )
+
+
+def _lowest_flag(audits: Sequence[Audit], *, adverse: bool) -> str:
+    flags = []
+    for audit in audits:
+        groups, by = audit.groups, audit.by
+        outcomes = four_fifths.good_and_bad(np.array([group.people for group in groups]), adverse)
+        found = four_fifths.ratios(outcomes, np.array([group.compared for group in groups]))
+        for row in np.flatnonzero(found.flagged):
+            ratio, highest = float(found.ratio[row]), quoted_group(by, groups[found.highest[row]].key)
+            how_often = f"a favourable outcome {impact_ratio(ratio)} times as often as {highest}"
+            flags.append((ratio, f"{the_group(by, groups[row].key)} ({how_often})"))
+    return min(flags)[1] if flags else ""
 
 
 def _baseline(result: WindowComparison) -> str:
@@ -75,7 +104,7 @@ def charts(result: WindowComparison, *, height: int = 340) -> list[Chart]:
             "BPS against window length",
             lambda: figures.bps_by_window(result.choice, _UNIT, height=height),
             f"Each metric's BPS against the length of the window. {finding(result).headline}",
-            " ".join(band + star),
+            " ".join([*band, *star, figures.TERMS]),
         ),
         Chart(
             "Accuracy against window length",

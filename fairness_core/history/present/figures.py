@@ -23,6 +23,10 @@ from fairness_core.render.traces import (
     shade,
 )
 
+TERMS = (
+    "FPR and FNR are the false positive and false negative rates. TPR and TNR are the true positive and true "
+    "negative rates."
+)
 _ORDER = ("fpr", "fnr", "accuracy", "tnr", "tpr", "selection_rate", "ppv", "npv")
 _PLACES = {metric: place for place, metric in enumerate(dict.fromkeys([*_ORDER, *METRICS]))}
 
