@@ -24,6 +24,6 @@ def test_from_a_dated_upload_to_an_alarm_in_the_report(visit):
     for words in (
         "Monitoring over time raised an alarm in 2023-",
         "What is watched",
-        "Evidence that the BPS fell below 80",
+        "Evidence that the BPS has been below 80",
     ):
         assert words in report

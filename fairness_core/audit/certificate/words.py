@@ -116,9 +116,9 @@ def _detail(result: Certificate, candidate: Candidate) -> str:
         return " ".join([*said, who_gains_and_loses(candidate.groups)])
     accuracy, change = candidate.accuracy, 100 * (candidate.accuracy.by or 0)
     said.append(
-        f"Accuracy is {accuracy.after:.1%}, compared with {accuracy.before:.1%} at "
-        f"{compared_with(result, candidate)}: {'a loss' if change <= 0 else 'a gain'} of {abs(change):.1f} "
-        "points."
+        "These figures are for the half of the people held out for the test. Accuracy is "
+        f"{accuracy.after:.1%}, compared with {accuracy.before:.1%} at {compared_with(result, candidate)}: "
+        f"{'a loss' if change <= 0 else 'a gain'} of {abs(change):.1f} points."
     )
     if cost := candidate.cost:
         said.append(f"Errors cost {money(cost.after)} per person, compared with {money(cost.before)} before.")

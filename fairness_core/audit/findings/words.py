@@ -98,7 +98,10 @@ def _verdicts(audit: Audit) -> str:
         return f"{doubt}parity of the {JUDGED_METRICS[name].name} {standing} {target}"
     some = f"{tally[worst]} of {len(parities)} {'main ' * bool(audit.leading)}metrics"
     undefined = f", and is undefined on {tally['undefined']}" * (worst == "meets" and "undefined" in tally)
-    return f"{doubt}parity {standing} {target} on {some}{undefined}"
+    unsure = f", and is inconclusive on {tally['inconclusive']} more" * (
+        worst == "below" and "inconclusive" in tally
+    )
+    return f"{doubt}parity {standing} {target} on {some}{undefined}{unsure}"
 
 
 def the_target(parities: Iterable[Parity]) -> str:

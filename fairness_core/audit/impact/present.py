@@ -129,7 +129,7 @@ def chart(impact: AdverseImpact, *, numbered: bool = True) -> list[Chart]:
                 x, y = list(rows.values()), list(rows)
                 traces.append(bars(x, y, colour, hatched=flagged, name=name, width=0.6, hoverinfo="x"))
         traces += _strata_marks(impact, groups, each)
-        traces.append(guide([0.8, 0.8], [-0.5, len(groups) - 0.5], "0.8", width=2))
+        traces.append(guide([0.8, 0.8], [-0.5, len(groups) - 0.5], "0.8", width=2, showlegend=False))
         values = [f"<b>{impact_ratio(group.impact_ratio or 0)}</b>" for group in groups if numbered]
         across = axis("Impact ratio", rangemode="tozero", hoverformat=".3f")
         if any(group.stratified and (group.stratified.high or 0) > _WIDEST_RATIO for group in groups):
@@ -137,7 +137,8 @@ def chart(impact: AdverseImpact, *, numbered: bool = True) -> list[Chart]:
         return by_group(traces, groups, values, across, showlegend=True, barmode="overlay")
 
     title = f"Impact ratios by {group_name(impact.by)}, compared with {group_name(impact.highest)}"
-    note = "The four-fifths rule flags a group whose impact ratio is under 0.8."
+    note = "The four-fifths rule flags a group whose impact ratio is under 0.8, the dashed line."
+    note += " The rule does not allow for chance, so the bars do not depend on α."
     note += chart_note(len(groups), len(rated))
     note += " There are too many ratios within strata to mark." * (len(each) > _MOST_MARKS)
     return [Chart(title, draw, f"{title}: a bar for each group, and a line at four-fifths.", note)]

@@ -92,5 +92,5 @@ def evidence_chart(result: Monitoring, watch: Watch) -> Chart:
     if any((point.evidence or 0) > top for point in watch.points):
         note += f" Values over {top:,.0f} are drawn at that height."
     said = f"An alarm was raised in {watch.alarm.period}." if watch.alarm else "No alarm has been raised."
-    title = f"Evidence that the BPS fell below {watch.target:g}: {words.subject(watch)}"
+    title = f"Evidence that the BPS has been below {watch.target:g}: {words.subject(watch)}"
     return Chart(title, draw, f"{title}. {said}", note)

@@ -48,7 +48,7 @@ def finding(result: Monitoring, shown: Watch | None = None) -> Finding:
     doubts = list(_doubts(result))
     headline = f"Monitoring raised no alarm in {counted(len(tested), unit)}, up to {tested[-1]}"
     detail = (
-        f"The evidence that the BPS fell below its target is strongest for {subject(watch)}. It is now "
+        f"The evidence that the BPS has been below its target is strongest for {subject(watch)}. It is now "
         f"{amount(watch.evidence, result.alarm_level)}, and an alarm is raised at "
         f"{result.alarm_level:,.4g}. {latest}Having no alarm does not prove that the target "
         "is met."

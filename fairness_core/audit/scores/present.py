@@ -173,17 +173,18 @@ def _ranking_finding(result: ScoreAudit, one: ScoresBy) -> Finding:
         f"{area.value:.3f} ({name})" for area, name in sorted(areas, key=lambda pair: pair[0].value or 0)
     )
     span = f"By {by}, the AUC ranges from {lowest} to {highest}."
+    meaning = "The AUC says how well the score ranks people: 0.5 is chance, and 1 is perfect."
     if one.ranked_better:
         better, worse = map(group_name, one.ranked_better)
         detail = (
             f"The score ranks people better within the group “{better}” than within “{worse}”. This holds "
             f"with {confidence(result.alpha)} confidence, corrected for comparing all pairs of groups."
         )
-        return Finding(span, detail, "bad")
+        return Finding(span, f"{detail} {meaning}", "bad")
     untested = [f"“{name}”" for area, name in areas if area.low is None]
     return Finding(
         f"{span} The data do not show that the score ranks any group better.",
-        "Equal AUCs do not mean that the groups are treated equally."
+        f"{meaning} Equal AUCs do not mean that the groups are treated equally."
         + f" There are too few people to test {joined(untested)}." * bool(untested),
     )
 

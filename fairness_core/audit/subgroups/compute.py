@@ -53,7 +53,8 @@ class Search(Result):
     """A search for hidden subgroups. `subgroups` are the confirmed ones, worst first.
 
     `worse` says which direction of the metric is harmful. `constant` says that the model gives everyone the
-    same decision. `median` is given if the threshold is the median score.
+    same decision. `median` is given if the threshold is the median score. `pooled_over` names the audit's
+    stratum column, if it has one, because the search does not compare within strata.
     """
 
     subgroups: tuple[Subgroup, ...]
@@ -72,6 +73,7 @@ class Search(Result):
     warnings: tuple[str, ...]
     constant: bool
     median: float | None
+    pooled_over: str | None = None
 
 
 def search_model(
@@ -113,6 +115,7 @@ def search_model(
         warnings=(*model.people.warnings, *approximations(people, "each confirmation"), *_doubts(people)),
         constant=_is_constant(people),
         median=model.median if model.score is not None and criteria.threshold == "median" else None,
+        pooled_over=model.people.stratum.name if model.people.stratum else None,
     )
 
 

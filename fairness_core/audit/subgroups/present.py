@@ -65,16 +65,19 @@ def finding(result: Search) -> Finding:
             "subgroup or a small gap.",
         )
     worst, count = result.subgroups[0], len(result.subgroups)
-    # The base rate describes the data, so a gap in it is not treatment by the model.
-    fares = ("fares", "fare") if result.metric == "base_rate" else ("is treated", "are treated")
+    # A gap in the base rate, or one that may come from pooling the strata, is not treatment by the model.
+    stratum = None if result.pooled_over in worst.where else result.pooled_over
+    pooled = f" This pools every {stratum}, so the gap may not hold within each {stratum}." * bool(stratum)
+    fares = ("fares", "fare") if result.metric == "base_rate" or pooled else ("is treated", "are treated")
     who = f"One subgroup {fares[0]}" if count == 1 else f"{count} subgroups {fares[1]}"
     which = f"{':' if count == 1 else ', most clearly'} “{_described(worst)}”"
     return Finding(
-        f"{who} worse than everyone else on the {metric.name}{which}.",
+        f"{who} worse than everyone else on the {metric.name}{which}.{pooled}",
         f"The subgroup's {metric.name} is {worst.value:{metric.spec}}, compared with "
-        f"{worst.others:{metric.spec}} for everyone else. Held-out data ({people(worst.n)} in the subgroup) "
-        f"confirm this with {confidence(result.alpha)} confidence, after a search of {searched}.",
-        "bad",
+        f"{worst.others:{metric.spec}} for everyone else. Half of the people were used to search "
+        f"{searched}. The other half were held out ({people(worst.n)} in the subgroup), and confirm this "
+        f"with {confidence(result.alpha)} confidence.",
+        "unsure" if pooled else "bad",
     )
 
 
