@@ -35,7 +35,14 @@ def ask_for_data(page: PageState, row: DeltaGenerator) -> Data | None:
     if name in SAMPLES:
         sample = SAMPLES[name]
         case = page.sample(f"audit.{name.split()[0].lower()}")
-        return Data(case, opened(name), sample.settings, credit=sample.credit, training=sample.training)
+        return Data(
+            case,
+            opened(name),
+            sample.settings,
+            credit=sample.credit,
+            training=sample.training,
+            explaining=sample.explaining,
+        )
     case = page.upload("handed" if name == _HANDED else "upload")
     saved = held_file(case, SAVED, _read_settings)
     if name == _HANDED:

@@ -43,7 +43,8 @@ with st.container(horizontal=True, vertical_alignment="center", key="audit-top")
     row = st.container(horizontal=True, vertical_alignment="center")
     reset = st.container(width="content")
 keywords = {name: one for command in COMMANDS for name, one in command.keywords.items()}
-page = start_page("Audit a model", keywords, (title, reset))
+# The share to approve is asked for only after this control is set.
+page = start_page("Audit a model", keywords | {"approve": "Optimise for"}, (title, reset))
 data = ask_for_data(page, row)
 if data is None:
     st.stop()

@@ -9,6 +9,7 @@ import pandas as pd
 from dashboard.shared.memory import shared
 from fairness_core.audit.amounts.options import Measuring
 from fairness_core.audit.classes.options import Classifying
+from fairness_core.audit.explanation.options import Explaining
 from fairness_core.audit.settings import Settings
 from fairness_core.audit.subgroups.options import Searching
 from fairness_core.audit.subgroups.step import SUBGROUPS
@@ -25,6 +26,7 @@ class Sample:
     options: dict[str, Any]
     subgroups: Searching | None = None
     training: Training | None = None
+    explaining: Explaining | None = None
     outcomes: dict[str, Options] = field(default_factory=dict, kw_only=True)
 
     @property
@@ -77,6 +79,7 @@ SAMPLES = {
         "Synthetic data: 32,000 loan applications over three years. It opens without true labels, because "
         "repayment is not yet known for the last six months.",
         {"group": ["ethnicity", "sex"], "prediction": "approved", "purpose": "lending"},
+        explaining=Explaining(feature=("credit_score", "loan_to_value", "term_years", "predicted_grade")),
         outcomes={
             "amounts": Measuring(
                 amount="interest_rate", control=("credit_score", "loan_to_value", "term_years")

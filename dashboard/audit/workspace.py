@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 from dashboard.shared.case import Case
 from dashboard.shared.waiting import progress_bar
 from fairness_core.audit.case import AuditCase
+from fairness_core.audit.explanation.options import Explaining
 from fairness_core.audit.findings.compute import AuditResult
 from fairness_core.audit.guessing.starts import bands_of, guess_edges, values_of
 from fairness_core.audit.people import People
@@ -26,7 +27,8 @@ T = TypeVar("T")
 class Data:
     """A case's opened files. `start` holds what its controls open with: guesses, or a saved file.
 
-    `training` is what a sample's Train tab opens with. In `start`, it would be in every report.
+    `training` and `explaining` are what a sample's Train and Why tabs open with. In `start`, they would be
+    in every report.
     """
 
     case: Case
@@ -37,6 +39,7 @@ class Data:
     is_upload: bool = False
     credit: str = ""
     training: Training | None = None
+    explaining: Explaining | None = None
 
     @property
     def is_guessed(self) -> bool:

@@ -136,3 +136,19 @@ def test_the_sample_opens_against_its_model_in_use_which_can_be_changed(app):
     assert "The data do not show a less discriminatory" in at(app, "Models")
     assert saved(app)["compare"]["incumbent"] == "revised_score"
     assert "current model" not in at(at_step(app, "Models").give("Current model", ""), "Models")
+
+
+def test_a_subgroup_that_pools_the_strata_is_not_said_to_be_treated_worse():
+    app = Visitor("audit", {"choice.data": "Berkeley", "step": "Subgroups"})
+    assert "fares worse" in findings(app) and "may not hold within each dept" in findings(app)
+    assert any("“Compare within” does not apply" in one.value for one in app.caption)
+    assert "pools every dept" not in findings(app.give("Columns to search", ["dept"]))
+
+
+def test_the_findings_say_what_their_figures_are_and_what_is_still_open():
+    app = Visitor("audit", {"choice.data": LENDING})
+    assert "on 1 of 4 main metrics, and is inconclusive on 2 more" in findings(app)
+    assert "The brackets give 95% confidence intervals" in at(app, "Models")
+    assert "half of the people held out for the test" in at(app, "Certify")
+    assert any("moving α changes nothing" in one.value for one in app.caption)
+    assert any("set “Optimise for”" in one.value for one in app.warning)

@@ -9,7 +9,8 @@ import pytest
 
 from fairness_core import InputError
 from fairness_core.audit import explain
-from fairness_core.audit.explanation import fitting, step
+from fairness_core.audit.explanation import fitting, present, step
+from fairness_core.audit.training.columns import default_features as training_features
 from sample_data import path
 from tests.audit.reporting import BERKELEY, case_of, first_page, report_of, said
 from tests.audit.test_explain import PEOPLE, ROLES
@@ -59,6 +60,30 @@ def test_small_groups_are_passed_over_openly():
     assert (result.group.key, result.reference.key) == (("a",), ("small",))
     assert "could not be chosen: “tiny”" in " ".join(result.warnings)
     assert explain(frame, **ROLES, min_size=100).reference.key == ("d",)
+
+
+def test_columns_that_come_after_the_decision_are_no_default_features():
+    frame = PEOPLE.drop(columns="y").assign(
+        bonus=PEOPLE.noise.where(PEOPLE.d == 1),
+        remark=np.where(PEOPLE.d == 1, "N/A", PEOPLE.zone),
+        interest_rate=PEOPLE.noise.abs(),
+        previous_interest_rate=PEOPLE.noise**2,
+        savings=PEOPLE.noise.where(PLACE % 3 > 0) ** 3,
+    )
+    result = explain(frame, **ROLES)
+    usual = {"income", "noise", "zone", "grade", "previous_interest_rate", "savings"}
+    assert {one.name for one in result.features} == usual
+    assert "Check that each feature was known before the decision" in " ".join(result.warnings)
+    assert set(training_features(case_of(frame, ROLES))) == usual
+    scored = frame.rename(columns={"d": "hired", "income": "s"})
+    result = explain(scored, group="g", score="s", threshold=0.5)
+    assert {one.name for one in result.features} == usual - {"income"}
+
+
+def test_a_feature_that_restates_the_outcome_does_not_make_the_gap_look_explained():
+    found = present.finding(explain(PEOPLE.assign(copy=PEOPLE.d), **ROLES, feature=["copy", "zone"]))
+    assert "came after the decision, leave it out" in found.detail
+    assert "unexplained part" not in found.detail
 
 
 def test_other_outputs_and_labels_are_no_default_features():

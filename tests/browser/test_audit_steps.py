@@ -15,6 +15,8 @@ def test_from_the_curves_to_a_certificate_and_subgroups_in_the_report(visit):
     page.get_by_role("button", name="Next: Improve").click()
     page.get_by_role("tab", name="Certify").click()
     expect(page.locator(".finding").last).to_contain_text("No Solution Found")
+    expect(page.get_by_role("combobox", name="Optimise for")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".js-plotly-plot").first).to_be_in_viewport(ratio=0.99)
     page.get_by_text("Threshold for each group").click()
     expect(page.locator(".finding").last).to_contain_text("Separate thresholds for each group meet")
     expect(page.get_by_text("Who gains and who loses")).to_be_visible()

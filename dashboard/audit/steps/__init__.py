@@ -4,7 +4,8 @@
 is still to be chosen. The report calls it without drawing, so the report always agrees with the tab.
 
 `draw(work, result, top)` shows the result, with its finding in `top`. A chart in `work.picture` comes
-before the controls, so that it fits the first screen.
+before the controls, so that it fits the first screen. If the module sets `BESIDE`, the controls are beside
+that chart instead, and `BESIDE` gives the two widths.
 """
 
 import importlib
@@ -19,14 +20,18 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.audit.workspace import Workspace
 from dashboard.shared.blocks import explained, show, warn
+from dashboard.shared.text import literal
 from dashboard.shared.waiting import progress_bar
 from fairness_core.audit.case import AuditCase
 from fairness_core.audit.findings.sheets import rows_sheet
 from fairness_core.audit.labels import group_name
+from fairness_core.audit.later import CHECK_TIMING, later_columns
 from fairness_core.audit.parity import Key
 from fairness_core.audit.step import Step
+from fairness_core.base.errors import listed
 from fairness_core.render.blocks import Block, Chart, Finding, gravity
 
+NOT_ALPHA = "In this step δ sets the confidence, so moving α changes nothing."
 NEEDS = {
     "score": Finding(
         "This step needs scores.",
@@ -52,8 +57,12 @@ def ask(step: Step, work: Workspace) -> AuditCase | Finding:
 
 
 def draw(step: Step, work: Workspace) -> None:
-    top, picture = st.container(), st.container()
-    row = st.container(horizontal=True, vertical_alignment="bottom")
+    top = st.container()
+    if widths := getattr(_own_layout(step), "BESIDE", None):
+        controls, picture = st.columns(widths)
+    else:
+        picture, controls = st.container(), st.container()
+    row = controls.container(horizontal=True, vertical_alignment="bottom")
     if step.outcome:
         work = replace(work, more=st.container(horizontal=True, vertical_alignment="bottom"))
     body, foot = st.container(), st.container()
@@ -66,6 +75,8 @@ def draw(step: Step, work: Workspace) -> None:
         with progress_bar() as progress:
             result = step.result(replace(asked, progress=progress))
         with body:
+            if work.audited.roles.stratum and "stratum" in step.ignores:
+                st.caption("“Compare within” does not apply to this step.")
             if own := _own_layout(step):
                 own.draw(work, result, top)
             else:
@@ -97,9 +108,17 @@ def show_grouping(
     with work.picture:
         show(first)
     warn_of_more(work, result)
-    if work.audited.roles.stratum:
-        st.caption("“Compare within” does not apply to this step.")
     show(*rest, rows_sheet(result.rows))
+
+
+def ask_to_check(audited: AuditCase, features: Sequence[str]) -> None:
+    """Warns about features that come after the decision, and names the columns that seem to."""
+    later = later_columns(audited)
+    if used := [name for name in later if name in features]:
+        warn(f"These features seem to come after the decision, so the result may be wrong: {listed(used)}.")
+        return
+    left_out = f" These columns seem to come later, so they are left out: {listed(later)}." * bool(later)
+    st.caption(literal(CHECK_TIMING + left_out))
 
 
 def warn_of_more(work: Workspace, result: Any) -> None:

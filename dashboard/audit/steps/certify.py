@@ -6,9 +6,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.audit.criteria import set_threshold, short_name
-from dashboard.audit.steps import warn_of_more
+from dashboard.audit.steps import NOT_ALPHA, warn_of_more
 from dashboard.audit.workspace import Workspace
-from dashboard.shared.blocks import show, side_by_side
+from dashboard.shared.blocks import show
 from dashboard.shared.case import Case
 from dashboard.shared.text import literal
 from fairness_core.audit.case import AuditCase
@@ -23,6 +23,7 @@ from fairness_core.render.blocks import Finding
 from fairness_core.render.labels import exactly
 
 _ACCURACY, _COST, _SHARE, _BOTH = _AIMS = "Accuracy", "Lowest cost", "A share approved", "Cost and share"
+BESIDE = (2, 3)
 _EARLIER = "certify.before."
 
 
@@ -39,14 +40,17 @@ def ask(work: Workspace) -> AuditCase | Finding:
             format_func=short_name,
             placeholder="Choose metrics",
             select_all=False,
-            width=270,
+            wrap=True,
+            width=360,
         ):
             require[metric] = _ask_for_bps(work, metric, start.require.get(metric))
         limits = {"min_value": min(0.001, start.delta), "max_value": max(0.5, start.delta), "step": 0.01}
-        delta = case.field(start, "delta", width=165, **limits)
-        per_group = case.field(start, "per_group", widget=st.toggle, help=PER_GROUP_NOTE)
+        delta = case.field(start, "delta", width=175, **limits)
         earlier = _earlier_threshold(work, start)
         aim = _ask_for_aim(work, start, work.result.threshold if earlier is None else earlier)
+        per_group = case.field(start, "per_group", widget=st.toggle, help=PER_GROUP_NOTE)
+        if not case.is_quiet:
+            st.caption(NOT_ALPHA)
     with work.foot:
         seed = case.field(start, "seed", width=180)
     if not require:
@@ -61,9 +65,11 @@ def ask(work: Workspace) -> AuditCase | Finding:
 def draw(work: Workspace, result: Certificate, top: DeltaGenerator) -> None:
     with top:
         show(present.finding(result))
+    charts = present.charts(result)
     with work.picture:
-        side_by_side(*present.charts(result), key="certify")
+        show(*charts[:1], key="certify")
     warn_of_more(work, result)
+    show(*charts[1:])
     _offer_thresholds(work, result)
     show(*present.sheets(result), key="certify")
     st.caption(literal(present.method(result).text))
@@ -108,9 +114,9 @@ def _ask_for_aim(work: Workspace, start: Certifying, in_use: float | None) -> di
     case, adverse = work.case.within("certify"), work.audited.criteria.adverse
     saved = _AIMS[bool(start.cost) + 2 * bool(start.approve)]
     help = "Among the thresholds that are likely to meet the requirement, this decides which one is chosen."
-    aim = case.ask(st.selectbox, "aim", "Optimise for", saved, options=_AIMS, width=175, help=help)
+    aim = case.ask(st.selectbox, "aim", "Optimise for", saved, options=_AIMS, width=165, help=help)
     asked: dict[str, Any] = {"cost": {}, "approve": None}
-    plain: dict[str, Any] = {"step": 1.0, "format": "%g", "width": 170}
+    plain: dict[str, Any] = {"step": 1.0, "format": "%g", "width": 165}
     if aim in (_COST, _BOTH):
         errors = {"fn": "approval", "fp": "refusal"} if adverse else {"fp": "approval", "fn": "refusal"}
         for error, decision in errors.items():
@@ -154,5 +160,5 @@ def _ask_for_bps(work: Workspace, metric: str, saved: float | None) -> float:
     # The default is in the name, so that a new target replaces whatever was typed here.
     prefix, name = f"certify.{metric}.", f"certify.{metric}.{bps:g}"
     _forget_others(work.case, prefix, name)
-    limits: dict[str, Any] = {"min_value": 0.0, "max_value": 100.0, "step": 1.0, "format": "%g", "width": 175}
+    limits: dict[str, Any] = {"min_value": 0.0, "max_value": 100.0, "step": 1.0, "format": "%g", "width": 165}
     return work.case.ask(st.number_input, name, f"{short_name(metric)} BPS at least", float(bps), **limits)

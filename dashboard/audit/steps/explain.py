@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.audit.criteria import short_name
-from dashboard.audit.steps import show_all
+from dashboard.audit.steps import ask_to_check, show_all
 from dashboard.audit.workspace import Workspace
 from fairness_core.audit.case import AuditCase
 from fairness_core.audit.explanation.columns import barred_columns, default_features
@@ -15,6 +15,7 @@ from fairness_core.audit.explanation.step import EXPLAIN
 from fairness_core.audit.labels import group_name
 from fairness_core.render.blocks import Finding
 
+BESIDE = (2, 3)
 _NEEDS_FEATURES = Finding(
     "This step needs features: what was known about each person when the decision was made.",
     "These data have no such columns. Add some to the file, such as income or years of experience, or try "
@@ -24,7 +25,7 @@ _NEEDS_FEATURES = Finding(
 
 def ask(work: Workspace) -> AuditCase | Finding:
     data, audited, by = work.data, work.audited, work.audit.by
-    start, case = EXPLAIN.chosen(data.start) or Explaining(), work.case.within("explain")
+    start, case = EXPLAIN.chosen(data.start) or data.explaining or Explaining(), work.case.within("explain")
     barred, usual = {*barred_columns(audited), *by}, default_features(audited)
     columns = [name for name in data.table.columns if name not in barred]
     saved = [name for name in data.present([*start.feature, *start.category]) if name in columns]
@@ -42,6 +43,8 @@ def ask(work: Workspace) -> AuditCase | Finding:
             max_selections=MAX_FEATURES,
             placeholder="Choose columns",
             select_all=False,
+            wrap=True,
+            width=900,
         )
         metric = case.field(
             start,
@@ -54,6 +57,8 @@ def ask(work: Workspace) -> AuditCase | Finding:
             help="The rate whose gap is explained.",
         )
         focus = _ask_for_focus(work, start)
+        if not case.is_quiet:
+            ask_to_check(audited, features)
     with work.foot:
         codes = case.field(
             start,

@@ -10,9 +10,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.audit.criteria import short_name
+from dashboard.audit.steps import NOT_ALPHA, ask_to_check
 from dashboard.audit.training_runs import Wanted, runs_of
 from dashboard.audit.workspace import Data, Workspace
-from dashboard.shared.blocks import explain, explained, show, side_by_side, warn
+from dashboard.shared.blocks import explain, explained, show, warn
 from dashboard.shared.case import Case
 from dashboard.shared.files import ask_for_table
 from dashboard.shared.text import literal
@@ -34,6 +35,7 @@ from fairness_core.learning.rule import Rule
 from fairness_core.render.blocks import Finding
 from fairness_core.render.spreadsheets import to_csv
 
+BESIDE = (2, 3)
 _WORTH_A_WAIT = 2.0  # seconds. A shorter run is shown directly, without a progress bar.
 _NEEDS_FEATURES = Finding(
     "This step needs features: what was known about each person before the decision.",
@@ -59,9 +61,13 @@ class Tab(NamedTuple):
 
 
 def ask(work: Workspace) -> AuditCase | Finding:
-    return ask_on(
+    asked = ask_on(
         Tab(work.data, work.audited, work.audit.by, work.audited.grid().people, work.row, work.foot)
     )
+    if not work.case.is_quiet:
+        with work.row:
+            st.caption(NOT_ALPHA)
+    return asked
 
 
 def ask_on(tab: Tab) -> AuditCase | Finding:
@@ -89,14 +95,14 @@ def _ask_for_settings(tab: Tab) -> Training | Finding:
     barred = barred_columns(audited)
     columns = [name for name in data.table.columns if name not in barred]
     usual = data.present(start.feature) or default_features(audited)
-    several: dict[str, Any] = {"placeholder": "Choose", "select_all": False}
+    several: dict[str, Any] = {"placeholder": "Choose", "select_all": False, "wrap": True}
     metrics = start.require or audited.criteria.require or [first_metric(audited.criteria, labelled=True)]
     with tab.row:
-        look: dict[str, Any] = {"options": movable(labelled=True), "format_func": short_name, "width": 235}
+        look: dict[str, Any] = {"options": movable(labelled=True), "format_func": short_name, "width": 360}
         metrics = case.ask(st.multiselect, "metrics", "Require parity of", list(metrics), **look, **several)
         require = {metric: _ask_for_bps(tab, metric, start.require.get(metric)) for metric in metrics}
         limits = {"min_value": min(0.001, start.delta), "max_value": max(0.5, start.delta), "step": 0.01}
-        delta = case.field(start, "delta", width=165, **limits)
+        delta = case.field(start, "delta", width=175, **limits)
         model = case.field(start, "model", widget=st.selectbox, width=215)
     with tab.foot:
         default = [name for name in usual if name in columns][:MAX_FEATURES]
@@ -104,6 +110,8 @@ def _ask_for_settings(tab: Tab) -> Training | Finding:
         wide, narrow = case.columns([4, 1])
         with wide:
             features = case.field(start, "feature", widget=st.multiselect, **look, **several)
+            if not case.is_quiet:
+                ask_to_check(audited, features)
             label = "Train the alternatives too"
             alternatives = case.field(start, "alternatives", widget=st.toggle, label=label)
         with narrow:
@@ -121,7 +129,7 @@ def _ask_for_settings(tab: Tab) -> Training | Finding:
 def _ask_for_bps(tab: Tab, metric: str, saved: float | None) -> float:
     """Asks for a required BPS. It follows the metric's target until the visitor sets it."""
     bps = float(tab.audited.criteria.target_for(metric) if saved is None else saved)
-    limits: dict[str, Any] = {"min_value": 0.0, "max_value": 100.0, "step": 1.0, "format": "%g", "width": 185}
+    limits: dict[str, Any] = {"min_value": 0.0, "max_value": 100.0, "step": 1.0, "format": "%g", "width": 165}
     return tab.data.case.ask(
         st.number_input, f"train.{metric}", f"{short_name(metric)} BPS at least", bps, **limits
     )
@@ -169,8 +177,9 @@ def show_result(
         show(words.finding(result))
     charts = present.charts(result)
     with picture:
-        side_by_side(*charts, key="train", widths=(3, 2)[: len(charts)])
+        show(*charts[:1], key="train")
     warn(*(warning for warning in result.warnings if warning not in said))
+    show(*charts[1:])
     with foot:
         _take_away(case, result)
         show(*present.sheets(result), key="train")

@@ -42,9 +42,9 @@ def parts_chart(result: Explanation, alt: str) -> Chart:
             [trace for kind in _KINDS for trace in _traces(rows, kind)],
             height=90 + 21 * len(rows),
             barmode="overlay",
-            xaxis=axis("Part of the gap, in percentage points", domain=[0, 0.6]),
+            xaxis=axis("Part, in points", domain=[0, 0.6]),
             xaxis2=axis(
-                "Proxy strength (AUC)",
+                "Proxy AUC",
                 domain=[0.67, 1],
                 range=[min([0.5, *areas]) - 0.03, 1.1],
                 tickvals=[0.5, 0.75, 1],
@@ -59,9 +59,9 @@ def parts_chart(result: Explanation, alt: str) -> Chart:
         )
 
     note = (
-        f"The lines are {confidence(result.alpha)} confidence intervals. A proxy is a feature that reveals "
-        "the group. Its strength is the held-out AUC for telling these two groups apart: 0.5 is chance, and "
-        f"1 fully reveals {group_name(result.by)}. Look first at a feature that is high in both panels."
+        f"The bars are parts of the gap in percentage points, with {confidence(result.alpha)} confidence "
+        "intervals. “Proxy AUC” says how well a feature tells these two groups apart: 0.5 is chance, and "
+        f"1 fully reveals {group_name(result.by)}. Look first at a proxy with a long bar."
     )
     return Chart(f"{METRICS[result.metric].title}: {group} minus {reference}", draw, alt, note)
 

@@ -6,6 +6,7 @@ from fairness_core.audit.case import AuditCase
 from fairness_core.audit.explanation.fitting import check_size
 from fairness_core.audit.explanation.options import Explaining
 from fairness_core.audit.guessing.decisions import as_score, true_labels
+from fairness_core.audit.later import CHECK_TIMING, later_columns
 from fairness_core.audit.reading import with_tier
 from fairness_core.base.errors import InputError, listed
 from fairness_core.learning.choosing import about_left_out, check_some, in_file, usable_features
@@ -33,8 +34,8 @@ def barred_columns(case: AuditCase) -> list[str]:
 
 
 def default_features(case: AuditCase) -> list[str]:
-    """Returns the usable columns, except likely model outputs and true labels, which would hide the
-    causes.
+    """Returns the usable columns, except likely model outputs, true labels and columns that come after the
+    decision. Those would hide the causes.
     """
     table, roles = case.table, case.roles
 
@@ -43,7 +44,7 @@ def default_features(case: AuditCase) -> list[str]:
         outputs = [column.name for column in columns if as_score(column) >= _LIKELY]
         labels = [] if roles.label else true_labels(Chooser(columns, {}), None)
         outcomes = [label.name for label in labels if label.fit >= _LIKELY]
-        return usable_features(table, [*_taken(case), *outputs, *outcomes])
+        return usable_features(table, [*_taken(case), *outputs, *outcomes, *later_columns(case)])
 
     return case.remember("default features", None, choose)
 
@@ -60,7 +61,7 @@ def chosen_features(case: AuditCase, own: Explaining) -> Chosen:
             "Choose what was known about each person when the decision was made.",
         )
     check_size(len(features))
-    notes = [] if own.feature else about_left_out(table, [*features, *_taken(case)])
+    notes = [] if own.feature else [*about_left_out(table, [*features, *_taken(case)]), CHECK_TIMING]
     return Chosen(features, codes, tuple(notes))
 
 

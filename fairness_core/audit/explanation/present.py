@@ -48,10 +48,14 @@ def finding(result: Explanation) -> Finding:
             "unsure",
         )
     top, gap = next(iter(result.drivers), None), f"the {_size(result.gap)}-point gap {between}"
-    detail = f"{rates} {_unexplained(result)}{_other_proxies(result, top)} {caveat(result)}"
-    return Finding(
-        _headline(result, top, gap), detail, "unsure" if top and top.restates_outcome else "neutral"
-    )
+    headline = _headline(result, top, gap)
+    if top and top.restates_outcome:
+        advice = (
+            f"If {quoted([top])} is the model's output or came after the decision, leave it out of the "
+            "features. Until then, do not rely on the other parts."
+        )
+        return Finding(headline, f"{rates} {advice} {caveat(result)}", "unsure")
+    return Finding(headline, f"{rates} {_unexplained(result)}{_other_proxies(result, top)} {caveat(result)}")
 
 
 def caveat(result: Explanation) -> str:
@@ -72,6 +76,10 @@ def _is_left(result: Explanation) -> bool:
 
 
 def _headline(result: Explanation, top: Feature | None, gap: str) -> str:
+    is_mostly_left = _is_left(result) and result.unexplained / result.gap > 0.5
+    mostly_left = f"The features leave most of {gap} unexplained."
+    if top is None and is_mostly_left:
+        return f"{mostly_left} No single feature has a clear part."
     if top is None and _widens(result, result.explained_low, result.explained_high):
         together = f"{_size(result.explained)} points, compared with {gap}"
         return f"Together, the features account for {together}. No single feature has a clear part."
@@ -80,10 +88,8 @@ def _headline(result: Explanation, top: Feature | None, gap: str) -> str:
     name, part = quoted([top]), f"{_size(top.contribution)} points"
     if top.restates_outcome:
         return f"{name} predicts the outcome almost exactly, so it may only restate {gap}."
-    if _is_left(result) and result.unexplained / result.gap > 0.5:
-        return (
-            f"The features leave most of {gap} unexplained. {name} accounts for {part}{_also(result, top)}."
-        )
+    if is_mostly_left:
+        return f"{mostly_left} {name} accounts for {part}{_also(result, top)}."
     if abs(top.contribution) > abs(result.gap):
         return f"{name} accounts for {part}, more than the whole of {gap}{_also(result, top)}."
     return f"{name} accounts for {part} of {gap}{_also(result, top)}."
@@ -120,7 +126,8 @@ def _other_proxies(result: Explanation, top: Feature | None) -> str:
     found.sort(key=lambda one: -(one.proxy_auc or 0))
     are = "are proxies" if found[1:] else "is a proxy"
     too = " too" * bool(top and top.proxy)
-    return f" {quoted(found, 3)} {are} for {group_name(result.by)}{too}." * bool(found)
+    others = f" {quoted(found, 3)} {are} for {group_name(result.by)}{too}." * bool(found)
+    return others + " A proxy is a feature that reveals the group." * bool(found or too)
 
 
 def _reading(result: Explanation, one: Feature) -> str:
@@ -184,6 +191,7 @@ def _method(result: Explanation) -> list[Paragraph]:
             "the features and the group, for the people who count towards the two rates. A feature's part "
             "is its mean effect in the group minus its mean effect in the reference group. Correlated "
             "features share their parts. A feature that accounts for a gap may itself be unfair to use, and "
-            "the unexplained part does not prove discrimination."
+            "the unexplained part does not prove discrimination. The method assumes that every feature was "
+            "known before the decision, and the data cannot confirm that."
         ),
     ]

@@ -1,6 +1,7 @@
 """Chooses the columns that serve as features in training."""
 
 from fairness_core.audit.case import AuditCase
+from fairness_core.audit.later import later_columns
 from fairness_core.audit.same_people import about_same_people
 from fairness_core.base.errors import InputError, Message, listed, option
 from fairness_core.learning.choosing import about_left_out, check_some, in_file, usable_features
@@ -19,7 +20,10 @@ def barred_columns(case: AuditCase) -> list[str]:
 
 
 def default_features(case: AuditCase) -> list[str]:
-    return case.remember("features to train on", None, lambda: usable_features(case.table, _taken(case)))
+    def choose() -> list[str]:
+        return usable_features(case.table, [*_taken(case), *later_columns(case)])
+
+    return case.remember("features to train on", None, choose)
 
 
 def chosen_features(case: AuditCase, named: tuple[str, ...]) -> tuple[tuple[str, ...], list[str]]:
