@@ -56,6 +56,8 @@ def finding(audit: Audit, alpha: float, metric: str | None = None) -> Finding:
     detail, tone = explanation(audit, metric or clearest(audit), alpha), TONES[worst]
     headline = f"By {by}, {_verdicts(audit)}.{without_groups(sum(not g.compared for g in audit.groups))}"
     headline += without_strata(audit.stratum, audit.small_strata)
+    if worst == "below":
+        detail += _still_open(audit)
     if worst != "below" and (others := about_other_metrics(audit)):
         headline, tone = headline + others, "unsure"
     if found := flagged(audit):
@@ -64,6 +66,13 @@ def finding(audit: Audit, alpha: float, metric: str | None = None) -> Finding:
             return Finding(headline, f"{detail} {said}", tone)
         return Finding(f"{headline} {said}", detail, "unsure")
     return Finding(headline, detail, tone)
+
+
+def _still_open(audit: Audit) -> str:
+    """Keeps a count of the metrics below the target from suggesting that all the others meet it."""
+    count = sum(parity.verdict == "inconclusive" for parity in leading(audit).values())
+    metrics = counted(count, "main metric" if audit.leading else "metric")
+    return f" The result is inconclusive on {metrics}." * bool(count)
 
 
 def about_other_metrics(audit: Audit) -> str:
@@ -98,10 +107,7 @@ def _verdicts(audit: Audit) -> str:
         return f"{doubt}parity of the {JUDGED_METRICS[name].name} {standing} {target}"
     some = f"{tally[worst]} of {len(parities)} {'main ' * bool(audit.leading)}metrics"
     undefined = f", and is undefined on {tally['undefined']}" * (worst == "meets" and "undefined" in tally)
-    unsure = f", and is inconclusive on {tally['inconclusive']} more" * (
-        worst == "below" and "inconclusive" in tally
-    )
-    return f"{doubt}parity {standing} {target} on {some}{undefined}{unsure}"
+    return f"{doubt}parity {standing} {target} on {some}{undefined}"
 
 
 def the_target(parities: Iterable[Parity]) -> str:
