@@ -148,7 +148,7 @@ def test_a_subgroup_that_pools_the_strata_is_not_said_to_be_treated_worse():
 def test_the_findings_say_what_their_figures_are_and_what_is_still_open():
     app = Visitor("audit", {"choice.data": LENDING})
     assert "The result is inconclusive on 2 main metrics." in findings(app)
-    assert "The brackets give 95% confidence intervals" in at(app, "Models")
+    assert any("worst BPS is its lowest over" in one.value for one in at_step(app, "Models").caption)
     assert "half of the people held out for the test" in at(app, "Certify")
     assert any("moving α changes nothing" in one.value for one in app.caption)
     assert any("set “Optimise for”" in one.value for one in app.warning)

@@ -29,11 +29,6 @@ def finding(result: Comparison) -> Finding:
     rivals = sorted(result.rivals, key=_promise)
     detail = " ".join(_figures(result, rival) for rival in rivals[:_MOST_TOLD])
     detail += f" The table has {len(rivals) - _MOST_TOLD} more." * (len(rivals) > _MOST_TOLD)
-    if any(rival.bps for rival in rivals):
-        detail += (
-            " A model's worst BPS is its lowest over the ranked metrics, the group columns and their "
-            f"intersection. The brackets give {confidence(result.alpha)} confidence intervals."
-        )
     if names:
         are = "are less discriminatory alternatives" if names[1:] else "is a less discriminatory alternative"
         drawbacks = [said for rival in rivals[: len(names)] for said in _drawbacks(result, rival)]
@@ -173,6 +168,7 @@ def chart(result: Comparison) -> Chart:
     alt = f"Each other model's change in worst BPS and in accuracy. {finding(result).headline}"
     note = (
         f"A point to the right of zero is better than {result.incumbent}. The lines are "
-        f"{confidence(result.alpha)} confidence intervals."
+        f"{confidence(result.alpha)} confidence intervals, as are the brackets in the finding. A model's "
+        "worst BPS is its lowest over the ranked metrics, the group columns and their intersection."
     )
     return Chart("Changes from the current model", draw, alt, note)

@@ -74,9 +74,8 @@ def finding(result: Search) -> Finding:
     return Finding(
         f"{who} worse than everyone else on the {metric.name}{which}.{pooled}",
         f"The subgroup's {metric.name} is {worst.value:{metric.spec}}, compared with "
-        f"{worst.others:{metric.spec}} for everyone else. Half of the people were used to search "
-        f"{searched}. The other half were held out ({people(worst.n)} in the subgroup), and confirm this "
-        f"with {confidence(result.alpha)} confidence.",
+        f"{worst.others:{metric.spec}} for everyone else. Held-out data ({people(worst.n)} in the subgroup) "
+        f"confirm this with {confidence(result.alpha)} confidence, after a search of {searched}.",
         "unsure" if pooled else "bad",
     )
 
@@ -110,7 +109,7 @@ def _charts(result: Search) -> list[Chart]:
     title = f"{metric.title} of each suspected subgroup, on held-out people"
     note = (
         f"The bars are each subgroup's own {confidence(result.alpha)} confidence interval. The test that "
-        "confirms a subgroup is stricter."
+        "confirms a subgroup is stricter. The held-out people are the half that the search did not see."
     )
     return [Chart(title, draw, finding(result).headline, note)] if tested else []
 
