@@ -163,3 +163,19 @@ def test_a_large_workbook_is_prepared_before_it_is_offered(app, monkeypatch):
     offered = [button.proto.label for button in app.get("download_button")]
     assert "Download the report" in offered and "Download its tables" not in offered
     assert app.controls("Prepare its tables, which are large")
+
+
+def test_a_subgroup_that_pools_the_strata_is_not_said_to_be_treated_worse():
+    app = Visitor("audit", {"choice.data": "Berkeley", "step": "Subgroups"})
+    assert "fares worse" in findings(app) and "may not hold within each dept" in findings(app)
+    assert any("“Compare within” does not apply" in one.value for one in app.caption)
+    assert "pools every dept" not in findings(app.give("Columns to search", ["dept"]))
+
+
+def test_the_findings_say_what_their_figures_are_and_what_is_still_open():
+    app = Visitor("audit", {"choice.data": LENDING})
+    assert "The result is inconclusive on 2 main metrics." in findings(app)
+    assert any("worst BPS is its lowest over" in one.value for one in at_step(app, "Models").caption)
+    assert "half of the people held out for the test" in at(app, "Certify")
+    assert any("moving α changes nothing" in one.value for one in app.caption)
+    assert any("set “Optimise for”" in one.value for one in app.warning)

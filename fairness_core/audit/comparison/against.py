@@ -168,6 +168,7 @@ def chart(result: Comparison) -> Chart:
     alt = f"Each other model's change in worst BPS and in accuracy. {finding(result).headline}"
     note = (
         f"A point to the right of zero is better than {result.incumbent}. The lines are "
-        f"{confidence(result.alpha)} confidence intervals."
+        f"{confidence(result.alpha)} confidence intervals, as are the brackets in the finding. A model's "
+        "worst BPS is its lowest over the ranked metrics, the group columns and their intersection."
     )
     return Chart("Changes from the current model", draw, alt, note)
