@@ -1,17 +1,14 @@
 """The selection audit: impact ratios, tests, strata and the Local Law 144 tables."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import streamlit as st
 
 from dashboard.audit.workspace import Workspace
 from dashboard.shared.blocks import show
 from fairness_core.audit.impact import present as told
-from fairness_core.audit.impact.compute import AdverseImpact
 from fairness_core.audit.impact.local_law_144 import LawTable
 from fairness_core.audit.impact.sheets import impact_sheets, law_sheet, law_subject
-from fairness_core.audit.labels import group_name
 from fairness_core.render.blocks import Heading
 
 
@@ -20,25 +17,18 @@ def draw(work: Workspace) -> None:
     assert selection is not None
     work.opened("selection")
     impact = selection.impacts[work.place]
-    found = [told.finding(impact, selection, alpha)]
-    if not _is_flagged(impact) and (other := next(filter(_is_flagged, selection.impacts), None)):
-        where = f"To see the details, compare by {group_name(other.by)}."
-        found.append(replace(told.finding(other, selection, alpha), detail=where))
+    found = [told.finding(impact, selection, alpha), *told.flagged_elsewhere(impact, selection, alpha)]
     show(*found, *told.chart(impact), key="impact")
     show(*impact_sheets(impact, selection, alpha))
     if selection.local_law_144:
         _law_tables(work, selection.local_law_144)
 
 
-def _is_flagged(impact: AdverseImpact) -> bool:
-    return any(group.under_four_fifths for group in impact.groups)
-
-
 def _law_tables(work: Workspace, found: Sequence[LawTable]) -> None:
     show(Heading("Local Law 144"))
     st.caption(
-        "New York City asks for three tables: by sex, by race or ethnicity, and by both. Choose sex and "
-        "race as the group columns. The rule sets no minimum impact ratio."
+        "New York City asks for three tables: by sex, by race or ethnicity, and by both. The tables below "
+        "follow your group columns. The rule sets no minimum impact ratio."
     )
     tables: dict[str, list[LawTable]] = {}
     for table in found:

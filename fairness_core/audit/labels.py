@@ -1,8 +1,8 @@
 """How groups, verdicts and ratios are written in charts and in sentences."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from fairness_core.base.prose import joined
+from fairness_core.base.prose import quoted
 from fairness_core.render.labels import against
 
 VERDICTS = {
@@ -39,18 +39,13 @@ def quoted_group(by: Sequence[str], key: Sequence[str]) -> str:
     return quoted([in_prose(by, key)])
 
 
-def quoted(names: Iterable[str], most: int = 8) -> str:
-    """Returns groups' names for a sentence, such as: “Asian” and “Black”."""
-    return joined((name if name.startswith("“") else f"“{name}”" for name in names), most)
-
-
 def the_group(by: Sequence[str], key: Sequence[str]) -> str:
     return f"the group {quoted_group(by, key)}"
 
 
 def the_groups(by: Sequence[str], keys: Sequence[Sequence[str]], most: int = 8) -> str:
     """Returns a phrase such as: the groups “Asian” and “Black”. Returns "" if there are no groups."""
-    names = joined((quoted_group(by, key) for key in keys), most)
+    names = quoted((in_prose(by, key) for key in keys), most)
     return names and f"the group{'s' * (len(keys) > 1)} {names}"
 
 

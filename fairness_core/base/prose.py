@@ -24,7 +24,8 @@ def joined(parts: Iterable[str], most: int = 8, *, word: str = "and") -> str:
 
 
 def quoted(names: Iterable[str], most: int = 8, word: str = "and") -> str:
-    return joined((f"“{name}”" for name in names), most, word=word)
+    """Returns names for a sentence, such as: “Asian” and “Black”. A name that has its quotes keeps them."""
+    return joined((name if name.startswith("“") else f"“{name}”" for name in names), most, word=word)
 
 
 def counted(count: int, noun: str = "row") -> str:

@@ -180,6 +180,8 @@ def test_a_lender_is_asked_what_a_high_score_means():
 def test_the_first_screen_says_when_pooling_reverses_the_gap():
     app = Visitor("audit", {"choice.data": "Berkeley"})
     assert "Simpson's paradox" in findings(app)
+    for step in ("Selection", "Findings"):
+        assert "by an amount that may be due to chance" in findings(at_step(app, step))
     assert "Simpson's paradox" not in findings(app.give("Compare within", ""))
 
 

@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 
+import evenhand
 from fairness_core.audit.findings import words
 from fairness_core.audit.findings.verdicts import worst_first
+from fairness_core.audit.scores.present import across_thresholds
 from tests.audit.reporting import BERKELEY, case_of, first_page, report_of, said
 
 # Women's flag is within chance; the gap for Black applicants is not.
@@ -44,3 +46,21 @@ def test_with_weights_the_count_beside_an_error_rate_is_its_denominator():
     for metric, among in {"fpr": frame.y == 0, "fnr": frame.y == 1, "ppv": frame.p == 1}.items():
         for group, count in frame[among].groupby("g").size().items():
             assert f"“{group}” ({count} people)" in words.explanation(audit, metric, 0.05)
+
+
+def test_a_comparisons_flag_names_coded_groups_by_their_column():
+    rows = pd.DataFrame({"race": [1, 2] * 200, "label": [1, 1, 0, 0] * 100})
+    rows["a"] = rows.label * ((rows.race == 1) | (rows.index % 8 == 1))
+    found = evenhand.compare(rows.assign(b=rows.a), group="race", prediction=["a", "b"], label="label")
+    assert "flags the group “race 2” (0.500 of the rate of “race 1”)" in " ".join(str(found).split())
+
+
+def test_a_range_over_thresholds_names_a_tiny_group_and_gives_advice_that_can_be_followed():
+    def told(sizes):
+        group = np.repeat(["a", "b"], sizes)
+        result = evenhand.audit_scores(group=group, score=np.random.default_rng(0).random(len(group)))
+        return across_thresholds(result, result.audits[0])[0].detail
+
+    assert "very few people in the group “b”" in told([500, 14])
+    assert "very few" not in told([500, 500])
+    assert "Check a threshold on new data" in told([500, 14])

@@ -11,13 +11,14 @@ from fairness_core.audit.amounts.options import Measuring
 from fairness_core.audit.amounts.reading import Amounts
 from fairness_core.audit.amounts.result import AmountAudit, Errors, Gap, GroupAmounts, Grouping
 from fairness_core.audit.averages import TOO_SMALL, estimates, parity_of_means, sizes_of
-from fairness_core.audit.labels import group_name, quoted
+from fairness_core.audit.labels import group_name
 from fairness_core.audit.options import Criteria, about_fractions
 from fairness_core.audit.outcomes import about_people
 from fairness_core.audit.parity import Verdict
 from fairness_core.audit.rates import large_enough, optional
 from fairness_core.base.errors import Message, listed, option
 from fairness_core.base.progress import Progress, silent
+from fairness_core.base.prose import quoted
 from fairness_core.stats.intervals import Limits
 from fairness_core.stats.means import FEWEST_UNITS, Gaps
 from fairness_core.tables import RowAccount

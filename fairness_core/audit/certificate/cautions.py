@@ -5,9 +5,9 @@ from collections.abc import Collection
 from fairness_core.audit.certificate.aim import Aim
 from fairness_core.audit.certificate.result import Candidate, key_name
 from fairness_core.audit.counts import Tally
-from fairness_core.audit.labels import quoted
 from fairness_core.audit.parity import Key
 from fairness_core.base.errors import Message, listed, option
+from fairness_core.base.prose import quoted
 from fairness_core.render.labels import exactly
 
 _LARGE_SHIFT = 0.1

@@ -7,10 +7,10 @@ import numpy as np
 from fairness_core.audit.certificate.result import Candidate, Requirement, key_name
 from fairness_core.audit.counts import Tallies
 from fairness_core.audit.halves import pair_bounds
-from fairness_core.audit.labels import quoted
 from fairness_core.audit.metrics import JUDGED_METRICS
 from fairness_core.audit.parity import bps_of
 from fairness_core.audit.rates import optional
+from fairness_core.base.prose import quoted
 
 
 def tested(

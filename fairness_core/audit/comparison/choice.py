@@ -1,7 +1,7 @@
 """Chooses the least biased of several models, among those that are accurate enough."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from fairness_core.audit.four_fifths import ImpactRatio
@@ -38,8 +38,8 @@ class Entry:
     """A model to choose from. `scores` has each metric's BPS, or None where it is undefined.
 
     `constant` says that everyone gets the same decision. `flag` is the lowest impact ratio, if it is under
-    four-fifths. `useless` says that the model is no more accurate than always predicting the most common
-    label.
+    four-fifths, and `flag_by` has its group columns. `useless` says that the model is no more accurate than
+    always predicting the most common label.
     """
 
     name: str
@@ -49,6 +49,7 @@ class Entry:
     threshold: float | None = None
     flag: ImpactRatio | None = None
     useless: bool = False
+    flag_by: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ class Standing:
     threshold: float | None
     flag: ImpactRatio | None
     useless: bool
+    flag_by: tuple[str, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)
@@ -122,6 +124,7 @@ def choose(
             candidate.threshold,
             candidate.flag,
             candidate.useless,
+            candidate.flag_by,
         )
         for candidate, scores, worst, point in zip(candidates, defined, worsts, points, strict=True)
     )

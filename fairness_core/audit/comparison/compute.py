@@ -194,15 +194,17 @@ def _candidate(
 
     rates = result.overall.metrics
     accuracy, base = (rates[name].value if result.labelled else None for name in ("accuracy", "base_rate"))
-    flags = (flag for audit in result.audits for flag in audit.flags[:1])
+    flags = ((flag, audit.by) for audit in result.audits for flag in audit.flags[:1])
+    flag, flag_by = min(flags, key=lambda pair: pair[0].impact_ratio, default=(None, ()))
     return Entry(
         contender.name,
         accuracy,
         {name: worst(name) for name in result.audits[0].judged},
         all(audit.constant for audit in result.audits),
         result.threshold,
-        min(flags, key=lambda flag: flag.impact_ratio, default=None),
+        flag,
         accuracy is not None and base is not None and accuracy <= max(base, 1 - base),
+        flag_by,
     )
 
 

@@ -11,7 +11,7 @@ from fairness_core.audit.comparison.charts import front_chart, grid_chart
 from fairness_core.audit.comparison.choice import Choice, Standing
 from fairness_core.audit.comparison.compute import Comparison, ModelResult
 from fairness_core.audit.findings.words import required
-from fairness_core.audit.labels import group_name, impact_ratio, the_groups
+from fairness_core.audit.labels import impact_ratio, quoted_group, the_group, the_groups
 from fairness_core.audit.metrics import GOOD_OUTCOME, JUDGED_METRICS
 from fairness_core.audit.outcomes import rows_left_out
 from fairness_core.base.prose import joined
@@ -100,11 +100,11 @@ def cautions(choice: Choice, winner: Standing) -> list[str]:
         names = joined([JUDGED_METRICS[metric].in_text for metric in gaps], 14)
         notes.append(f"Its parity on {names} cannot be measured for every group.")
     if flag:
-        where = " without the weights" * flag.unweighted
+        by, where = winner.flag_by, " without the weights" * flag.unweighted
         where += "" if flag.stratum is None else f" within the stratum {flag.stratum}"
         notes.append(
-            f"The four-fifths rule flags the group “{group_name(flag.key)}”{where} "
-            f"({impact_ratio(flag.impact_ratio)} of the rate of “{group_name(flag.highest)}”)."
+            f"The four-fifths rule flags {the_group(by, flag.key)}{where} "
+            f"({impact_ratio(flag.impact_ratio)} of the rate of {quoted_group(by, flag.highest)})."
         )
     return notes
 

@@ -7,7 +7,7 @@ from fairness_core.audit.explanation.decomposition import Part
 from fairness_core.audit.explanation.fitting import Fit, Fitted
 from fairness_core.audit.explanation.pair import Pair
 from fairness_core.audit.parity import Key
-from fairness_core.base.prose import joined
+from fairness_core.base.prose import quoted
 from fairness_core.result import Result
 from fairness_core.tables import RowAccount
 
@@ -132,8 +132,8 @@ def explained_at(
     )
 
 
-def quoted(features: Sequence[Feature], most: int = 4) -> str:
-    return joined([f"“{one.name}”" for one in features], most)
+def named(features: Sequence[Feature], most: int = 4) -> str:
+    return quoted([one.name for one in features], most)
 
 
 def _is_poor(fit: Fit) -> bool:
@@ -179,7 +179,7 @@ def _feature(one: Fitted, fit: Fit, tail: float, *, within_chance: bool) -> Feat
 def _doubts(fit: Fit, features: Sequence[Feature]) -> Iterator[str]:
     if found := [one for one in features if one.restates_group]:
         yield (
-            f"The model leaves out {quoted(found)}, which {'tell' if found[1:] else 'tells'} the two groups "
+            f"The model leaves out {named(found)}, which {'tell' if found[1:] else 'tells'} the two groups "
             "apart almost exactly. That is the group under another name, so its effect counts as "
             "unexplained."
         )
@@ -192,17 +192,17 @@ def _doubts(fit: Fit, features: Sequence[Feature]) -> Iterator[str]:
     if found := [one for one in features if one.restates_outcome]:
         yield (
             "The score or the outcome follows almost exactly from "
-            f"{'each of ' * bool(found[1:])}{quoted(found)}. If a feature is the model's output under "
+            f"{'each of ' * bool(found[1:])}{named(found)}. If a feature is the model's output under "
             "another name, leave it out: it explains nothing and hides the features that matter."
         )
     if found := [one for one in features if one.collinear]:
         yield (
-            f"The other features hold nearly the same information as {quoted(found)}. The data cannot "
+            f"The other features hold nearly the same information as {named(found)}. The data cannot "
             "divide the gap reliably among such collinear features, so read their parts together."
         )
     if found := [one for one in features if one.fragile]:
         yield (
-            f"The part of {'each of ' * bool(found[1:])}{quoted(found)} mostly disappears in a logistic "
+            f"The part of {'each of ' * bool(found[1:])}{named(found)} mostly disappears in a logistic "
             "model. That part may come from the linear form of the model used here, and not from the "
             "decisions."
         )

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import pandas as pd
 
 from fairness_core.audit.explanation.chart import in_points, parts_chart
-from fairness_core.audit.explanation.compute import POOR_AUC, Explanation, Feature, Side, quoted
+from fairness_core.audit.explanation.compute import POOR_AUC, Explanation, Feature, Side, named
 from fairness_core.audit.findings.words import cut, people
 from fairness_core.audit.labels import group_name, quoted_group, the_group
 from fairness_core.audit.metrics import METRICS
@@ -51,7 +51,7 @@ def finding(result: Explanation) -> Finding:
     headline = _headline(result, top, gap)
     if top and top.restates_outcome:
         advice = (
-            f"If {quoted([top])} is the model's output or came after the decision, leave it out of the "
+            f"If {named([top])} is the model's output or came after the decision, leave it out of the "
             "features. Until then, do not rely on the other parts."
         )
         return Finding(headline, f"{rates} {advice} {caveat(result)}", "unsure")
@@ -85,7 +85,7 @@ def _headline(result: Explanation, top: Feature | None, gap: str) -> str:
         return f"Together, the features account for {together}. No single feature has a clear part."
     if top is None:
         return f"The data do not show that any single feature accounts for part of {gap}."
-    name, part = quoted([top]), f"{_size(top.contribution)} points"
+    name, part = named([top]), f"{_size(top.contribution)} points"
     if top.restates_outcome:
         return f"{name} predicts the outcome almost exactly, so it may only restate {gap}."
     if is_mostly_left:
@@ -105,7 +105,7 @@ def _unexplained(result: Explanation) -> str:
     sign, level = 1 if result.gap > 0 else -1, confidence(result.alpha)
     low, high = sorted(100 * sign * end for end in (result.unexplained_low, result.unexplained_high))
     others = result.drivers[1:]
-    more = f"{quoted(others, 3)} also {'widen' if others[1:] else 'widens'} the gap. " * bool(others)
+    more = f"{named(others, 3)} also {'widen' if others[1:] else 'widens'} the gap. " * bool(others)
     if _is_left(result):
         left = f"{_size(result.unexplained)} points ({low:.1f} to {high:.1f} with {level} confidence)"
         return (
@@ -126,7 +126,7 @@ def _other_proxies(result: Explanation, top: Feature | None) -> str:
     found.sort(key=lambda one: -(one.proxy_auc or 0))
     are = "are proxies" if found[1:] else "is a proxy"
     too = " too" * bool(top and top.proxy)
-    others = f" {quoted(found, 3)} {are} for {group_name(result.by)}{too}." * bool(found)
+    others = f" {named(found, 3)} {are} for {group_name(result.by)}{too}." * bool(found)
     return others + " A proxy is a feature that reveals the group." * bool(found or too)
 
 

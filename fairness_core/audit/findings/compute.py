@@ -8,7 +8,6 @@ from fairness_core.audit.counts import Tally
 from fairness_core.audit.guessing.quantities import looks_like_a_price
 from fairness_core.audit.guessing.sides import positive_is_good
 from fairness_core.audit.impact.compute import Selection, audit_selection
-from fairness_core.audit.labels import quoted
 from fairness_core.audit.metrics import with_good_outcome
 from fairness_core.audit.model import Model
 from fairness_core.audit.options import Criteria, about_fractions
@@ -17,7 +16,7 @@ from fairness_core.audit.rates import Audit, Group, assess, everyone
 from fairness_core.audit.summary.categories import MOST_SPELLINGS, synonyms
 from fairness_core.base.errors import InputError, Message, listed, option
 from fairness_core.base.progress import Progress, portions, silent
-from fairness_core.base.prose import joined
+from fairness_core.base.prose import joined, quoted
 from fairness_core.result import Result
 from fairness_core.tables import RowAccount
 from fairness_core.tables.join import JoinAccount

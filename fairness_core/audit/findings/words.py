@@ -14,6 +14,7 @@ from fairness_core.audit.findings.verdicts import (
     worse_than,
 )
 from fairness_core.audit.four_fifths import ImpactRatio
+from fairness_core.audit.impact.compute import Impact
 from fairness_core.audit.labels import group_name, impact_ratio, quoted_group, the_group, the_groups
 from fairness_core.audit.metrics import GOOD_OUTCOME, JUDGED_METRICS, with_good_outcome
 from fairness_core.audit.parity import Key, Parity
@@ -221,13 +222,19 @@ def pooling_reverses(stratum: str | None) -> str:
     return f"A gap reverses when groups are compared within each {stratum} (Simpson's paradox)."
 
 
+def by_chance(group: Impact) -> str:
+    """Qualifies a gap within strata that is not statistically significant."""
+    is_clear = group.stratified and group.stratified.significant
+    return "" if is_clear else ", by an amount that may be due to chance"
+
+
 def reversal(result: AuditResult, shown: Audit) -> Finding | None:
     """Warns that a gap in the pooled rates of the `shown` audit points the other way within strata."""
     for impact, group in result.selection.reversals if result.selection else ():
         if impact.by == shown.by:
             detail = (
                 f"The rates here pool every {shown.stratum}. Within each {shown.stratum}, on average, the "
-                f"gap for {the_group(shown.by, group.key)} points the other way."
+                f"gap for {the_group(shown.by, group.key)} points the other way{by_chance(group)}."
             )
             return Finding(pooling_reverses(shown.stratum), detail, "unsure")
     return None

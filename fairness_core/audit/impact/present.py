@@ -1,9 +1,10 @@
 """A selection audit in words and a chart."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from fairness_core.audit.findings.charts import MOST_GROUPS, by_group
-from fairness_core.audit.findings.words import flags, without_groups, without_strata
+from fairness_core.audit.findings.words import by_chance, flags, without_groups, without_strata
 from fairness_core.audit.findings.worst import MOST_IN_A_TABLE, chart_note, in_order
 from fairness_core.audit.four_fifths import ImpactRatio
 from fairness_core.audit.impact.compute import AdverseImpact, Impact, Selection
@@ -61,7 +62,7 @@ def finding(impact: AdverseImpact, selection: Selection, alpha: float) -> Findin
     headline += f", compared with the highest rate ({quoted_group(impact.by, highest.key)})."
     headline += without_groups(sum(not group.compared for group in impact.groups))
     if is_reversed:
-        headline += f" But the gap reverses within each {selection.stratum}, on average."
+        headline += f" But the gap reverses within each {selection.stratum}, on average{by_chance(worst)}."
     elif significant and not (flagged or within):
         headline += " But a gap is statistically significant."
     unflagged = [group.key for group in impact.groups if group.key not in flagged]
@@ -109,6 +110,15 @@ def _by_stratum(impact: AdverseImpact, group: Impact, stratum: str | None, alpha
             text += f" The ratio differs by {stratum} (p = {average.homogeneity_p:.2g}), "
             text += "so do not rely on that average."
     return text
+
+
+def flagged_elsewhere(impact: AdverseImpact, selection: Selection, alpha: float) -> list[Finding]:
+    """Points to another grouping in which a group is flagged, if no group is flagged in this one."""
+    flagged = [one for one in selection.impacts if any(group.under_four_fifths for group in one.groups)]
+    if not flagged or impact.by in [one.by for one in flagged]:
+        return []
+    where = f"To see the details, compare by {group_name(flagged[0].by)}."
+    return [replace(finding(flagged[0], selection, alpha), detail=where)]
 
 
 def chart(impact: AdverseImpact, *, numbered: bool = True) -> list[Chart]:

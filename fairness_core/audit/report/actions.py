@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fairness_core.audit.certificate.cautions import is_large_shift
 from fairness_core.audit.certificate.result import Certificate
 from fairness_core.audit.comparison.compute import Comparison
-from fairness_core.audit.explanation.compute import Explanation, quoted
+from fairness_core.audit.explanation.compute import Explanation, named
 from fairness_core.audit.findings import words
 from fairness_core.audit.rates import Audit
 from fairness_core.audit.report.facts import Facts, groupings
@@ -40,7 +40,7 @@ def _about_findings(facts: Facts, room: Room) -> Iterator[str]:
     if facts.fails:
         yield "Treat the requirement as not met until a new audit shows otherwise."
     if facts.alarm:
-        yield f"Find out what changed in the tool or its inputs before the alarm in {facts.alarm}."
+        yield f"Find out when and why the gap behind the alarm in {facts.alarm} began."
     if audits := _unexplained(facts):
         gaps = f"gap{'s' * (len(audits) > 1)} {groupings(audits, room.listed)}"
         yield f"Ask the tool's owner to explain the {gaps}."
@@ -87,7 +87,7 @@ def _about_proxies(facts: Facts) -> Iterator[str]:
     drivers = explanation.drivers if (explanation := facts.taken(Explanation)) else []
     if proxy := next((one for one in drivers if one.proxy and not one.restates_outcome), None):
         yield (
-            f"Ask whether the tool needs {quoted([proxy])}. It is a proxy for the group, and accounts for "
+            f"Ask whether the tool needs {named([proxy])}. It is a proxy for the group, and accounts for "
             "part of a gap."
         )
 

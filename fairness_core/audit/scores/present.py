@@ -1,14 +1,17 @@
 """A score in words, charts and tables: across thresholds, ROC and AUC, calibration and distribution."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from fairness_core.audit.findings import worst
-from fairness_core.audit.labels import group_name
+from fairness_core.audit.labels import group_name, the_groups
 from fairness_core.audit.metrics import GOOD_OUTCOME, JUDGED_METRICS, METRICS
+from fairness_core.audit.parity import very_small
 from fairness_core.audit.scores import charts
 from fairness_core.audit.scores.compute import GroupScores, Interval, ScoreAudit, ScoresBy
 from fairness_core.audit.scores.curves import FEWEST_FOR_AUC
@@ -74,17 +77,20 @@ def _outcomes(group: GroupScores) -> dict[str, Any]:
 
 
 def across_thresholds(result: ScoreAudit, one: ScoresBy) -> tuple[Finding, Chart, Chart]:
-    found = _threshold_finding(one, result.metric, result.target)
+    found = _threshold_finding(result, one, result.metric)
     if GOOD_OUTCOME in one.parity:
-        also = _threshold_finding(one, GOOD_OUTCOME, result.target)
+        also = _threshold_finding(result, one, GOOD_OUTCOME)
         tones = {found.tone, also.tone}
         tone: Tone = "bad" if "bad" in tones else found.tone if len(tones) == 1 else "neutral"
         detail = f"Selection rate: {found.detail} Favourable-outcome rate: {also.detail}"
         found = Finding(f"{found.headline} {also.headline}", detail, tone)
+    if found.detail:
+        found = replace(found, detail=found.detail + _about_small_groups(one))
     return found, charts.metric_chart(result, one), charts.bps_chart(result, one, found.headline)
 
 
-def _threshold_finding(one: ScoresBy, name: str, target: float) -> Finding:
+def _threshold_finding(result: ScoreAudit, one: ScoresBy, name: str) -> Finding:
+    target = result.target
     subject, curve = f"By {group_name(one.by)}, the {JUDGED_METRICS[name].in_text} BPS", one.parity[name]
     selected, bps = METRICS["selection_rate"].value(one.sweep.overall), curve.bps
     usual = np.flatnonzero((selected >= USUAL_RATES[0]) & (selected <= USUAL_RATES[1]) & np.isfinite(bps))
@@ -104,7 +110,16 @@ def _threshold_finding(one: ScoresBy, name: str, target: float) -> Finding:
         return Finding(headline, f"{detail} The BPS is below the target at all of them.", "bad")
     if (curve.low[usual] >= target).all():
         return Finding(headline, f"{detail} The BPS meets the target at all of them.", "good")
-    return Finding(headline, f"{detail} Certify a threshold before you rely on it.")
+    advice = "Certify a threshold" if result.labelled else "Check a threshold on new data"
+    return Finding(headline, f"{detail} {advice} before you rely on it.")
+
+
+def _about_small_groups(one: ScoresBy) -> str:
+    groups = _compared(one)
+    small = [group.key for group in compress(groups, very_small(np.array([group.n for group in groups])))]
+    if not small:
+        return ""
+    return f" Chance may set this range, because there are very few people in {the_groups(one.by, small)}."
 
 
 def bps_sheet(one: ScoresBy) -> Sheet:

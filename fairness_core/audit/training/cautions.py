@@ -1,9 +1,10 @@
 """Warnings about a trained model. They are in the result, so programs that read the JSON see them too."""
 
-from fairness_core.audit.labels import group_name, quoted
+from fairness_core.audit.labels import group_name
 from fairness_core.audit.metrics import JUDGED_METRICS
 from fairness_core.audit.training.result import LevellingDown, Tested, TrainedModel
 from fairness_core.base.errors import listed
+from fairness_core.base.prose import quoted
 
 BASELINES = {"in use": "the current model", "ordinary": "the ordinary model"}
 

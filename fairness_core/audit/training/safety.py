@@ -9,11 +9,12 @@ from scipy.special import ndtri
 from fairness_core.audit import four_fifths
 from fairness_core.audit.certificate.safety import tested, why_not
 from fairness_core.audit.counts import Tallies, Tally
-from fairness_core.audit.labels import group_name, quoted
+from fairness_core.audit.labels import group_name
 from fairness_core.audit.metrics import FN, FP, JUDGED_METRICS, TN, TP
 from fairness_core.audit.rates import optional
 from fairness_core.audit.training.parts import Part
 from fairness_core.audit.training.result import GroupRates, LevellingDown, Rates, Tested
+from fairness_core.base.prose import quoted
 
 NOTICEABLE = 0.005
 """A smaller change in a rate is called neither a gain nor a loss."""
