@@ -1,7 +1,7 @@
 """Searches for hidden subgroups on half of the people, and confirms them on the other half."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -73,7 +73,7 @@ class Search(Result):
     warnings: tuple[str, ...]
     constant: bool
     median: float | None
-    pooled_over: str | None = None
+    pooled_over: str | None = field(default=None, repr=False)
 
 
 def search_model(
