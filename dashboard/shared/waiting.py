@@ -61,9 +61,15 @@ def _bar_with_cancel(place: DeltaGenerator, undo: Callable[[], None] | None) -> 
     row = place.container(horizontal=True, vertical_alignment="center")
     bar = row.empty()
     key = st.session_state[_CANCEL_KEY] = f"{_CANCEL_KEY}:{uuid4().hex}"
+
+    def take_back() -> None:
+        if undo:
+            st.session_state.pop(_CANCEL_KEY, None)  # the press is dealt with, and must stop no later work
+            undo()
+
     # A press on a fragment's own button would wait until the fragment had finished.
     with ThreadState.scoped(fragment_id=None):
-        row.button("Cancel", key=key, icon=":material/stop:", on_click=undo)
+        row.button("Cancel", key=key, icon=":material/stop:", on_click=take_back)
     return bar
 
 

@@ -60,9 +60,8 @@ class Stored(Part):
             return cls.model_validate(fields)
         except ValidationError as error:
             faults = "; ".join(_describe(fault) for fault in error.errors()[:5])
-            raise InputError(
-                f"The {what} is not valid: {faults}.", "Correct the file and try again."
-            ) from None
+            cure = "Check that it is the right kind of file. If it is, correct it and try again."
+            raise InputError(f"The {what} is not valid: {faults}.", cure) from None
 
 
 def _describe(fault: Mapping[str, Any]) -> str:

@@ -150,3 +150,18 @@ def test_a_warning_about_spellings_does_not_call_a_class_a_group():
     rows = pd.DataFrame({"sex": ["F", "M"] * 40, "y_pred": ["low", "LOW", "very high", "very-high"] * 20})
     said = " ".join(evenhand.audit_classes(rows, group="sex", prediction="y_pred").warnings)
     assert "counted as one value" in said and "separate values" in said
+
+
+def test_the_finding_counts_the_people_that_its_rate_is_about():
+    wrong = {"F": 80, "M": 10}
+    rows = pd.DataFrame(
+        [
+            (sex, true, "low" if true == "high" and n < wrong[sex] else true)
+            for sex in wrong
+            for true in ("low", "mid", "high")
+            for n in range(200)
+        ],
+        columns=["sex", "y_true", "y_pred"],
+    )
+    said = " ".join(str(evenhand.audit_classes(rows, **ROLES)).split())
+    assert "20.0% for the group “F” (400 people)" in said

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -78,3 +79,23 @@ def test_a_model_in_use_that_changes_the_split_makes_another_attempt(tmp_path):
     own = {"feature": "income", "require": {"tpr": 60}, "alternatives": False, "record": tmp_path / "r.csv"}
     for score, attempts in (("established_score", 1), ("revised_score", 2), ("revised_score", 2)):
         assert len(evenhand.train(GAPPY.head(2000), **ROLES | {"score": score}, **own).attempts) == attempts
+
+
+def test_a_certificate_for_one_metric_names_a_gap_that_it_leaves_in_an_error_rate():
+    random = np.random.default_rng(0)
+    group = np.repeat(["a", "b"], 10_000)
+    label = random.random(len(group)) < 0.5
+    signal = label + random.normal(0, 0.5, len(group))
+
+    def findings(shift):
+        rows = pd.DataFrame({"g": group, "y": label, "x": signal + shift * ((group == "b") & ~label)})
+        roles = {"group": "g", "label": "y", "require": {"tpr": 80}}
+        trained = evenhand.train(rows, feature="x", alternatives=False, **roles)
+        return training_words.finding(trained), certificate_words.finding(
+            evenhand.certify(rows, score="x", **roles)
+        )
+
+    for found in findings(0.2):
+        assert "does not cover the gap in the false positive rate (estimated BPS" in found.headline
+        assert found.tone == "unsure"
+    assert [found.tone for found in findings(0)] == ["good", "good"]

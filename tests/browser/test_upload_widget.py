@@ -69,11 +69,12 @@ def test_a_sheet_that_cannot_be_read_does_not_lose_the_upload(visit):
 def test_cancelling_the_opening_of_a_workbook_returns_to_what_was_there_before(visit):
     page, rows = visit(), [["g", "p"], ["a", 1]]
     endless = {"name": "book.xlsx", "mimeType": "text/csv", "buffer": workbook(Endless=rows)}
-    page.locator("input[type=file]").set_input_files(endless)
-    expect(page.get_by_text("Opening the workbook")).to_be_visible()
-    page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
-    settle(page)
+    for _ in range(2):
+        page.locator("input[type=file]").set_input_files(endless)
+        expect(page.get_by_text("Opening the workbook")).to_be_visible()
+        page.get_by_role("button", name="Cancel").click()
+        expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
+        settle(page)
 
     upload(page, "book.xlsx", workbook(People=rows, Endless=rows))
     page.get_by_role("button", name="How it is read").click()

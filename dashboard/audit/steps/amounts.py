@@ -33,6 +33,9 @@ def ask(work: Workspace) -> AuditCase | Finding:
             ),
             "log": case.field(own, "log"),
         }
+        if not case.is_quiet:
+            limit = own.keywords()["max_gap"].option.label
+            st.caption(f"The gaps are judged by “{limit}”. The BPS target applies only where a BPS is shown.")
     if not own.amount:
         return Finding(
             "Choose the amount column.", "It may be a price, pay, a limit or a model's prediction."

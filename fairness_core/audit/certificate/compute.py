@@ -19,7 +19,7 @@ from fairness_core.audit.certificate.candidate import (
 )
 from fairness_core.audit.certificate.options import Certifying
 from fairness_core.audit.certificate.result import Candidate, Certificate, Change, GroupCost, key_name
-from fairness_core.audit.certificate.safety import refusal, tested
+from fairness_core.audit.certificate.safety import other_gaps, refusal, tested
 from fairness_core.audit.counts import Grid, Tally
 from fairness_core.audit.halves import approximations, attributes_named, halves, headcount
 from fairness_core.audit.metrics import METRICS, with_good_outcome
@@ -214,6 +214,7 @@ def _try(
         flags=tuple(four_fifths.pooled(after.tallies[-1], is_covered, aim.adverse)),
         sweep=chosen.sweep,
         compared=chosen.compared,
+        other_gaps=other_gaps(require, after, is_covered),
     )
 
 

@@ -60,6 +60,14 @@ class GroupCost:
 
 
 @dataclass(frozen=True)
+class OtherGap:
+    """An error rate that was not required, and whose estimated BPS on held-out people is low."""
+
+    metric: str
+    bps: float
+
+
+@dataclass(frozen=True)
 class Candidate:
     """The thresholds that were chosen and tested. `others` is for people outside the covered groups.
 
@@ -82,6 +90,7 @@ class Candidate:
     flags: tuple[ImpactRatio, ...]
     sweep: Sweep = field(repr=False)
     compared: np.ndarray = field(repr=False)
+    other_gaps: tuple[OtherGap, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,19 @@
 """Tests the candidate once on the held-out half, and explains a failure."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 
-from fairness_core.audit.certificate.result import Candidate, Requirement, key_name
+from fairness_core.audit.certificate.result import Candidate, OtherGap, Requirement, key_name
 from fairness_core.audit.counts import Tallies
 from fairness_core.audit.halves import pair_bounds
 from fairness_core.audit.metrics import JUDGED_METRICS
 from fairness_core.audit.parity import bps_of
 from fairness_core.audit.rates import optional
 from fairness_core.base.prose import quoted
+
+_LOW_BPS = 80
 
 
 def tested(
@@ -35,6 +38,14 @@ def tested(
     top, bottom = np.unravel_index(np.argmin(bounds), bounds.shape)
     low = 100 * float(bounds[top, bottom])
     return replace(unmet, met=low >= required, low=low, lowest=keys[top], highest=keys[bottom])
+
+
+def other_gaps(require: Collection[str], after: Tallies, covered: np.ndarray) -> tuple[OtherGap, ...]:
+    """Returns the wide gaps in the two error rates. Parity in one metric often leaves a gap in another."""
+    counts = after.tallies[-1].weights[covered]
+    names = [name for name in ("fpr", "fnr") if name not in require]
+    gaps = [OtherGap(name, float(bps_of(JUDGED_METRICS[name].value(counts)))) for name in names]
+    return tuple(gap for gap in gaps if gap.bps < _LOW_BPS)
 
 
 def refusal(candidate: Candidate) -> str | None:

@@ -1,10 +1,10 @@
 """A certificate's finding."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import compress
 
 from fairness_core.audit.certificate.cautions import asked_share, is_large_shift, why_useless
-from fairness_core.audit.certificate.result import Candidate, Certificate, GroupCost
+from fairness_core.audit.certificate.result import Candidate, Certificate, GroupCost, OtherGap
 from fairness_core.audit.findings.words import flags, required
 from fairness_core.audit.labels import group_name
 from fairness_core.audit.metrics import JUDGED_METRICS
@@ -50,9 +50,14 @@ def finding(result: Certificate) -> Finding:
     if candidate.flags:
         flagged = flags(result.by, candidate.flags, None)
         said.append(f"{'Also,' if is_drawback else 'But'} the four-fifths rule flags {flagged}.")
-    return Finding(
-        " ".join(filter(None, said)), detail, "unsure" if is_drawback or candidate.flags else "good"
-    )
+    said.append(not_covered(candidate.other_gaps))
+    is_doubtful = is_drawback or candidate.flags or candidate.other_gaps
+    return Finding(" ".join(filter(None, said)), detail, "unsure" if is_doubtful else "good")
+
+
+def not_covered(gaps: Sequence[OtherGap]) -> str:
+    each = [f"the {JUDGED_METRICS[gap.metric].name} (estimated BPS {gap.bps:.1f})" for gap in gaps]
+    return f"The test does not cover the gap in {joined(each, word='or')}." if gaps else ""
 
 
 def in_brief(result: Certificate, candidate: Candidate) -> str:
@@ -62,6 +67,7 @@ def in_brief(result: Certificate, candidate: Candidate) -> str:
         f"{candidate.approved.after:.0%} get the favourable outcome": _share(result, candidate)[1],
         "errors cost more": _dearer(result, candidate),
         "the four-fifths rule flags it": candidate.flags,
+        "an error rate still differs between groups": candidate.other_gaps,
     }
     return joined([fault for fault, found in faults.items() if found])
 

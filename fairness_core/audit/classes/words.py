@@ -87,7 +87,7 @@ def _figures(result: ClassAudit, name: str, audit: Audit, metric: str) -> str:
 
     def side(key: Key | None) -> str:
         group = audit.group(key)
-        size = words.people(group.n, audit.unit)
+        size = words.people(words.denominator(group, metric), audit.unit)
         rate = format(group.metrics[metric].value, METRICS[metric].spec)
         return f"{rate} for {the_group(audit.by, group.key)} ({size})"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
-from fairness_core.audit.certificate.result import Requirement
+from fairness_core.audit.certificate.result import OtherGap, Requirement
 from fairness_core.audit.four_fifths import ImpactRatio
 from fairness_core.audit.parity import Key
 from fairness_core.audit.training.options import Attempt
@@ -75,6 +75,7 @@ class Tested:
     is_ordinary: bool
     levelling_down: tuple[LevellingDown, ...]
     flags: tuple[ImpactRatio, ...]
+    other_gaps: tuple[OtherGap, ...]
 
 
 @dataclass(frozen=True)

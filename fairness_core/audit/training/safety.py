@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from fairness_core.audit import four_fifths
-from fairness_core.audit.certificate.safety import tested, why_not
+from fairness_core.audit.certificate.safety import other_gaps, tested, why_not
 from fairness_core.audit.counts import Tallies, Tally
 from fairness_core.audit.labels import group_name
 from fairness_core.audit.metrics import FN, FP, JUDGED_METRICS, TN, TP
@@ -50,6 +50,7 @@ def judge(
         is_ordinary,
         tuple(_levelling_down([group for group in groups if group.covered], require, adverse)),
         tuple(four_fifths.pooled(tally, part.is_covered, adverse)),
+        other_gaps(require, after, part.is_covered),
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from fairness_core.audit.certificate.words import not_covered
 from fairness_core.audit.findings.words import flags, required
 from fairness_core.audit.labels import group_name
 from fairness_core.audit.metrics import JUDGED_METRICS
@@ -38,9 +39,9 @@ def finding(result: TrainedModel) -> Finding:
             "people."
         )
         return Finding(f"{claim}, but it is useless.", f"{constant} {detail}", "bad")
-    if drawbacks := list(_drawbacks(result, candidate)):
-        return Finding(f"{claim}. But {joined(drawbacks)}.", detail, "unsure")
-    return Finding(f"{claim}.", detail, "unsure" if tries else "good")
+    drawbacks = joined(list(_drawbacks(result, candidate)))
+    cautions = [*[f"But {drawbacks}."] * bool(drawbacks), *filter(None, [not_covered(candidate.other_gaps)])]
+    return Finding(" ".join([f"{claim}.", *cautions]), detail, "unsure" if tries or cautions else "good")
 
 
 def in_brief(result: TrainedModel, candidate: Tested) -> str:
@@ -51,6 +52,7 @@ def in_brief(result: TrainedModel, candidate: Tested) -> str:
         "a feature may reveal the true label": result.leaks,
         "it makes a group worse off to reach parity": candidate.levelling_down,
         "the four-fifths rule flags it": candidate.flags,
+        "an error rate still differs between groups": candidate.other_gaps,
     }
     return joined([fault for fault, found in faults.items() if found])
 
