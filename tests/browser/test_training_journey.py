@@ -19,8 +19,10 @@ def test_from_a_finding_to_a_certified_model_and_its_report(visit):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the report").click()
     opening, _, rest = download.value.path().read_text(encoding="utf-8").partition(">The evidence<")
-    assert certified in opening
+    assert "A trained model passes its test by ethnicity, but an error rate still differs" in opening
     for words in (
+        certified,
+        "does not cover the gap in the false positive rate",
         "A fairer model",
         "Accuracy against BPS",
         "Without months_of_savings",
