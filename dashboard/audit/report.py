@@ -112,7 +112,7 @@ def _titled(start: Details, answers: dict[str, Any]) -> Details:
 @st.dialog("Your report")
 def _downloads(reported: AuditCase) -> None:
     with explained(stop=False):
-        with progress_bar() as progress:
+        with st.spinner("Writing the report"), progress_bar() as progress:
             report = audit_report(replace(for_the_report(reported), progress=progress))
         name = file_name(report.title)
         _offer("Download the report", report.html, f"{name}.html", "text/html", "primary")

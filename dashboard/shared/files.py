@@ -145,7 +145,7 @@ def held_table(case: Case, slot: str = MAIN, layout: Reading | None = None) -> T
     saved = {name: value for name, value in layout or () if value is not None}
     asked = saved | held.corrections
     if held.opened is None or held.opened.asked != asked:
-        with progress_bar(partial(_undo_opening, case, slot)) as progress:
+        with st.spinner("Opening the file"), progress_bar(partial(_undo_opening, case, slot)) as progress:
             opened = _open(held.upload, asked, progress)
             if opened.error and asked != held.corrections:
                 problem, opened = opened.error.problem, _open(held.upload, held.corrections, progress)

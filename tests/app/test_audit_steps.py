@@ -1,7 +1,9 @@
 import json
+from contextlib import nullcontext
 
 import pandas as pd
 import pytest
+import streamlit as st
 
 from dashboard.audit import report
 from dashboard.shared import waiting
@@ -179,3 +181,11 @@ def test_the_findings_say_what_their_figures_are_and_what_is_still_open():
     assert "half of the people held out for the test" in at(app, "Certify")
     assert any("moving α changes nothing" in one.value for one in app.caption)
     assert any("set “Optimise for”" in one.value for one in app.warning)
+
+
+def test_work_that_reports_no_progress_still_shows_a_spinner(app, monkeypatch):
+    shown = []
+    monkeypatch.setattr(st, "spinner", lambda text: shown.append(text) or nullcontext())
+    at_step(app, "Report").press("Make the report")
+    upload(app, UPLOAD, pd.DataFrame({"sex": ["F", "M"] * 20, "decision": [0, 1, 1, 0] * 10}))
+    assert {"Writing the report", "Opening the file"} <= set(shown)
