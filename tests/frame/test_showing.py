@@ -15,6 +15,7 @@ from fairness_core.render.blocks import Bullets, Chart, Finding, Heading, Paragr
 from fairness_core.render.html import to_html
 from fairness_core.render.spreadsheets import to_csv, to_xlsx
 from fairness_core.render.terminal import to_text
+from fairness_core.render.theme import notice
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1", "\t1"]
 RATES = Sheet("Rates", pd.DataFrame({"Group": ["a", "bb"], "Rate": [1 / 3, math.nan]}), {"Rate": ".1%"})
@@ -87,6 +88,10 @@ def test_csv_holds_no_formula():
 
 def test_csv_keeps_every_digit():
     assert to_csv(RATES.frame).decode("utf-8-sig").splitlines()[1:] == [f"a,{1 / 3}", "bb,undefined"]
+
+
+def test_a_notice_in_place_of_a_chart_passes_plotlys_validation():
+    assert go.Figure(notice("Nothing to draw")).layout.annotations[0].text == "Nothing to draw"
 
 
 def test_a_workbook_reports_progress_while_it_is_saved_too():

@@ -5,7 +5,7 @@ is still to be chosen. The report calls it without drawing, so the report always
 
 `draw(work, result, top)` shows the result, with its finding in `top`. A chart in `work.picture` comes
 before the controls, so that it fits the first screen. If the module sets `BESIDE`, the controls are beside
-that chart instead, and `BESIDE` gives the two widths.
+that chart instead.
 """
 
 import importlib
@@ -31,7 +31,6 @@ from fairness_core.audit.step import Step
 from fairness_core.base.errors import listed
 from fairness_core.render.blocks import Block, Chart, Finding, gravity
 
-NOT_ALPHA = "In this step δ sets the confidence, so moving α changes nothing."
 NEEDS = {
     "score": Finding(
         "This step needs scores.",
@@ -58,8 +57,8 @@ def ask(step: Step, work: Workspace) -> AuditCase | Finding:
 
 def draw(step: Step, work: Workspace) -> None:
     top = st.container()
-    if widths := getattr(_own_layout(step), "BESIDE", None):
-        controls, picture = st.columns(widths)
+    if getattr(_own_layout(step), "BESIDE", False):
+        controls, picture = st.columns([2, 3])
     else:
         picture, controls = st.container(), st.container()
     row = controls.container(horizontal=True, vertical_alignment="bottom")
@@ -69,7 +68,10 @@ def draw(step: Step, work: Workspace) -> None:
     work = replace(work, picture=picture, row=row, foot=foot)
     work.opened(step.name)
     with top, explained(stop=False):
-        if isinstance(asked := ask(step, work), Finding):
+        asked = ask(step, work)
+        if "delta" in step.options.keywords() and not step.lacks(work.audited.roles):
+            row.caption("In this step δ sets the confidence, so moving α changes nothing.")
+        if isinstance(asked, Finding):
             show(asked)
             return
         with progress_bar() as progress:

@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.audit.criteria import set_threshold, short_name
-from dashboard.audit.steps import NOT_ALPHA, warn_of_more
+from dashboard.audit.steps import warn_of_more
 from dashboard.audit.workspace import Workspace
 from dashboard.shared.blocks import show
 from dashboard.shared.case import Case
@@ -23,7 +23,7 @@ from fairness_core.render.blocks import Finding
 from fairness_core.render.labels import exactly
 
 _ACCURACY, _COST, _SHARE, _BOTH = _AIMS = "Accuracy", "Lowest cost", "A share approved", "Cost and share"
-BESIDE = (2, 3)
+BESIDE = True
 _EARLIER = "certify.before."
 
 
@@ -49,8 +49,6 @@ def ask(work: Workspace) -> AuditCase | Finding:
         earlier = _earlier_threshold(work, start)
         aim = _ask_for_aim(work, start, work.result.threshold if earlier is None else earlier)
         per_group = case.field(start, "per_group", widget=st.toggle, help=PER_GROUP_NOTE)
-        if not case.is_quiet:
-            st.caption(NOT_ALPHA)
     with work.foot:
         seed = case.field(start, "seed", width=180)
     if not require:

@@ -15,7 +15,7 @@ from fairness_core.audit.explanation.step import EXPLAIN
 from fairness_core.audit.labels import group_name
 from fairness_core.render.blocks import Finding
 
-BESIDE = (2, 3)
+BESIDE = True
 _NEEDS_FEATURES = Finding(
     "This step needs features: what was known about each person when the decision was made.",
     "These data have no such columns. Add some to the file, such as income or years of experience, or try "

@@ -10,7 +10,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.audit.criteria import short_name
-from dashboard.audit.steps import NOT_ALPHA, ask_to_check
+from dashboard.audit.steps import ask_to_check
 from dashboard.audit.training_runs import Wanted, runs_of
 from dashboard.audit.workspace import Data, Workspace
 from dashboard.shared.blocks import explain, explained, show, warn
@@ -35,7 +35,7 @@ from fairness_core.learning.rule import Rule
 from fairness_core.render.blocks import Finding
 from fairness_core.render.spreadsheets import to_csv
 
-BESIDE = (2, 3)
+BESIDE = True
 _WORTH_A_WAIT = 2.0  # seconds. A shorter run is shown directly, without a progress bar.
 _NEEDS_FEATURES = Finding(
     "This step needs features: what was known about each person before the decision.",
@@ -61,13 +61,9 @@ class Tab(NamedTuple):
 
 
 def ask(work: Workspace) -> AuditCase | Finding:
-    asked = ask_on(
+    return ask_on(
         Tab(work.data, work.audited, work.audit.by, work.audited.grid().people, work.row, work.foot)
     )
-    if not work.case.is_quiet:
-        with work.row:
-            st.caption(NOT_ALPHA)
-    return asked
 
 
 def ask_on(tab: Tab) -> AuditCase | Finding:

@@ -39,9 +39,12 @@ def finding(result: TrainedModel) -> Finding:
             "people."
         )
         return Finding(f"{claim}, but it is useless.", f"{constant} {detail}", "bad")
-    drawbacks = joined(list(_drawbacks(result, candidate)))
-    cautions = [*[f"But {drawbacks}."] * bool(drawbacks), *filter(None, [not_covered(candidate.other_gaps)])]
-    return Finding(" ".join([f"{claim}.", *cautions]), detail, "unsure" if tries or cautions else "good")
+    headline = f"{claim}."
+    if drawbacks := list(_drawbacks(result, candidate)):
+        headline += f" But {joined(drawbacks)}."
+    if candidate.other_gaps:
+        headline += f" {not_covered(candidate.other_gaps)}"
+    return Finding(headline, detail, "unsure" if tries or drawbacks or candidate.other_gaps else "good")
 
 
 def in_brief(result: TrainedModel, candidate: Tested) -> str:
